@@ -1,0 +1,86 @@
+#include "arguments.h"
+
+#include <algorithm>
+
+// Its regular expressions refuse values such as -DTILE=16, and are slow to compile.
+#define CXXOPTS_NO_REGEX
+#include <cxxopts.hpp>
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+bool is_negative_number(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' &&
+         (std::isdigit(static_cast<unsigned char>(word[1])) != 0 || word[1] == '.');
+}
+
+}  // namespace
+
+Arguments::Arguments(const std::string& usage, const std::vector<Option>& options,
+                     const Words& words) {
+  cxxopts::Options parser("sgemm");
+  parser.custom_help(usage).set_width(100);
+  parser.add_options()("h,help", "Show this help")("json",
+                                                   "Print one JSON document, and nothing else");
+  std::vector<std::string> groups = {""};
+  Words takes_value;
+  for (const Option& option : options) {
+    if (std::count(groups.begin(), groups.end(), option.group) == 0) groups.push_back(option.group);
+    if (option.value.empty()) {
+      parser.add_options(option.group)(option.name, option.help);
+    } else {
+      parser.add_options(option.group)(option.name, option.help, cxxopts::value<std::string>(),
+                                       option.value);
+      takes_value.push_back((option.name.size() == 1 ? "-" : "--") + option.name);
+    }
+  }
+  help_ = std::string(trim(parser.help(groups))) + "\n";
+
+  // The parser would take a negative size for options, and knows no -DNAME=VALUE in one word.
+  Words prepared;
+  for (const std::string& word : words) {
+    const bool is_value = !prepared.empty() &&
+                          std::count(takes_value.begin(), takes_value.end(), prepared.back()) > 0;
+    if (!is_value && (is_negative_number(word) || !word.starts_with('-'))) {
+      positional_.push_back(word);
+    } else if (!is_value && word.size() > 2 &&
+               std::count(takes_value.begin(), takes_value.end(), word.substr(0, 2)) > 0) {
+      prepared.insert(prepared.end(), {word.substr(0, 2), word.substr(2)});
+    } else {
+      prepared.push_back(word);
+    }
+  }
+  std::vector<const char*> pointers = {"sgemm"};
+  for (const std::string& word : prepared) pointers.push_back(word.c_str());
+  try {
+    const cxxopts::ParseResult result = parser.parse(int(pointers.size()), pointers.data());
+    for (const cxxopts::KeyValue& given : result.arguments())
+      values_.emplace(given.key(), given.value());
+    positional_.insert(positional_.end(), result.unmatched().begin(), result.unmatched().end());
+  } catch (const cxxopts::exceptions::exception& error) {
+    throw InputError(
+        formatted("{}; see `sgemm {} --help`", one_line(error.what()), split(usage, ' ').front()));
+  }
+}
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  std::vector<std::string> found;
+  const auto [first, last] = values_.equal_range(name);
+  for (auto entry = first; entry != last; ++entry) found.push_back(entry->second);
+  return found;
+}
+
+std::optional<std::string> Arguments::get(const std::string& name) const {
+  return has(name) ? std::optional(all(name).back()) : std::nullopt;
+}
+
+bool Arguments::shows_help() const {
+  if (has("help")) print(help_);
+  return has("help");
+}
+
+}  // namespace sgemm

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands.h"
+
+namespace sgemm {
+
+struct Option {
+  std::string group;
+  std::string name;   // one letter makes a short option
+  std::string value;  // as the help shows it; empty for a flag
+  std::string help;
+};
+
+// A command's parsed words. Every command has --help and --json.
+class Arguments {
+ public:
+  // Throws InputError for an unknown option or a missing value.
+  Arguments(const std::string& usage, const std::vector<Option>& options, const Words& words);
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+  std::vector<std::string> all(const std::string& name) const;
+  // The last value given.
+  std::optional<std::string> get(const std::string& name) const;
+  const Words& positional() const { return positional_; }
+
+  // Prints the help if it was asked for.
+  bool shows_help() const;
+
+ private:
+  std::multimap<std::string, std::string> values_;
+  Words positional_;
+  std::string help_;
+};
+
+}  // namespace sgemm

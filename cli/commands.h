@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sgemm {
+
+constexpr int kExitDone = 0;
+constexpr int kExitKernelFailed = 1;
+constexpr int kExitBadInput = 2;
+constexpr int kExitMachine = 3;
+
+// The words that follow the command's name.
+using Words = std::vector<std::string>;
+
+// Each returns the exit code, or throws an InputError or a MachineError.
+int run_command(const Words& words);
+int bench_command(const Words& words);
+int devices_command(const Words& words);
+
+// Writes to standard output, and throws MachineError if that fails.
+void print(const std::string& text);
+
+}  // namespace sgemm

@@ -1,0 +1,24 @@
+#include "arguments.h"
+#include "core/error.h"
+#include "core/strings.h"
+#include "device/selection.h"
+#include "report/json_report.h"
+#include "report/text_report.h"
+#include "worker/worker.h"
+
+namespace sgemm {
+
+int devices_command(const Words& words) {
+  const Arguments arguments("devices [options]",
+                            {{"", "device", "DEVICE", "List only the devices that this chooses"}},
+                            words);
+  if (arguments.shows_help()) return kExitDone;
+  if (!arguments.positional().empty())
+    throw InputError("devices does not take " + quote(arguments.positional()[0]));
+  const std::vector<DeviceInfo> devices =
+      select_devices(list_devices(kThisProgram), arguments.get("device").value_or("all"));
+  print(arguments.has("json") ? devices_json(devices) : format_devices(devices));
+  return kExitDone;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,94 @@
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "commands.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "report/json_report.h"
+#include "worker/server.h"
+
+namespace sgemm {
+namespace {
+
+constexpr const char* kUsage =
+    R"(Runs, times and checks single-precision matrix multiplies in OpenCL.
+
+  sgemm M N K                    short for: sgemm run M N K
+  sgemm run M N K [options]      multiply M x K by K x N with each kernel, and print a table
+  sgemm bench [options]          the same over a file of shapes
+  sgemm devices                  list the OpenCL devices
+  sgemm --version
+
+For example:
+  sgemm 1024 1024 1024
+  sgemm 1024 1024 1024 --kernel my.cl -D TILE=32
+
+`sgemm COMMAND --help` lists a command's options.
+)";
+
+// With --json there may be only one document, so a late failure adds none.
+bool printed_already = false;
+
+int dispatch(const Words& words) {
+  static const std::map<std::string, int (*)(const Words&)> commands = {
+      {"run", run_command}, {"bench", bench_command}, {"devices", devices_command}};
+  if (words.empty()) {
+    std::fputs(kUsage, stderr);
+    return kExitBadInput;
+  }
+  const std::string& first = words[0];
+  if (first == "worker") return serve();
+  if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
+    print(first == "--version" ? "sgemm " SGEMM_VERSION "\n" : kUsage);
+    return kExitDone;
+  }
+  // --json may come before the command.
+  const auto name = words.begin() + (first == "--json" && words.size() > 1 ? 1 : 0);
+  if (const auto command = commands.find(*name); command != commands.end()) {
+    Words rest = words;
+    rest.erase(rest.begin() + (name - words.begin()));
+    return command->second(rest);
+  }
+  const bool sizes_follow = words.size() >= 3 && parse_integer(words[1]);
+  if (is_identifier(*name) && !sizes_follow) {
+    throw InputError(quote(*name) +
+                     " is neither a size nor a command; the commands are run, bench and devices");
+  }
+  return run_command(words);
+}
+
+int report_failure(const Words& words, const std::string& message, int exit_code) {
+  std::fputs(formatted("sgemm: {}\n", printable(message)).c_str(), stderr);
+  if (!printed_already && std::count(words.begin(), words.end(), "--json") > 0)
+    std::fputs(error_json(message, exit_code).c_str(), stdout);
+  return exit_code;
+}
+
+}  // namespace
+
+void print(const std::string& text) {
+  printed_already = true;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw MachineError("cannot write the output: " + last_system_error());
+  }
+}
+
+}  // namespace sgemm
+
+int main(int argc, char** argv) {
+  using namespace sgemm;
+  const Words words(argv + 1, argv + argc);
+  try {
+    return dispatch(words);
+  } catch (const InputError& error) {
+    return report_failure(words, error.what(), kExitBadInput);
+  } catch (const std::bad_alloc&) {
+    return report_failure(words, "out of memory; use a smaller size", kExitMachine);
+  } catch (const std::exception& error) {
+    return report_failure(words, error.what(), kExitMachine);
+  }
+}

@@ -1,0 +1,102 @@
+
+#include "comparing.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "report/json_report.h"
+#include "report/terminal_progress.h"
+#include "report/text_report.h"
+#include "trial/comparison.h"
+
+namespace sgemm {
+namespace {
+
+Shape read_sizes(const Arguments& arguments) {
+  const Words& sizes = arguments.positional();
+  if (sizes.size() != 3) {
+    const bool stray_file = sizes.size() == 4 && lowercase(sizes[3]).ends_with(".cl");
+    throw InputError(
+        stray_file
+            ? "put --kernel before " + quote(sizes[3])
+            : formatted("give three sizes, M N K, as in `sgemm 1024 1024 1024`; there are {}",
+                        sizes.size()));
+  }
+  return {parse_size(sizes[0], "M"), parse_size(sizes[1], "N"), parse_size(sizes[2], "K"),
+          parse_size(arguments.get("batch").value_or("1"), "--batch")};
+}
+
+void read_input_files(const Arguments& arguments, Workload& workload) {
+  const auto a_path = arguments.get("load-a");
+  const auto b_path = arguments.get("load-b");
+  if (!a_path || !b_path) throw InputError("--load-a and --load-b go together; give both");
+  if (arguments.has("data"))
+    throw InputError("--data generates inputs, so it cannot go with --load-a and --load-b");
+  const NpyFile& a = workload.a_file.emplace(*a_path);
+  const NpyFile& b = workload.b_file.emplace(*b_path);
+  workload.data = DataKind::file;
+  workload.shape = {a.rows(), b.columns(), a.columns(), a.batch()};
+  if (a.columns() != b.rows() || a.batch() != b.batch()) {
+    throw InputError(
+        formatted("A holds {} of {}x{} and B {} of {}x{}; they must be as many, and B must have a "
+                  "row for each column of A",
+                  a.batch(), a.rows(), a.columns(), b.batch(), b.rows(), b.columns()));
+  }
+  Shape asked = arguments.positional().empty() ? workload.shape : read_sizes(arguments);
+  asked.batch = parse_size(arguments.get("batch").value_or(std::to_string(a.batch())), "--batch");
+  if (asked != workload.shape) {
+    throw InputError(formatted("the files make {}, not {}; leave the sizes out",
+                               to_string(workload.shape), to_string(asked)));
+  }
+}
+
+}  // namespace
+
+int run_command(const Words& words) {
+  const Arguments arguments(
+      "run M N K [options]",
+      comparing_options(
+          {{"", "batch", "B", "Multiply B pairs of matrices in each call"},
+           {"Data", "load-a", "FILE.npy", "Read A from a file; M N K may then be left out"},
+           {"Data", "load-b", "FILE.npy", "Read B from a file"},
+           {"Data", "save-c", "FILE.npy", "Save C of the first --kernel, or else of fast"},
+           {"Data", "print", "", "Show the first ten expected and actual values"}}),
+      words);
+  if (arguments.shows_help()) return kExitDone;
+  Workload workload = read_workload(arguments);
+  if (arguments.has("load-a") || arguments.has("load-b")) {
+    read_input_files(arguments, workload);
+  } else {
+    workload.shape = read_sizes(arguments);
+  }
+  const auto c_path = arguments.get("save-c");
+  if (c_path) require_writable(*c_path);
+
+  TerminalProgress progress;
+  const Lineup lineup = read_lineup(arguments);
+  const std::vector<Contender> contenders = choose_contenders(lineup, progress);
+  Results results = prepare_results(arguments, contenders, workload, {workload.shape});
+
+  // C is written after the table, so that a full disk does not cost the measurements.
+  const std::string saved_row = lineup.kernels.empty() ? "fast" : lineup.kernels.front();
+  std::vector<float> saved;
+  const auto keep = [&](const Contender& contender, std::span<const float> c) {
+    if (c_path && contender.name == saved_row) saved.assign(c.begin(), c.end());
+  };
+  results.shapes.push_back(
+      {to_string(workload.shape),
+       Comparison(contenders, results.settings, progress).run(workload, keep)});
+  progress.clear();
+
+  const bool with_values = arguments.has("print");
+  print(arguments.has("json") ? results_json(results, with_values)
+                              : format_run(results, with_values));
+  save_results(arguments, results);
+  if (c_path && saved.empty())
+    progress.announce(
+        formatted("{} was not written, since {} gave no result", quote(*c_path), saved_row));
+  if (c_path && !saved.empty()) write_npy(*c_path, workload.shape, saved);
+  return results.passed() ? kExitDone : kExitKernelFailed;
+}
+
+}  // namespace sgemm

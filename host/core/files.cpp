@@ -1,0 +1,103 @@
+#include "core/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "core/descriptor.h"
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string cannot(std::string_view verb, const fs::path& path, const std::string& reason) {
+  return formatted("cannot {} {}: {}", verb, quote(path.string()), reason);
+}
+
+bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts) {
+  for (std::string_view part : parts) {
+    while (!part.empty()) {
+      const ssize_t count = write(file.get(), part.data(), part.size());
+      if (count < 0 && errno != EINTR) return false;
+      if (count > 0) part.remove_prefix(count);
+    }
+  }
+  return true;
+}
+
+// A pipe or a device such as /dev/null must be written to, not replaced.
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+}  // namespace
+
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+std::string read_file(const fs::path& path, int64_t max_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw InputError(cannot("read", path, last_system_error()));
+  std::string bytes;
+  std::array<char, 65536> chunk{};
+  for (ssize_t count = 0; (count = read(file.get(), chunk.data(), chunk.size())) != 0;) {
+    if (count < 0 && errno != EINTR) throw InputError(cannot("read", path, last_system_error()));
+    if (count > 0) bytes.append(chunk.data(), count);
+    if (std::ssize(bytes) > max_bytes) {
+      throw InputError(cannot("read", path, "the limit is " + format_bytes(double(max_bytes))));
+    }
+  }
+  return bytes;
+}
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (!path.has_filename() || fs::is_directory(path, ignored)) {
+    throw InputError(cannot("write", path, "give the name of a file, not of a folder"));
+  }
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (access((is_stream(path) ? path : folder / ".").c_str(), W_OK) != 0) {
+    throw InputError(cannot("write", path, last_system_error()));
+  }
+}
+
+void write_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  if (is_stream(path)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (stream && write_all(stream, parts)) return;
+    throw MachineError(cannot("write", path, last_system_error()));
+  }
+  std::error_code ignored;
+  const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : path;
+  const fs::path draft = formatted("{}.{}.tmp", target.string(), getpid());
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  if (file && write_all(file, parts) && fsync(file.get()) == 0 &&
+      rename(draft.c_str(), target.c_str()) == 0) {
+    return;
+  }
+  const std::string reason = last_system_error();
+  unlink(draft.c_str());
+  throw MachineError(cannot("write", path, reason));
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path cache_directory() {
+  const fs::path chosen = environment_variable("XDG_CACHE_HOME");
+  if (chosen.is_absolute()) return chosen / "sgemm";
+  return fs::path("/") / environment_variable("HOME") / ".cache" / "sgemm";
+}
+
+}  // namespace sgemm

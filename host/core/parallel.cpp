@@ -1,0 +1,30 @@
+#include "core/parallel.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <thread>
+#include <vector>
+
+namespace sgemm {
+
+int processor_count() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+void parallel_ranges(int64_t count, int64_t item_cost,
+                     const std::function<void(int64_t, int64_t)>& work) {
+  constexpr double kCostWorthAThread = 3e5;
+  const double worthwhile = double(count) * double(item_cost) / kCostWorthAThread;
+  const auto parts = static_cast<int64_t>(
+      std::max(1.0, std::min({worthwhile, double(count), double(processor_count())})));
+  std::vector<std::jthread> helpers;
+  for (int64_t part = 1; part < parts; part++) {
+    helpers.emplace_back(work, count * part / parts, count * (part + 1) / parts);
+  }
+  work(0, count / parts);
+}
+
+}  // namespace sgemm

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace sgemm {
+
+enum class Status {
+  ok,
+  wrong,
+  unsafe,
+  crash,
+  timeout,
+  build_error,
+  refused,
+  no_launch,
+  unsupported
+};
+
+std::string_view to_string(Status status);
+
+// Ends one kernel's trial with a status. The other kernels go on.
+class KernelFault : public std::runtime_error {
+ public:
+  KernelFault(Status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+
+  Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+}  // namespace sgemm

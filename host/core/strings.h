@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sgemm {
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+bool contains(std::string_view text, std::string_view part);
+bool is_identifier(std::string_view text);
+
+// Decimal, with an optional sign and nothing else. Empty if it is not one, or does not fit.
+std::optional<int64_t> parse_integer(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+// Safe for a terminal: control characters other than newline and tab, direction overrides and
+// bytes that are not UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+// The same, with newlines and tabs as \n and \t.
+std::string one_line(std::string_view text);
+
+// For messages: in single quotes, on one line, and cut short if long.
+std::string quote(std::string_view text);
+
+// "1.5 GiB"
+std::string format_bytes(double bytes);
+// "0.5 s", "40 s" or "12 min"
+std::string format_seconds(double seconds);
+
+}  // namespace sgemm

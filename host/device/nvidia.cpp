@@ -1,0 +1,88 @@
+#include "device/nvidia.h"
+
+#include <dlfcn.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "core/arithmetic.h"
+#include "core/files.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDriver = "libnvidia-opencl.so.1";
+
+// The loader runs what this folder names, so nobody else may be able to write there.
+bool make_private_folder(const fs::path& folder) {
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), 0700);
+  struct stat status {};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == getuid() && (status.st_mode & 022) == 0 &&
+         access(folder.c_str(), W_OK) == 0;
+}
+
+std::map<fs::path, std::string> read_icd_files(const fs::path& folder) {
+  std::map<fs::path, std::string> files;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == ".icd" && entry.is_regular_file(ignored) &&
+        access(entry.path().c_str(), R_OK) == 0) {
+      files[entry.path().filename()] = read_file(entry.path(), 65536);
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+bool is_nvidia(const DeviceInfo& device) { return contains(device.platform, "NVIDIA"); }
+
+void correct_nvidia_limits(DeviceInfo& device) {
+  if (!is_nvidia(device)) return;
+  // It reports 48 KiB of local memory, yet runs any static array that its compiler accepts.
+  device.compiler_limits_local = true;
+  // It reports the L1 caches. No L2 cache so far is larger than this.
+  device.cache_bytes = 128 * kMebibyte;
+}
+
+bool write_vendor_folder(const fs::path& system_folder, const fs::path& folder) {
+  auto wanted = read_icd_files(system_folder);
+  for (const auto& [name, driver] : wanted) {
+    if (contains(driver, "nvidia-opencl")) return false;
+  }
+  if (!make_private_folder(folder)) return false;
+  wanted["nvidia.icd"] = std::string(kDriver) + "\n";
+  auto present = read_icd_files(folder);
+  for (const auto& [name, driver] : present) {
+    if (!wanted.contains(name)) fs::remove(folder / name);
+  }
+  for (const auto& [name, driver] : wanted) {
+    if (present[name] != driver) write_file(folder / name, {driver});
+  }
+  return true;
+}
+
+void expose_nvidia_driver() {
+  const bool user_chose = !environment_variable("OCL_ICD_VENDORS").empty() ||
+                          !environment_variable("OPENCL_VENDOR_PATH").empty();
+  if (user_chose || dlopen(kDriver, RTLD_LAZY | RTLD_LOCAL) == nullptr) return;
+  for (const fs::path& folder : {cache_directory() / "vendors",
+                                 fs::path("/tmp/sgemm-vendors-" + std::to_string(getuid()))}) {
+    if (write_vendor_folder("/etc/OpenCL/vendors", folder)) {
+      // The one spelling that both ocl-icd and CUDA's loader take: a folder with a final slash.
+      setenv("OCL_ICD_VENDORS", (folder / "").c_str(), 1);
+      return;
+    }
+  }
+}
+
+}  // namespace sgemm

@@ -1,0 +1,26 @@
+#pragma once
+
+// The one place that includes the OpenCL bindings, so that all code agrees on their settings.
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include <string>
+
+namespace sgemm {
+
+// "clFinish failed with CL_OUT_OF_RESOURCES (-5)"
+std::string describe(const cl::Error& error);
+
+// Throws a KernelFault with the compiler's log if the source does not build.
+cl::Program build_program(const cl::Context& context, const cl::Device& device,
+                          const std::string& source, const std::string& options = "");
+
+template <class... Arguments>
+void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
+  cl_uint index = 0;
+  (kernel.setArg(index++, arguments), ...);
+}
+
+}  // namespace sgemm

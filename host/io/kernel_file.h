@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "kernel/manifest.h"
+#include "kernel/source.h"
+
+namespace sgemm {
+
+// Reads a kernel, and pastes in each #include "file" that is found beside the including file. So
+// headers too may be in any encoding, -D reaches them, and no driver's cache can miss a change.
+Source read_kernel_source(const std::filesystem::path& path);
+
+// my.toml beside my.cl, or an empty manifest if there is none.
+Manifest read_manifest_beside(const std::filesystem::path& kernel);
+
+}  // namespace sgemm

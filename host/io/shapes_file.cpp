@@ -1,0 +1,126 @@
+#include "io/shapes_file.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+struct Record {
+  int64_t line = 1;
+  std::vector<std::string> cells;
+  bool unclosed_quote = false;
+};
+
+// RFC 4180, with any separator. A run of spaces counts as one.
+std::vector<Record> split_records(std::string_view text, char separator) {
+  std::vector<Record> records = {{1, {""}}};
+  int64_t line = 1;
+  for (size_t i = 0; i < text.size(); i++) {
+    const char c = text[i];
+    Record& record = records.back();
+    std::string& cell = record.cells.back();
+    bool& quoted = record.unclosed_quote;
+    if (c == '\n') line++;
+    if (c == '"' && quoted && text.substr(i, 2) == "\"\"") {
+      cell += text[++i];
+    } else if (c == '"' && (quoted || trim(cell).empty())) {
+      quoted = !quoted;
+    } else if (c == '\n' && !quoted) {
+      records.push_back({line, {""}});
+    } else if (c != separator || quoted) {
+      cell += c;
+    } else if (separator != ' ' || !cell.empty()) {
+      record.cells.emplace_back();
+    }
+  }
+  for (Record& record : records) {
+    for (std::string& cell : record.cells) {
+      for (size_t at = 0; (at = cell.find("\u00A0")) != std::string::npos;)
+        cell.replace(at, 2, " ");
+      cell = std::string(trim(cell));
+    }
+  }
+  return records;
+}
+
+using Columns = std::multimap<std::string, size_t>;
+
+std::optional<Columns> as_header(const Record& record) {
+  Columns columns;
+  for (size_t i = 0; i < record.cells.size(); i++) columns.emplace(lowercase(record.cells[i]), i);
+  if (!columns.contains("m") || !columns.contains("n") || !columns.contains("k"))
+    return std::nullopt;
+  return columns;
+}
+
+// Spreadsheets may save 256 as 256.0. But 1.000 and 1,000 could be either 1 or 1000, so they fail.
+std::string_view without_zero_fraction(std::string_view number) {
+  for (const std::string_view fraction : {".0", ".00", ",0", ",00"}) {
+    if (number.ends_with(fraction)) return number.substr(0, number.size() - fraction.size());
+  }
+  return number;
+}
+
+NamedShape read_shape(const Record& record, const Columns& columns) {
+  if (record.unclosed_quote) throw InputError("a quotation mark is never closed");
+  for (size_t i = columns.size(); i < record.cells.size(); i++) {
+    if (!record.cells[i].empty()) throw InputError("the row has more cells than the header");
+  }
+  const auto cell = [&](const std::string& name) -> std::string {
+    if (columns.count(name) > 1) throw InputError("the header has two columns named " + name);
+    const auto column = columns.find(name);
+    return column != columns.end() && column->second < record.cells.size()
+               ? record.cells[column->second]
+               : "";
+  };
+  const auto size = [&](const std::string& name) {
+    return parse_size(without_zero_fraction(cell(name)), name);
+  };
+  const Shape shape{size("m"), size("n"), size("k"), cell("batch").empty() ? 1 : size("batch")};
+  return {cell("name").empty() ? to_string(shape) : cell("name"), shape};
+}
+
+bool is_filler(const Record& record, const Columns& columns) {
+  const auto& cells = record.cells;
+  const auto filled =
+      std::count_if(cells.begin(), cells.end(), [](const auto& c) { return !c.empty(); });
+  const auto numeric = [](const std::string& cell) { return parse_integer(cell).has_value(); };
+  // "#1,64,64,64" is a shape named #1 where names come first; else it is a row switched off.
+  const auto name = columns.find("name");
+  const bool named_so = name != columns.end() && name->second == 0 && cells[0].size() > 1 &&
+                        numeric(cells[0].substr(1));
+  return filled == 0 || (cells[0].starts_with('#') && !named_so) || as_header(record) == columns;
+}
+
+}  // namespace
+
+std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name) {
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
+    std::optional<Columns> columns;
+    std::vector<NamedShape> shapes;
+    for (const Record& record : split_records(text, separator)) {
+      if (!columns) {
+        columns = as_header(record);
+      } else if (!is_filler(record, *columns)) {
+        try {
+          shapes.push_back(read_shape(record, *columns));
+        } catch (const InputError& error) {
+          throw InputError(formatted("{}:{}: {}", file_name, record.line, error.what()));
+        }
+      }
+    }
+    if (!shapes.empty()) return shapes;
+    if (columns) throw InputError(file_name + " has a header but no shapes; add a row under it");
+  }
+  throw InputError(
+      file_name +
+      " has no header row; it needs the columns m, n and k, and may have name and batch");
+}
+
+}  // namespace sgemm

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/shape.h"
+
+namespace sgemm {
+
+struct NamedShape {
+  std::string name;
+  Shape shape;
+};
+
+// Reads a table with the columns m, n and k, and optionally name and batch, in any order and case.
+// Commas, semicolons, tabs, bars or spaces may separate them. Titles above the header, empty rows
+// and # comments are passed over. Throws an InputError that names `file_name` and the line.
+std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name);
+
+}  // namespace sgemm

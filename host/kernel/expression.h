@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sgemm {
+
+using Variables = std::map<std::string, int64_t, std::less<>>;
+
+// C's integer arithmetic, comparisons and logic on 64 bits, with min, max and ceil_div.
+// Mistakes, overflow and division by zero are InputErrors that point at the place.
+class Expression {
+ public:
+  explicit Expression(std::string_view text);
+
+  int64_t evaluate(const Variables& variables) const;
+  // Fails as evaluate() would for a name that is not among the variables.
+  void require_names(const Variables& variables) const;
+
+ private:
+  friend class ExpressionParser;
+
+  struct Node {
+    std::string symbol;  // an operator, function or variable; empty for a number
+    size_t position = 0;
+    int64_t number = 0;
+    std::vector<size_t> operands;
+  };
+
+  int64_t evaluate(const Node& node, const Variables& variables) const;
+  int64_t look_up(const Node& node, const Variables& variables) const;
+  int64_t apply(const Node& node, int64_t left, int64_t right) const;
+  [[noreturn]] void fail(size_t position, const std::string& cause) const;
+
+  std::string text_;
+  std::vector<Node> nodes_;  // the root is the last
+};
+
+inline int64_t evaluate(std::string_view text, const Variables& variables) {
+  return Expression(text).evaluate(variables);
+}
+
+// Splits "ceil_div(M, 8), N" at the commas outside brackets.
+std::vector<std::string> split_expressions(std::string_view list);
+
+}  // namespace sgemm

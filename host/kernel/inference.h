@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "kernel/clues.h"
+#include "kernel/geometry.h"
+#include "kernel/launch.h"
+
+namespace sgemm {
+
+// Runs a launch on the probe shape, and tells which cells it wrote. It may throw a KernelFault.
+using Probe = std::function<Footprint(const BoundLaunch&)>;
+
+struct InferenceTask {
+  // Entry points with roles and storage, likeliest first. `local` is set where the user gave it.
+  std::vector<Launch> readings;
+  Clues clues;
+  Variables constants;
+  Shape shape;  // that the probes run on
+  DeviceInfo device;
+  bool may_size_local_memory = true;  // the user gave no sizes for __local parameters
+};
+
+enum class Evidence {
+  verified,  // right on the probe shape, but for a few cells at most
+  covers,    // writes all of C, though with wrong values: the kernel has a bug
+  guessed,   // the kernel crashed or wrote nothing, however it was launched
+};
+
+struct Inference {
+  Launch launch;
+  Evidence evidence = Evidence::guessed;
+  bool flawless = false;  // not one cell was wrong on the probe shape
+};
+
+// Throws a KernelFault: `timeout` for a kernel that hangs, `refused` for one whose work-group is
+// too large for the device, and `no_launch` if it writes C in a way that no launch completes.
+Inference infer_launch(const InferenceTask& task, const Probe& probe);
+
+}  // namespace sgemm

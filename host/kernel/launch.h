@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/device_info.h"
+#include "core/shape.h"
+#include "kernel/expression.h"
+#include "kernel/manifest.h"
+#include "kernel/roles.h"
+#include "kernel/signature.h"
+
+namespace sgemm {
+
+// For each Matrix, whether the kernel wants it column by column.
+using Storage = std::array<bool, 3>;
+
+Storage storage_of(const Manifest& manifest);
+
+// How to call a kernel on any shape.
+struct Launch {
+  Signature signature;
+  Roles arguments;
+  Storage by_columns{};
+  std::vector<std::string> local;  // empty: the driver chooses
+  std::vector<std::string> global;
+};
+
+struct Argument {
+  enum class Kind { matrix, int32, int64, real, local_bytes };
+  Kind kind = Kind::matrix;
+  int64_t value = 0;  // a Matrix, for Kind::matrix
+};
+
+// A Launch on one shape.
+struct BoundLaunch {
+  std::string entry;
+  std::vector<Argument> arguments;
+  Storage by_columns{};
+  std::vector<int64_t> local;
+  std::vector<int64_t> global;
+};
+
+// The constants, with M, N, K, lda, ldb, ldc, alpha and beta.
+Variables launch_variables(Variables constants, const Shape& shape, const Storage& by_columns);
+
+// The global size is rounded up to whole work-groups. Throws a `refused` KernelFault if the
+// arguments do not suit the signature, or a size is not positive.
+BoundLaunch bind_launch(const Launch& launch, const Variables& constants, const Shape& shape);
+
+// Throws a `refused` KernelFault for a launch past the device's limits. Some drivers abort on one.
+void require_within_limits(const Signature& signature, const BoundLaunch& launch,
+                           const DeviceInfo& device);
+
+// "16x16"
+std::string format_range(const std::vector<int64_t>& sizes);
+
+// The options that ask for this launch.
+std::string to_options(const Launch& launch);
+
+}  // namespace sgemm

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace sgemm {
+
+// A preprocessing token of OpenCL C. It points into the source, which must outlive it.
+struct Token {
+  std::string_view text;
+  size_t offset = 0;
+  bool starts_line = false;  // comments and backslash-newlines do not end a line
+
+  size_t end() const { return offset + text.size(); }
+};
+
+using Tokens = std::span<const Token>;
+
+// Comments are left out. Never fails: what is no token comes a character at a time.
+std::vector<Token> tokenize(std::string_view source);
+
+std::vector<Tokens> split_lines(Tokens tokens);
+
+// "define" for a line that is a #define, and so on; "" for a line of code.
+std::string_view directive_of(Tokens line);
+
+// The value of 16, 0x10, 020 or 16u.
+std::optional<int64_t> integer_literal(std::string_view text);
+
+}  // namespace sgemm

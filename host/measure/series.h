@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace sgemm {
+
+// One call, by the device's events and by the host's clock.
+struct Sample {
+  double device_ms = 0;
+  double host_ms = 0;
+};
+
+struct Timing {
+  double median_ms = 0;
+  std::optional<double> spread;  // interquartile range over median; needs three samples
+  int64_t samples = 0;
+  bool stable = false;
+  bool by_host_clock = false;  // the events could not be believed
+};
+
+// The samples of one kernel, taken in turns between those of the others.
+class Series {
+ public:
+  // `seconds` is all that the turn took, checking included.
+  void add_turn(const std::vector<Sample>& samples, double seconds);
+
+  bool empty() const { return samples_.empty(); }
+  double seconds_spent() const { return seconds_; }
+
+  // Whether the median is known to within 1%. Samples of one turn share its noise, so this goes by
+  // the turns' medians.
+  bool stable() const;
+
+  // Needs a sample.
+  Timing timing() const;
+
+ private:
+  std::vector<Sample> samples_;
+  std::vector<double> turn_medians_;
+  double seconds_ = 0;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,43 @@
+#include "report/csv_report.h"
+
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+std::string number(std::optional<double> value) { return value ? formatted("{:.6g}", *value) : ""; }
+
+}  // namespace
+
+std::string csv_text(std::string_view text) {
+  std::string cell = one_line(text);
+  if (trim(cell).find_first_of("=+-@") == 0) cell.insert(0, "'");
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  return '"' + join(split(cell, '"'), "\"\"") + '"';
+}
+
+std::string results_csv(const Results& results) {
+  std::string csv =
+      "format,device,caches,name,batch,m,n,k,kernel,status,median_ms,spread,samples,gflops,";
+  for (const std::string& other : results.yardsticks()) csv += formatted("vs_{},", other);
+  csv += "error,message\n";
+  for (const ShapeResults& shape : results.shapes) {
+    for (const Outcome& outcome : shape.outcomes) {
+      const auto& timing = outcome.timing;
+      csv += formatted(
+          "1,{},{},{},{},{},{},{},{},{},{},{},{},{},", csv_text(results.settings.device.name),
+          results.settings.flush_caches ? "flushed" : "warm", csv_text(shape.name),
+          outcome.shape.batch, outcome.shape.m, outcome.shape.n, outcome.shape.k,
+          csv_text(outcome.kernel), to_string(outcome.status),
+          timing ? number(timing->median_ms) : "", timing ? number(timing->spread) : "",
+          timing ? timing->samples : 0, number(outcome.gflops()));
+      for (const std::string& other : results.yardsticks())
+        csv += number(shape.speedup(outcome, other)) + ",";
+      csv += formatted("{},{}\n", number(outcome.error), csv_text(outcome.message));
+    }
+  }
+  return csv;
+}
+
+}  // namespace sgemm

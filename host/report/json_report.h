@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/results.h"
+
+namespace sgemm {
+
+// Each returns one JSON document and a newline. docs/output.md lists the keys.
+
+std::string results_json(const Results& results, bool with_values);
+std::string devices_json(const std::vector<DeviceInfo>& devices);
+std::string error_json(const std::string& message, int exit_code);
+
+}  // namespace sgemm

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trial/trial.h"
+
+namespace sgemm {
+
+// The outcomes of every row on one workload.
+struct ShapeResults {
+  std::string name;
+  std::vector<Outcome> outcomes;
+
+  // How many times faster `outcome` is than the row named `other`.
+  std::optional<double> speedup(const Outcome& outcome, std::string_view other) const;
+};
+
+struct Results {
+  Settings settings;
+  DataKind data = DataKind::uniform;
+  uint64_t seed = 0;
+  std::vector<std::string> peers;
+  std::vector<ShapeResults> shapes;
+
+  // The baseline, then the peers.
+  std::vector<std::string> yardsticks() const;
+  // Whether every row is ok, or cannot run on this device.
+  bool passed() const;
+};
+
+// A row's geometric means over the shapes on which it was ok.
+struct Summary {
+  std::string kernel;
+  int64_t shapes = 0;
+  std::optional<double> gflops;
+  std::vector<std::optional<double>> speedups;  // over each yardstick, where that was ok too
+};
+
+std::vector<Summary> summarise(const Results& results);
+
+}  // namespace sgemm

@@ -1,0 +1,40 @@
+#include "report/table.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+// The columns that text takes on a terminal. fmt knows, and shows it by how much it pads.
+size_t display_width(const std::string& text) {
+  const size_t ample = 2 * text.size();
+  return ample - (formatted("{:<{}}", text, ample).size() - text.size());
+}
+
+}  // namespace
+
+std::string format_table(std::vector<std::vector<std::string>> rows, size_t text_columns) {
+  std::vector<size_t> widths;
+  for (std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); i++) {
+      row[i] = one_line(row[i]);
+      widths[i] = std::max(widths[i], display_width(row[i]));
+    }
+  }
+  std::string table;
+  for (const std::vector<std::string>& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); i++) {
+      const std::string padding(widths[i] - display_width(row[i]), ' ');
+      line.append(i < text_columns ? row[i] + padding : padding + row[i]).append("  ");
+    }
+    table.append(line, 0, line.find_last_not_of(' ') + 1).append("\n");
+  }
+  return table;
+}
+
+}  // namespace sgemm

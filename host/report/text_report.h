@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/results.h"
+
+namespace sgemm {
+
+// One shape's table, with each row's launch, message and notes below it.
+// `with_values` adds the first expected and actual values of C.
+std::string format_run(const Results& results, bool with_values);
+
+// A table over many shapes, the failures, and the geometric means.
+std::string format_bench(const Results& results);
+
+std::string format_devices(const std::vector<DeviceInfo>& devices);
+
+}  // namespace sgemm

@@ -1,0 +1,227 @@
+#include "trial/comparison.h"
+
+#include <algorithm>
+
+#include "core/clock.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "measure/schedule.h"
+#include "trial/limits.h"
+
+namespace sgemm {
+namespace {
+
+// A call that takes this long is run on the full shape as seldom as it can be.
+constexpr double kSlowSeconds = 0.5;
+
+// Keeps the remainder, so that a ragged size stays ragged and a multiple stays a multiple.
+int64_t shrink(int64_t size, int64_t unit) { return size < 2 * unit ? size : unit + size % unit; }
+
+Shape shrink(const Shape& shape, int64_t unit) {
+  return {shrink(shape.m, unit), shrink(shape.n, unit), shrink(shape.k, unit),
+          std::min(shape.batch, unit / 64)};
+}
+
+bool is_slow(const Row& row) { return row.expected_seconds().value_or(0) >= kSlowSeconds; }
+
+double seconds_of(const Reply& reply) {
+  Series series;
+  series.add_turn(reply.samples, 0);
+  return series.timing().median_ms / 1e3;
+}
+
+}  // namespace
+
+Comparison::Comparison(const std::vector<Contender>& contenders, Settings settings,
+                       Progress& progress)
+    : settings_(std::move(settings)), progress_(progress) {
+  for (const Contender& contender : contenders) rows_.emplace_back(contender, settings_);
+}
+
+std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink& sink) {
+  for (Row& row : rows_) {
+    report_step(row, workload.shape, "building");
+    row.begin(workload.shape);
+  }
+  warm_up(workload);
+  check_all(workload, DataKind::integers);
+  if (workload.data != DataKind::uniform) check_all(workload, DataKind::uniform);
+  time_all(workload, sink);
+
+  std::vector<Outcome> outcomes;
+  for (Row& row : rows_) outcomes.push_back(row.conclude());
+  return outcomes;
+}
+
+// Runs growing shapes until it is known which rows will be slow on the full one.
+void Comparison::warm_up(const Workload& workload) {
+  constexpr double kTellingSeconds = 0.02;  // a shorter call may not have filled the device
+  constexpr double kWorthSayingSeconds = 4;
+  const Shape& full = workload.shape;
+  Rows unknown = rows_where(&Row::ok);
+  for (int64_t unit = 256; !unknown.empty() && shrink(full, unit) != full; unit *= 2) {
+    const Operands operands({.shape = shrink(full, unit)}, GuardedEnd::start);
+    std::erase_if(unknown, [&](Row* row) {
+      report_step(*row, operands.shape(), "warming up");
+      const auto reply = row->run(operands, {.warm_ups = 1});
+      row->unload();
+      if (row->outcome().status == Status::timeout) {
+        row->outcome().message +=
+            formatted(" (while warming up on {})", to_string(operands.shape()));
+      } else {
+        row->pardon();
+      }
+      if (!reply) return true;
+      row->expect_seconds(seconds_of(*reply) * full.flops() / operands.shape().flops());
+      return !is_slow(*row) || seconds_of(*reply) >= kTellingSeconds;
+    });
+  }
+  for (const Row* row : rows_where(&Row::ok)) {
+    if (const double seconds = row->expected_seconds().value_or(0);
+        seconds >= kWorthSayingSeconds) {
+      progress_.announce(
+          formatted("{} will take {} or more for one call on {}{}", row->contender().name,
+                    format_seconds(seconds), to_string(full),
+                    row->contender().is_yardstick() ? "" : "; --kernel chooses the rows to run"));
+    }
+  }
+}
+
+// Slow rows are checked on fewer rows and columns. A failure there is only a suspicion, since the
+// kernel may not be meant for that shape, so the full shape then decides.
+void Comparison::check_all(const Workload& workload, DataKind data) {
+  const Shape& full = workload.shape;
+  Shape small = shrink(full, 128);
+  small.k = full.k;
+  Rows on_full =
+      rows_where([&](const Row& row) { return row.ok() && (!is_slow(row) || small == full); });
+  const Rows on_small =
+      rows_where([&](const Row& row) { return row.ok() && is_slow(row) && small != full; });
+  check(on_small, {small, data, workload.seed});
+  for (Row* row : on_small) {
+    if (row->ok()) {
+      row->outcome().notes.push_back(
+          formatted("slow, so its check on {} data ran on {}", to_string(data), to_string(small)));
+    } else {
+      row->pardon();
+      on_full.push_back(row);
+    }
+  }
+  check(on_full, {full, data, workload.seed});
+}
+
+// Guards the matrices' ends; the timed runs guard their starts.
+void Comparison::check(const Rows& rows, const Workload& workload) {
+  if (check_pass(rows, workload, GuardedEnd::end)) return;
+  // That left a matrix misaligned, which a kernel has the right not to expect.
+  Rows crashed;
+  for (Row* row : rows) {
+    if (row->outcome().status != Status::crash) continue;
+    row->pardon();
+    crashed.push_back(row);
+  }
+  check_pass(crashed, workload, GuardedEnd::start);
+  for (Row* row : crashed) {
+    if (row->ok())
+      row->outcome().notes.emplace_back(
+          "it needs aligned buffers, so reads just past their ends went unchecked");
+  }
+}
+
+// Returns whether the matrices were aligned.
+bool Comparison::check_pass(const Rows& rows, const Workload& workload, GuardedEnd guarded_end) {
+  if (rows.empty()) return true;
+  const Operands operands(workload, guarded_end);
+  const Judge judge = make_judge(operands, workload.data);
+  for (Row* row : rows) {
+    if (!row->runnable()) continue;
+    report_step(*row, workload.shape, "checking");
+    row->run_checked(operands, judge, {.finite_poison = true});
+    row->unload();
+  }
+  return operands.aligned() || settings_.device.kind != DeviceKind::cpu;
+}
+
+void Comparison::time_all(const Workload& workload, const ResultSink& sink) {
+  constexpr size_t kValuesShown = 10;
+  const Operands operands(workload, GuardedEnd::start);
+  const Judge judge = make_judge(operands, workload.data);
+  for (Row* row : rows_where(&Row::runnable)) {
+    report_step(*row, workload.shape, "running");
+    const auto reply = row->run_checked(operands, judge, {.flush_caches = settings_.flush_caches});
+    if (!reply) continue;
+    end_turn(*row, workload.shape);
+    for (size_t i = 0; i < std::min(kValuesShown, operands.c().size()); i++) {
+      row->outcome().first_expected.push_back(
+          float(exact_element(operands.inputs(), int64_t(i)).value));
+      row->outcome().first_actual.push_back(operands.c()[i]);
+    }
+    if (sink) sink(row->contender(), operands.c());
+    // For a quick kernel this was one more warm-up. Libraries may compile for a new shape in it.
+    const bool counts = is_slow(*row) && row->contender().engine != Engine::library;
+    row->expect_seconds(seconds_of(*reply));
+    if (counts && is_slow(*row)) row->series().add_turn(reply->samples, seconds_of(*reply));
+  }
+  take_turns(operands, judge);
+  for (Row& row : rows_) row.unload();
+}
+
+void Comparison::take_turns(const Operands& operands, const Judge& judge) {
+  for (;;) {
+    const Rows rows = rows_where(&Row::ok);
+    std::vector<const Series*> series;
+    for (Row* row : rows) series.push_back(&row->series());
+    const auto next = next_turn(series, settings_.budget_seconds);
+    if (!next) return;
+
+    Row& row = *rows[*next];
+    report_step(row, operands.shape(), "timing");
+    const Turn turn = plan_turn(1e3 * row.expected_seconds().value_or(0), !settings_.flush_caches);
+    const HostClock clock;
+    const auto reply = row.run_checked(operands, judge,
+                                       {.flush_caches = settings_.flush_caches,
+                                        .warm_ups = turn.warm_ups,
+                                        .samples = turn.samples});
+    if (!reply) continue;
+    end_turn(row, operands.shape());
+    row.series().add_turn(reply->samples, clock.seconds());
+    row.expect_seconds(seconds_of(*reply));
+  }
+}
+
+void Comparison::end_turn(Row& row, const Shape& shape) const {
+  if (settings_.device.kind != DeviceKind::cpu &&
+      !all_fit_at_once(shape, settings_.device, rows_.size()))
+    row.unload();
+  row.pause();
+}
+
+// The baseline comes from CLBlast's worker, which runs nobody else's code.
+Judge Comparison::make_judge(const Operands& operands, DataKind data) {
+  Row& clblast =
+      *rows_where([](const Row& row) { return row.contender().engine == Engine::clblast; }).at(0);
+  std::vector<float> baseline(operands.c().size());
+  report_step(clblast, operands.shape(), "computing the expected result");
+  if (clblast.ok() && clblast.run(operands, {.finite_poison = true})) {
+    std::copy(operands.c().begin(), operands.c().end(), baseline.begin());
+    clblast.unload();
+  } else {
+    progress_.step("computing the expected result in FP64, as CLBlast has failed");
+    multiply_on_host(operands.inputs(), baseline);
+  }
+  return {operands.inputs(), data, std::move(baseline)};
+}
+
+void Comparison::report_step(const Row& row, const Shape& shape, std::string_view activity) {
+  progress_.step(formatted("{} on {}: {}", row.contender().name, to_string(shape), activity));
+}
+
+Comparison::Rows Comparison::rows_where(const std::function<bool(const Row&)>& holds) {
+  Rows found;
+  for (Row& row : rows_) {
+    if (holds(row)) found.push_back(&row);
+  }
+  return found;
+}
+
+}  // namespace sgemm

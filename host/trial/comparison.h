@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "trial/progress.h"
+#include "trial/row.h"
+
+namespace sgemm {
+
+// Checks and times contenders side by side. Workers are kept from one workload to the next.
+class Comparison {
+ public:
+  // Gets each row's C for the workload's own data, right or wrong.
+  using ResultSink = std::function<void(const Contender&, std::span<const float>)>;
+
+  // One of the contenders must be CLBlast.
+  Comparison(const std::vector<Contender>& contenders, Settings settings, Progress& progress);
+
+  // An outcome for each contender, in their order.
+  std::vector<Outcome> run(const Workload& workload, const ResultSink& sink = nullptr);
+
+ private:
+  using Rows = std::vector<Row*>;
+
+  void warm_up(const Workload& workload);
+  void check_all(const Workload& workload, DataKind data);
+  void check(const Rows& rows, const Workload& workload);
+  bool check_pass(const Rows& rows, const Workload& workload, GuardedEnd guarded_end);
+  void time_all(const Workload& workload, const ResultSink& sink);
+  void take_turns(const Operands& operands, const Judge& judge);
+  void end_turn(Row& row, const Shape& shape) const;
+  Judge make_judge(const Operands& operands, DataKind data);
+  void report_step(const Row& row, const Shape& shape, std::string_view activity);
+  Rows rows_where(const std::function<bool(const Row&)>& holds);
+
+  Settings settings_;
+  Progress& progress_;
+  std::deque<Row> rows_;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "trial/progress.h"
+#include "trial/trial.h"
+
+namespace sgemm {
+
+constexpr std::string_view kBaselineName = "clblast";
+
+struct Lineup {
+  std::vector<std::string> kernels;  // names of built-ins, or files; none means every built-in
+  std::vector<std::string> peers;
+  Defines defines;
+  Manifest launch;  // from the command line
+};
+
+// The kernels, then the baseline, then the peers. Reads the files, and throws InputError for any
+// mistake that shows without running them.
+std::vector<Contender> choose_contenders(const Lineup& lineup, Progress& progress);
+
+// The text to compile, with the defines applied.
+std::string compiled_text(const Contender& contender);
+
+}  // namespace sgemm

@@ -1,0 +1,83 @@
+#include "trial/limits.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+double total_bytes(const Shape& shape) {
+  return double((shape.elements(kA) + shape.elements(kB) + shape.elements(kC)) * kFloatBytes);
+}
+
+void require_at_most(const Shape& shape, std::string_view what, double needed,
+                     std::string_view holder, int64_t held) {
+  if (needed <= double(held)) return;
+  throw InputError(formatted("{} is too large: {} {}, and {} {}; use a smaller size",
+                             to_string(shape), what, format_bytes(needed), holder,
+                             format_bytes(double(held))));
+}
+
+// --timeout is for the kernels on trial. A short one must not cost the run its baseline.
+double limit(const Contender& contender, const Settings& settings, double usual) {
+  if (!settings.timeout_seconds) return usual;
+  return contender.is_yardstick() ? std::max(*settings.timeout_seconds, usual)
+                                  : *settings.timeout_seconds;
+}
+
+constexpr double kLibraryBuildSeconds = 300;
+
+}  // namespace
+
+void require_indexable(const Shape& shape) {
+  for (const Matrix matrix : kMatrices) {
+    const double elements =
+        double(shape.batch) * double(shape.rows(matrix)) * double(shape.columns(matrix));
+    if (elements > double(kMaxSize)) {
+      throw InputError(
+          formatted("{} is too large: {} would have {:.4g} elements, and the limit is {}, as "
+                    "kernels index with int; use a smaller size",
+                    to_string(shape), name_of(matrix), elements, kMaxSize));
+    }
+  }
+}
+
+void require_room(const Shape& shape, const DeviceInfo& device, int64_t host_bytes) {
+  require_indexable(shape);
+  for (const Matrix matrix : kMatrices) {
+    require_at_most(shape, formatted("{} needs", name_of(matrix)),
+                    double(shape.elements(matrix) * kFloatBytes + 2 * kRedZoneBytes),
+                    "the device's largest buffer is", device.max_buffer_bytes);
+  }
+  // CLBlast may copy all three, and the host keeps a second C to compare with.
+  require_at_most(shape, "it needs", 2 * total_bytes(shape), "the device has", device.memory_bytes);
+  const double on_host = (device.shares_host_memory ? 2 : 1) * total_bytes(shape) +
+                         double(shape.elements(kC) * kFloatBytes);
+  require_at_most(shape, "it needs", on_host, "the host has free", host_bytes);
+}
+
+bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t rows) {
+  // An integrated GPU's copies are host memory, so they may not pile up either.
+  constexpr double kSmallBytes = 64 * kMebibyte;
+  const double needed = double(rows + 1) * total_bytes(shape);
+  return needed <= (device.shares_host_memory ? kSmallBytes : double(device.memory_bytes) / 2);
+}
+
+double build_limit_seconds(const Contender& contender, const Settings& settings) {
+  return limit(contender, settings, contender.is_yardstick() ? kLibraryBuildSeconds : 60);
+}
+
+double launch_limit_seconds(const Contender& contender, const Settings& settings,
+                            const Shape& shape, std::optional<double> expected_seconds) {
+  // Libraries compile inside their first call.
+  const double start_up = contender.engine == Engine::file ? 15 : kLibraryBuildSeconds;
+  // Caches make a large shape slower for its size than a small one, tenfold at times.
+  const double slowest_flops = settings.device.kind == DeviceKind::cpu ? 2e7 : 1e9;
+  const double work = expected_seconds ? 50 * *expected_seconds : shape.flops() / slowest_flops;
+  return limit(contender, settings, start_up + work);
+}
+
+}  // namespace sgemm

@@ -1,0 +1,32 @@
+#include "trial/operands.h"
+
+#include <algorithm>
+
+namespace sgemm {
+
+Operands::Operands(const Workload& workload, GuardedEnd guarded_end)
+    : shape_(workload.shape), guarded_end_(guarded_end) {
+  for (const Matrix matrix : kMatrices) {
+    matrices_.emplace_back(PageLayout(shape_.elements(matrix), guarded_end), matrix == kC);
+  }
+  for (const Matrix matrix : {kA, kB}) {
+    if (const auto& file = matrix == kA ? workload.a_file : workload.b_file) {
+      file->read(matrices_[matrix].values());
+    } else {
+      generate(matrices_[matrix].values(), workload.data, workload.seed, matrix, shape_.k);
+    }
+  }
+}
+
+std::vector<int> Operands::descriptors() const {
+  return {matrices_[kA].descriptor(), matrices_[kB].descriptor(), matrices_[kC].descriptor()};
+}
+
+bool Operands::aligned() const {
+  constexpr uintptr_t kWidestVector = 64;
+  return std::all_of(matrices_.begin(), matrices_.end(), [](const SharedMatrix& matrix) {
+    return reinterpret_cast<uintptr_t>(matrix.values().data()) % kWidestVector == 0;
+  });
+}
+
+}  // namespace sgemm

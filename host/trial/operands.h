@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "trial/trial.h"
+#include "verify/inputs.h"
+#include "worker/linux/shared_matrix.h"
+
+namespace sgemm {
+
+// A, B and C of one workload, in memory that all the workers map.
+class Operands {
+ public:
+  Operands(const Workload& workload, GuardedEnd guarded_end);
+
+  const Shape& shape() const { return shape_; }
+  GuardedEnd guarded_end() const { return guarded_end_; }
+  Inputs inputs() const { return {shape_, matrices_[kA].values(), matrices_[kB].values()}; }
+  std::span<const float> c() const { return matrices_[kC].values(); }
+  std::vector<int> descriptors() const;
+
+  // Whether each matrix starts where a driver's own buffer could.
+  bool aligned() const;
+
+ private:
+  Shape shape_;
+  GuardedEnd guarded_end_;
+  std::vector<SharedMatrix> matrices_;
+};
+
+}  // namespace sgemm

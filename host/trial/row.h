@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernel/inference.h"
+#include "trial/runner.h"
+#include "verify/judge.h"
+
+namespace sgemm {
+
+// One contender's way through its trial: the launch, the worker, and the outcome so far.
+// Faults do not leave this class as exceptions: they become the outcome's status.
+class Row {
+ public:
+  Row(Contender contender, const Settings& settings);
+  Row(const Row&) = delete;
+  Row& operator=(const Row&) = delete;
+
+  const Contender& contender() const { return contender_; }
+  Outcome& outcome() { return outcome_; }
+  Series& series() { return series_; }
+
+  bool ok() const { return outcome_.status == Status::ok; }
+  // A wrong kernel goes on through the checks, since they may find it unsafe as well.
+  bool runnable() const { return ok() || outcome_.status == Status::wrong; }
+
+  // Starts a new outcome: builds the kernel, and finds its launch for the shape.
+  void begin(const Shape& shape);
+
+  // Empty after a fault. Leaves the result in operands.c().
+  std::optional<Reply> run(const Operands& operands, Run run);
+  // Runs, and has the judge check the result.
+  std::optional<Reply> run_checked(const Operands& operands, const Judge& judge, Run run);
+  // Must follow the runs on any operands before those go.
+  void unload();
+  void pause() const { runner_.pause(); }
+
+  // The time of one call on the outcome's shape, as far as it is known.
+  std::optional<double> expected_seconds() const { return expected_seconds_; }
+  void expect_seconds(double seconds) { expected_seconds_ = seconds; }
+
+  // Takes back a fault that showed under other conditions than the user asked for.
+  void pardon();
+
+  // The final outcome.
+  Outcome conclude();
+
+ private:
+  void find_launch();
+  void fail(Status status, const std::string& message);
+  bool reads_c() const;
+
+  Contender contender_;
+  const Settings& settings_;
+  Variables constants_;
+  Runner runner_;
+  Launch launch_;
+  std::optional<Inference> inference_;
+  Shape probed_shape_;
+  std::optional<KernelFault> lasting_fault_;  // that no other shape could mend
+
+  Outcome outcome_;
+  Series series_;
+  std::optional<double> expected_seconds_;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,97 @@
+#include "trial/runner.h"
+
+#include <algorithm>
+
+#include "core/strings.h"
+#include "kernel/build_log.h"
+#include "trial/contenders.h"
+#include "trial/limits.h"
+
+namespace sgemm {
+namespace {
+
+// For copying and checking matrices, which runs none of a kernel's code.
+constexpr double kHousekeepingSeconds = 300;
+
+}  // namespace
+
+Runner::Runner(const Contender& contender, const Settings& settings, bool for_probing)
+    : contender_(contender), settings_(settings), for_probing_(for_probing) {}
+
+Reply Runner::call(const Request& request, double seconds, const std::vector<int>& descriptors) {
+  try {
+    return worker_->call(request, seconds, descriptors);
+  } catch (const KernelFault& fault) {
+    if (std::holds_alternative<Run>(request)) output_ = worker_->output();
+    const bool nothing_ran =
+        fault.status() == Status::refused && std::holds_alternative<Run>(request);
+    if (!nothing_ran) discard();
+    throw;
+  }
+}
+
+const std::vector<Signature>& Runner::build() {
+  if (worker_) return signatures_;
+  Build request{.engine = contender_.engine, .device = settings_.device.index};
+  if (contender_.engine == Engine::file) request.source = compiled_text(contender_);
+  if (contender_.engine == Engine::library) {
+    for (const auto& [name, value] : contender_.defines)
+      request.parameters[name] = parse_integer(value).value_or(0);
+  }
+  worker_ = std::make_unique<Worker>(settings_.worker_program);
+  try {
+    // A GPU's driver takes a second or two to start, which is no part of the kernel's time.
+    call(Start{for_probing_}, kHousekeepingSeconds);
+    signatures_ = call(request, build_limit_seconds(contender_, settings_)).signatures;
+  } catch (const KernelFault& fault) {
+    if (fault.status() != Status::build_error) throw;
+    throw KernelFault(Status::build_error, explain_build_log(fault.what(), contender_.source));
+  }
+  const Constants constants = find_constants(request.source);
+  for (Signature& signature : signatures_) resolve_typedefs(signature, constants.typedefs);
+  return signatures_;
+}
+
+void Runner::load(const Operands& operands, const Storage& by_columns) {
+  if (operands_ == &operands && by_columns_ == by_columns) return;
+  unload();
+  build();
+  const Shape& shape = operands.shape();
+  Load request{shape, operands.guarded_end(), by_columns,
+               settings_.guard_pages && settings_.device.kind == DeviceKind::cpu && !for_probing_};
+  if (for_probing_) {
+    const int64_t longest = std::max({shape.m, shape.n, shape.k});
+    request.red_zone_bytes = longest * longest * kFloatBytes;
+  }
+  load_reply_ = call(request, kHousekeepingSeconds, operands.descriptors());
+  operands_ = &operands;
+  by_columns_ = by_columns;
+}
+
+Reply Runner::run(const Operands& operands, const Run& run, double seconds_each) {
+  load(operands, run.launch.by_columns);
+  Reply reply = call(run, seconds_each * (run.warm_ups + run.samples));
+  output_ = worker_->output();
+  if (std::ssize(reply.samples) != run.samples) {
+    discard();
+    throw KernelFault(Status::crash, "the worker lost its samples; look for a stray write");
+  }
+  return reply;
+}
+
+void Runner::unload() {
+  if (operands_ == nullptr) return;
+  operands_ = nullptr;
+  call(Unload{.audit = !for_probing_}, kHousekeepingSeconds);
+}
+
+void Runner::discard() {
+  worker_.reset();
+  operands_ = nullptr;
+}
+
+void Runner::pause() const {
+  if (worker_) worker_->pause();
+}
+
+}  // namespace sgemm

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "trial/operands.h"
+#include "trial/trial.h"
+#include "worker/worker.h"
+
+namespace sgemm {
+
+// Runs one contender in a worker, which it starts when needed and replaces after any fault.
+// Every method may throw a KernelFault.
+class Runner {
+ public:
+  // For probing, the worker compiles once for all local sizes, and gives the kernel copies with
+  // wide margins, since a wrong launch must do as little harm as it can.
+  Runner(const Contender& contender, const Settings& settings, bool for_probing);
+
+  const std::vector<Signature>& build();
+
+  // The operands stay loaded, and must live, until unload().
+  Reply run(const Operands& operands, const Run& run, double seconds_each);
+  // Also checks that the kernel wrote only to C.
+  void unload();
+  // Forgets the worker and all that it holds.
+  void discard();
+  void pause() const;
+
+  // The answer to the latest load, and what the latest run printed.
+  const Reply& loaded() const { return load_reply_; }
+  const std::string& output() const { return output_; }
+
+ private:
+  Reply call(const Request& request, double seconds, const std::vector<int>& descriptors = {});
+  void load(const Operands& operands, const Storage& by_columns);
+
+  const Contender& contender_;
+  const Settings& settings_;
+  bool for_probing_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<Signature> signatures_;
+  const Operands* operands_ = nullptr;
+  Storage by_columns_{};
+  Reply load_reply_;
+  std::string output_;
+};
+
+}  // namespace sgemm

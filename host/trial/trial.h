@@ -1,0 +1,75 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/npy.h"
+#include "kernel/constants.h"
+#include "kernel/manifest.h"
+#include "kernel/source.h"
+#include "measure/series.h"
+#include "verify/data.h"
+#include "worker/protocol.h"
+
+namespace sgemm {
+
+// A row of the table: a kernel with its parameters and launch, or a library.
+struct Contender {
+  std::string name;
+  Engine engine = Engine::file;
+  bool built_in = true;
+  Source source;
+  Manifest manifest;
+  Defines defines;
+
+  // The baseline and the peers: other people's code, which is there to be compared with.
+  bool is_yardstick() const { return engine != Engine::file && engine != Engine::library; }
+};
+
+// What every contender is tried on. A trial is one Contender on one Workload.
+struct Workload {
+  Shape shape;
+  DataKind data = DataKind::uniform;
+  uint64_t seed = 1;
+  std::optional<NpyFile> a_file;  // in place of generated data
+  std::optional<NpyFile> b_file;
+};
+
+struct Transfers {
+  double upload_ms = 0;
+  double download_ms = 0;
+};
+
+struct Outcome {
+  std::string kernel;
+  Shape shape;
+  Status status = Status::ok;
+  std::string message;
+  std::string launch;                   // how it was run
+  std::optional<BoundLaunch> geometry;  // for a .cl file
+  std::vector<std::string> notes;       // what a reader should know of its figures
+  std::string output;                   // the start of what the kernel printed
+  std::optional<Timing> timing;         // only for a kernel that is ok
+  std::optional<double> error;
+  std::optional<Transfers> transfers;
+  std::vector<float> first_expected;
+  std::vector<float> first_actual;
+
+  std::optional<double> gflops() const {
+    return timing ? std::optional(shape.flops() / timing->median_ms / 1e6) : std::nullopt;
+  }
+};
+
+// Where and how trials are run.
+struct Settings {
+  std::filesystem::path worker_program;
+  DeviceInfo device;
+  std::optional<double> timeout_seconds;  // for each build and each launch
+  double budget_seconds = 1.5;            // for timing each row
+  bool flush_caches = false;
+  bool guard_pages = true;  // on a CPU device; without them it gets red zones, as a GPU does
+};
+
+}  // namespace sgemm

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "core/shape.h"
+
+namespace sgemm {
+
+enum class DataKind {
+  uniform,   // in [-1, 1)
+  positive,  // in (0, 1]
+  wide,      // either sign, with magnitudes from 2^-20 to 2^21
+  integers,  // from -3 to 3 but never 0, so that every sum is exact and every term counts
+  file,      // the user's own
+};
+
+std::string_view to_string(DataKind kind);
+DataKind parse_data_kind(std::string_view text);
+
+// Fills A or B. The values depend only on the kind, the seed, the matrix and the index.
+void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix, int64_t k);
+
+// A well-mixed hash, used as a random number generator that threads can share.
+constexpr uint64_t scramble(uint64_t value) {
+  value = (value + 1) * 0x9E3779B97F4A7C15;
+  value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9;
+  value = (value ^ (value >> 27)) * 0x94D049BB133111EB;
+  return value ^ (value >> 31);
+}
+
+}  // namespace sgemm

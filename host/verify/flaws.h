@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/shape.h"
+
+namespace sgemm {
+
+// A tally of the bad elements of C, kept in constant memory, from which their pattern is told.
+class Flaws {
+ public:
+  Flaws(const Shape& shape, float poison) : shape_(shape), poison_(poison) {}
+
+  void add(int64_t index, float actual, float expected);
+  void merge(const Flaws& other);
+  // Some elements were passed over, so the count is a lower bound.
+  void mark_incomplete() { complete_ = false; }
+
+  int64_t count() const { return count_; }
+  int64_t first() const { return first_; }
+
+  // "40 of 1200 elements are wrong, all in the edge tiles ..."
+  std::string pattern() const;
+
+ private:
+  std::string extent() const;
+
+  Shape shape_;
+  float poison_;
+  int64_t count_ = 0;
+  int64_t first_ = 0;
+  int64_t unwritten_ = 0;
+  int64_t added_to_poison_ = 0;
+  int64_t not_finite_ = 0;
+  int64_t edge_tile_ = 2;  // the smallest power of two whose partial tiles hold every bad element
+  bool complete_ = true;
+};
+
+}  // namespace sgemm

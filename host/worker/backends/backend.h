@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/opencl.h"
+#include "worker/linux/guarded_matrix.h"
+#include "worker/protocol.h"
+
+namespace sgemm {
+
+using HostMatrices = std::array<std::unique_ptr<GuardedMatrix>, 3>;
+
+// Something in a worker that multiplies: a .cl file, our library, or a peer.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::vector<Signature> signatures() const { return {}; }
+  // What a reader needs to know of how the loaded problem is run.
+  virtual std::string settings() const { return ""; }
+
+  // The matrices outlive the load. Returns the time to copy A and B, or 0.
+  virtual double load(const Load& load, const HostMatrices& matrices) = 0;
+  virtual Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) = 0;
+  // Leaves C in the host's matrix. Returns the time to copy it, or 0.
+  virtual double fetch_result() = 0;
+  // Throws an `unsafe` KernelFault if the calls so far wrote anywhere but in C.
+  virtual void audit() {}
+  virtual void unload() {}
+};
+
+std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& device);
+
+// One for each Engine. A peer that is not installed throws an `unsupported` KernelFault.
+std::unique_ptr<Backend> make_file_backend(const cl::Device& device, const std::string& source);
+std::unique_ptr<Backend> make_library_backend(const cl::Device& device,
+                                              const Variables& parameters);
+std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device);
+std::unique_ptr<Backend> make_openblas_backend(const cl::Device& device);
+std::unique_ptr<Backend> make_cublas_backend(const cl::Device& device);
+
+// Enough memory that going through it empties caches of `cache_bytes`.
+int64_t eviction_bytes(int64_t cache_bytes);
+
+}  // namespace sgemm

@@ -1,0 +1,140 @@
+#include "worker/backends/device_matrix.h"
+
+#include <algorithm>
+
+#include "core/poison.h"
+#include "worker/backends/stopwatch.h"
+
+namespace sgemm {
+namespace {
+
+// Transposes each rows x columns matrix of a batch.
+void transpose(std::span<const float> from, std::span<float> to, int64_t rows, int64_t columns) {
+  constexpr int64_t kStrip = 16;
+  for (int64_t start = 0; start < std::ssize(from); start += rows * columns) {
+    for (int64_t top = 0; top < rows; top += kStrip) {
+      for (int64_t j = 0; j < columns; j++) {
+        for (int64_t i = top; i < std::min(rows, top + kStrip); i++)
+          to[start + j * rows + i] = from[start + i * columns + j];
+      }
+    }
+  }
+}
+
+double total_ms(const std::vector<cl::Event>& events) {
+  cl::WaitForEvents(events);
+  double total = 0;
+  for (const cl::Event& event : events) total += duration_ms(event);
+  return total;
+}
+
+}  // namespace
+
+DeviceMatrix::DeviceMatrix(cl::CommandQueue queue, Matrix matrix, std::span<float> shared,
+                           const Load& load, bool sliced)
+    : queue_(std::move(queue)),
+      matrix_(matrix),
+      shape_(load.shape),
+      shared_(shared),
+      host_(shared),
+      slice_floats_(std::ssize(shared) / (sliced ? shape_.batch : 1)) {
+  if (load.by_columns[matrix]) {
+    transposed_ = std::make_unique<GuardedMatrix>(
+        matrix, PageLayout(std::ssize(shared), load.guarded_end), -1);
+    transposed_->fill_slack();
+    host_ = transposed_->values();
+    if (matrix != kC) {
+      transpose(shared_, host_, shape_.rows(matrix), shape_.columns(matrix));
+      transposed_->make_read_only();
+    }
+  }
+
+  const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
+  const int64_t count = std::ssize(shared) / slice_floats_;
+  const size_t slice_bytes = slice_floats_ * kFloatBytes;
+  if (load.in_place) {
+    const cl_mem_flags flags =
+        CL_MEM_USE_HOST_PTR | (matrix == kC ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+    for (int64_t i = 0; i < count; i++)
+      slices_.emplace_back(context, flags, slice_bytes, host_slice(i).data());
+    return;
+  }
+  const int64_t alignment =
+      queue_.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 32;
+  red_zone_floats_ = round_up(load.red_zone_bytes / kFloatBytes, alignment);
+  pitch_ = round_up(slice_floats_, alignment);
+  const size_t bytes = (2 * red_zone_floats_ + count * pitch_) * kFloatBytes;
+  whole_ = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
+  queue_.enqueueFillBuffer(whole_, kRedZoneFiller, 0, bytes);
+  for (int64_t i = 0; i < count; i++) {
+    const cl_buffer_region region{size_t((red_zone_floats_ + i * pitch_) * kFloatBytes),
+                                  slice_bytes};
+    slices_.push_back(
+        whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region));
+  }
+}
+
+std::span<float> DeviceMatrix::host_slice(size_t slice) const {
+  return host_.subspan(slice * slice_floats_, slice_floats_);
+}
+
+double DeviceMatrix::upload() {
+  if (whole_() == nullptr) return 0;
+  std::vector<cl::Event> copies(slices());
+  for (size_t i = 0; i < slices(); i++) {
+    queue_.enqueueWriteBuffer(slices_[i], CL_FALSE, 0, host_slice(i).size_bytes(),
+                              host_slice(i).data(), nullptr, &copies[i]);
+  }
+  return total_ms(copies);
+}
+
+double DeviceMatrix::download() {
+  // Reading a buffer into the memory that it uses copies nothing, unless the driver kept a copy.
+  std::vector<cl::Event> copies(slices());
+  for (size_t i = 0; i < slices(); i++) {
+    queue_.enqueueReadBuffer(slices_[i], CL_FALSE, 0, host_slice(i).size_bytes(),
+                             host_slice(i).data(), nullptr, &copies[i]);
+  }
+  const double ms = total_ms(copies);
+  if (transposed_) {
+    transposed_->audit_slack();
+    transpose(host_, shared_, shape_.columns(matrix_), shape_.rows(matrix_));
+  }
+  return whole_() == nullptr ? 0 : ms;
+}
+
+void DeviceMatrix::fill(float value) {
+  for (const cl::Buffer& slice : slices_)
+    queue_.enqueueFillBuffer(slice, value, 0, slice_floats_ * kFloatBytes);
+}
+
+void DeviceMatrix::audit() const {
+  if (whole_() == nullptr) return;  // guard pages have stopped any such write
+  for (size_t i = 0; i < slices(); i++) {
+    const int64_t after = pitch_ - slice_floats_ + (i + 1 == slices() ? red_zone_floats_ : 0);
+    audit_range(slice_floats_, after, nullptr, i);
+    if (matrix_ != kC) audit_range(0, slice_floats_, host_slice(i).data(), i);
+  }
+  audit_range(-red_zone_floats_, red_zone_floats_, nullptr, 0);
+}
+
+// Compares `count` floats, from index `first` of a slice, with `expected` or else with the filler.
+void DeviceMatrix::audit_range(int64_t first, int64_t count, const float* expected,
+                               size_t slice) const {
+  constexpr int64_t kPanel = int64_t{1} << 20;
+  std::vector<float> panel(std::min(count, kPanel));
+  const int64_t origin = red_zone_floats_ + int64_t(slice) * pitch_ + first;
+  for (int64_t done = 0; done < count; done += kPanel) {
+    const int64_t size = std::min(kPanel, count - done);
+    queue_.enqueueReadBuffer(whole_, CL_TRUE, (origin + done) * kFloatBytes, size * kFloatBytes,
+                             panel.data());
+    for (int64_t i = 0; i < size; i++) {
+      if (!same_bits(panel[i], expected != nullptr ? expected[done + i] : kRedZoneFiller)) {
+        throw KernelFault(Status::unsafe, describe({matrix_, GuardHit::Access::write,
+                                                    first + done + i, slice_floats_}));
+      }
+    }
+  }
+}
+
+}  // namespace sgemm

@@ -1,0 +1,78 @@
+#include "worker/backends/opencl_backend.h"
+
+#include "core/error.h"
+#include "core/format.h"
+#include "device/discovery.h"
+
+namespace sgemm {
+namespace {
+
+cl::CommandQueue open_queue(const cl::Device& device) {
+  try {
+    return {cl::Context(device), device, CL_QUEUE_PROFILING_ENABLE};
+  } catch (const cl::Error& error) {
+    throw MachineError(formatted(
+        "cannot use the device: {}; it may be full, or reserved for one process", describe(error)));
+  }
+}
+
+// A kernel that does not build here can only mean a broken compiler, or no room for its files.
+Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device) {
+  try {
+    return {queue, device};
+  } catch (const KernelFault& fault) {
+    throw MachineError(formatted(
+        "the driver cannot build any kernel; is the disk of its cache full?\n{}", fault.what()));
+  }
+}
+
+}  // namespace
+
+OpenClBackend::OpenClBackend(const cl::Device& device, bool takes_batches)
+    : device_(inspect_device(device)),
+      takes_batches_(takes_batches),
+      queue_(open_queue(device)),
+      stopwatch_(make_stopwatch(queue_, device_)) {}
+
+double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
+  shape_ = load.shape;
+  try {
+    for (const Matrix which : kMatrices) {
+      matrices_.emplace_back(queue_, which, matrices[which]->values(), load, !takes_batches_);
+    }
+    return matrices_[kA].upload() + matrices_[kB].upload();
+  } catch (const cl::Error& error) {
+    throw MachineError(formatted(
+        "cannot put the matrices on the device: {}; free its memory, or use a smaller size",
+        describe(error)));
+  }
+}
+
+Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool flush_caches) {
+  GuardedMatrix::report_faults();
+  try {
+    matrices_[kC].fill(poison);
+    return stopwatch_.time([&] { return enqueue(launch); }, flush_caches);
+  } catch (const cl::Error& error) {
+    throw KernelFault(Status::crash,
+                      formatted("the device stopped the kernel, as it does for an access far out "
+                                "of bounds or a misaligned vector: {}",
+                                describe(error)));
+  }
+}
+
+double OpenClBackend::fetch_result() {
+  stopwatch_.rest();
+  return matrices_[kC].download();
+}
+
+void OpenClBackend::audit() {
+  for (const Matrix which : {kC, kA, kB}) matrices_[which].audit();
+}
+
+void OpenClBackend::unload() {
+  queue_.finish();
+  matrices_.clear();
+}
+
+}  // namespace sgemm

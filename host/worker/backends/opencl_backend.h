@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "worker/backends/backend.h"
+#include "worker/backends/device_matrix.h"
+#include "worker/backends/stopwatch.h"
+
+namespace sgemm {
+
+// The buffers and timing that all OpenCL rows share, so that all are measured alike.
+class OpenClBackend : public Backend {
+ public:
+  double load(const Load& load, const HostMatrices& matrices) override;
+  Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) override;
+  double fetch_result() override;
+  void audit() override;
+  void unload() override;
+
+ protected:
+  OpenClBackend(const cl::Device& device, bool takes_batches);
+
+  // Queues C = A * B. Returns the event of the first kernel, if it has that.
+  virtual cl::Event enqueue(const BoundLaunch& launch) = 0;
+
+  const cl::CommandQueue& queue() const { return queue_; }
+  cl::Context context() const { return queue_.getInfo<CL_QUEUE_CONTEXT>(); }
+  const DeviceInfo& device_info() const { return device_; }
+  const Shape& shape() const { return shape_; }
+  const DeviceMatrix& matrix(Matrix which) const { return matrices_.at(which); }
+
+ private:
+  DeviceInfo device_;
+  bool takes_batches_;
+  cl::CommandQueue queue_;
+  Stopwatch stopwatch_;
+  Shape shape_;
+  std::vector<DeviceMatrix> matrices_;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,141 @@
+#include "worker/linux/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "worker/channel.h"
+
+namespace sgemm {
+namespace {
+
+std::array<std::atomic<pid_t>, 1024> live_groups;
+
+void replace_live(pid_t old_id, pid_t new_id) {
+  for (std::atomic<pid_t>& slot : live_groups) {
+    if (pid_t expected = old_id; slot.compare_exchange_strong(expected, new_id)) return;
+  }
+}
+
+void end_with_workers(int number) {
+  for (const pid_t id : live_groups) {
+    if (id != 0) kill(-id, SIGKILL);
+  }
+  for (const pid_t id : live_groups) {
+    if (id != 0) waitpid(id, nullptr, 0);
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void handle_ending_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+    if (std::signal(number, end_with_workers) == SIG_IGN) std::signal(number, SIG_IGN);  // nohup
+  }
+  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, a worker's end could not be learned
+}
+
+std::string explain_signal(int number) {
+  switch (number) {
+    case SIGSEGV:
+    case SIGBUS:
+      return "an invalid memory access: an index far out of range, a misaligned vector, or private "
+             "arrays too large for the stack";
+    case SIGABRT:
+      return "the driver gave up";
+    case SIGKILL:
+      return "perhaps for want of memory";
+    case SIGILL:
+    case SIGTRAP:
+      return "an illegal instruction, as compilers emit for undefined behaviour";
+    default:
+      return strsignal(number);
+  }
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const std::filesystem::path& program) {
+  static std::once_flag once;
+  std::call_once(once, handle_ending_signals);
+
+  std::array<int, 2> sockets{-1, -1};
+  std::array<int, 2> pipe{-1, -1};
+  const bool connected = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
+                         pipe2(pipe.data(), O_CLOEXEC) == 0;
+  socket_ = Descriptor(sockets[0]);
+  output_ = Descriptor(pipe[0]);
+  const Descriptor their_socket(sockets[1]);
+  const Descriptor their_output(pipe[1]);
+  if (!connected) throw MachineError("cannot start a worker: " + last_system_error());
+  fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, their_socket.get(), kWorkerSocket);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  std::string name = "sgemm";
+  std::string command = "worker";
+  const std::array<char*, 3> arguments = {name.data(), command.data(), nullptr};
+  const int failure =
+      posix_spawn(&id_, program.c_str(), &actions, &attributes, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (failure != 0)
+    throw MachineError("cannot start a worker: " + std::generic_category().message(failure));
+  replace_live(0, id_);
+}
+
+WorkerProcess::~WorkerProcess() { finish(); }
+
+void WorkerProcess::pause() const {
+  if (id_ != 0) kill(id_, SIGSTOP);
+}
+
+void WorkerProcess::resume() const {
+  if (id_ != 0) kill(id_, SIGCONT);
+}
+
+std::string WorkerProcess::finish() {
+  if (id_ == 0) return "has ended";
+  kill(-id_, SIGKILL);
+  replace_live(id_, 0);
+  int status = 0;
+  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  if (!WIFSIGNALED(status)) return formatted("exited with code {}", WEXITSTATUS(status));
+  const char* name = sigabbrev_np(WTERMSIG(status));
+  return formatted("was killed by SIG{} ({})", name != nullptr ? name : "",
+                   explain_signal(WTERMSIG(status)));
+}
+
+void become_disposable() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "sgemm");
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+  fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);  // or the driver's linker would keep it open
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/arithmetic.h"
+#include "core/device_info.h"
+#include "core/status.h"
+#include "kernel/launch.h"
+#include "measure/series.h"
+
+// What the parent asks of a worker, and what it answers. Matrices travel in shared memory.
+
+namespace sgemm {
+
+enum class Engine { file, library, clblast, openblas, cublas };
+
+// The end of a matrix that touches an inaccessible page.
+enum class GuardedEnd { start, end };
+
+constexpr int64_t kRedZoneBytes = kMebibyte;
+
+// The first request: loads the drivers, and lists the devices.
+struct Start {
+  bool for_probing = false;  // many launches will follow, whose speed does not matter
+};
+
+struct Build {
+  Engine engine = Engine::file;
+  int device = 0;
+  std::string source;    // for Engine::file
+  Variables parameters;  // for Engine::library
+};
+
+// Comes with the descriptors of A, B and C.
+struct Load {
+  Shape shape;
+  GuardedEnd guarded_end = GuardedEnd::start;
+  Storage by_columns{};
+  bool in_place = false;  // the device uses the host's memory, between its guard pages
+  int64_t red_zone_bytes = kRedZoneBytes;  // otherwise, round each copy
+};
+
+// Poisons C before each call, and leaves the last call's result in shared memory.
+struct Run {
+  BoundLaunch launch;  // for Engine::file
+  bool finite_poison = false;
+  bool flush_caches = false;
+  int warm_ups = 0;
+  int samples = 1;
+};
+
+struct Unload {
+  bool audit = true;  // first check that A, B and the red zones are as they were
+};
+
+using Request = std::variant<Start, Build, Load, Run, Unload>;
+
+struct Reply {
+  Status status = Status::ok;
+  bool machine_fault = false;
+  std::string message;  // the fault, or after a Load the settings in use
+  std::vector<DeviceInfo> devices;
+  std::vector<Signature> signatures;
+  std::vector<Sample> samples;
+  double transfer_ms = 0;  // of A and B in a Load, of C in a Run; 0 where nothing is copied
+};
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+Request decode_request(const std::string& bytes);
+// Throws a `crash` KernelFault for nonsense: a faulty kernel can corrupt its worker.
+Reply decode_reply(const std::string& bytes);
+
+// An access to a guard page. A signal handler sends it as it is, so it is plain data.
+struct GuardHit {
+  enum class Access : int32_t { unknown, read, write };
+  Matrix matrix = kA;
+  Access access = Access::unknown;
+  int64_t index = 0;     // may be negative
+  int64_t elements = 0;  // of the matrix
+};
+
+// "wrote 3 elements past the end of C"
+std::string describe(const GuardHit& hit);
+
+}  // namespace sgemm

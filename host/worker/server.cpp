@@ -1,0 +1,114 @@
+#include "worker/server.h"
+
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "core/error.h"
+#include "core/poison.h"
+#include "device/discovery.h"
+#include "device/nvidia.h"
+#include "device/pocl.h"
+#include "worker/backends/backend.h"
+#include "worker/channel.h"
+#include "worker/linux/process.h"
+
+namespace sgemm {
+namespace {
+
+class Server {
+ public:
+  Reply answer(const Frame& frame) {
+    try {
+      descriptors_ = &frame.descriptors;
+      return std::visit([this](const auto& request) { return handle(request); },
+                        decode_request(frame.bytes));
+    } catch (const KernelFault& fault) {
+      return {.status = fault.status(), .message = fault.what()};
+    } catch (const InputError& error) {
+      return {.status = Status::refused, .message = error.what()};
+    } catch (const MachineError& error) {
+      return {.machine_fault = true, .message = error.what()};
+    } catch (const cl::Error& error) {
+      return {.status = Status::crash, .message = describe(error)};
+    } catch (const std::exception& error) {
+      return {.status = Status::crash, .message = error.what()};
+    }
+  }
+
+ private:
+  static Reply handle(const Start& start) {
+    expose_nvidia_driver();
+    if (start.for_probing) prefer_one_compile_for_all_launches();
+    Reply reply;
+    for (const cl::Device& device : all_devices()) {
+      reply.devices.push_back(inspect_device(device));
+      reply.devices.back().index = int(reply.devices.size()) - 1;
+    }
+    return reply;
+  }
+
+  Reply handle(const Build& build) {
+    const std::vector<cl::Device> devices = all_devices();
+    if (size_t(build.device) >= devices.size())
+      throw MachineError("the device is gone; run `sgemm devices`");
+    backend_ = make_backend(build, devices[build.device]);
+    return {.signatures = backend_->signatures()};
+  }
+
+  Reply handle(const Load& load) {
+    for (const Matrix matrix : kMatrices) {
+      const PageLayout layout(load.shape.elements(matrix), load.guarded_end);
+      matrices_[matrix] =
+          std::make_unique<GuardedMatrix>(matrix, layout, descriptors_->at(matrix).get());
+    }
+    const double transfer_ms = backend_->load(load, matrices_);
+    return {.message = backend_->settings(), .transfer_ms = transfer_ms};
+  }
+
+  Reply handle(const Run& run) {
+    Reply reply;
+    matrices_[kC]->fill_slack();
+    const float poison = poison_value(run.finite_poison);
+    for (int i = -run.warm_ups; i < run.samples; i++) {
+      const Sample sample = backend_->time_call(run.launch, poison, run.flush_caches);
+      if (i >= 0) reply.samples.push_back(sample);
+    }
+    reply.transfer_ms = backend_->fetch_result();
+    matrices_[kC]->audit_slack();
+    return reply;
+  }
+
+  Reply handle(const Unload& unload) {
+    if (unload.audit) backend_->audit();
+    backend_->unload();
+    matrices_ = {};
+    return {};
+  }
+
+  const std::vector<Descriptor>* descriptors_ = nullptr;
+  HostMatrices matrices_;
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace
+
+int serve() {
+  struct stat status {};
+  if (fstat(kWorkerSocket, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+    throw InputError("`sgemm worker` is started by sgemm itself; see `sgemm --help`");
+  }
+  become_disposable();
+  Server server;
+  FrameReader reader(kWorkerSocket);
+  while (reader.read_some()) {
+    while (const auto frame = reader.take()) {
+      const Reply reply = server.answer(*frame);
+      std::fflush(nullptr);  // a kernel's printf
+      send_frame(kWorkerSocket, FrameKind::message, encode(reply));
+    }
+  }
+  _exit(0);  // a driver may hang while it tidies up
+}
+
+}  // namespace sgemm

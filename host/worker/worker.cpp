@@ -1,0 +1,100 @@
+#include "worker/worker.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+constexpr size_t kLongestOutput = 4096;
+
+const char* activity(const Request& request) {
+  if (std::holds_alternative<Build>(request)) return "the build";
+  return std::holds_alternative<Run>(request) ? "the launch" : "the driver";
+}
+
+}  // namespace
+
+Reply Worker::call(const Request& request, double seconds, const std::vector<int>& descriptors) {
+  output_.clear();
+  process_.resume();
+  if (!send_frame(process_.socket(), FrameKind::message, encode(request), descriptors))
+    fail_dead(request);
+  const Frame frame = await_frame(request, seconds);
+  collect_output();
+  if (frame.kind == FrameKind::guard_hit && frame.bytes.size() == sizeof(GuardHit)) {
+    GuardHit hit;
+    std::memcpy(&hit, frame.bytes.data(), sizeof hit);
+    if (hit.matrix >= kA && hit.matrix <= kC) throw KernelFault(Status::unsafe, describe(hit));
+  }
+  Reply reply = decode_reply(frame.bytes);
+  if (reply.machine_fault) throw MachineError(reply.message);
+  if (reply.status != Status::ok) throw KernelFault(reply.status, reply.message);
+  return reply;
+}
+
+Frame Worker::await_frame(const Request& request, double seconds) {
+  const HostClock clock;
+  std::array<pollfd, 2> watched = {
+      {{process_.socket(), POLLIN, 0}, {process_.output(), POLLIN, 0}}};
+  for (;;) {
+    if (auto frame = reader_.take()) return std::move(*frame);
+    const double left_ms = std::clamp(1e3 * seconds - clock.milliseconds(), 0.0, 1e6);
+    if (poll(watched.data(), watched.size(), int(left_ms) + 1) < 0) continue;
+    if (watched[1].revents != 0 && !collect_output()) watched[1].fd = -1;
+    if (watched[0].revents != 0) {
+      if (!reader_.read_some()) fail_dead(request);
+    } else if (clock.seconds() > seconds) {
+      process_.finish();
+      throw KernelFault(Status::timeout,
+                        formatted("{} did not finish in {}; look for {}, or raise --timeout",
+                                  activity(request), format_seconds(seconds),
+                                  std::holds_alternative<Build>(request) ? "a runaway macro"
+                                                                         : "an endless loop"));
+    }
+  }
+}
+
+// Reads a pipeful at most, so that a flood cannot hold off the deadline. Returns false at the end.
+bool Worker::collect_output() {
+  std::array<char, 65536> chunk{};
+  const ssize_t count = read(process_.output(), chunk.data(), chunk.size());
+  if (count > 0 && output_.size() <= kLongestOutput) {
+    output_.append(chunk.data(), count);
+    if (output_.size() > kLongestOutput)
+      output_.replace(kLongestOutput, std::string::npos, "\n[cut short]");
+  }
+  return count != 0;
+}
+
+void Worker::fail_dead(const Request& request) {
+  constexpr size_t kLastWords = 300;
+  std::string message = formatted("{} {}", activity(request), process_.finish());
+  collect_output();
+  const std::string_view said = trim(output_);
+  if (!said.empty())
+    message.append("\n").append(said.substr(said.size() - std::min(said.size(), kLastWords)));
+  throw KernelFault(Status::crash, message);
+}
+
+std::vector<DeviceInfo> list_devices(const std::filesystem::path& program) {
+  constexpr double kSeconds = 60;
+  try {
+    return Worker(program).call(Start{}, kSeconds).devices;
+  } catch (const KernelFault& fault) {
+    throw MachineError(
+        formatted("cannot list the OpenCL devices: {}\nTry clinfo, and remove the file of any "
+                  "broken driver from /etc/OpenCL/vendors.",
+                  fault.what()));
+  }
+}
+
+}  // namespace sgemm
