@@ -33,12 +33,25 @@ std::optional<Diagnostic> parse_error(const std::string& entry) {
   return std::nullopt;
 }
 
+// A linker's or an assembler's errors, without the warnings round them.
+std::string errors_without_place(std::string_view log) {
+  constexpr size_t kLongestLog = 2000;
+  std::vector<std::string> lines = split(log, '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return trim(line).empty() || contains(lowercase(line), "warning");
+  });
+  std::string text = lines.empty() ? std::string(trim(log)) : join(lines, "\n");
+  text.resize(std::min(text.size(), kLongestLog));
+  if (contains(text, "too much shared data"))
+    text += "\nThe __local arrays are too large for the device; use smaller tiles";
+  return text;
+}
+
 }  // namespace
 
 std::string explain_build_log(std::string_view log, const Source& source) {
   constexpr size_t kMostErrors = 5;
   constexpr size_t kLongestLine = 200;
-  constexpr size_t kLongestLog = 2000;
   std::vector<std::string> errors;
   size_t count = 0;
   for (const std::string& entry : split(log, '\n')) {
@@ -50,7 +63,7 @@ std::string explain_build_log(std::string_view log, const Source& source) {
                                trim(line->text).substr(0, kLongestLine)));
   }
   if (count > kMostErrors) errors.push_back(formatted("and {} more", count - kMostErrors));
-  return errors.empty() ? std::string(trim(log.substr(0, kLongestLog))) : join(errors, "\n");
+  return errors.empty() ? errors_without_place(log) : join(errors, "\n");
 }
 
 }  // namespace sgemm

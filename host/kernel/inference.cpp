@@ -21,8 +21,7 @@ class Search {
       const bool favourite =
           i < kFavourites || readings[i].signature.entry != readings[i - 1].signature.entry;
       if (const auto launch = try_reading(readings[i], favourite)) {
-        const bool flawless = flawless_;
-        return {tighten_local_memory(*launch), Evidence::verified, flawless};
+        return {tighten_local_memory(*launch), Evidence::verified};
       }
     }
     if (oversized_) require_within_limits(oversized_->signature, bind(*oversized_), task_.device);
@@ -148,7 +147,6 @@ class Search {
     // Leaving out an edge is a bug too; a wrong grid leaves out far more.
     if (all.written * 100 < cells * 99) return false;
     if (!covering_) covering_ = launch;
-    flawless_ = all.right == cells;
     return all.mostly_right();
   }
 
@@ -178,7 +176,6 @@ class Search {
   int crashes_ = 0;
   int hangs_ = 0;
   bool wrote_ = false;
-  bool flawless_ = false;
   std::optional<Launch> covering_;
   std::optional<Launch> oversized_;
 };

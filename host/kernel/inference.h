@@ -32,7 +32,6 @@ enum class Evidence {
 struct Inference {
   Launch launch;
   Evidence evidence = Evidence::guessed;
-  bool flawless = false;  // not one cell was wrong on the probe shape
 };
 
 // Throws a KernelFault: `timeout` for a kernel that hangs, `refused` for one whose work-group is

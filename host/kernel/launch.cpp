@@ -60,6 +60,11 @@ Storage storage_of(const Manifest& manifest) {
   return by_columns;
 }
 
+std::optional<Matrix> transposed_input(const Storage& by_columns) {
+  if (by_columns[kA] == by_columns[kB]) return std::nullopt;
+  return by_columns[kA] != by_columns[kC] ? kA : kB;
+}
+
 Variables launch_variables(Variables constants, const Shape& shape, const Storage& by_columns) {
   const auto leading = [&](Matrix matrix) {
     return by_columns[matrix] ? shape.rows(matrix) : shape.columns(matrix);

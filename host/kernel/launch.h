@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ namespace sgemm {
 using Storage = std::array<bool, 3>;
 
 Storage storage_of(const Manifest& manifest);
+
+// The input that is stored the other way round from C, if just one is.
+std::optional<Matrix> transposed_input(const Storage& by_columns);
 
 // How to call a kernel on any shape.
 struct Launch {

@@ -62,4 +62,14 @@ std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
   return readings;
 }
 
+bool means_to_transpose(const std::vector<Signature>& signatures) {
+  const auto says_so = [](const Parameter& parameter) {
+    const std::string name = lowercase(parameter.name);
+    return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans");
+  };
+  const auto& parameters = signatures.at(0).parameters;
+  return signatures.size() > 1 || contains(lowercase(signatures[0].entry), "trans") ||
+         std::any_of(parameters.begin(), parameters.end(), says_so);
+}
+
 }  // namespace sgemm

@@ -11,4 +11,8 @@ namespace sgemm {
 std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
                                       const Manifest& manifest, const DeviceInfo& device);
 
+// Whether the file gives a sign that an input is transposed on purpose: another kernel that could
+// do it, or a name such as At. Without one, it is far likelier a mistake in an index.
+bool means_to_transpose(const std::vector<Signature>& signatures);
+
 }  // namespace sgemm

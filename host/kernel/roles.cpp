@@ -1,7 +1,6 @@
 #include "kernel/roles.h"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "core/format.h"
@@ -17,7 +16,8 @@ using Indices = std::vector<size_t>;
 std::vector<std::string> words_of(const std::string& name) {
   std::string spaced;
   for (size_t i = 0; i < name.size(); i++) {
-    const bool hump = i > 0 && std::isupper(name[i]) != 0 && std::islower(name[i - 1]) != 0;
+    const auto lower = [&](size_t at) { return name[at] >= 'a' && name[at] <= 'z'; };
+    const bool hump = i > 0 && name[i] >= 'A' && name[i] <= 'Z' && (lower(i - 1) || lower(i + 1));
     if (hump) spaced += '_';
     spaced += name[i];
   }

@@ -21,9 +21,8 @@ std::string figure(std::optional<double> value, int digits, std::string_view uni
 std::string conditions(const Results& results) {
   const DeviceInfo& device = results.settings.device;
   const std::string data =
-      results.data == DataKind::file
-          ? "data from files"
-          : formatted("{} data, seed {}", to_string(results.data), results.seed);
+      describe(results.data) +
+      (results.data == DataKind::file ? "" : formatted(", seed {}", results.seed));
   return formatted("{} ({}, {} compute units)\n{}; caches {}", one_line(device.name),
                    to_string(device.kind), device.compute_units, data,
                    results.settings.flush_caches ? "flushed" : "warm");

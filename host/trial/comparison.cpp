@@ -45,6 +45,7 @@ std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink&
   }
   warm_up(workload);
   check_all(workload, DataKind::integers);
+  try_tile_multiples(workload);
   if (workload.data != DataKind::uniform) check_all(workload, DataKind::uniform);
   time_all(workload, sink);
 
@@ -101,13 +102,33 @@ void Comparison::check_all(const Workload& workload, DataKind data) {
   for (Row* row : on_small) {
     if (row->ok()) {
       row->outcome().notes.push_back(
-          formatted("slow, so its check on {} data ran on {}", to_string(data), to_string(small)));
+          formatted("slow, so its check on {} ran at {}", describe(data), to_string(small)));
     } else {
       row->pardon();
       on_full.push_back(row);
     }
   }
   check(on_full, {full, data, workload.seed});
+}
+
+// The commonest fault is a missing edge check. This tells it from the rest, for the message alone.
+void Comparison::try_tile_multiples(const Workload& workload) {
+  constexpr int64_t kTile = 128;
+  const Shape& asked = workload.shape;
+  if (asked.m % kTile == 0 && asked.n % kTile == 0 && asked.k % kTile == 0) return;
+  const Shape regular{2 * kTile, 3 * kTile, kTile};
+  for (Row* row : rows_where(&Row::misbehaved)) {
+    if (row->contender().engine != Engine::file) continue;
+    Outcome verdict = row->outcome();
+    row->pardon();
+    check({row}, {regular, DataKind::integers, workload.seed});
+    if (row->ok()) {
+      verdict.notes.push_back(
+          formatted("it is right on {}, so it seems to need sizes that are multiples of its tile",
+                    to_string(regular)));
+    }
+    row->outcome() = verdict;
+  }
 }
 
 // Guards the matrices' ends; the timed runs guard their starts.

@@ -26,6 +26,7 @@ class Comparison {
 
   void warm_up(const Workload& workload);
   void check_all(const Workload& workload, DataKind data);
+  void try_tile_multiples(const Workload& workload);
   void check(const Rows& rows, const Workload& workload);
   bool check_pass(const Rows& rows, const Workload& workload, GuardedEnd guarded_end);
   void time_all(const Workload& workload, const ResultSink& sink);

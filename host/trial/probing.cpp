@@ -37,7 +37,7 @@ Footprint measure_footprint(const Shape& shape, std::span<const float> c,
 
 Inference infer_by_probing(const InferenceTask& task, const Contender& contender,
                            const Settings& settings) {
-  const Operands operands({.shape = task.shape, .data = DataKind::integers}, GuardedEnd::start);
+  const Operands operands({.shape = task.shape, .data = DataKind::counts}, GuardedEnd::start);
   std::vector<float> expected(task.shape.elements(kC));
   multiply_on_host(operands.inputs(), expected);
 

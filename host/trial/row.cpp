@@ -1,7 +1,6 @@
 #include "trial/row.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/error.h"
 #include "core/format.h"
@@ -15,15 +14,14 @@
 namespace sgemm {
 namespace {
 
-std::string describe_inference(const Inference& inference, const Shape& probed) {
-  const std::string options = to_options(inference.launch);
-  switch (inference.evidence) {
+std::string describe(Evidence evidence, const Shape& probed) {
+  switch (evidence) {
     case Evidence::verified:
-      return formatted("{} (inferred on {})", options, to_string(probed));
+      return "inferred on " + to_string(probed);
     case Evidence::covers:
-      return options + " (inferred: it covers C, but no launch gave right values)";
+      return "inferred: it covers C, but no launch gave right values";
     default:
-      return options + " (guessed: every probe crashed or wrote nothing)";
+      return "guessed: every probe crashed or wrote nothing";
   }
 }
 
@@ -40,49 +38,79 @@ void Row::begin(const Shape& shape) {
   series_ = {};
   expected_seconds_.reset();
   try {
+    const Manifest& manifest = contender_.manifest;
     if (contender_.engine == Engine::file) {
       if (const auto broken = broken_constraint(
-              contender_.manifest,
-              launch_variables(constants_, shape, storage_of(contender_.manifest)))) {
+              manifest, launch_variables(constants_, shape, storage_of(manifest)))) {
         return fail(Status::refused, "the manifest's constraint does not hold: " + *broken);
       }
     }
-    if (lasting_fault_) return fail(lasting_fault_->status(), lasting_fault_->what());
-    runner_.build();
+    build();
     if (contender_.engine == Engine::file) find_launch();
   } catch (const KernelFault& fault) {
-    lasting_fault_ = fault;
     fail(fault.status(), fault.what());
   } catch (const InputError& error) {
     fail(Status::refused, error.what());
   }
 }
 
-void Row::find_launch() {
-  const Manifest& manifest = contender_.manifest;
-  const std::vector<Launch> readings =
-      possible_readings(runner_.build(), manifest, settings_.device);
-  if (!manifest.global.empty()) {
-    launch_ = readings.front();
-    if (!contender_.built_in) outcome_.launch = to_options(launch_);
-  } else {
-    const Clues clues = find_clues(compiled_text(contender_));
-    const Shape shape =
-        probe_shape(clues, outcome_.shape, takes_one_size(readings.front().arguments));
-    if (!inference_ || shape != probed_shape_) {
-      inference_ = infer_by_probing(
-          {readings, clues, constants_, shape, settings_.device, manifest.arguments.empty()},
-          contender_, settings_);
-      probed_shape_ = shape;
-    }
-    launch_ = inference_->launch;
-    outcome_.launch = describe_inference(*inference_, probed_shape_);
+// A build that failed is not tried again for each shape.
+void Row::build() {
+  if (build_fault_) throw KernelFault(*build_fault_);
+  try {
+    runner_.build();
+  } catch (const KernelFault& fault) {
+    build_fault_ = fault;
+    throw;
   }
+}
+
+void Row::find_launch() {
+  const std::vector<Launch> readings =
+      possible_readings(runner_.build(), contender_.manifest, settings_.device);
   std::vector<std::string> parts;
   for (const auto& [name, value] : contender_.defines)
     parts.push_back(formatted("-D {}={}", name, value));
-  if (!outcome_.launch.empty()) parts.push_back(outcome_.launch);
+  launch_ = readings.front();
+  if (launch_.global.empty()) {
+    parts.push_back(infer(readings));
+  } else if (!contender_.built_in) {
+    parts.push_back(to_options(launch_));
+  }
   outcome_.launch = join(parts, " ");
+  if (const auto matrix = transposed_input(launch_.by_columns)) {
+    outcome_.notes.push_back(
+        formatted("it is handed {} transposed, which is not in its time", name_of(*matrix)));
+  }
+}
+
+// Sets the launch, and returns its description.
+std::string Row::infer(const std::vector<Launch>& readings) {
+  const Clues clues = find_clues(compiled_text(contender_));
+  const Shape shape =
+      probe_shape(clues, outcome_.shape, takes_one_size(readings.front().arguments));
+  if (shape != probed_shape_) {
+    try {
+      inference_ = infer_by_probing({readings, clues, constants_, shape, settings_.device,
+                                     contender_.manifest.arguments.empty()},
+                                    contender_, settings_);
+    } catch (const KernelFault& fault) {
+      inference_ = fault;
+    }
+    probed_shape_ = shape;
+  }
+  if (const auto* fault = std::get_if<KernelFault>(&inference_)) throw KernelFault(*fault);
+  const Inference& inference = std::get<Inference>(inference_);
+  launch_ = inference.launch;
+  const Storage& given = readings.front().by_columns;
+  const auto transposed = transposed_input(launch_.by_columns);
+  if (transposed && launch_.by_columns != given && !means_to_transpose(runner_.build())) {
+    outcome_.notes.push_back(
+        formatted("it indexes {} as if transposed; if that is meant, run it with {}",
+                  name_of(*transposed), to_options(launch_)));
+    launch_.by_columns = given;
+  }
+  return formatted("{} ({})", to_options(launch_), describe(inference.evidence, shape));
 }
 
 // A kernel that takes beta may multiply C by it, even when it is 0. Some of CLBlast's do.
@@ -121,7 +149,7 @@ std::optional<Reply> Row::run_checked(const Operands& operands, const Judge& jud
   const Verdict verdict = judge.judge(operands.c(), poison_value(run.finite_poison));
   outcome_.error = verdict.error;
   if (!verdict.flaw.empty()) {
-    fail(Status::wrong, formatted("{} (on {} data)", verdict.flaw, to_string(judge.data_kind())));
+    fail(Status::wrong, formatted("on {}, {}", describe(judge.data_kind()), verdict.flaw));
   }
   if (series_.empty()) {
     outcome_.output = runner_.output();
@@ -146,6 +174,11 @@ void Row::fail(Status status, const std::string& message) {
   outcome_.message = message;
 }
 
+bool Row::misbehaved() const {
+  const Status status = outcome_.status;
+  return status == Status::wrong || status == Status::unsafe || status == Status::crash;
+}
+
 void Row::pardon() {
   outcome_ = {.kernel = outcome_.kernel,
               .shape = outcome_.shape,
@@ -162,19 +195,8 @@ Outcome Row::conclude() {
           "the driver's event times disagree with the host's clock, so the time is the host's");
     }
   }
-  const bool ran = outcome_.status == Status::wrong || outcome_.status == Status::unsafe ||
-                   outcome_.status == Status::crash;
   const Shape& shape = outcome_.shape;
-  if (ran && inference_ && inference_->evidence == Evidence::verified) {
-    const int64_t unit = std::gcd(probed_shape_.m, std::gcd(probed_shape_.n, probed_shape_.k));
-    if (inference_->flawless &&
-        (shape.m % unit != 0 || shape.n % unit != 0 || shape.k % unit != 0)) {
-      outcome_.notes.push_back(formatted(
-          "it gave right values on {}; if it needs multiples of its tile, try such a size",
-          to_string(probed_shape_)));
-    }
-  }
-  if (ran && takes_one_size(launch_.arguments) && (shape.m != shape.n || shape.n != shape.k)) {
+  if (!ok() && takes_one_size(launch_.arguments) && (shape.m != shape.n || shape.n != shape.k)) {
     outcome_.notes.emplace_back("it takes one size, so it may be meant for square matrices only");
   }
   return outcome_;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 
 #include "kernel/inference.h"
 #include "trial/runner.h"
@@ -25,6 +26,9 @@ class Row {
   // A wrong kernel goes on through the checks, since they may find it unsafe as well.
   bool runnable() const { return ok() || outcome_.status == Status::wrong; }
 
+  // It ran to a wrong result, a stray access or a crash.
+  bool misbehaved() const;
+
   // Starts a new outcome: builds the kernel, and finds its launch for the shape.
   void begin(const Shape& shape);
 
@@ -47,7 +51,9 @@ class Row {
   Outcome conclude();
 
  private:
+  void build();
   void find_launch();
+  std::string infer(const std::vector<Launch>& readings);
   void fail(Status status, const std::string& message);
   bool reads_c() const;
 
@@ -56,9 +62,9 @@ class Row {
   Variables constants_;
   Runner runner_;
   Launch launch_;
-  std::optional<Inference> inference_;
   Shape probed_shape_;
-  std::optional<KernelFault> lasting_fault_;  // that no other shape could mend
+  std::variant<Inference, KernelFault> inference_;  // what came of probing on that shape
+  std::optional<KernelFault> build_fault_;
 
   Outcome outcome_;
   Series series_;

@@ -18,6 +18,8 @@ float draw(DataKind kind, uint64_t bits, uint64_t largest_integer) {
       return sign * (1 + fraction) * 0x1p-20F * float(uint64_t{1} << choice % 41);
     case DataKind::integers:
       return sign * float(1 + choice % largest_integer);
+    case DataKind::counts:
+      return float(1 + choice % largest_integer);
     default:
       return 2 * fraction - 1;
   }
@@ -35,10 +37,17 @@ std::string_view to_string(DataKind kind) {
       return "wide";
     case DataKind::integers:
       return "integers";
+    case DataKind::counts:
+      return "counts";
     case DataKind::file:
       return "file";
   }
   return "";
+}
+
+std::string describe(DataKind kind) {
+  if (kind == DataKind::integers) return "small integers";
+  return kind == DataKind::file ? "data from files" : std::string(to_string(kind)) + " data";
 }
 
 DataKind parse_data_kind(std::string_view text) {

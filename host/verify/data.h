@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "core/shape.h"
@@ -13,10 +14,13 @@ enum class DataKind {
   positive,  // in (0, 1]
   wide,      // either sign, with magnitudes from 2^-20 to 2^21
   integers,  // from -3 to 3 but never 0, so that every sum is exact and every term counts
+  counts,    // from 1 to 3: exact too, and no sum is 0, so every write to C shows
   file,      // the user's own
 };
 
 std::string_view to_string(DataKind kind);
+// For messages: "small integers", "uniform data".
+std::string describe(DataKind kind);
 DataKind parse_data_kind(std::string_view text);
 
 // Fills A or B. The values depend only on the kind, the seed, the matrix and the index.

@@ -15,13 +15,9 @@ constexpr int64_t kLargestTile = 256;
 
 void Flaws::add(int64_t index, float actual, float expected) {
   first_ = count_++ == 0 ? index : std::min(first_, index);
-  if (same_bits(actual, poison_)) {
-    unwritten_++;
-  } else if (!std::isfinite(actual)) {
-    not_finite_++;
-  } else if (actual == expected + poison_) {
-    added_to_poison_++;
-  }
+  if (same_bits(actual, poison_)) unwritten_++;
+  if (!std::isfinite(actual)) not_finite_++;
+  if (actual == expected + poison_) added_to_poison_++;
   if (edge_tile_ > kLargestTile) return;
   const int64_t row = index / shape_.n % shape_.m;
   const int64_t column = index % shape_.n;

@@ -24,6 +24,7 @@ Judge::Judge(const Inputs& inputs, DataKind kind, std::vector<float> baseline)
       kind_(kind),
       baseline_(std::move(baseline)),
       sketch_(inputs),
+      norm_(sketch_.norm(baseline_)),
       tolerance_(kind == DataKind::integers ? 0 : double(inputs.shape.k + 16) * kRoundoff) {
   if (kind != DataKind::integers) measure_inputs();
   if (kind != DataKind::file) return;
@@ -127,13 +128,13 @@ double Judge::precision_limit() const {
   // A small C may cancel to nearly nothing, so the norm is at least what such data has on average.
   const double usual_norm = std::sqrt(elements * double(shape.k)) / 3;
   return (2 + 8 / std::sqrt(elements)) * kRoundoff * std::sqrt(double(shape.k + 16)) *
-         std::max(usual_norm, sketch_.norm());
+         std::max(usual_norm, norm_);
 }
 
 Verdict Judge::judge(std::span<const float> c, float poison) const {
   Verdict verdict;
   const double distance = sketch_.distance(c);
-  const double error = distance == 0 ? 0 : distance / sketch_.norm();
+  const double error = distance == 0 ? 0 : distance / norm_;
   if (std::isfinite(error)) verdict.error = error;
 
   const Flaws flaws = find_flaws(c, poison);
@@ -149,7 +150,7 @@ Verdict Judge::judge(std::span<const float> c, float poison) const {
       (flaws.count() == 0 || (error < kStillClose && widespread))) {
     const std::string imprecise = formatted(
         "the error is {:.1e}, and FP32 stays below {:.1e} at this K: precision was lowered", error,
-        precision_limit() / sketch_.norm());
+        precision_limit() / norm_);
     verdict.flaw = verdict.flaw.empty() ? imprecise : imprecise + "; " + verdict.flaw;
   }
   if (kind_ == DataKind::integers && distance != 0 && verdict.flaw.empty()) {

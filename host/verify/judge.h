@@ -40,6 +40,7 @@ class Judge {
   DataKind kind_;
   std::vector<float> baseline_;
   Sketch sketch_;
+  double norm_;                 // of AB
   double tolerance_;            // for an element, as a share of the sum of |a||b|
   std::vector<float> a_norms_;  // of each row
   std::vector<float> b_norms_;  // of each column

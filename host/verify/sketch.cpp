@@ -52,9 +52,16 @@ Sketch::Sketch(const Inputs& inputs)
       });
     }
   }
-  double squares = 0;
-  for (const double value : product_) squares += value * value;
-  norm_ = std::sqrt(squares);
+}
+
+double Sketch::norm(std::span<const float> likely_c) const {
+  const auto frobenius = [](const auto& values) {
+    double squares = 0;
+    for (const double value : values) squares += value * value;
+    return std::sqrt(squares);
+  };
+  const double folded = frobenius(product_);
+  return width_ < shape_.n && distance(likely_c) < 1e-3 * folded ? frobenius(likely_c) : folded;
 }
 
 void Sketch::fold(const float* row, double* folded) const {

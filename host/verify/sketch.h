@@ -15,9 +15,12 @@ class Sketch {
  public:
   explicit Sketch(const Inputs& inputs);
 
-  // Frobenius norms: of AB, and of C - AB.
-  double norm() const { return norm_; }
+  // The Frobenius norm of C - AB.
   double distance(std::span<const float> c) const;
+
+  // That of AB. Folding estimates it badly where AB has few directions, as with positive data, so
+  // it is taken from `likely_c` if that is close to AB.
+  double norm(std::span<const float> likely_c) const;
 
  private:
   void fold(const float* row, double* folded) const;
@@ -26,7 +29,6 @@ class Sketch {
   int64_t width_;
   std::vector<int8_t> signs_;
   std::vector<double> product_;
-  double norm_ = 0;
 };
 
 }  // namespace sgemm

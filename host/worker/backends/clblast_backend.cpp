@@ -37,7 +37,10 @@ class ClblastBackend : public OpenClBackend {
                         "CLBlast's padded copies of the matrices would not fit in one buffer");
     }
     // Its batched routine takes no such buffer.
-    if (bytes > 0 && batch == 1) temporary_ = cl::Buffer(context(), CL_MEM_READ_WRITE, bytes);
+    if (bytes > 0 && batch == 1) {
+      temporary_ = cl::Buffer(context(), CL_MEM_READ_WRITE, bytes);
+      queue().enqueueFillBuffer(temporary_, 0.0F, 0, bytes);  // drivers allocate at first use
+    }
     return OpenClBackend::load(load, matrices);
   }
 

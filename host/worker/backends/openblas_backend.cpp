@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/clock.h"
+#include "core/files.h"
 #include "core/format.h"
 #include "core/parallel.h"
 #include "core/strings.h"
@@ -13,11 +14,35 @@
 namespace sgemm {
 namespace {
 
+constexpr const char* kCoreVariable = "OPENBLAS_CORETYPE";
+
+PeerLibrary open_openblas() {
+  return {{"libopenblas.so.0", "libopenblas.so"}, "install it with: sudo apt install libopenblas0"};
+}
+
+// On a CPU newer than itself, OpenBLAS falls back to narrower kernels than the CPU can run, and
+// would be an unfair peer. This names the right ones, or is empty.
+std::string better_core([[maybe_unused]] const std::string& chosen) {
+#ifdef __x86_64__
+  const bool chose_sse =
+      contains("Prescott Katmai Core2 Nehalem Sandybridge Barcelona Opteron", chosen);
+  const bool chose_avx2 = chosen == "Haswell" || chosen == "Zen";
+  if ((chose_sse || chose_avx2) && __builtin_cpu_supports("avx512vl") != 0) return "SkylakeX";
+  if (chose_sse && __builtin_cpu_supports("avx2") != 0) return "Haswell";
+#endif
+  return "";
+}
+
 class OpenBlasBackend : public Backend {
  public:
   explicit OpenBlasBackend(const DeviceInfo& device)
-      : library_({"libopenblas.so.0", "libopenblas.so"},
-                 "install it with: sudo apt install libopenblas0") {
+      : core_forced_(!environment_variable(kCoreVariable).empty()), library_(open_openblas()) {
+    const std::string better = better_core(library_.call<const char*>("openblas_get_corename"));
+    if (!core_forced_ && !better.empty()) {
+      library_.close();
+      setenv(kCoreVariable, better.c_str(), 1);
+      library_ = open_openblas();
+    }
     // As many threads as a CPU device has, so that the two compare like with like.
     library_.call<void>("openblas_set_num_threads", device.kind == DeviceKind::cpu
                                                         ? int(device.compute_units)
@@ -27,8 +52,9 @@ class OpenBlasBackend : public Backend {
   std::string settings() const override {
     const std::vector<std::string> words =
         split(library_.call<const char*>("openblas_get_config"), ' ');
-    return formatted("version {}, {} kernels, {} threads, timed by the host's clock", words.at(1),
+    return formatted("version {}, {} kernels{}, {} threads, timed by the host's clock", words.at(1),
                      library_.call<const char*>("openblas_get_corename"),
+                     core_forced_ ? formatted(" (forced by {})", kCoreVariable) : "",
                      library_.call("openblas_get_num_threads"));
   }
 
@@ -70,6 +96,7 @@ class OpenBlasBackend : public Backend {
     });
   }
 
+  bool core_forced_;
   PeerLibrary library_;
   Shape shape_;
   const HostMatrices* matrices_ = nullptr;

@@ -4,12 +4,13 @@
 
 #include <initializer_list>
 #include <string>
+#include <utility>
 
 #include "core/status.h"
 
 namespace sgemm {
 
-// A peer's shared library, loaded at run time and never unloaded. What is missing is an
+// A peer's shared library, loaded at run time. What is missing is an
 // `unsupported` KernelFault.
 class PeerLibrary {
  public:
@@ -23,6 +24,9 @@ class PeerLibrary {
                         std::string(*names.begin()) + " was not found; " + advice);
     }
   }
+
+  // Otherwise it stays loaded until the process ends.
+  void close() { dlclose(std::exchange(handle_, nullptr)); }
 
   // The arguments must have exactly the types of the function's parameters.
   template <class Result = int, class... Arguments>

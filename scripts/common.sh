@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Shared by the other scripts. It reports on standard error, which leaves standard output to sgemm.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { echo "sgemm: $*" >&2; }
+
+# Installs those of the named Debian packages that are missing. "a|b" means the first that exists.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "this system has no apt-get, so make sure yourself that it has: $*"
+    return
+  fi
+  local choices missing=()
+  for choices in "$@"; do
+    local -a names
+    IFS='|' read -ra names <<<"$choices"
+    if [[ $(dpkg-query -W -f='<${db:Status-Status}>' "${names[@]}" 2>/dev/null) != *'<installed>'* ]]; then
+      missing+=("$choices")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      say "ask an administrator to run: apt-get install ${missing[*]##*|}"
+      exit 3
+    fi
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing ${missing[*]}"
+  "${apt[@]}" update >&2 || say "some package lists could not be updated; trying with the rest"
+  local packages=()
+  for choices in "${missing[@]}"; do
+    if [[ $choices == *'|'* && -z $(apt-cache show "${choices%%|*}" 2>/dev/null) ]]; then
+      choices=${choices#*|}
+    fi
+    packages+=("${choices%%|*}")
+  done
+  "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >&2
+}
+
+install_build_packages() {
+  install_packages g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
+    libclblast-dev libcxxopts-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev \
+    libuchardet-dev "$@"
+}
+
+install_test_packages() {
+  install_build_packages 'libcatch2-dev|catch2' librapidcheck-dev libopenblas0 "$@"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  echo "$output" >&2
+  return 1
+}
+
+# configure FOLDER [CMAKE_OPTION]...
+configure() { quietly cmake -S "$root" -B "$root/$1" "${@:2}"; }
+
+# compile FOLDER TARGET
+compile() { cmake --build "$root/$1" --target "$2" --parallel "$(nproc)" >&2; }

@@ -1,0 +1,21 @@
+find_package(Catch2 REQUIRED)
+find_static_if_possible(rapidcheck rapidcheck.h)
+
+add_library(test_support STATIC support/main.cpp support/scratch.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC sgemm_report Catch2::Catch2 external::rapidcheck)
+target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+# Tests take longer to optimise than to run.
+target_compile_options(test_support PUBLIC -O0)
+
+# The programs run from the source tree's root, and find sgemm beside themselves.
+foreach(group cli device unit)
+  file(GLOB sources CONFIGURE_DEPENDS ${group}/*.cpp)
+  add_executable(${group}_tests ${sources})
+  target_link_libraries(${group}_tests PRIVATE test_support)
+  set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_test(NAME ${group} COMMAND ${group}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests sgemm)
+add_dependencies(device_tests sgemm)

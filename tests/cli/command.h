@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "support/scratch.h"
+
+struct Finished {
+  int code = 0;  // 128 + the signal, if one ended it
+  std::string out;
+  std::string err;
+};
+
+// sgemm as a child process. `environment` has NAME=VALUE entries.
+class Command {
+ public:
+  explicit Command(const std::vector<std::string>& arguments,
+                   const std::vector<std::string>& environment = {});
+
+  pid_t id() const { return id_; }
+  Finished wait() const;
+
+ private:
+  Scratch scratch_;
+  pid_t id_ = 0;
+};
+
+inline Finished sgemm_with(const std::vector<std::string>& arguments,
+                           const std::vector<std::string>& environment = {}) {
+  return Command(arguments, environment).wait();
+}

@@ -1,0 +1,105 @@
+#include "device/trials.h"
+
+using namespace sgemm;
+
+namespace {
+
+std::string verdict_on_stray(const std::string& statement,
+                             const Settings& settings = quick_settings()) {
+  return verdict_of(try_kernel({{fixture("faults/stray.cl")}, {}, {{"STRAY", statement}}},
+                               {20, 30, 10}, settings));
+}
+
+}  // namespace
+
+TEST_CASE("each faulty kernel gets its status and cause, and spares the other rows") {
+  const bool on_cpu = quick_settings().device.kind == DeviceKind::cpu;
+  const std::vector<std::array<std::string, 3>> faults = {
+      {"submissions/drops-last-term", "wrong", "all 3500 elements are wrong"},
+      {"submissions/nan-corner", "wrong", "C[69][49] is nan"},
+      {"submissions/low-precision", "wrong", "precision was lowered"},
+      {"submissions/needs-zeroed-c", "wrong", "added to what C held"},
+      {"submissions/skips-when-filled", "wrong", "unwritten"},
+      {"submissions/early-return", "", "multiples of its tile"},
+      {"submissions/wrong-stride", on_cpu ? "unsafe" : "wrong", "strides"},
+      {"submissions/writes-input", "unsafe", "wrote to A[2799]"},
+      {"submissions/wild-write", on_cpu ? "unsafe" : "crash", "out of bounds"},
+      {"submissions/syntax-error", "build_error", "syntax-error.cl:4:19: error: expected ';'"},
+      {"submissions/wrong-signature", "refused", "`float K`"},
+      {"submissions/huge-local", on_cpu ? "refused" : "build_error", "use smaller tiles"},
+      {"faults/huge-group", "refused", "128x128 has 16384 work-items"},
+      {"faults/diagonal-only", "no_launch", "give --local and --global"}};
+  Lineup lineup;
+  for (const auto& fault : faults) lineup.kernels.push_back(fixture(fault[0] + ".cl"));
+  lineup.kernels.emplace_back("fast");
+  const std::vector<Outcome> outcomes = compare(lineup).run({{70, 50, 40}});
+  for (size_t i = 0; i < faults.size(); i++) {
+    const auto& [name, status, cause] = faults[i];
+    INFO(name);
+    CHECK_FALSE(outcomes[i].timing);
+    CHECK_THAT(verdict_of(outcomes[i]), Has(status + ": "));
+    if (on_cpu || cause != "strides") CHECK_THAT(verdict_of(outcomes[i]), Has(cause));
+  }
+  CHECK(outcomes[faults.size()].timing);
+}
+
+TEST_CASE("stray writes are caught by guard pages and by red zones") {
+  Settings settings = quick_settings();
+  settings.guard_pages = GENERATE(true, false);
+  CHECK(verdict_on_stray("", settings) == "ok: ");
+  CHECK_THAT(verdict_on_stray("C[M * N] = 0", settings),
+             Has("unsafe: wrote out of bounds at C[600]"));
+  CHECK_THAT(verdict_on_stray("C[-1] = 0", settings), Has("unsafe: wrote out of bounds at C[-1]"));
+  CHECK_THAT(verdict_on_stray("B[K * N + 262143] = 0", settings),
+             Has("unsafe: wrote out of bounds at B[262443]"));
+  CHECK_THAT(verdict_on_stray("B[K * N - 1] += 1", settings), Has("unsafe: wrote to B[299]"));
+}
+
+TEST_CASE("a CPU device catches reads one element past either end") {
+  if (!on_cpu_or_say("guard pages")) return;
+  CHECK_THAT(verdict_of(try_kernel({{fixture("submissions/reads-past-end.cl")}}, {9, 9, 9})),
+             Has("unsafe: read out of bounds at A[81]"));
+  CHECK_THAT(verdict_on_stray("(void)((volatile __global float*)B)[-1]"),
+             Has("unsafe: read out of bounds at B[-1]"));
+}
+
+TEST_CASE("a crash is a status") {
+  CHECK_THAT(verdict_on_stray("*(volatile __global float*)(size_t)(8 * M) = 0"), Has("crash: "));
+}
+
+TEST_CASE("a hang in the kernel or in the compiler is a status") {
+  Settings settings = quick_settings();
+  settings.timeout_seconds = 12;
+  const Lineup lineup{{fixture("faults/stray.cl")},
+                      {},
+                      {{"STRAY", "while (((volatile __global float*)A)[0] < 9) {}"}}};
+  CHECK_THAT(verdict_of(try_kernel(lineup, {8, 8, 8}, settings)),
+             Has("timeout: the launch did not finish in 12 s"));
+  settings.timeout_seconds = 2;
+  CHECK_THAT(verdict_of(try_kernel({{fixture("faults/macro-bomb.cl")}}, {8, 8, 8}, settings)),
+             Has("timeout: the build"));
+}
+
+TEST_CASE("a kernel that goes wrong only in its timed runs is caught") {
+  // It finds no mark in the red zone at its first launch on any data, and is right only then.
+  Settings settings = quick_settings();
+  settings.guard_pages = false;
+  const Lineup lineup{{fixture("faults/stray.cl")},
+                      {},
+                      {{"STRAY",
+                        "if (C[-1] == 7) { C[M * N - 1] = 99; C[-1] = as_float(0x7FCBADBA); } else "
+                        "if (A[0] != (int)A[0]) { C[-1] = 7; }"}}};
+  settings.flush_caches = true;  // three launches a turn, so the fourth is the last
+  CHECK_THAT(verdict_of(try_kernel(lineup, {20, 30, 10}, settings)),
+             Has("wrong: on uniform data, C[19][29] is 99"));
+}
+
+TEST_CASE("what a kernel prints is kept, up to a limit") {
+  const Lineup lineup{{fixture("faults/stray.cl")},
+                      {},
+                      {{"STRAY", R"(for (int n = 0; n < 3000; n++) printf("line %d\n", n))"}}};
+  const Outcome outcome = try_kernel(lineup, {8, 8, 8});
+  CHECK(outcome.status == Status::ok);
+  CHECK_THAT(outcome.output, Has("line 0\n") && Has("[cut short]"));
+  CHECK(outcome.output.size() < 5000);
+}
