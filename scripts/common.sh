@@ -41,15 +41,12 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >&2
 }
 
-install_build_packages() {
-  install_packages g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd \
-    libclblast-dev libcxxopts-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev \
-    libuchardet-dev "$@"
-}
+build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libclblast-dev libcxxopts-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libuchardet-dev)
+test_packages=('libcatch2-dev|catch2' librapidcheck-dev libopenblas0)
 
-install_test_packages() {
-  install_build_packages 'libcatch2-dev|catch2' librapidcheck-dev libopenblas0 "$@"
-}
+install_for_build() { install_packages "${build_packages[@]}"; }
+install_for_tests() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
 
 # Shows a command's output only if it fails.
 quietly() {

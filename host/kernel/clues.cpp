@@ -18,16 +18,20 @@ Clues find_clues(std::string_view source) {
     clues.uses_global_id |= text == "get_global_id";
     clues.uses_local_size |= text == "get_local_size";
     clues.uses_grid_size |= text == "get_global_size" || text == "get_num_groups";
-    if (text == "get_global_id" || text == "get_local_id" || text == "get_group_id") {
-      clues.uses_second_dimension |= i + 2 >= tokens.size() || tokens[i + 2].text != "0";
-    }
+    const bool names_item =
+        text == "get_global_id" || text == "get_local_id" || text.ends_with("_linear_id");
+    if (!names_item && text != "get_group_id") continue;
+    const std::string_view dimension = i + 2 < tokens.size() ? tokens[i + 2].text : "";
+    clues.uses_second_dimension |= dimension != "0";
+    clues.uses_items[0] |= names_item && dimension != "1";
+    clues.uses_items[1] |= names_item && dimension != "0";
   }
   constexpr int64_t kLargestClue = 2048;
   std::erase_if(clues.numbers, [](int64_t number) { return number < 2 || number > kLargestClue; });
   return clues;
 }
 
-Shape probe_shape(const Clues& clues, const Shape& wanted, bool takes_one_size) {
+std::vector<Shape> probe_shapes(const Clues& clues, const Shape& wanted, bool takes_one_size) {
   constexpr int64_t kLargestTile = 256;
   constexpr int64_t kLargestUnit = 400;
   int64_t unit = 16;
@@ -45,11 +49,12 @@ Shape probe_shape(const Clues& clues, const Shape& wanted, bool takes_one_size) 
     return units * unit;
   };
   Shape shape{size(3, wanted.m), size(5, wanted.n), size(2, wanted.k)};
-  if (takes_one_size && wanted.m == wanted.n && wanted.n == wanted.k)
-    return {shape.m, shape.m, shape.m};
+  const Shape square{shape.m, shape.m, shape.m};
+  if (takes_one_size && wanted.m == wanted.n && wanted.n == wanted.k) return {square};
   while (shape.m == shape.k) shape.m += unit;
   while (shape.n == shape.m || shape.n == shape.k) shape.n += unit;
-  return shape;
+  if (wanted.k >= shape.k) return {shape, square};
+  return {shape, square, {shape.m, shape.n, wanted.k}};
 }
 
 }  // namespace sgemm

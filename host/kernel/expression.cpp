@@ -154,7 +154,7 @@ int64_t Expression::apply(const Node& node, int64_t left, int64_t right) const {
     return result;
   }
   if (symbol == "/" || symbol == "%" || symbol == "ceil_div") {
-    require(right != 0, "division by zero");
+    if (right == 0) fail(node.position, "division by zero");
     require(left != std::numeric_limits<int64_t>::min() || right != -1, "overflow");
     if (symbol == "%") return left % right;
     const bool round_up = symbol != "/" && left % right != 0 && (left < 0) == (right < 0);

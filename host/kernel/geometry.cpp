@@ -41,10 +41,17 @@ std::vector<Pair> derived_local_sizes(const Survey& single_items) {
   return sizes;
 }
 
-std::vector<Pair> square_local_sizes(const Clues& clues, int64_t local_bytes) {
+std::vector<Pair> tile_local_sizes(const Survey& single_items, const Clues& clues,
+                                   int64_t local_bytes) {
+  const Footprint& item = single_items.alone;
+  Pair outputs = {std::max<int64_t>(1, item.rows), std::max<int64_t>(1, item.columns)};
+  if (!single_items.rows_first()) std::swap(outputs[0], outputs[1]);
   std::vector<Pair> sizes;
   for (auto side = clues.numbers.rbegin(); side != clues.numbers.rend(); ++side) {
-    if (*side * *side * int64_t{sizeof(float)} <= local_bytes) sizes.push_back({*side, *side});
+    if (*side * *side * int64_t{sizeof(float)} > local_bytes) continue;
+    if (*side % outputs[0] == 0 && *side % outputs[1] == 0)
+      sizes.push_back({*side / outputs[0], *side / outputs[1]});
+    sizes.push_back({*side, *side});
   }
   return sizes;
 }
@@ -60,7 +67,7 @@ std::vector<Pair> all_local_sizes(const Clues& clues, int64_t most_items) {
   std::vector<Pair> sizes;
   for (const int64_t x : sides) {
     for (const int64_t y : sides) {
-      if (x * y <= most_items && (y == 1 || clues.uses_second_dimension)) sizes.push_back({x, y});
+      if (x * y <= most_items && clues.allows({x, y})) sizes.push_back({x, y});
     }
   }
   std::stable_sort(sizes.begin(), sizes.end(),
@@ -69,17 +76,17 @@ std::vector<Pair> all_local_sizes(const Clues& clues, int64_t most_items) {
 }
 
 std::vector<std::vector<std::string>> possible_grids(const Survey& survey, const Pair& local,
-                                                     const Shape& shape, const Clues& clues) {
+                                                     const Pair& reach, const Clues& clues) {
   const Footprint& tile = survey.alone;
   // A group that spans C either loops over all of it, or strides by the size of the grid.
-  const auto groups = [&](std::string_view size, int64_t extent, int64_t whole, size_t dimension) {
-    if (extent < whole) return group_count(size, extent);
+  const auto groups = [&](std::string_view size, int64_t extent, size_t dimension) {
+    if (extent > 0) return group_count(size, extent);
     const bool strides = clues.uses_grid_size && (dimension == 0 || clues.uses_second_dimension);
     return strides ? group_count(size, local.at(dimension)) : "1";
   };
   const auto plane = [&](bool rows_first) {
-    const std::string down = groups("M", tile.height, shape.m, rows_first ? 0 : 1);
-    const std::string across = groups("N", tile.width, shape.n, rows_first ? 1 : 0);
+    const std::string down = groups("M", reach[0], rows_first ? 0 : 1);
+    const std::string across = groups("N", reach[1], rows_first ? 1 : 0);
     return std::vector{times(rows_first ? down : across, local[0]),
                        times(rows_first ? across : down, local[1])};
   };
@@ -88,12 +95,12 @@ std::vector<std::vector<std::string>> possible_grids(const Survey& survey, const
   };
 
   std::vector<std::vector<std::string>> grids;
-  if (tile.written == shape.m * shape.n && clues.uses_grid_size && !clues.uses_second_dimension) {
+  if (reach == Pair{0, 0} && clues.uses_grid_size && !clues.uses_second_dimension) {
     grids.push_back(line(group_count("M * N", local[0])));
   }
-  const bool numbered = survey.idle(1) && tile.height < shape.m && tile.width < shape.n;
+  const bool numbered = survey.idle(1) && reach[0] > 0 && reach[1] > 0;
   if (tile.dense() && numbered) {
-    grids.push_back(line(group_count("M", tile.height) + " * " + group_count("N", tile.width)));
+    grids.push_back(line(group_count("M", reach[0]) + " * " + group_count("N", reach[1])));
   }
   if (survey.idle(1) && (!tile.dense() || (numbered && std::min(tile.height, tile.width) == 1))) {
     const auto elements = line(group_count("M * N", tile.written));

@@ -2,11 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/shape.h"
 #include "kernel/clues.h"
 
 // The arithmetic of launch inference: from the cells that a probe wrote to launches worth trying.
@@ -42,8 +40,10 @@ struct Survey {
 // From a survey with one work-item a group: the local size is the tile over an item's outputs.
 std::vector<Pair> derived_local_sizes(const Survey& single_items);
 
-// For tiles that show only in `local_bytes` of __local arrays, largest first.
-std::vector<Pair> square_local_sizes(const Clues& clues, int64_t local_bytes);
+// For tiles that show only in `local_bytes` of __local arrays, largest first: each of the kernel's
+// numbers as a square tile, over an item's outputs.
+std::vector<Pair> tile_local_sizes(const Survey& single_items, const Clues& clues,
+                                   int64_t local_bytes);
 
 // For kernels that leave the local size free.
 std::vector<Pair> usual_local_sizes(bool one_dimension);
@@ -52,7 +52,8 @@ std::vector<Pair> usual_local_sizes(bool one_dimension);
 std::vector<Pair> all_local_sizes(const Clues& clues, int64_t most_items);
 
 // Global sizes, as expressions, that would repeat the surveyed work-group over C; likeliest first.
+// `reach` is the rows and the columns of a group, or 0 where it takes however many there are.
 std::vector<std::vector<std::string>> possible_grids(const Survey& survey, const Pair& local,
-                                                     const Shape& shape, const Clues& clues);
+                                                     const Pair& reach, const Clues& clues);
 
 }  // namespace sgemm

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "kernel/clues.h"
@@ -10,21 +9,21 @@
 
 namespace sgemm {
 
-// Runs a launch on the probe shape, and tells which cells it wrote. It may throw a KernelFault.
-using Probe = std::function<Footprint(const BoundLaunch&)>;
+// Runs a launch on a shape, and tells which cells it wrote. It may throw a KernelFault.
+using Probe = std::function<Footprint(const Shape&, const BoundLaunch&)>;
 
 struct InferenceTask {
   // Entry points with roles and storage, likeliest first. `local` is set where the user gave it.
   std::vector<Launch> readings;
   Clues clues;
   Variables constants;
-  Shape shape;  // that the probes run on
+  std::vector<Shape> shapes;  // from probe_shapes
   DeviceInfo device;
   bool may_size_local_memory = true;  // the user gave no sizes for __local parameters
 };
 
 enum class Evidence {
-  verified,  // right on the probe shape, but for a few cells at most
+  verified,  // right on a probe shape, but for a few cells at most
   covers,    // writes all of C, though with wrong values: the kernel has a bug
   guessed,   // the kernel crashed or wrote nothing, however it was launched
 };
@@ -32,6 +31,7 @@ enum class Evidence {
 struct Inference {
   Launch launch;
   Evidence evidence = Evidence::guessed;
+  Shape shape;  // on which it was verified
 };
 
 // Throws a KernelFault: `timeout` for a kernel that hangs, `refused` for one whose work-group is

@@ -36,6 +36,18 @@ std::vector<Storage> storages(const Manifest& manifest) {
           {false, true, false},  {false, true, true}, {true, false, true}};
 }
 
+// By a name such as At, or by another kernel with one input and one output, which could do it.
+bool means_to_transpose(const Signature& kernel, const std::vector<Signature>& all) {
+  const auto says_so = [](const Parameter& parameter) {
+    const std::string name = lowercase(parameter.name);
+    return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans");
+  };
+  return contains(lowercase(kernel.entry), "trans") ||
+         std::any_of(kernel.parameters.begin(), kernel.parameters.end(), says_so) ||
+         std::any_of(all.begin(), all.end(),
+                     [](const Signature& other) { return global_pointers(other) == 2; });
+}
+
 }  // namespace
 
 std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
@@ -62,14 +74,21 @@ std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
   return readings;
 }
 
-bool means_to_transpose(const std::vector<Signature>& signatures) {
-  const auto says_so = [](const Parameter& parameter) {
-    const std::string name = lowercase(parameter.name);
-    return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans");
-  };
-  const auto& parameters = signatures.at(0).parameters;
-  return signatures.size() > 1 || contains(lowercase(signatures[0].entry), "trans") ||
-         std::any_of(parameters.begin(), parameters.end(), says_so);
+Launch as_declared(Launch found, const std::vector<Launch>& readings,
+                   const std::vector<Signature>& signatures) {
+  const auto declared = std::find_if(readings.begin(), readings.end(), [&](const Launch& reading) {
+    return reading.signature.entry == found.signature.entry;
+  });
+  if (transposed_input(found.by_columns) && !means_to_transpose(found.signature, signatures)) {
+    found.by_columns = declared->by_columns;
+  }
+  if (names_every_size(found.signature)) {
+    for (size_t i = 0; i < found.arguments.size(); i++) {
+      if (found.signature.parameters[i].space == AddressSpace::value)
+        found.arguments[i] = declared->arguments[i];
+    }
+  }
+  return found;
 }
 
 }  // namespace sgemm

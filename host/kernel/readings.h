@@ -11,8 +11,10 @@ namespace sgemm {
 std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
                                       const Manifest& manifest, const DeviceInfo& device);
 
-// Whether the file gives a sign that an input is transposed on purpose: another kernel that could
-// do it, or a name such as At. Without one, it is far likelier a mistake in an index.
-bool means_to_transpose(const std::vector<Signature>& signatures);
+// A kernel that is right only with an input transposed, or with sizes that go against their names,
+// more likely has a mistake in an index than a convention of its own. Unless the file gives a sign
+// that this is meant, this puts back the storage and the roles that the kernel declares.
+Launch as_declared(Launch found, const std::vector<Launch>& readings,
+                   const std::vector<Signature>& signatures);
 
 }  // namespace sgemm

@@ -114,6 +114,8 @@ std::vector<Roles> size_orders(const Signature& signature, const Indices& sizes)
 }  // namespace
 
 std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local_bytes) {
+  const std::set<std::string> factors = {"alpha", "beta"};
+  const std::set<std::string> strides = {"lda", "ldb", "ldc"};
   Roles roles(signature.parameters.size());
   Indices matrices;
   Indices sizes;
@@ -127,13 +129,11 @@ std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local
       if (float_lanes(parameter.type) == 0)
         refuse(describe_parameter(signature, i) + " must point to floats");
       matrices.push_back(i);
-    } else if (parameter.type == "float" && (name == "alpha" || name == "beta")) {
+    } else if (has_any({name}, parameter.type == "float" ? factors : strides)) {
       roles[i] = name;
     } else if (integer_bytes(parameter.type) == 0) {
       refuse(describe_parameter(signature, i) +
              " must be an int or a long, unless it is alpha or beta");
-    } else if (name == "lda" || name == "ldb" || name == "ldc") {
-      roles[i] = name;
     } else {
       sizes.push_back(i);
     }
@@ -157,6 +157,13 @@ std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local
 
 bool takes_one_size(const Roles& roles) {
   return has_any(roles, {"K"}) && !has_any(roles, {"M", "N"});
+}
+
+bool names_every_size(const Signature& signature) {
+  std::set<std::string> named;
+  for (const Parameter& parameter : signature.parameters)
+    named.insert(size_by_name(parameter.name));
+  return named.contains("M") && named.contains("N") && named.contains("K");
 }
 
 }  // namespace sgemm

@@ -18,4 +18,7 @@ std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local
 // Whether a kernel is told K alone: it is for square matrices, or takes M and N from its grid.
 bool takes_one_size(const Roles& roles);
 
+// Whether its parameters' names say which is M, which N and which K.
+bool names_every_size(const Signature& signature);
+
 }  // namespace sgemm

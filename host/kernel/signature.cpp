@@ -13,6 +13,13 @@ void resolve_typedefs(Signature& signature, const std::map<std::string, std::str
   }
 }
 
+int global_pointers(const Signature& signature) {
+  int count = 0;
+  for (const Parameter& parameter : signature.parameters)
+    count += int{parameter.space == AddressSpace::global};
+  return count;
+}
+
 int integer_bytes(const std::string& type) {
   static const std::map<std::string, int> sizes = {
       {"int", 4},  {"uint", 4},  {"unsigned", 4},      {"unsigned int", 4},

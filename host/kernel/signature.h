@@ -27,6 +27,8 @@ struct Signature {
 // Drivers report a type by its typedef's name.
 void resolve_typedefs(Signature& signature, const std::map<std::string, std::string>& typedefs);
 
+int global_pointers(const Signature& signature);
+
 // The bytes of an integer type, or 0 for any other.
 int integer_bytes(const std::string& type);
 

@@ -1,6 +1,7 @@
 #include "trial/comparison.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/clock.h"
 #include "core/format.h"
@@ -22,6 +23,17 @@ Shape shrink(const Shape& shape, int64_t unit) {
           std::min(shape.batch, unit / 64)};
 }
 
+constexpr int64_t kUsualTile = 128;
+
+// A small shape whose sizes compare with each other as the given ones do.
+Shape to_tile_multiples(const Shape& shape) {
+  const std::set<int64_t> sizes = {shape.m, shape.n, shape.k};
+  const auto ranked = [&](int64_t size) {
+    return kUsualTile * (2 + std::distance(sizes.begin(), sizes.find(size)));
+  };
+  return {ranked(shape.m), ranked(shape.n), ranked(shape.k), std::min<int64_t>(shape.batch, 2)};
+}
+
 bool is_slow(const Row& row) { return row.expected_seconds().value_or(0) >= kSlowSeconds; }
 
 double seconds_of(const Reply& reply) {
@@ -41,7 +53,7 @@ Comparison::Comparison(const std::vector<Contender>& contenders, Settings settin
 std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink& sink) {
   for (Row& row : rows_) {
     report_step(row, workload.shape, "building");
-    row.begin(workload.shape);
+    row.begin(workload.shape, progress_);
   }
   warm_up(workload);
   check_all(workload, DataKind::integers);
@@ -92,7 +104,7 @@ void Comparison::warm_up(const Workload& workload) {
 // kernel may not be meant for that shape, so the full shape then decides.
 void Comparison::check_all(const Workload& workload, DataKind data) {
   const Shape& full = workload.shape;
-  Shape small = shrink(full, 128);
+  Shape small = shrink(full, kUsualTile);
   small.k = full.k;
   Rows on_full =
       rows_where([&](const Row& row) { return row.ok() && (!is_slow(row) || small == full); });
@@ -113,10 +125,9 @@ void Comparison::check_all(const Workload& workload, DataKind data) {
 
 // The commonest fault is a missing edge check. This tells it from the rest, for the message alone.
 void Comparison::try_tile_multiples(const Workload& workload) {
-  constexpr int64_t kTile = 128;
   const Shape& asked = workload.shape;
-  if (asked.m % kTile == 0 && asked.n % kTile == 0 && asked.k % kTile == 0) return;
-  const Shape regular{2 * kTile, 3 * kTile, kTile};
+  if (asked.m % kUsualTile == 0 && asked.n % kUsualTile == 0 && asked.k % kUsualTile == 0) return;
+  const Shape regular = to_tile_multiples(asked);
   for (Row* row : rows_where(&Row::misbehaved)) {
     if (row->contender().engine != Engine::file) continue;
     Outcome verdict = row->outcome();
@@ -124,7 +135,7 @@ void Comparison::try_tile_multiples(const Workload& workload) {
     check({row}, {regular, DataKind::integers, workload.seed});
     if (row->ok()) {
       verdict.notes.push_back(
-          formatted("it is right on {}, so it seems to need sizes that are multiples of its tile",
+          formatted("it is right on {}, so it may need sizes that are multiples of its tile",
                     to_string(regular)));
     }
     row->outcome() = verdict;
@@ -211,9 +222,7 @@ void Comparison::take_turns(const Operands& operands, const Judge& judge) {
 }
 
 void Comparison::end_turn(Row& row, const Shape& shape) const {
-  if (settings_.device.kind != DeviceKind::cpu &&
-      !all_fit_at_once(shape, settings_.device, rows_.size()))
-    row.unload();
+  if (row.holds_copies() && !all_fit_at_once(shape, settings_.device, rows_.size())) row.unload();
   row.pause();
 }
 

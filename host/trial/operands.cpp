@@ -23,9 +23,8 @@ std::vector<int> Operands::descriptors() const {
 }
 
 bool Operands::aligned() const {
-  constexpr uintptr_t kWidestVector = 64;
   return std::all_of(matrices_.begin(), matrices_.end(), [](const SharedMatrix& matrix) {
-    return reinterpret_cast<uintptr_t>(matrix.values().data()) % kWidestVector == 0;
+    return reinterpret_cast<uintptr_t>(matrix.values().data()) % kWidestVectorBytes == 0;
   });
 }
 

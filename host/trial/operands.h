@@ -8,6 +8,8 @@
 
 namespace sgemm {
 
+constexpr int64_t kWidestVectorBytes = 64;
+
 // A, B and C of one workload, in memory that all the workers map.
 class Operands {
  public:

@@ -33,34 +33,56 @@ Footprint measure_footprint(const Shape& shape, std::span<const float> c,
   return footprint;
 }
 
-}  // namespace
+class Prober {
+ public:
+  Prober(const Contender& contender, const Settings& settings)
+      : contender_(contender), settings_(settings), runner_(contender, settings, true) {}
 
-Inference infer_by_probing(const InferenceTask& task, const Contender& contender,
-                           const Settings& settings) {
-  const Operands operands({.shape = task.shape, .data = DataKind::counts}, GuardedEnd::start);
-  std::vector<float> expected(task.shape.elements(kC));
-  multiply_on_host(operands.inputs(), expected);
+  Footprint probe(const Shape& shape, const BoundLaunch& launch) {
+    if (!operands_ || operands_->shape() != shape) {
+      runner_.unload();
+      operands_ = std::make_unique<Operands>(Workload{.shape = shape, .data = DataKind::counts},
+                                             GuardedEnd::start);
+      expected_.resize(shape.elements(kC));
+      multiply_on_host(operands_->inputs(), expected_);
+    }
+    // A kernel that adds to C leaves NaN as it was; one that skips filled cells leaves the rest.
+    Footprint footprint;
+    for (const bool finite : {true, false}) {
+      if (telling_poison_.value_or(finite) != finite) continue;
+      runner_.run(*operands_, {.launch = launch, .finite_poison = finite},
+                  limit_seconds(shape, launch));
+      footprint = measure_footprint(shape, operands_->c(), expected_, poison_value(finite));
+      if (footprint.written > 0) telling_poison_ = finite;
+    }
+    return footprint;
+  }
 
-  Runner runner(contender, settings, true);
-  std::optional<bool> telling_poison;
-  return infer_launch(task, [&](const BoundLaunch& launch) {
+ private:
+  double limit_seconds(const Shape& shape, const BoundLaunch& launch) const {
     double groups = 1;
     for (size_t i = 0; i < launch.local.size(); i++)
       groups *= double(launch.global[i]) / double(launch.local[i]);
     const bool tiny = !launch.local.empty() && groups <= 2;
-    const double seconds = launch_limit_seconds(contender, settings, task.shape,
-                                                tiny ? std::optional(0.0) : std::nullopt);
+    return launch_limit_seconds(contender_, settings_, shape,
+                                tiny ? std::optional(0.0) : std::nullopt);
+  }
 
-    // A kernel that adds to C leaves NaN as it was, and one that skips filled cells leaves the
-    // rest.
-    Footprint footprint;
-    for (const bool finite : {true, false}) {
-      if (telling_poison.value_or(finite) != finite) continue;
-      runner.run(operands, {.launch = launch, .finite_poison = finite}, seconds);
-      footprint = measure_footprint(task.shape, operands.c(), expected, poison_value(finite));
-      if (footprint.written > 0) telling_poison = finite;
-    }
-    return footprint;
+  const Contender& contender_;
+  const Settings& settings_;
+  std::unique_ptr<Operands> operands_;
+  std::vector<float> expected_;
+  Runner runner_;
+  std::optional<bool> telling_poison_;
+};
+
+}  // namespace
+
+Inference infer_by_probing(const InferenceTask& task, const Contender& contender,
+                           const Settings& settings) {
+  Prober prober(contender, settings);
+  return infer_launch(task, [&](const Shape& shape, const BoundLaunch& launch) {
+    return prober.probe(shape, launch);
   });
 }
 

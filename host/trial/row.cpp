@@ -5,52 +5,38 @@
 #include "core/error.h"
 #include "core/format.h"
 #include "core/poison.h"
-#include "core/strings.h"
-#include "kernel/readings.h"
-#include "trial/contenders.h"
 #include "trial/limits.h"
-#include "trial/probing.h"
 
 namespace sgemm {
-namespace {
-
-std::string describe(Evidence evidence, const Shape& probed) {
-  switch (evidence) {
-    case Evidence::verified:
-      return "inferred on " + to_string(probed);
-    case Evidence::covers:
-      return "inferred: it covers C, but no launch gave right values";
-    default:
-      return "guessed: every probe crashed or wrote nothing";
-  }
-}
-
-}  // namespace
 
 Row::Row(Contender contender, const Settings& settings)
     : contender_(std::move(contender)),
       settings_(settings),
-      constants_(find_constants(compiled_text(contender_)).values),
+      planner_(contender_, settings_),
       runner_(contender_, settings_, false) {}
 
-void Row::begin(const Shape& shape) {
+void Row::begin(const Shape& shape, Progress& progress) {
   outcome_ = {.kernel = contender_.name, .shape = shape};
   series_ = {};
   expected_seconds_.reset();
-  try {
-    const Manifest& manifest = contender_.manifest;
-    if (contender_.engine == Engine::file) {
-      if (const auto broken = broken_constraint(
-              manifest, launch_variables(constants_, shape, storage_of(manifest)))) {
-        return fail(Status::refused, "the manifest's constraint does not hold: " + *broken);
-      }
-    }
+  attempt([&] {
+    if (contender_.engine == Engine::file) planner_.require_constraints(shape);
     build();
-    if (contender_.engine == Engine::file) find_launch();
+    if (contender_.engine != Engine::file) return;
+    const Plan plan = planner_.plan(runner_.build(), shape, progress);
+    launch_ = plan.launch;
+    outcome_.launch = plan.description;
+    outcome_.notes = plan.notes;
+  });
+}
+
+void Row::attempt(const std::function<void()>& step) {
+  try {
+    step();
   } catch (const KernelFault& fault) {
     fail(fault.status(), fault.what());
   } catch (const InputError& error) {
-    fail(Status::refused, error.what());
+    fail(Status::refused, error.what());  // an expression that has no value on this shape
   }
 }
 
@@ -65,54 +51,6 @@ void Row::build() {
   }
 }
 
-void Row::find_launch() {
-  const std::vector<Launch> readings =
-      possible_readings(runner_.build(), contender_.manifest, settings_.device);
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : contender_.defines)
-    parts.push_back(formatted("-D {}={}", name, value));
-  launch_ = readings.front();
-  if (launch_.global.empty()) {
-    parts.push_back(infer(readings));
-  } else if (!contender_.built_in) {
-    parts.push_back(to_options(launch_));
-  }
-  outcome_.launch = join(parts, " ");
-  if (const auto matrix = transposed_input(launch_.by_columns)) {
-    outcome_.notes.push_back(
-        formatted("it is handed {} transposed, which is not in its time", name_of(*matrix)));
-  }
-}
-
-// Sets the launch, and returns its description.
-std::string Row::infer(const std::vector<Launch>& readings) {
-  const Clues clues = find_clues(compiled_text(contender_));
-  const Shape shape =
-      probe_shape(clues, outcome_.shape, takes_one_size(readings.front().arguments));
-  if (shape != probed_shape_) {
-    try {
-      inference_ = infer_by_probing({readings, clues, constants_, shape, settings_.device,
-                                     contender_.manifest.arguments.empty()},
-                                    contender_, settings_);
-    } catch (const KernelFault& fault) {
-      inference_ = fault;
-    }
-    probed_shape_ = shape;
-  }
-  if (const auto* fault = std::get_if<KernelFault>(&inference_)) throw KernelFault(*fault);
-  const Inference& inference = std::get<Inference>(inference_);
-  launch_ = inference.launch;
-  const Storage& given = readings.front().by_columns;
-  const auto transposed = transposed_input(launch_.by_columns);
-  if (transposed && launch_.by_columns != given && !means_to_transpose(runner_.build())) {
-    outcome_.notes.push_back(
-        formatted("it indexes {} as if transposed; if that is meant, run it with {}",
-                  name_of(*transposed), to_options(launch_)));
-    launch_.by_columns = given;
-  }
-  return formatted("{} ({})", to_options(launch_), describe(inference.evidence, shape));
-}
-
 // A kernel that takes beta may multiply C by it, even when it is 0. Some of CLBlast's do.
 bool Row::reads_c() const {
   return contender_.engine == Engine::clblast ||
@@ -121,25 +59,21 @@ bool Row::reads_c() const {
 
 std::optional<Reply> Row::run(const Operands& operands, Run run) {
   const Shape& shape = operands.shape();
-  try {
+  std::optional<Reply> reply;
+  attempt([&] {
     if (contender_.engine == Engine::file) {
-      run.launch = bind_launch(launch_, constants_, shape);
+      run.launch = bind_launch(launch_, planner_.constants(), shape);
       if (shape == outcome_.shape) outcome_.geometry = run.launch;
       require_within_limits(launch_.signature, run.launch, settings_.device);
     }
     std::optional<double> expected = expected_seconds_;
     if (expected) *expected *= shape.flops() / outcome_.shape.flops();
-    Reply reply =
+    reply =
         runner_.run(operands, run, launch_limit_seconds(contender_, settings_, shape, expected));
     if (contender_.engine != Engine::file) outcome_.launch = runner_.loaded().message;
-    return reply;
-  } catch (const KernelFault& fault) {
-    fail(fault.status(), fault.what());
-  } catch (const InputError& error) {
-    fail(Status::refused, error.what());
-  }
-  outcome_.output = runner_.output();
-  return std::nullopt;
+  });
+  if (!reply) outcome_.output = runner_.output();
+  return reply;
 }
 
 std::optional<Reply> Row::run_checked(const Operands& operands, const Judge& judge, Run run) {
@@ -160,11 +94,7 @@ std::optional<Reply> Row::run_checked(const Operands& operands, const Judge& jud
 }
 
 void Row::unload() {
-  try {
-    runner_.unload();
-  } catch (const KernelFault& fault) {
-    fail(fault.status(), fault.what());
-  }
+  attempt([this] { runner_.unload(); });
 }
 
 // The first fault stands, unless it was only a wrong result and a graver one follows.
@@ -194,10 +124,6 @@ Outcome Row::conclude() {
       outcome_.notes.emplace_back(
           "the driver's event times disagree with the host's clock, so the time is the host's");
     }
-  }
-  const Shape& shape = outcome_.shape;
-  if (!ok() && takes_one_size(launch_.arguments) && (shape.m != shape.n || shape.n != shape.k)) {
-    outcome_.notes.emplace_back("it takes one size, so it may be meant for square matrices only");
   }
   return outcome_;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
-#include <variant>
 
-#include "kernel/inference.h"
+#include "trial/planner.h"
 #include "trial/runner.h"
 #include "verify/judge.h"
 
@@ -30,7 +30,7 @@ class Row {
   bool misbehaved() const;
 
   // Starts a new outcome: builds the kernel, and finds its launch for the shape.
-  void begin(const Shape& shape);
+  void begin(const Shape& shape, Progress& progress);
 
   // Empty after a fault. Leaves the result in operands.c().
   std::optional<Reply> run(const Operands& operands, Run run);
@@ -38,6 +38,7 @@ class Row {
   std::optional<Reply> run_checked(const Operands& operands, const Judge& judge, Run run);
   // Must follow the runs on any operands before those go.
   void unload();
+  bool holds_copies() const { return !runner_.works_in_place(outcome_.shape); }
   void pause() const { runner_.pause(); }
 
   // The time of one call on the outcome's shape, as far as it is known.
@@ -52,18 +53,15 @@ class Row {
 
  private:
   void build();
-  void find_launch();
-  std::string infer(const std::vector<Launch>& readings);
+  void attempt(const std::function<void()>& step);
   void fail(Status status, const std::string& message);
   bool reads_c() const;
 
   Contender contender_;
   const Settings& settings_;
-  Variables constants_;
+  Planner planner_;
   Runner runner_;
   Launch launch_;
-  Shape probed_shape_;
-  std::variant<Inference, KernelFault> inference_;  // what came of probing on that shape
   std::optional<KernelFault> build_fault_;
 
   Outcome outcome_;

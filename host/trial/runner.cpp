@@ -52,16 +52,26 @@ const std::vector<Signature>& Runner::build() {
   return signatures_;
 }
 
+bool Runner::works_in_place(const Shape& shape) const {
+  // A .cl file gets a buffer for each product of a batch, and may count on its alignment.
+  const bool misaligned =
+      contender_.engine == Engine::file && shape.batch > 1 &&
+      std::any_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
+        return shape.rows(matrix) * shape.columns(matrix) * kFloatBytes % kWidestVectorBytes != 0;
+      });
+  return settings_.guard_pages && settings_.device.kind == DeviceKind::cpu && !for_probing_ &&
+         !misaligned;
+}
+
 void Runner::load(const Operands& operands, const Storage& by_columns) {
   if (operands_ == &operands && by_columns_ == by_columns) return;
   unload();
   build();
   const Shape& shape = operands.shape();
-  Load request{shape, operands.guarded_end(), by_columns,
-               settings_.guard_pages && settings_.device.kind == DeviceKind::cpu && !for_probing_};
+  Load request{shape, operands.guarded_end(), by_columns, works_in_place(shape)};
   if (for_probing_) {
     const int64_t longest = std::max({shape.m, shape.n, shape.k});
-    request.red_zone_bytes = longest * longest * kFloatBytes;
+    request.red_zone_bytes = std::min(longest * longest * kFloatBytes, 16 * kMebibyte);
   }
   load_reply_ = call(request, kHousekeepingSeconds, operands.descriptors());
   operands_ = &operands;

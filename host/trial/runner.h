@@ -19,6 +19,9 @@ class Runner {
 
   const std::vector<Signature>& build();
 
+  // Whether the kernel gets the shared matrices themselves, rather than copies.
+  bool works_in_place(const Shape& shape) const;
+
   // The operands stay loaded, and must live, until unload().
   Reply run(const Operands& operands, const Run& run, double seconds_each);
   // Also checks that the kernel wrote only to C.

@@ -27,8 +27,9 @@ typedef struct __attribute__((packed, aligned(4))) {
 } LooseVector;
 #define VECTOR_AT(pointer) (((__global LooseVector*)(pointer))->value)
 
-// OpenCL's own prefetch() does nothing on PoCL.
-#ifdef __clang__
+// OpenCL's own prefetch() does nothing on PoCL. Clang's takes no pointer of the generic space.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) && \
+    !defined(__opencl_c_generic_address_space) && __OPENCL_C_VERSION__ != 200
 #define PREFETCH(pointer) __builtin_prefetch((const void*)(size_t)(pointer))
 #else
 #define PREFETCH(pointer) prefetch(pointer, 1)

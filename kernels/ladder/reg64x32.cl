@@ -12,8 +12,8 @@
 
 __kernel void sgemm(__global const float* A, __global const float* B, __global float* C, int M,
                     int N, int K) {
-  // A's tile is stored transposed, so that a work-item's ROWS floats are neighbours.
-  __local float a_tile[TILE][TILE];
+  // A's tile is stored transposed and aligned, so that a work-item's ROWS floats are whole vectors.
+  __local float a_tile[TILE][TILE] __attribute__((aligned(16)));
   __local float b_tile[TILE][TILE];
 
   const size_t top = get_group_id(0) * TILE;
@@ -28,10 +28,9 @@ __kernel void sgemm(__global const float* A, __global const float* B, __global f
   float sums[ROWS] = {0.0f};
   for (size_t depth = 0; depth < K; depth += TILE) {
     // As in tiled32.cl, the tiles hold zeros past the edges.
-    for (int k = first_row; k < first_row + ROWS; k++) {
-      const bool inside = depth + k < K;
-      a_tile[k][x] = inside && top + x < M ? A[(top + x) * K + depth + k] : 0.0f;
-      b_tile[k][x] = inside && left + x < N ? B[(depth + k) * N + left + x] : 0.0f;
+    for (int i = first_row; i < first_row + ROWS; i++) {
+      a_tile[x][i] = top + i < M && depth + x < K ? A[(top + i) * K + depth + x] : 0.0f;
+      b_tile[i][x] = depth + i < K && left + x < N ? B[(depth + i) * N + left + x] : 0.0f;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 

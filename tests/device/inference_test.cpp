@@ -2,6 +2,15 @@
 
 using namespace sgemm;
 
+namespace {
+
+std::string plain_kernel_with(const std::string& old_text, const std::string& new_text) {
+  std::string source = slurp(fixture("submissions/one-per-item.cl"));
+  return source.replace(source.find(old_text), old_text.size(), new_text);
+}
+
+}  // namespace
+
 TEST_CASE("kernels of many styles run with no manifest") {
   const std::vector<std::pair<std::string, std::string>> launches = {
       {"submissions/one-per-item", "--local 16,16 --global 'ceil_div(M,16)*16,ceil_div(N,16)*16'"},
@@ -60,11 +69,53 @@ TEST_CASE("a define overrides a const int, and a given local size is kept") {
              Has("--local 2,32 --global 'ceil_div(M,2)*2,ceil_div(N,32)*32'"));
 }
 
+TEST_CASE("a large tile is not taken for a loop over all of C") {
+  const Outcome outcome = try_kernel({{fixture("styles/rows-per-item.cl")}}, {1100, 5, 3});
+  CHECK(verdict_of(outcome) == "ok: ");
+  CHECK_THAT(outcome.launch, Has("--global 'ceil_div(M,1024)*256,1'"));
+}
+
+TEST_CASE("each product of a batch is aligned") {
+  CHECK(verdict_of(try_kernel({{fixture("styles/aligned-vectors.cl")}}, {33, 17, 9, 2})) == "ok: ");
+}
+
+TEST_CASE("a kernel that is right only on squares gets its launch, and a warning") {
+  const Scratch scratch;
+  Comparison comparison =
+      compare({{scratch.write("k.cl", plain_kernel_with("i >= M || j >= N", "i >= N || j >= M"))}});
+  CHECK_THAT(verdict_of(comparison.run({{40, 40, 40}})[0]),
+             Has("ok: \nit is right on 384x384x384 but not on 384x640x256"));
+  CHECK_THAT(verdict_of(comparison.run({{32, 64, 40}})[0]),
+             Has("wrong: ") && Has("unwritten") && !Has("multiples"));
+}
+
+TEST_CASE("a kernel that is passed over is named") {
+  const Scratch scratch;
+  std::string both =
+      plain_kernel_with("k < K", "k < K - 1") + plain_kernel_with("sgemm", "matmul_old");
+  both.replace(both.find("sgemm"), 5, "matmul_new");
+  CHECK_THAT(verdict_of(try_kernel({{scratch.write("k.cl", both)}}, {20, 30, 40})),
+             Has("ok: ") && Has("--entry chooses matmul_new"));
+}
+
+TEST_CASE("sizes go by their names, and going against those is a mistake") {
+  const Scratch scratch;
+  const Outcome outcome = try_kernel(
+      {{scratch.write("k.cl", plain_kernel_with("int M, int N", "int N, int M"))}}, {20, 30, 40});
+  CHECK_THAT(outcome.launch, Has("--arguments A,B,C,N,M,K"));
+  CHECK(outcome.status == Status::ok);
+  const std::string swapped =
+      plain_kernel_with("int M, int N, int K) {", "int m, int n, int K) { const int M = n, N = m;");
+  CHECK_THAT(verdict_of(try_kernel({{scratch.write("k.cl", swapped)}}, {20, 30, 40})),
+             !Has("ok: ") && Has("if that is meant, run it with --arguments A,B,C,N,M,K"));
+}
+
 TEST_CASE("an input that is indexed the wrong way round is wrong, unless that is meant") {
   const Scratch scratch;
-  std::string source = slurp(fixture("submissions/one-per-item.cl"));
-  source.replace(source.find("B[k * N + j]"), 12, "B[j * K + k]");
-  Lineup lineup{{scratch.write("k.cl", source)}};
+  const std::string unrelated =
+      "__kernel void clear(__global float* C) { C[get_global_id(0)] = 0; }";
+  Lineup lineup{
+      {scratch.write("k.cl", plain_kernel_with("B[k * N + j]", "B[j * K + k]") + unrelated)}};
   CHECK_THAT(verdict_of(try_kernel(lineup, {20, 30, 40})), Has("wrong: ") && Has("--transposed B"));
   lineup.launch.transposed = {"B"};
   CHECK(verdict_of(try_kernel(lineup, {20, 30, 40})) ==

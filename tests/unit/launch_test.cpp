@@ -100,7 +100,7 @@ TEST_CASE("a static local array may pass the reported limit only where the compi
 TEST_CASE("the probe shape is unequal, a multiple of the tile, and past a threshold in use") {
   const Clues clues = find_clues("#define T 24\n if (N >= 1000) x = 7; // 2000");
   for (const int64_t n : {100, 1500}) {
-    const Shape shape = probe_shape(clues, {100, n, 100}, false);
+    const Shape shape = probe_shapes(clues, {100, n, 100}, false).front();
     CHECK((shape.m != shape.n && shape.n != shape.k && shape.m != shape.k));
     CHECK(shape.m % 24 + shape.n % 24 + shape.k % 24 == 0);
     CHECK((shape.n >= 1000) == (n >= 1000));

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernel/inference.h"
+#include "trial/progress.h"
+#include "trial/trial.h"
+
+namespace sgemm {
+
+struct Plan {
+  Launch launch;
+  std::string description;
+  std::vector<std::string> notes;
+};
+
+// Decides how a .cl file is launched on each shape: as its manifest says, or by inference.
+class Planner {
+ public:
+  Planner(const Contender& contender, const Settings& settings);
+
+  const Variables& constants() const { return constants_; }
+
+  // Throws a KernelFault if the manifest's constraints rule the shape out.
+  void require_constraints(const Shape& shape) const;
+
+  // Throws a KernelFault if there is no launch.
+  Plan plan(const std::vector<Signature>& signatures, const Shape& shape, Progress& progress);
+
+ private:
+  Plan inferred_plan(const std::vector<Launch>& readings, const std::vector<Signature>& signatures,
+                     const Shape& shape, Progress& progress);
+
+  const Contender& contender_;
+  const Settings& settings_;
+  Variables constants_;
+  Clues clues_;
+  std::vector<Shape> probed_shapes_;
+  std::variant<Inference, KernelFault> probed_;  // what came of probing on those
+};
+
+}  // namespace sgemm
