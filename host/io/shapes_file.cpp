@@ -40,11 +40,7 @@ std::vector<Record> split_records(std::string_view text, char separator) {
     }
   }
   for (Record& record : records) {
-    for (std::string& cell : record.cells) {
-      for (size_t at = 0; (at = cell.find("\u00A0")) != std::string::npos;)
-        cell.replace(at, 2, " ");
-      cell = std::string(trim(cell));
-    }
+    for (std::string& cell : record.cells) cell = std::string(trim(cell));
   }
   return records;
 }

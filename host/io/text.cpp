@@ -54,7 +54,10 @@ std::string decode_text(std::string_view bytes) {
 
   std::string result;
   for (size_t i = 0; i < text.size(); i++) {
-    if (text[i] != '\r') {
+    if (text.compare(i, 2, "\u00A0") == 0) {
+      result += ' ';  // a no-break space, as pasted from slides and web pages
+      i++;
+    } else if (text[i] != '\r') {
       result += text[i];
     } else if (text.compare(i, 2, "\r\n") != 0 && text.compare(i, 3, "\r\r\n") != 0) {
       result += '\n';

@@ -6,7 +6,7 @@
 
 namespace sgemm {
 
-// UTF-8 with \n line ends and no byte order mark, from text in any usual encoding.
+// UTF-8 with \n line ends, plain spaces and no byte order mark, from text in any usual encoding.
 std::string decode_text(std::string_view bytes);
 
 // Throws InputError if the file cannot be read, is not text, or is over 4 MiB.

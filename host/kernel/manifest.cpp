@@ -71,6 +71,7 @@ std::map<std::string, std::vector<int64_t>> read_parameters(const toml::node& no
 }
 
 void check_format(const toml::node& node) {
+  if (!node.is_integer()) throw InputError("must be a whole number, without quotes");
   if (node.value_exact<int64_t>() != kManifestFormat) {
     throw InputError(
         formatted("this sgemm reads format {}; a later one needs a newer sgemm", kManifestFormat));

@@ -62,8 +62,6 @@ std::vector<Token> tokenize(std::string_view source) {
     const std::string_view rest = source.substr(at);
     if (const size_t skipped = splice_length(rest) + comment_length(rest); skipped > 0) {
       at += skipped;
-    } else if (rest.starts_with("\u00A0")) {
-      at += 2;  // a no-break space, as pasted from slides: compilers take it for a space
     } else if (std::isspace(static_cast<unsigned char>(rest.front())) != 0) {
       starts_line = starts_line || rest.front() == '\n';
       at++;

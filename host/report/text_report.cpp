@@ -61,7 +61,9 @@ std::string fault_remark(const std::string& label, const Outcome& outcome) {
              : remark(label, formatted("{}: {}", to_string(outcome.status), outcome.message));
 }
 
-std::string transfers(const ShapeResults& shape) {
+std::string transfers(const ShapeResults& shape, const DeviceInfo& device) {
+  if (device.kind == DeviceKind::cpu)
+    return "Transfers: none, as the device works in the host's memory\n";
   for (const Outcome& outcome : shape.outcomes) {
     if (!outcome.transfers) continue;
     return formatted("Transfers, not in the times above: A and B in {} ms, C out {} ms\n",
@@ -100,11 +102,9 @@ std::string format_run(const Results& results, bool with_values) {
     if (!trim(outcome.output).empty())
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
   }
-  const bool copied = results.settings.device.kind != DeviceKind::cpu;
-  return formatted(
-      "{} on {}\n\n{}\n{}{}{}", shape.name, conditions(results), format_table(rows, 2), remarks,
-      copied ? transfers(shape) : "Transfers: none, as the device works in the host's memory\n",
-      with_values ? first_values(shape) : "");
+  return formatted("{} on {}\n\n{}\n{}{}{}", shape.name, conditions(results), format_table(rows, 2),
+                   remarks, transfers(shape, results.settings.device),
+                   with_values ? first_values(shape) : "");
 }
 
 std::string format_bench(const Results& results) {

@@ -51,6 +51,8 @@ Comparison::Comparison(const std::vector<Contender>& contenders, Settings settin
 }
 
 std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink& sink) {
+  // A bad value in a file must not wait for its turn.
+  if (workload.data == DataKind::file) const Operands readable(workload, GuardedEnd::start);
   for (Row& row : rows_) {
     report_step(row, workload.shape, "building");
     row.begin(workload.shape, progress_);
@@ -93,7 +95,7 @@ void Comparison::warm_up(const Workload& workload) {
     if (const double seconds = row->expected_seconds().value_or(0);
         seconds >= kWorthSayingSeconds) {
       progress_.announce(
-          formatted("{} will take {} or more for one call on {}{}", row->contender().name,
+          formatted("{} may take roughly {} for one call on {}{}", row->contender().name,
                     format_seconds(seconds), to_string(full),
                     row->contender().is_yardstick() ? "" : "; --kernel chooses the rows to run"));
     }

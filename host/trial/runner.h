@@ -26,8 +26,6 @@ class Runner {
   Reply run(const Operands& operands, const Run& run, double seconds_each);
   // Also checks that the kernel wrote only to C.
   void unload();
-  // Forgets the worker and all that it holds.
-  void discard();
   void pause() const;
 
   // The answer to the latest load, and what the latest run printed.
@@ -36,6 +34,8 @@ class Runner {
 
  private:
   Reply call(const Request& request, double seconds, const std::vector<int>& descriptors = {});
+  // Forgets the worker and all that it holds.
+  void discard();
   void load(const Operands& operands, const Storage& by_columns);
 
   const Contender& contender_;

@@ -51,6 +51,7 @@ TEST_CASE("text in any usual encoding reads the same") {
   const std::string clean = "// 행렬\nx\n";
   CHECK(decode_text(clean) == clean);
   CHECK(decode_text("\xEF\xBB\xBF// 행렬\r\nx\r\n") == clean);
+  CHECK(decode_text("//\u00A0행렬\nx\n") == clean);
   CHECK(decode_text("// 행렬\rx\r") == clean);
   const std::string little = "/\0/\0 \0\x89\xD5\x2C\xB8\r\0\n\0x\0\n\0"s;
   CHECK(decode_text("\xFF\xFE" + little) == clean);
