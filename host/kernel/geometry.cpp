@@ -48,7 +48,9 @@ std::vector<Pair> tile_local_sizes(const Survey& single_items, const Clues& clue
   if (!single_items.rows_first()) std::swap(outputs[0], outputs[1]);
   std::vector<Pair> sizes;
   for (auto side = clues.numbers.rbegin(); side != clues.numbers.rend(); ++side) {
-    if (*side * *side * int64_t{sizeof(float)} > local_bytes) continue;
+    const int64_t floats = local_bytes / int64_t{sizeof(float)};
+    if (!clues.uses_items[1] && *side <= floats) sizes.push_back({*side, 1});
+    if (!clues.uses_items[1] || *side * *side > floats) continue;
     if (*side % outputs[0] == 0 && *side % outputs[1] == 0)
       sizes.push_back({*side / outputs[0], *side / outputs[1]});
     sizes.push_back({*side, *side});

@@ -41,7 +41,7 @@ struct Survey {
 std::vector<Pair> derived_local_sizes(const Survey& single_items);
 
 // For tiles that show only in `local_bytes` of __local arrays, largest first: each of the kernel's
-// numbers as a square tile, over an item's outputs.
+// numbers as a square tile over an item's outputs, or as a row if its groups have one dimension.
 std::vector<Pair> tile_local_sizes(const Survey& single_items, const Clues& clues,
                                    int64_t local_bytes);
 

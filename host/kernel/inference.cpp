@@ -28,6 +28,11 @@ Launch plain_guess(Launch launch, const Clues& clues) {
   return launch;
 }
 
+[[noreturn]] void give_up(const std::string& cause) {
+  throw KernelFault(Status::no_launch,
+                    cause + "; give --local and --global, or a manifest beside the file");
+}
+
 }  // namespace
 
 Inference infer_launch(const InferenceTask& task, const Probe& probe) {
@@ -43,6 +48,8 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
       return {*launch, Evidence::verified, shape};
   }
   search.refuse_if_group_is_too_large();
+  // An unfinished search proves nothing against the kernel.
+  if (search.out_of_time()) give_up("the search for a launch ran out of time");
 
   // The kernel is wrong on that shape. It may still show its launch on an easier one.
   for (const Shape& easier : std::span(task.shapes).subspan(1)) {
@@ -52,9 +59,7 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
   }
   if (const auto launch = search.any_that_covers()) return {*launch, Evidence::covers, shape};
   if (!search.has_written()) return {plain_guess(likeliest, task.clues), Evidence::guessed, shape};
-  throw KernelFault(Status::no_launch,
-                    "no launch was found under which the kernel writes all of C; give --local "
-                    "and --global, or a manifest beside the file");
+  give_up("no launch was found under which the kernel writes all of C");
 }
 
 }  // namespace sgemm

@@ -22,10 +22,14 @@ Launch with(Launch launch, const Pair& local, std::vector<std::string> global) {
 
 }  // namespace
 
+bool LaunchSearch::out_of_time() const {
+  constexpr double kSeconds = 40;
+  return clock_.seconds() > kSeconds;
+}
+
 bool LaunchSearch::exhausted() const {
   // A crash costs a new worker. A kernel that has never done anything else gets fewer tries.
-  constexpr double kSeconds = 40;
-  return crashes_ >= (wrote_ ? 24 : 3) || clock_.seconds() > kSeconds;
+  return crashes_ >= (wrote_ ? 24 : 3) || out_of_time();
 }
 
 // A launch that fails leaves an empty footprint.

@@ -23,6 +23,7 @@ class LaunchSearch {
   std::optional<Launch> any_that_covers();
   // Throws a `refused` KernelFault if the likeliest work-group is past the device's limit.
   void refuse_if_group_is_too_large() const;
+  bool out_of_time() const;
   bool has_written() const { return wrote_; }
 
  private:
