@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
+#include "core/arithmetic.h"
 #include "device/discovery.h"
+#include "gemm/cpu_path.h"
 #include "gemm/gpu_path.h"
 
 namespace sgemm {
 
 Gemm::Gemm(const cl::Context& context, const cl::Device& device, GemmOptions options)
-    : options_(std::move(options)),
-      device_(inspect_device(device)),
-      programs_(context, device),
-      cpu_path_(device_.compute_units, options_.workspace_bytes) {}
+    : options_(std::move(options)), device_(inspect_device(device)), programs_(context, device) {}
 
 Variables Gemm::parameters(const Shape& shape) const {
   return uses_cpu_kernel()
@@ -36,7 +35,7 @@ cl::Event Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, c
     if (part.only_scales_c()) {
       done = scale(queue, part, before);
     } else if (uses_cpu_kernel()) {
-      done = cpu_path_.enqueue(programs_, queue, part, parameters(part.shape), before);
+      done = enqueue_on_cpu(programs_, queue, device_, part, parameters(part.shape), before);
     } else {
       done = enqueue_on_gpu(programs_, queue, part, parameters(part.shape), before);
     }

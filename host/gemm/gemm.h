@@ -2,9 +2,7 @@
 
 #include <optional>
 
-#include "core/arithmetic.h"
 #include "core/device_info.h"
-#include "gemm/cpu_path.h"
 #include "gemm/product.h"
 #include "gemm/programs.h"
 
@@ -15,10 +13,9 @@ struct GemmOptions {
   std::optional<DeviceKind> kernel;
   // Tuning parameters to use in place of the chosen ones. Unknown names are ignored.
   Variables parameters;
-  int64_t workspace_bytes = 64 * kMebibyte;
 };
 
-// The `fast` SGEMM on one device. It keeps compiled programs and workspace, so keep it between
+// The `fast` SGEMM on one device. It keeps its compiled programs, so keep it between
 // calls, and use it from one thread at a time.
 class Gemm {
  public:
@@ -39,7 +36,6 @@ class Gemm {
   GemmOptions options_;
   DeviceInfo device_;
   Programs programs_;
-  CpuPath cpu_path_;
 };
 
 }  // namespace sgemm

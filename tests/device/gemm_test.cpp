@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/arithmetic.h"
 #include "core/error.h"
 #include "device/discovery.h"
 #include "device/nvidia.h"
@@ -110,7 +111,7 @@ TEST_CASE("the CPU kernel solves any BLAS problem") {
   });
 }
 
-TEST_CASE("the CPU kernel is right at each vector width, in many blocks and a tiny workspace") {
+TEST_CASE("the CPU kernel is right at each vector width, in many blocks and layers") {
   const Device device;
   for (const int64_t width : {4, 8, 16}) {
     const Variables parameters = {{"WIDTH", width},
@@ -118,7 +119,7 @@ TEST_CASE("the CPU kernel is right at each vector width, in many blocks and a ti
                                   {"BLOCK_M", 12},
                                   {"BLOCK_N", 64},
                                   {"BLOCK_K", 10}};
-    Gemm gemm(device.context, device.device, {DeviceKind::cpu, parameters, 12000});
+    Gemm gemm(device.context, device.device, {DeviceKind::cpu, parameters});
     check_property(25, [&] { check_blas(device, gemm, any_problem(90), 1); });
   }
 }
