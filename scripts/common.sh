@@ -29,7 +29,7 @@ install_packages() {
     fi
     apt=(sudo "${apt[@]}")
   fi
-  say "installing ${missing[*]}"
+  say "installing ${missing[*]//|/ or }"
   "${apt[@]}" update >&2 || say "some package lists could not be updated; trying with the rest"
   local packages=()
   for choices in "${missing[@]}"; do

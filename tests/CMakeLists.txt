@@ -14,8 +14,19 @@ foreach(group cli device unit)
   add_executable(${group}_tests ${sources})
   target_link_libraries(${group}_tests PRIVATE test_support)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+
+# The device tests mostly wait for a one-threaded compiler, so their files run side by side.
+file(GLOB device_files CONFIGURE_DEPENDS device/*_test.cpp)
+foreach(file IN LISTS device_files)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME ${name} COMMAND device_tests --filenames-as-tags "[#${name}]"
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+foreach(group cli unit)
   add_test(NAME ${group} COMMAND ${group}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests sgemm)
 add_dependencies(device_tests sgemm)
