@@ -13,6 +13,10 @@ namespace sgemm {
 
 using Pair = std::array<int64_t, 2>;
 
+inline std::vector<std::string> as_expressions(const Pair& sizes) {
+  return {std::to_string(sizes[0]), std::to_string(sizes[1])};
+}
+
 // The cells of C that a launch wrote.
 struct Footprint {
   int64_t written = 0;

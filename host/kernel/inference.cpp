@@ -21,8 +21,7 @@ std::vector<Launch> favourites(const std::vector<Launch>& readings) {
 // One work-item for each element, in as many dimensions as the kernel looks at.
 Launch plain_guess(Launch launch, const Clues& clues) {
   if (launch.local.empty() && launch.signature.required_local.empty()) {
-    const Pair local = usual_local_sizes(!clues.uses_items[1]).front();
-    launch.local = {std::to_string(local[0]), std::to_string(local[1])};
+    launch.local = as_expressions(usual_local_sizes(!clues.uses_items[1]).front());
   }
   launch.global = clues.uses_second_dimension ? Roles{"M", "N"} : Roles{"M * N", "1"};
   return launch;

@@ -10,10 +10,6 @@
 namespace sgemm {
 namespace {
 
-std::vector<std::string> as_expressions(const Pair& sizes) {
-  return {std::to_string(sizes[0]), std::to_string(sizes[1])};
-}
-
 Launch with(Launch launch, const Pair& local, std::vector<std::string> global) {
   launch.local = as_expressions(local);
   launch.global = std::move(global);

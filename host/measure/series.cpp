@@ -27,9 +27,11 @@ std::vector<double> credible_times(const std::vector<Sample>& samples) {
 
 }  // namespace
 
+double median_ms(const std::vector<Sample>& samples) { return median(credible_times(samples)); }
+
 void Series::add_turn(const std::vector<Sample>& samples, double seconds) {
   samples_.insert(samples_.end(), samples.begin(), samples.end());
-  turn_medians_.push_back(median(credible_times(samples)));
+  turn_medians_.push_back(median_ms(samples));
   seconds_ += seconds;
 }
 

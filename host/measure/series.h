@@ -12,6 +12,9 @@ struct Sample {
   double host_ms = 0;
 };
 
+// By the events, or by the host's clock where they cannot be believed. Needs a sample.
+double median_ms(const std::vector<Sample>& samples);
+
 struct Timing {
   double median_ms = 0;
   std::optional<double> spread;  // interquartile range over median; needs three samples

@@ -36,11 +36,7 @@ Shape to_tile_multiples(const Shape& shape) {
 
 bool is_slow(const Row& row) { return row.expected_seconds().value_or(0) >= kSlowSeconds; }
 
-double seconds_of(const Reply& reply) {
-  Series series;
-  series.add_turn(reply.samples, 0);
-  return series.timing().median_ms / 1e3;
-}
+double seconds_of(const Reply& reply) { return median_ms(reply.samples) / 1e3; }
 
 }  // namespace
 

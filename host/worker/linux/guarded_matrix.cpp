@@ -75,18 +75,13 @@ GuardedMatrix::~GuardedMatrix() { replace_live(this, nullptr); }
 
 void GuardedMatrix::make_read_only() { mprotect(pages_.data(), pages_.size_bytes(), PROT_READ); }
 
-void GuardedMatrix::fill_slack() {
-  std::fill_n(pages_.begin(), layout_.first, kRedZoneFiller);
-  std::fill(pages_.begin() + layout_.first + layout_.elements, pages_.end(), kRedZoneFiller);
-}
+void GuardedMatrix::fill_slack() { std::ranges::fill(layout_.slack(pages_), kRedZoneFiller); }
 
 void GuardedMatrix::audit_slack() const {
-  const int64_t first = layout_.first > 0 ? 0 : layout_.elements;
-  const int64_t last = layout_.first > 0 ? layout_.first : std::ssize(pages_);
-  for (int64_t i = first; i < last; i++) {
-    if (!same_bits(pages_[i], kRedZoneFiller)) {
+  for (const float& value : layout_.slack(pages_)) {
+    if (!same_bits(value, kRedZoneFiller)) {
       throw KernelFault(Status::unsafe, describe({matrix_, GuardHit::Access::write,
-                                                  i - layout_.first, layout_.elements}));
+                                                  &value - values().data(), layout_.elements}));
     }
   }
 }

@@ -34,8 +34,7 @@ SharedMatrix::SharedMatrix(const PageLayout& layout, bool workers_may_write)
   pages_.reset(address);
   const std::span all(static_cast<float*>(address), layout.bytes / kFloatBytes);
   values_ = all.subspan(layout.first, layout.elements);
-  std::fill_n(all.begin(), layout.first, kRedZoneFiller);
-  std::fill(all.begin() + layout.first + layout.elements, all.end(), kRedZoneFiller);
+  std::ranges::fill(layout.slack(all), kRedZoneFiller);
 
   // Workers map the inputs read-only anyway. Where the system has seals, they cannot do otherwise.
   fcntl(file_.get(), F_ADD_SEALS,

@@ -12,6 +12,11 @@ namespace sgemm {
 struct PageLayout {
   PageLayout(int64_t count, GuardedEnd guarded_end);
 
+  // The rest of the page at the unguarded end.
+  std::span<float> slack(std::span<float> pages) const {
+    return first > 0 ? pages.first(first) : pages.subspan(elements);
+  }
+
   int64_t elements;
   int64_t bytes;  // of all the pages
   int64_t first;  // the matrix's first element, in floats from the start
