@@ -29,6 +29,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 add_subdirectory(host)
+add_subdirectory(tuner)
 add_subdirectory(cli)
 if(SGEMM_TESTS)
   enable_testing()

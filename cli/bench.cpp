@@ -9,7 +9,6 @@
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
 #include "report/text_report.h"
-#include "trial/comparison.h"
 
 namespace sgemm {
 namespace {
@@ -43,9 +42,9 @@ int bench_command(const Words& words) {
   Lineup lineup = read_lineup(arguments);
   if (lineup.kernels.empty()) lineup.kernels = {"fast"};
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
-  Results results = prepare_results(arguments, contenders, workload, shapes);
+  Results results = prepare_results(arguments, workload, shapes);
 
-  Comparison comparison(contenders, results.settings, progress);
+  TunedComparison comparison = prepare_comparison(arguments, contenders, shapes, results, progress);
   const auto print_results = [&] {
     progress.clear();
     print(arguments.has("json") ? results_json(results, false) : format_bench(results));

@@ -16,6 +16,7 @@ using Words = std::vector<std::string>;
 // Each returns the exit code, or throws an InputError or a MachineError.
 int run_command(const Words& words);
 int bench_command(const Words& words);
+int tune_command(const Words& words);
 int devices_command(const Words& words);
 
 // Writes to standard output, and throws MachineError if that fails.

@@ -1,147 +1,66 @@
 #include "comparing.h"
 
-#include <charconv>
-
 #include "core/error.h"
 #include "core/files.h"
-#include "core/format.h"
 #include "core/strings.h"
-#include "device/selection.h"
+#include "options.h"
 #include "report/csv_report.h"
-#include "trial/limits.h"
-#include "worker/linux/host_memory.h"
-#include "worker/worker.h"
 
 namespace sgemm {
-namespace {
-
-std::optional<double> read_seconds(const Arguments& arguments, const std::string& name) {
-  const auto text = arguments.get(name);
-  if (!text) return std::nullopt;
-  constexpr double kLongest = 1e7;
-  double seconds = 0;
-  const char* last = text->data() + text->size();
-  const auto [end, error] = std::from_chars(text->data(), last, seconds);
-  if (error != std::errc() || end != last || !(seconds > 0 && seconds <= kLongest)) {
-    throw InputError(
-        formatted("--{} must be a number of seconds above 0, not {}", name, quote(*text)));
-  }
-  return seconds;
-}
-
-std::vector<std::string> read_expressions(const Arguments& arguments, const std::string& name,
-                                          size_t most) {
-  const auto list = arguments.get(name);
-  if (!list) return {};
-  std::vector<std::string> texts = split_expressions(*list);
-  if (texts.size() > most) throw InputError(formatted("--{} takes at most {} values", name, most));
-  try {
-    for (const std::string& text : texts) const Expression syntax_checked(text);
-  } catch (const InputError& error) {
-    throw InputError(
-        formatted("--{} takes expressions with commas between them: {}", name, error.what()));
-  }
-  return texts;
-}
-
-Defines read_defines(const Arguments& arguments) {
-  Defines defines;
-  for (const std::string& define : arguments.all("D")) {
-    const size_t equals = define.find('=');
-    const std::string name = define.substr(0, equals);
-    if (!is_identifier(name) || contains(define, "\n"))
-      throw InputError("-D takes NAME=VALUE, not " + quote(define));
-    defines[name] = equals == std::string::npos ? "1" : define.substr(equals + 1);
-  }
-  return defines;
-}
-
-DeviceInfo choose_device(const Arguments& arguments) {
-  const std::vector<DeviceInfo> chosen =
-      select_devices(list_devices(kThisProgram), arguments.get("device").value_or(""));
-  if (chosen.size() > 1) {
-    throw InputError(formatted(
-        "--device names {} devices, and this command uses one; `sgemm devices` lists them",
-        chosen.size()));
-  }
-  return chosen.front();
-}
-
-}  // namespace
 
 std::vector<Option> comparing_options(const std::vector<Option>& own) {
   std::vector<Option> options = {
       {"", "kernel", "NAME|FILE", "naive, tiled32, reg64x32, fast or a .cl file; repeat for more"},
       {"", "peer", "NAME", "Add a row for openblas or cublas; repeat for both"},
-      {"", "device", "DEVICE", "An index, part of a name, cpu or gpu (default: the first GPU)"},
+      {"", "untuned", "", "Use no stored or shipped tuning"},
       {"", "csv", "FILE", "Also write the results as CSV"},
-      {"Launch", "D", "NAME=VALUE", "Define a constant, in place of the file's own value"},
-      {"Launch", "entry", "NAME", "The kernel function to call"},
-      {"Launch", "local", "X,Y", "The work-group size (default: from the manifest, or inferred)"},
-      {"Launch", "global", "X,Y",
-       "The work-items in all, as expressions over M, N, K and constants"},
-      {"Launch", "arguments", "LIST",
-       "What to pass, such as M,N,K,A,B,C; bytes for a __local pointer"},
-      {"Launch", "layout", "LAYOUT", "row-major or column-major"},
-      {"Launch", "transposed", "A|B", "The kernel takes this input transposed; repeat for both"},
       {"Timing", "cache", "STATE", "warm (default), or flushed before each call"},
       {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
-      {"Timing", "timeout", "SECONDS",
-       "The limit for each build and each launch (default: by the size)"},
       {"Data", "data", "KIND", "uniform (default), positive, wide or integers"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
+  for (Option& option : kernel_options()) options.push_back(std::move(option));
   options.insert(options.end(), own.begin(), own.end());
   return options;
 }
 
 Lineup read_lineup(const Arguments& arguments) {
-  constexpr size_t kMostArguments = 64;
-  Manifest launch{.entry = arguments.get("entry").value_or(""),
-                  .arguments = read_expressions(arguments, "arguments", kMostArguments),
-                  .transposed = arguments.all("transposed"),
-                  .local = read_expressions(arguments, "local", 3),
-                  .global = read_expressions(arguments, "global", 3)};
-  if (const auto layout = arguments.get("layout")) launch.layout = parse_layout(*layout);
-  for (const std::string& name : launch.transposed) {
-    if (name != "A" && name != "B")
-      throw InputError("--transposed must be A or B, not " + quote(name));
-  }
   std::vector<std::string> peers;
   for (const std::string& peer : arguments.all("peer")) peers.push_back(lowercase(peer));
-  return {arguments.all("kernel"), peers, read_defines(arguments), launch};
+  return {arguments.all("kernel"), peers, read_defines(arguments), read_launch(arguments)};
 }
 
 Workload read_workload(const Arguments& arguments) {
-  const std::string text = arguments.get("seed").value_or("1");
-  const auto seed = parse_integer(text);
-  if (!seed || *seed < 0)
-    throw InputError("--seed must be a whole number from 0 to 2^63 - 1, not " + quote(text));
   return {.data = parse_data_kind(arguments.get("data").value_or("uniform")),
-          .seed = uint64_t(*seed)};
+          .seed = read_seed(arguments)};
 }
 
-Results prepare_results(const Arguments& arguments, const std::vector<Contender>& contenders,
-                        const Workload& workload, const std::vector<Shape>& shapes) {
-  Results results{.data = workload.data, .seed = workload.seed};
-  for (const Contender& contender : contenders) {
-    if (contender.is_yardstick() && contender.engine != Engine::clblast)
-      results.peers.push_back(contender.name);
-  }
-  Settings& settings = results.settings;
-  settings.worker_program = kThisProgram;
-  settings.timeout_seconds = read_seconds(arguments, "timeout");
-  settings.budget_seconds = read_seconds(arguments, "time").value_or(settings.budget_seconds);
+Results prepare_results(const Arguments& arguments, const Workload& workload,
+                        const std::vector<Shape>& shapes) {
+  const std::optional<double> seconds = read_seconds(arguments, "time");
   const std::string cache = arguments.get("cache").value_or("warm");
   if (cache != "warm" && cache != "flushed")
     throw InputError("--cache must be warm or flushed, not " + quote(cache));
-  settings.flush_caches = cache == "flushed";
   if (const auto csv = arguments.get("csv")) require_writable(*csv);
-  for (const Shape& shape : shapes) require_indexable(shape);
 
-  settings.device = choose_device(arguments);
-  const int64_t host_bytes = available_host_bytes();
-  for (const Shape& shape : shapes) require_room(shape, settings.device, host_bytes);
+  Results results{read_settings(arguments, shapes), workload.data, workload.seed};
+  results.settings.budget_seconds = seconds.value_or(results.settings.budget_seconds);
+  results.settings.flush_caches = cache == "flushed";
   return results;
+}
+
+TunedComparison prepare_comparison(const Arguments& arguments, std::vector<Contender> contenders,
+                                   const std::vector<Shape>& shapes, Results& results,
+                                   Progress& progress) {
+  std::optional<TuningStore> store;
+  if (!arguments.has("untuned")) {
+    store = open_tunings(progress);
+    add_tuned_baseline(contenders, *store, results.settings.device, shapes);
+  }
+  for (const Contender& contender : contenders) {
+    if (contender.is_yardstick() && contender.name != kBaselineName)
+      results.peers.push_back(contender.name);
+  }
+  return {std::move(contenders), results.settings, std::move(store), progress};
 }
 
 void save_results(const Arguments& arguments, const Results& results) {

@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "report/results.h"
 #include "trial/contenders.h"
+#include "trial/tuned_comparison.h"
 
 // What `run` and `bench` share: their options, and the steps before and after the work.
 
@@ -19,8 +20,13 @@ Lineup read_lineup(const Arguments& arguments);
 Workload read_workload(const Arguments& arguments);
 
 // Results with no shapes yet. Checks all that it can before it looks for the device.
-Results prepare_results(const Arguments& arguments, const std::vector<Contender>& contenders,
-                        const Workload& workload, const std::vector<Shape>& shapes);
+Results prepare_results(const Arguments& arguments, const Workload& workload,
+                        const std::vector<Shape>& shapes);
+
+// Looks up the tunings, and tells the results which rows the others are compared with.
+TunedComparison prepare_comparison(const Arguments& arguments, std::vector<Contender> contenders,
+                                   const std::vector<Shape>& shapes, Results& results,
+                                   Progress& progress);
 
 // Writes the CSV file, if one was asked for.
 void save_results(const Arguments& arguments, const Results& results);

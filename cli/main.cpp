@@ -1,5 +1,6 @@
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <map>
 
@@ -15,17 +16,19 @@ namespace sgemm {
 namespace {
 
 constexpr const char* kUsage =
-    R"(Runs, times and checks single-precision matrix multiplies in OpenCL.
+    R"(Runs, times, checks and tunes single-precision matrix multiplies in OpenCL.
 
   sgemm M N K                    short for: sgemm run M N K
   sgemm run M N K [options]      multiply M x K by K x N with each kernel, and print a table
   sgemm bench [options]          the same over a file of shapes
+  sgemm tune KERNEL --size M,N,K search for the constants that make a kernel fastest
   sgemm devices                  list the OpenCL devices
   sgemm --version
 
 For example:
   sgemm 1024 1024 1024
   sgemm 1024 1024 1024 --kernel my.cl -D TILE=32
+  sgemm tune my.cl --size 1024,1024,1024
 
 `sgemm COMMAND --help` lists a command's options.
 )";
@@ -35,7 +38,10 @@ bool printed_already = false;
 
 int dispatch(const Words& words) {
   static const std::map<std::string, int (*)(const Words&)> commands = {
-      {"run", run_command}, {"bench", bench_command}, {"devices", devices_command}};
+      {"run", run_command},
+      {"bench", bench_command},
+      {"tune", tune_command},
+      {"devices", devices_command}};
   if (words.empty()) {
     std::fputs(kUsage, stderr);
     return kExitBadInput;
@@ -55,8 +61,9 @@ int dispatch(const Words& words) {
   }
   const bool sizes_follow = words.size() >= 3 && parse_integer(words[1]);
   if (is_identifier(*name) && !sizes_follow) {
-    throw InputError(quote(*name) +
-                     " is neither a size nor a command; the commands are run, bench and devices");
+    throw InputError(
+        quote(*name) +
+        " is neither a size nor a command; the commands are run, bench, tune and devices");
   }
   return run_command(words);
 }
@@ -81,6 +88,7 @@ void print(const std::string& text) {
 
 int main(int argc, char** argv) {
   using namespace sgemm;
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error like a full disk
   const Words words(argv + 1, argv + argc);
   try {
     return dispatch(words);

@@ -7,7 +7,6 @@
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
 #include "report/text_report.h"
-#include "trial/comparison.h"
 
 namespace sgemm {
 namespace {
@@ -75,7 +74,7 @@ int run_command(const Words& words) {
   TerminalProgress progress;
   const Lineup lineup = read_lineup(arguments);
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
-  Results results = prepare_results(arguments, contenders, workload, {workload.shape});
+  Results results = prepare_results(arguments, workload, {workload.shape});
 
   // C is written after the table, so that a full disk does not cost the measurements.
   const std::string saved_row = lineup.kernels.empty() ? "fast" : lineup.kernels.front();
@@ -83,9 +82,10 @@ int run_command(const Words& words) {
   const auto keep = [&](const Contender& contender, std::span<const float> c) {
     if (c_path && contender.name == saved_row) saved.assign(c.begin(), c.end());
   };
-  results.shapes.push_back(
-      {to_string(workload.shape),
-       Comparison(contenders, results.settings, progress).run(workload, keep)});
+  std::vector<Outcome> outcomes =
+      prepare_comparison(arguments, contenders, {workload.shape}, results, progress)
+          .run(workload, keep);
+  results.shapes.push_back({to_string(workload.shape), std::move(outcomes)});
   progress.clear();
 
   const bool with_values = arguments.has("print");

@@ -7,21 +7,22 @@ function(host_library name)
   target_link_libraries(sgemm_${name} ${ARGN})
 endfunction()
 
-host_library(core PUBLIC fmt::fmt-header-only Threads::Threads)
+host_library(core PUBLIC fmt::fmt-header-only Threads::Threads PRIVATE external::xxhash)
 host_library(device PUBLIC sgemm_core OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
 host_library(kernel PUBLIC sgemm_core)
+host_library(tunings PUBLIC sgemm_kernel PRIVATE nlohmann_json::nlohmann_json)
 host_library(gemm PUBLIC sgemm_device sgemm_kernel)
-host_library(io PUBLIC sgemm_kernel PRIVATE external::uchardet)
+host_library(io PUBLIC sgemm_kernel PRIVATE external::uchardet external::z)
 host_library(verify PUBLIC sgemm_core)
 host_library(measure PUBLIC sgemm_core)
 host_library(worker PUBLIC sgemm_gemm sgemm_measure
                     PRIVATE external::clblast nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io)
+host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings)
 host_library(report PUBLIC sgemm_trial PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.toml
-     ${PROJECT_SOURCE_DIR}/data/*.csv)
+     ${PROJECT_SOURCE_DIR}/data/*)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT embedded_files.inc

@@ -3,7 +3,7 @@ find_static_if_possible(rapidcheck rapidcheck.h)
 
 add_library(test_support STATIC support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC sgemm_report Catch2::Catch2 external::rapidcheck)
+target_link_libraries(test_support PUBLIC sgemm_tuner Catch2::Catch2 external::rapidcheck)
 target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # Tests take longer to optimise than to run.
 target_compile_options(test_support PUBLIC -O0)

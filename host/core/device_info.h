@@ -14,16 +14,19 @@ struct DeviceInfo {
   std::string vendor;
   std::string platform;
   std::string driver;
+  std::string architecture;  // such as sm_90 or avx2; empty where it is not known
   DeviceKind kind = DeviceKind::other;
   int64_t compute_units = 1;
   int64_t vector_width = 1;
   int64_t max_group_items = 1;
   int64_t local_bytes = 0;
-  bool compiler_limits_local = false;  // a static __local array may be larger than local_bytes
+  int64_t extra_static_local_bytes = 0;  // by which __local arrays may exceed local_bytes
   int64_t cache_bytes = 0;
   int64_t memory_bytes = 0;
   int64_t max_buffer_bytes = 0;
   bool shares_host_memory = false;
+
+  int64_t static_local_bytes() const { return local_bytes + extra_static_local_bytes; }
 };
 
 inline std::string to_string(DeviceKind kind) {

@@ -22,21 +22,16 @@ std::string cannot(std::string_view verb, const fs::path& path, const std::strin
   return formatted("cannot {} {}: {}", verb, quote(path.string()), reason);
 }
 
-bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts) {
-  for (std::string_view part : parts) {
-    while (!part.empty()) {
-      const ssize_t count = write(file.get(), part.data(), part.size());
-      if (count < 0 && errno != EINTR) return false;
-      if (count > 0) part.remove_prefix(count);
-    }
-  }
-  return true;
-}
-
 // A pipe or a device such as /dev/null must be written to, not replaced.
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);
+}
+
+fs::path xdg_folder(const char* variable, const char* in_home) {
+  const fs::path chosen = environment_variable(variable);
+  if (chosen.is_absolute()) return chosen / "sgemm";
+  return fs::path("/") / environment_variable("HOME") / in_home / "sgemm";
 }
 
 }  // namespace
@@ -69,6 +64,17 @@ void require_writable(const fs::path& path) {
   }
 }
 
+bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts) {
+  for (std::string_view part : parts) {
+    while (!part.empty()) {
+      const ssize_t count = write(file.get(), part.data(), part.size());
+      if (count < 0 && errno != EINTR) return false;
+      if (count > 0) part.remove_prefix(count);
+    }
+  }
+  return true;
+}
+
 void write_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
   if (is_stream(path)) {
     const Descriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));
@@ -89,15 +95,18 @@ void write_file(const fs::path& path, std::initializer_list<std::string_view> pa
   throw MachineError(cannot("write", path, reason));
 }
 
+void create_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw MachineError(cannot("create the folder", folder, error.message()));
+}
+
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
-fs::path cache_directory() {
-  const fs::path chosen = environment_variable("XDG_CACHE_HOME");
-  if (chosen.is_absolute()) return chosen / "sgemm";
-  return fs::path("/") / environment_variable("HOME") / ".cache" / "sgemm";
-}
+fs::path cache_directory() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
+fs::path data_directory() { return xdg_folder("XDG_DATA_HOME", ".local/share"); }
 
 }  // namespace sgemm

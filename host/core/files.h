@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/descriptor.h"
+
 namespace sgemm {
 
 // What errno says now.
@@ -17,13 +19,20 @@ std::string read_file(const std::filesystem::path& path, int64_t max_bytes);
 // Throws InputError if write_file could not create `path`: to be asked before long work.
 void require_writable(const std::filesystem::path& path);
 
+// Returns false, with errno set, if some of it could not be written.
+bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts);
+
 // Replaces the file atomically, or leaves it as it was and throws MachineError.
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
+
+// With its parents. Throws MachineError if it is not there afterwards.
+void create_folder(const std::filesystem::path& folder);
 
 // The value of an environment variable, or "".
 std::string environment_variable(const char* name);
 
-// sgemm's folder under XDG_CACHE_HOME. It may not exist yet.
+// sgemm's folders under XDG_CACHE_HOME and XDG_DATA_HOME. They may not exist yet.
 std::filesystem::path cache_directory();
+std::filesystem::path data_directory();
 
 }  // namespace sgemm

@@ -1,29 +1,31 @@
 #include "core/status.h"
 
-namespace sgemm {
+#include <algorithm>
+#include <array>
 
+#include "core/error.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+// In the order of Status.
+constexpr std::array<std::string_view, 9> kStatusWords = {"ok",      "wrong",     "unsafe",
+                                                          "crash",   "timeout",   "build_error",
+                                                          "refused", "no_launch", "unsupported"};
+static_assert(kStatusWords.size() == size_t(Status::unsupported) + 1);
+
+}  // namespace
+
+// A faulty kernel can garble the status in its worker's answer.
 std::string_view to_string(Status status) {
-  switch (status) {
-    case Status::ok:
-      return "ok";
-    case Status::wrong:
-      return "wrong";
-    case Status::unsafe:
-      return "unsafe";
-    case Status::crash:
-      return "crash";
-    case Status::timeout:
-      return "timeout";
-    case Status::build_error:
-      return "build_error";
-    case Status::refused:
-      return "refused";
-    case Status::no_launch:
-      return "no_launch";
-    case Status::unsupported:
-      return "unsupported";
-  }
-  return "crash";
+  return size_t(status) < kStatusWords.size() ? kStatusWords[size_t(status)] : "crash";
+}
+
+Status parse_status(std::string_view word) {
+  const auto* found = std::find(kStatusWords.begin(), kStatusWords.end(), word);
+  if (found == kStatusWords.end()) throw InputError(quote(word) + " is not a status");
+  return Status(found - kStatusWords.begin());
 }
 
 }  // namespace sgemm

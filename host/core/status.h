@@ -19,6 +19,8 @@ enum class Status {
 };
 
 std::string_view to_string(Status status);
+// Throws InputError for any other word.
+Status parse_status(std::string_view word);
 
 // Ends one kernel's trial with a status. The other kernels go on.
 class KernelFault : public std::runtime_error {

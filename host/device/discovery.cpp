@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/format.h"
 #include "core/strings.h"
 #include "device/nvidia.h"
 
@@ -18,6 +19,24 @@ DeviceKind kind_of(const cl::Device& device) {
 int rank_of(const cl::Device& device) {
   if (kind_of(device) != DeviceKind::gpu) return 2;
   return device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE ? 1 : 0;
+}
+
+// A CPU goes by its vector unit, and a GPU by what its vendor's extension tells.
+std::string architecture_of(const cl::Device& device, const DeviceInfo& info) {
+  if (info.kind == DeviceKind::cpu) {
+#if defined(__x86_64__)
+    if (info.vector_width == 16) return "avx512";
+    if (info.vector_width == 8 && __builtin_cpu_supports("avx2")) return "avx2";
+#endif
+    return formatted("simd{}", 32 * info.vector_width);
+  }
+  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  if (contains(extensions, "cl_nv_device_attribute_query")) {
+    return formatted("sm_{}{}", device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(),
+                     device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
+  }
+  // AMD names a device by its instruction set, as in gfx90a:sramecc+:xnack-.
+  return info.name.starts_with("gfx") ? split(info.name, ':').front() : "";
 }
 
 }  // namespace
@@ -64,6 +83,7 @@ DeviceInfo inspect_device(const cl::Device& device) {
                   .memory_bytes = int64_t(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
                   .max_buffer_bytes = int64_t(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
                   .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE};
+  info.architecture = architecture_of(device, info);
   correct_nvidia_limits(info);
   return info;
 }

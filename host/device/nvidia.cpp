@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -48,8 +49,13 @@ bool is_nvidia(const DeviceInfo& device) { return contains(device.platform, "NVI
 
 void correct_nvidia_limits(DeviceInfo& device) {
   if (!is_nvidia(device)) return;
-  // It reports 48 KiB of local memory, yet runs any static array that its compiler accepts.
-  device.compiler_limits_local = true;
+  // It reports 48 KiB of local memory, yet static arrays may take all that CUDA gives a block.
+  // Other architectures get the most of any, and their compiler has the last word.
+  static const std::map<std::string, int64_t> kibibytes = {
+      {"sm_70", 96}, {"sm_75", 64}, {"sm_80", 163}, {"sm_86", 99}, {"sm_89", 99}};
+  const auto known = kibibytes.find(device.architecture);
+  const int64_t bytes = 1024 * (known != kibibytes.end() ? known->second : 227);
+  device.extra_static_local_bytes = std::max<int64_t>(0, bytes - device.local_bytes);
   // It reports the L1 caches. No L2 cache so far is larger than this.
   device.cache_bytes = 128 * kMebibyte;
 }

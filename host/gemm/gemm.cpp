@@ -14,8 +14,9 @@ Gemm::Gemm(const cl::Context& context, const cl::Device& device, GemmOptions opt
 
 Variables Gemm::parameters(const Shape& shape) const {
   return uses_cpu_kernel()
-             ? override_parameters("cpu", cpu_parameters(device_), options_.parameters)
-             : override_parameters("gpu", gpu_parameters(device_, shape), options_.parameters);
+             ? override_parameters("cpu", cpu_parameters(device_), options_.parameters, device_)
+             : override_parameters("gpu", gpu_parameters(device_, shape), options_.parameters,
+                                   device_);
 }
 
 cl::Event Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const cl::Buffer& a,

@@ -3,7 +3,7 @@
 #include "core/embedded.h"
 #include "core/error.h"
 #include "core/format.h"
-#include "kernel/manifest.h"
+#include "kernel/launch.h"
 
 namespace sgemm {
 
@@ -22,7 +22,7 @@ cl::Kernel& Programs::kernel(const std::string& file, const std::string& entry,
 }
 
 Variables override_parameters(const std::string& file, Variables parameters,
-                              const Variables& overrides) {
+                              const Variables& overrides, const DeviceInfo& device) {
   bool changed = false;
   for (auto& [name, value] : parameters) {
     if (const auto found = overrides.find(name); found != overrides.end()) {
@@ -32,8 +32,9 @@ Variables override_parameters(const std::string& file, Variables parameters,
   }
   if (!changed) return parameters;
   const std::string path = "kernels/fast/" + file + ".toml";
-  if (const auto broken =
-          broken_constraint(parse_manifest(embedded_file(path), path), parameters)) {
+  Variables variables = device_limits(device);
+  variables.insert(parameters.begin(), parameters.end());
+  if (const auto broken = broken_constraint(parse_manifest(embedded_file(path), path), variables)) {
     throw InputError(formatted("the parameters break the constraint {} of {}", *broken, path));
   }
   return parameters;

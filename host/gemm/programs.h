@@ -4,6 +4,7 @@
 #include <string>
 #include <tuple>
 
+#include "core/device_info.h"
 #include "device/opencl.h"
 #include "kernel/expression.h"
 
@@ -29,6 +30,6 @@ class Programs {
 // `parameters`, with the values that `overrides` has for any of them. Throws InputError if the
 // result breaks a constraint in the file's manifest.
 Variables override_parameters(const std::string& file, Variables parameters,
-                              const Variables& overrides);
+                              const Variables& overrides, const DeviceInfo& device);
 
 }  // namespace sgemm

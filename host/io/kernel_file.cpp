@@ -24,7 +24,7 @@ class IncludePaster {
  private:
   void paste(const fs::path& path) {
     constexpr size_t kMostFiles = 200;
-    const std::string text = read_text_file(path);
+    const std::string text = read_text_file(path, source_.files.empty() ? &source_.bytes : nullptr);
     std::error_code ignored;
     const fs::path identity = fs::weakly_canonical(path, ignored);
     if (!closed_.insert(identity).second) return;

@@ -67,8 +67,10 @@ std::string decode_text(std::string_view bytes) {
   return result;
 }
 
-std::string read_text_file(const std::filesystem::path& path) {
-  std::string text = decode_text(read_file(path, 4 * kMebibyte));
+std::string read_text_file(const std::filesystem::path& path, std::string* bytes) {
+  const std::string saved = read_file(path, 4 * kMebibyte);
+  if (bytes != nullptr) *bytes = saved;
+  std::string text = decode_text(saved);
   if (text.find('\0') != std::string::npos) {
     throw InputError(quote(path.string()) + " is not a text file; save it as plain text");
   }

@@ -10,6 +10,7 @@ namespace sgemm {
 std::string decode_text(std::string_view bytes);
 
 // Throws InputError if the file cannot be read, is not text, or is over 4 MiB.
-std::string read_text_file(const std::filesystem::path& path);
+// `bytes`, if given, gets the file as it was saved.
+std::string read_text_file(const std::filesystem::path& path, std::string* bytes = nullptr);
 
 }  // namespace sgemm

@@ -13,7 +13,8 @@ namespace {
 
 class ConstantFinder {
  public:
-  Constants run(Tokens tokens) {
+  // Returns the active code.
+  std::vector<Token> preprocess(Tokens tokens) {
     std::vector<Token> code;
     for (const Tokens line : split_lines(tokens)) {
       if (!directive_of(line).empty()) {
@@ -22,6 +23,11 @@ class ConstantFinder {
         code.insert(code.end(), line.begin(), line.end());
       }
     }
+    return code;
+  }
+
+  Constants run(Tokens tokens) {
+    const std::vector<Token> code = preprocess(tokens);
     find_declarations(code);
     find_typedefs(code);
     for (const auto& [name, body] : macros_) {
@@ -153,6 +159,14 @@ class ConstantFinder {
   Constants found_;
 };
 
+// A number in place of a number keeps the old one's brackets, and its type's suffix.
+std::string in_style_of(std::string_view old_value, const std::string& value) {
+  const auto number = lone_number(old_value);
+  if (!number || !parse_integer(value)) return value;
+  const size_t digits = number->text.find_last_not_of("uUlL") + 1;
+  return std::string(old_value).replace(number->offset, digits, value);
+}
+
 std::string replace_values(std::string_view source, const Defines& defines) {
   std::string result;
   size_t copied = 0;
@@ -161,9 +175,11 @@ std::string replace_values(std::string_view source, const Defines& defines) {
     if (define == defines.end() || definition.begin < copied) continue;
     result += source.substr(copied, definition.begin - copied);
     if (result.ends_with(definition.name)) result += ' ';
-    result += define->second;
-    for (size_t at = definition.begin; at < definition.end; at++) {
-      if (source[at] == '\n') result += " \\\n";
+    const std::string_view old_value =
+        source.substr(definition.begin, definition.end - definition.begin);
+    result += contains(old_value, "\n") ? define->second : in_style_of(old_value, define->second);
+    for (const char c : old_value) {
+      if (c == '\n') result += " \\\n";
     }
     copied = definition.end;
   }
@@ -173,6 +189,31 @@ std::string replace_values(std::string_view source, const Defines& defines) {
 }  // namespace
 
 Constants find_constants(std::string_view source) { return ConstantFinder().run(tokenize(source)); }
+
+std::vector<Token> active_code(std::string_view source) {
+  return ConstantFinder().preprocess(tokenize(source));
+}
+
+void add_define(std::string_view text, Defines& defines) {
+  const size_t equals = text.find('=');
+  const std::string name(text.substr(0, equals));
+  if (!is_identifier(name) || contains(text, "\n"))
+    throw InputError("-D takes NAME=VALUE, not " + quote(text));
+  defines[name] = equals == std::string_view::npos ? "1" : text.substr(equals + 1);
+}
+
+Defines to_defines(const Variables& variables) {
+  Defines defines;
+  for (const auto& [name, value] : variables) defines[name] = std::to_string(value);
+  return defines;
+}
+
+std::optional<Token> lone_number(std::string_view value) {
+  std::vector<Token> tokens = tokenize(value);
+  std::erase_if(tokens, [](const Token& token) { return token.text == "(" || token.text == ")"; });
+  if (tokens.size() != 1 || !integer_literal(tokens[0].text)) return std::nullopt;
+  return tokens[0];
+}
 
 std::string apply_defines(std::string_view source, const Defines& defines) {
   // One define can switch on the branch that holds another's definition, or switch it off. So each
@@ -194,6 +235,18 @@ std::string apply_defines(std::string_view source, const Defines& defines) {
     ahead = missing;
   }
   return result;
+}
+
+std::string substitute(std::string_view expression, const Defines& values) {
+  std::string result;
+  size_t copied = 0;
+  for (const Token& token : tokenize(expression)) {
+    const auto value = values.find(std::string(token.text));
+    if (value == values.end()) continue;
+    result.append(expression.substr(copied, token.offset - copied)).append(value->second);
+    copied = token.end();
+  }
+  return result.append(expression.substr(copied));
 }
 
 bool mentions(std::string_view source, std::string_view name) {

@@ -10,6 +10,12 @@
 
 namespace sgemm {
 
+std::string format_variables(const Variables& variables) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : variables) settings.push_back(formatted("{}={}", name, value));
+  return join(settings, " ");
+}
+
 // Precedence climbing. Each method returns the index of the node that it added last.
 class ExpressionParser {
  public:
@@ -110,6 +116,14 @@ Expression::Expression(std::string_view text) : text_(text) { ExpressionParser(*
 
 int64_t Expression::evaluate(const Variables& variables) const {
   return evaluate(nodes_.back(), variables);
+}
+
+bool Expression::holds(const Variables& variables) const {
+  try {
+    return evaluate(variables) != 0;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 int64_t Expression::evaluate(const Node& node, const Variables& variables) const {

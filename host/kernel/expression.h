@@ -10,6 +10,9 @@ namespace sgemm {
 
 using Variables = std::map<std::string, int64_t, std::less<>>;
 
+// "ROWS=8 TILE=32"
+std::string format_variables(const Variables& variables);
+
 // C's integer arithmetic, comparisons and logic on 64 bits, with min, max and ceil_div.
 // Mistakes, overflow and division by zero are InputErrors that point at the place.
 class Expression {
@@ -17,6 +20,8 @@ class Expression {
   explicit Expression(std::string_view text);
 
   int64_t evaluate(const Variables& variables) const;
+  // As a constraint: whether it has a value, and that is not 0.
+  bool holds(const Variables& variables) const;
   // Fails as evaluate() would for a name that is not among the variables.
   void require_names(const Variables& variables) const;
 

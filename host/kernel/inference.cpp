@@ -52,6 +52,7 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
 
   // The kernel is wrong on that shape. It may still show its launch on an easier one.
   for (const Shape& easier : std::span(task.shapes).subspan(1)) {
+    if (!task.local_hints.empty()) break;
     if (const auto launch = LaunchSearch(task, easier, probe).try_likely_sizes(likeliest)) {
       return {*launch, Evidence::verified, easier};
     }

@@ -20,6 +20,8 @@ struct InferenceTask {
   std::vector<Shape> shapes;  // from probe_shapes
   DeviceInfo device;
   bool may_size_local_memory = true;  // the user gave no sizes for __local parameters
+  // If any, these stand in for the sweep over all local sizes, and no easier shape is tried.
+  std::vector<Pair> local_hints;
 };
 
 enum class Evidence {

@@ -76,6 +76,24 @@ Variables launch_variables(Variables constants, const Shape& shape, const Storag
   return variables;
 }
 
+Variables device_limits(const DeviceInfo& device) {
+  return {{"MAX_GROUP_ITEMS", device.max_group_items},
+          {"MAX_LOCAL_BYTES", device.static_local_bytes()}};
+}
+
+Manifest to_manifest(const Launch& launch) {
+  Manifest manifest{.entry = launch.signature.entry,
+                    .arguments = launch.arguments,
+                    .layout = launch.by_columns[kC] ? Layout::column_major : Layout::row_major,
+                    .local = launch.local,
+                    .global = launch.global};
+  for (const Matrix matrix : {kA, kB}) {
+    if (launch.by_columns[matrix] != launch.by_columns[kC])
+      manifest.transposed.emplace_back(1, name_of(matrix));
+  }
+  return manifest;
+}
+
 BoundLaunch bind_launch(const Launch& launch, const Variables& constants, const Shape& shape) {
   const Signature& signature = launch.signature;
   if (launch.arguments.size() != signature.parameters.size()) {
@@ -124,11 +142,11 @@ void require_within_limits(const Signature& signature, const BoundLaunch& launch
   for (const Argument& argument : launch.arguments) {
     if (argument.kind == Argument::Kind::local_bytes) passed += argument.value;
   }
-  if (signature.local_bytes + passed > device.local_bytes &&
-      (passed > 0 || !device.compiler_limits_local)) {
+  const int64_t room = passed > 0 ? device.local_bytes : device.static_local_bytes();
+  if (signature.local_bytes + passed > room) {
     refuse(formatted("{} needs {} of __local memory, and the device has {}; use smaller tiles",
                      signature.entry, format_bytes(double(signature.local_bytes + passed)),
-                     format_bytes(double(device.local_bytes))));
+                     format_bytes(double(room))));
   }
 }
 
@@ -145,11 +163,8 @@ std::string to_options(const Launch& launch) {
     options.push_back("--arguments " + shell_word(launch.arguments));
   }
   if (launch.by_columns[kC]) options.emplace_back("--layout column-major");
-  for (const Matrix matrix : {kA, kB}) {
-    if (launch.by_columns[matrix] != launch.by_columns[kC]) {
-      options.push_back(formatted("--transposed {}", name_of(matrix)));
-    }
-  }
+  for (const std::string& name : to_manifest(launch).transposed)
+    options.push_back("--transposed " + name);
   if (!launch.local.empty()) options.push_back("--local " + shell_word(launch.local));
   options.push_back("--global " + shell_word(launch.global));
   return join(options, " ");

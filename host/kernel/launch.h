@@ -49,6 +49,12 @@ struct BoundLaunch {
 // The constants, with M, N, K, lda, ldb, ldc, alpha and beta.
 Variables launch_variables(Variables constants, const Shape& shape, const Storage& by_columns);
 
+// MAX_GROUP_ITEMS and MAX_LOCAL_BYTES, for constraints.
+Variables device_limits(const DeviceInfo& device);
+
+// The manifest that asks for this launch.
+Manifest to_manifest(const Launch& launch);
+
 // The global size is rounded up to whole work-groups. Throws a `refused` KernelFault if the
 // arguments do not suit the signature, or a size is not positive.
 BoundLaunch bind_launch(const Launch& launch, const Variables& constants, const Shape& shape);

@@ -126,8 +126,9 @@ std::optional<Launch> LaunchSearch::try_all_sizes(const Launch& reading) {
     if (task_.clues.uses_grid_size && is_right(launch)) return launch;
   }
   constexpr int64_t kMostItems = 1024;
-  return fixed_local(reading) ? std::nullopt
-                              : try_sizes(reading, all_local_sizes(task_.clues, kMostItems));
+  if (fixed_local(reading)) return std::nullopt;
+  return try_sizes(reading, task_.local_hints.empty() ? all_local_sizes(task_.clues, kMostItems)
+                                                      : task_.local_hints);
 }
 
 std::optional<Launch> LaunchSearch::try_sizes(const Launch& reading,

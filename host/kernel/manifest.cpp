@@ -51,9 +51,9 @@ std::vector<std::string> read_transposed(const toml::node& node) {
   return names;
 }
 
-std::map<std::string, std::vector<int64_t>> read_parameters(const toml::node& node) {
+ParameterValues read_parameters(const toml::node& node) {
   if (!node.is_table()) throw InputError("must be a table, written [parameters]");
-  std::map<std::string, std::vector<int64_t>> parameters;
+  ParameterValues parameters;
   for (const auto& [key, list] : *node.as_table()) {
     const std::string name(key.str());
     const auto mistake = [&] {
@@ -104,6 +104,20 @@ void read_key(Manifest& manifest, std::string_view key, const toml::node& node) 
   }
 }
 
+std::string toml_string(std::string_view text) {
+  std::string escaped;
+  for (const unsigned char c : text) {
+    const bool plain = c >= ' ' && c != '"' && c != '\\' && c != '\x7f';
+    escaped += plain ? std::string(1, char(c)) : formatted("\\u{:04x}", int{c});
+  }
+  return '"' + escaped + '"';
+}
+
+std::string toml_list(std::string_view key, std::vector<std::string> items) {
+  for (std::string& item : items) item = toml_string(item);
+  return items.empty() ? "" : formatted("{} = [{}]\n", key, join(items, ", "));
+}
+
 }  // namespace
 
 Manifest parse_manifest(std::string_view text, const std::string& file_name) {
@@ -127,6 +141,25 @@ Manifest parse_manifest(std::string_view text, const std::string& file_name) {
   if (const toml::node* format = table.get("format")) read("format", *format);
   for (const auto& [key, node] : table) read(key.str(), node);
   return manifest;
+}
+
+std::string format_manifest(const Manifest& manifest) {
+  std::string text = formatted("format = {}\n", kManifestFormat);
+  if (!manifest.entry.empty()) text += formatted("entry = {}\n", toml_string(manifest.entry));
+  if (manifest.layout) {
+    text += formatted("layout = \"{}-major\"\n",
+                      manifest.layout == Layout::row_major ? "row" : "column");
+  }
+  text += toml_list("transposed", manifest.transposed) +
+          toml_list("arguments", manifest.arguments) + toml_list("local", manifest.local) +
+          toml_list("global", manifest.global) + toml_list("constraints", manifest.constraints);
+  if (!manifest.parameters.empty()) text += "\n[parameters]\n";
+  for (const auto& [name, values] : manifest.parameters) {
+    std::vector<std::string> numbers;
+    for (const int64_t value : values) numbers.push_back(std::to_string(value));
+    text += formatted("{} = [{}]\n", name, join(numbers, ", "));
+  }
+  return text;
 }
 
 Layout parse_layout(std::string_view text) {

@@ -12,6 +12,8 @@
 
 namespace sgemm {
 
+using ParameterValues = std::map<std::string, std::vector<int64_t>>;
+
 // How to call a kernel. An empty field is one that nobody has given.
 struct Manifest {
   std::string entry;
@@ -21,13 +23,16 @@ struct Manifest {
   std::vector<std::string> local;
   std::vector<std::string> global;
   std::vector<std::string> constraints;
-  std::map<std::string, std::vector<int64_t>> parameters;
+  ParameterValues parameters;
 
   bool operator==(const Manifest&) const = default;
 };
 
 // Throws an InputError that names `file_name` and the line.
 Manifest parse_manifest(std::string_view text, const std::string& file_name);
+
+// As TOML that parse_manifest reads back.
+std::string format_manifest(const Manifest& manifest);
 
 // "row-major" or "column-major"
 Layout parse_layout(std::string_view text);

@@ -17,6 +17,7 @@ struct SourceLine {
 struct Source {
   std::vector<std::string> files;
   std::vector<SourceLine> lines;
+  std::string bytes;  // of the first file, as it was saved
 
   static Source of(const std::string& file, std::string_view text);
 

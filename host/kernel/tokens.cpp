@@ -89,6 +89,26 @@ std::string_view directive_of(Tokens line) {
   return line.size() >= 2 && line[0].text == "#" ? line[1].text : "";
 }
 
+Tokens bracketed(Tokens tokens) {
+  int depth = 0;
+  for (size_t i = 0; i < tokens.size(); i++) {
+    const std::string_view text = tokens[i].text;
+    depth += int{text == "(" || text == "[" || text == "{"} -
+             int{text == ")" || text == "]" || text == "}"};
+    if (depth <= 0) return tokens.first(i + 1);
+  }
+  return tokens;
+}
+
+std::string spell(Tokens tokens) {
+  std::string text;
+  for (size_t i = 0; i < tokens.size(); i++) {
+    if (i > 0 && tokens[i].offset != tokens[i - 1].end()) text += ' ';
+    text += tokens[i].text;
+  }
+  return text;
+}
+
 std::optional<int64_t> integer_literal(std::string_view text) {
   if (text.empty() || !is_digit(text.front())) return std::nullopt;
   text = text.substr(0, text.find_last_not_of("uUlL") + 1);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +27,16 @@ std::vector<Tokens> split_lines(Tokens tokens);
 
 // "define" for a line that is a #define, and so on; "" for a line of code.
 std::string_view directive_of(Tokens line);
+
+// From the opening bracket that `tokens` starts with to its partner, or else to the end.
+Tokens bracketed(Tokens tokens);
+
+// The tokens' text, with a space wherever they stood apart.
+std::string spell(Tokens tokens);
+
+inline bool is_local_qualifier(const Token& token) {
+  return token.text == "__local" || token.text == "local";
+}
 
 // The value of 16, 0x10, 020 or 16u.
 std::optional<int64_t> integer_literal(std::string_view text);

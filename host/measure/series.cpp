@@ -41,10 +41,15 @@ bool Series::stable() const {
   return turn_medians_.size() >= kFewestTurns && median_uncertainty(turn_medians_) <= kUncertainty;
 }
 
+std::vector<double> Series::times_ms() const { return credible_times(samples_); }
+
 Timing Series::timing() const {
-  const std::vector<double> values = credible_times(samples_);
+  const std::vector<double> values = times_ms();
   return {.median_ms = median(values),
           .spread = values.size() >= 3 ? std::optional(relative_spread(values)) : std::nullopt,
+          .uncertainty = turn_medians_.size() >= 3
+                             ? std::optional(median_uncertainty(turn_medians_))
+                             : std::nullopt,
           .samples = std::ssize(values),
           .stable = stable(),
           .by_host_clock = !events_are_credible(samples_)};

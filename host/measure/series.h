@@ -17,7 +17,8 @@ double median_ms(const std::vector<Sample>& samples);
 
 struct Timing {
   double median_ms = 0;
-  std::optional<double> spread;  // interquartile range over median; needs three samples
+  std::optional<double> spread;       // interquartile range over median; needs three samples
+  std::optional<double> uncertainty;  // of the median, as a share of it; needs three turns
   int64_t samples = 0;
   bool stable = false;
   bool by_host_clock = false;  // the events could not be believed
@@ -36,8 +37,9 @@ class Series {
   // the turns' medians.
   bool stable() const;
 
-  // Needs a sample.
+  // Each needs a sample.
   Timing timing() const;
+  std::vector<double> times_ms() const;
 
  private:
   std::vector<Sample> samples_;

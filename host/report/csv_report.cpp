@@ -4,11 +4,10 @@
 #include "core/strings.h"
 
 namespace sgemm {
-namespace {
 
-std::string number(std::optional<double> value) { return value ? formatted("{:.6g}", *value) : ""; }
-
-}  // namespace
+std::string csv_number(std::optional<double> value) {
+  return value ? formatted("{:.6g}", *value) : "";
+}
 
 std::string csv_text(std::string_view text) {
   std::string cell = one_line(text);
@@ -30,11 +29,11 @@ std::string results_csv(const Results& results) {
           results.settings.flush_caches ? "flushed" : "warm", csv_text(shape.name),
           outcome.shape.batch, outcome.shape.m, outcome.shape.n, outcome.shape.k,
           csv_text(outcome.kernel), to_string(outcome.status),
-          timing ? number(timing->median_ms) : "", timing ? number(timing->spread) : "",
-          timing ? timing->samples : 0, number(outcome.gflops()));
+          timing ? csv_number(timing->median_ms) : "", timing ? csv_number(timing->spread) : "",
+          timing ? timing->samples : 0, csv_number(outcome.gflops()));
       for (const std::string& other : results.yardsticks())
-        csv += number(shape.speedup(outcome, other)) + ",";
-      csv += formatted("{},{}\n", number(outcome.error), csv_text(outcome.message));
+        csv += csv_number(shape.speedup(outcome, other)) + ",";
+      csv += formatted("{},{}\n", csv_number(outcome.error), csv_text(outcome.message));
     }
   }
   return csv;

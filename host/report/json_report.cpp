@@ -1,68 +1,44 @@
 #include "report/json_report.h"
 
-#include <nlohmann/json.hpp>
+#include "report/json_document.h"
 
 namespace sgemm {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
-
-std::string document(const Json& keys) {
-  Json all = {{"format", 1}};
-  all.update(keys);
-  // Escaping all but ASCII keeps a kernel's text from steering a terminal.
-  return all.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
-}
-
-Json device_json(const DeviceInfo& device) {
-  return {{"index", device.index},
-          {"name", device.name},
-          {"kind", to_string(device.kind)},
-          {"vendor", device.vendor},
-          {"platform", device.platform},
-          {"driver", device.driver},
-          {"compute_units", device.compute_units},
-          {"memory_bytes", device.memory_bytes},
-          {"max_buffer_bytes", device.max_buffer_bytes},
-          {"local_bytes", device.local_bytes},
-          {"max_work_group_size", device.max_group_items}};
-}
-
-Json outcome_json(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
+ReportJson outcome_json(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
   const auto& transfers = outcome.transfers;
-  Json row = {{"kernel", outcome.kernel},
-              {"name", shape.name},
-              {"m", outcome.shape.m},
-              {"n", outcome.shape.n},
-              {"k", outcome.shape.k},
-              {"batch", outcome.shape.batch},
-              {"status", to_string(outcome.status)},
-              {"message", outcome.message},
-              {"median_ms", timing ? Json(timing->median_ms) : Json()},
-              {"spread", timing ? or_null(timing->spread) : Json()},
-              {"samples", timing ? timing->samples : 0},
-              {"stable", timing && timing->stable},
-              {"gflops", or_null(outcome.gflops())}};
+  ReportJson row = {{"kernel", outcome.kernel},
+                    {"name", shape.name},
+                    {"m", outcome.shape.m},
+                    {"n", outcome.shape.n},
+                    {"k", outcome.shape.k},
+                    {"batch", outcome.shape.batch},
+                    {"status", to_string(outcome.status)},
+                    {"message", outcome.message},
+                    {"median_ms", timing ? ReportJson(timing->median_ms) : ReportJson()},
+                    {"spread", timing ? or_null(timing->spread) : ReportJson()},
+                    {"samples", timing ? timing->samples : 0},
+                    {"stable", timing && timing->stable},
+                    {"gflops", or_null(outcome.gflops())}};
   for (const std::string& other : results.yardsticks())
     row["vs_" + other] = or_null(shape.speedup(outcome, other));
   row["error"] = or_null(outcome.error);
-  row["upload_ms"] = transfers ? Json(transfers->upload_ms) : Json();
-  row["download_ms"] = transfers ? Json(transfers->download_ms) : Json();
+  row["upload_ms"] = transfers ? ReportJson(transfers->upload_ms) : ReportJson();
+  row["download_ms"] = transfers ? ReportJson(transfers->download_ms) : ReportJson();
   row["settings"] = outcome.launch;
-  row["launch"] = outcome.geometry ? Json{{"entry", outcome.geometry->entry},
-                                          {"local", outcome.geometry->local},
-                                          {"global", outcome.geometry->global}}
-                                   : Json();
+  row["tuning"] = outcome.tuning.empty() ? ReportJson() : ReportJson(outcome.tuning);
+  row["launch"] = outcome.geometry ? ReportJson{{"entry", outcome.geometry->entry},
+                                                {"local", outcome.geometry->local},
+                                                {"global", outcome.geometry->global}}
+                                   : ReportJson();
   row["notes"] = outcome.notes;
   row["output"] = outcome.output;
   return row;
 }
 
-Json summary_json(const Results& results, const Summary& summary) {
-  Json row = {
+ReportJson summary_json(const Results& results, const Summary& summary) {
+  ReportJson row = {
       {"kernel", summary.kernel}, {"shapes", summary.shapes}, {"gflops", or_null(summary.gflops)}};
   const std::vector<std::string> others = results.yardsticks();
   for (size_t i = 0; i < others.size(); i++) row["vs_" + others[i]] = or_null(summary.speedups[i]);
@@ -71,8 +47,30 @@ Json summary_json(const Results& results, const Summary& summary) {
 
 }  // namespace
 
+std::string json_document(const ReportJson& keys) {
+  ReportJson all = {{"format", 1}};
+  all.update(keys);
+  // Escaping all but ASCII keeps a kernel's text from steering a terminal.
+  return all.dump(2, ' ', true, ReportJson::error_handler_t::replace) + "\n";
+}
+
+ReportJson device_json(const DeviceInfo& device) {
+  return {{"index", device.index},
+          {"name", device.name},
+          {"kind", to_string(device.kind)},
+          {"vendor", device.vendor},
+          {"platform", device.platform},
+          {"driver", device.driver},
+          {"architecture", device.architecture},
+          {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes},
+          {"max_buffer_bytes", device.max_buffer_bytes},
+          {"local_bytes", device.local_bytes},
+          {"max_work_group_size", device.max_group_items}};
+}
+
 std::string results_json(const Results& results, bool with_values) {
-  Json rows = Json::array();
+  ReportJson rows = ReportJson::array();
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       rows.push_back(outcome_json(results, shape, outcome));
@@ -81,24 +79,24 @@ std::string results_json(const Results& results, bool with_values) {
       rows.back()["actual"] = outcome.first_actual;
     }
   }
-  Json means = Json::array();
+  ReportJson means = ReportJson::array();
   for (const Summary& summary : summarise(results)) means.push_back(summary_json(results, summary));
-  return document({{"device", device_json(results.settings.device)},
-                   {"data", to_string(results.data)},
-                   {"seed", results.seed},
-                   {"caches", results.settings.flush_caches ? "flushed" : "warm"},
-                   {"results", rows},
-                   {"geometric_means", means}});
+  return json_document({{"device", device_json(results.settings.device)},
+                        {"data", to_string(results.data)},
+                        {"seed", results.seed},
+                        {"caches", results.settings.flush_caches ? "flushed" : "warm"},
+                        {"results", rows},
+                        {"geometric_means", means}});
 }
 
 std::string devices_json(const std::vector<DeviceInfo>& devices) {
-  Json rows = Json::array();
+  ReportJson rows = ReportJson::array();
   for (const DeviceInfo& device : devices) rows.push_back(device_json(device));
-  return document({{"devices", rows}});
+  return json_document({{"devices", rows}});
 }
 
 std::string error_json(const std::string& message, int exit_code) {
-  return document({{"error", message}, {"exit_code", exit_code}});
+  return json_document({{"error", message}, {"exit_code", exit_code}});
 }
 
 }  // namespace sgemm

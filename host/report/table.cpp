@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/format.h"
 #include "core/strings.h"
@@ -35,6 +36,17 @@ std::string format_table(std::vector<std::vector<std::string>> rows, size_t text
     table.append(line, 0, line.find_last_not_of(' ') + 1).append("\n");
   }
   return table;
+}
+
+std::string figure(std::optional<double> value, int digits, std::string_view unit) {
+  if (!value) return "-";
+  const int whole_digits = *value > 0 ? int(std::floor(std::log10(*value))) + 1 : 1;
+  return formatted("{:.{}f}{}", *value, std::max(0, digits - whole_digits), unit);
+}
+
+std::string remark(const std::string& label, const std::string& text) {
+  if (text.empty()) return "";
+  return formatted("{}: {}\n", one_line(label), join(split(printable(trim(text)), '\n'), "\n    "));
 }
 
 }  // namespace sgemm

@@ -1,22 +1,14 @@
 #include "report/text_report.h"
 
-#include <cmath>
-
 #include "core/format.h"
 #include "core/strings.h"
 #include "report/table.h"
+#include "trial/tuned_comparison.h"
 
 namespace sgemm {
 namespace {
 
 using Cells = std::vector<std::string>;
-
-// At least `digits` significant digits, and never an exponent.
-std::string figure(std::optional<double> value, int digits, std::string_view unit = "") {
-  if (!value) return "-";
-  const int whole_digits = *value > 0 ? int(std::floor(std::log10(*value))) + 1 : 1;
-  return formatted("{:.{}f}{}", *value, std::max(0, digits - whole_digits), unit);
-}
 
 std::string conditions(const Results& results) {
   const DeviceInfo& device = results.settings.device;
@@ -47,12 +39,6 @@ Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome&
     cells.push_back(figure(shape.speedup(outcome, other), 3, "x"));
   cells.push_back(outcome.error ? formatted("{:.1e}", *outcome.error) : "-");
   return cells;
-}
-
-// Later lines are indented, so that a kernel's own text cannot pass for ours.
-std::string remark(const std::string& label, const std::string& text) {
-  if (text.empty()) return "";
-  return formatted("{}: {}\n", one_line(label), join(split(printable(trim(text)), '\n'), "\n    "));
 }
 
 std::string fault_remark(const std::string& label, const Outcome& outcome) {
@@ -98,6 +84,7 @@ std::string format_run(const Results& results, bool with_values) {
   for (const Outcome& outcome : shape.outcomes) {
     rows.push_back(cells_of(results, shape, outcome));
     remarks += fault_remark(outcome.kernel, outcome) + remark(outcome.kernel, outcome.launch);
+    remarks += remark(outcome.kernel, outcome.tuning);
     for (const std::string& note : outcome.notes) remarks += remark(outcome.kernel, note);
     if (!trim(outcome.output).empty())
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
@@ -117,13 +104,14 @@ std::string format_bench(const Results& results) {
       Cells& row = rows.emplace_back(cells_of(results, shape, outcome));
       row.insert(row.begin(), {first ? shape.name : "", first ? to_string(outcome.shape) : ""});
       const std::string label = outcome.kernel + " on " + shape.name;
-      remarks += fault_remark(label, outcome);
+      remarks += fault_remark(label, outcome) + remark(label, outcome.tuning);
       if (outcome.timing && outcome.timing->by_host_clock)
         remarks += remark(label, "timed by the host's clock");
     }
   }
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {
-    if (outcome.kernel != "fast") remarks += remark(outcome.kernel, outcome.launch);
+    if (outcome.kernel != "fast" && outcome.kernel != kTunedBaselineName)
+      remarks += remark(outcome.kernel, outcome.launch);
   }
 
   std::vector<Cells> means = {{"geometric mean", "shapes", "GFLOP/s"}};

@@ -8,6 +8,7 @@
 #include "core/strings.h"
 #include "measure/schedule.h"
 #include "trial/limits.h"
+#include "trial/reference.h"
 
 namespace sgemm {
 namespace {
@@ -224,20 +225,10 @@ void Comparison::end_turn(Row& row, const Shape& shape) const {
   row.pause();
 }
 
-// The baseline comes from CLBlast's worker, which runs nobody else's code.
 Judge Comparison::make_judge(const Operands& operands, DataKind data) {
-  Row& clblast =
-      *rows_where([](const Row& row) { return row.contender().engine == Engine::clblast; }).at(0);
-  std::vector<float> baseline(operands.c().size());
-  report_step(clblast, operands.shape(), "computing the expected result");
-  if (clblast.ok() && clblast.run(operands, {.finite_poison = true})) {
-    std::copy(operands.c().begin(), operands.c().end(), baseline.begin());
-    clblast.unload();
-  } else {
-    progress_.step("computing the expected result in FP64, as CLBlast has failed");
-    multiply_on_host(operands.inputs(), baseline);
-  }
-  return {operands.inputs(), data, std::move(baseline)};
+  const Rows clblast =
+      rows_where([](const Row& row) { return row.contender().engine == Engine::clblast; });
+  return judge_by(*clblast.at(0), operands, data, progress_);
 }
 
 void Comparison::report_step(const Row& row, const Shape& shape, std::string_view activity) {

@@ -15,7 +15,7 @@ class Comparison {
   // Gets each row's C for the workload's own data, right or wrong.
   using ResultSink = std::function<void(const Contender&, std::span<const float>)>;
 
-  // One of the contenders must be CLBlast.
+  // One of the contenders must be CLBlast, and the first such as it is shipped.
   Comparison(const std::vector<Contender>& contenders, Settings settings, Progress& progress);
 
   // An outcome for each contender, in their order.

@@ -14,10 +14,6 @@ namespace {
 
 const std::vector<std::string> kBuiltIns = {"naive", "tiled32", "reg64x32", "fast"};
 
-Manifest embedded_manifest(const std::string& path) {
-  return parse_manifest(embedded_file(path), path);
-}
-
 Contender kernel_named(const std::string& name) {
   if (name == "fast") {
     return {.name = name,
@@ -66,24 +62,11 @@ void give_launch(std::vector<Contender>& contenders, const Lineup& lineup) {
         "--entry, --local, --global and their kin describe a kernel file; name it with --kernel");
 }
 
-// The manifest's expressions may use names that the source does not.
-bool uses(const Contender& contender, const std::string& name) {
-  const Manifest& manifest = contender.manifest;
-  if (manifest.parameters.contains(name)) return true;
-  if (contender.engine != Engine::file) return false;
-  std::string text = contender.source.text();
-  for (const auto* list :
-       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
-    text.append("\n").append(join(*list, "\n"));
-  }
-  return mentions(text, name);
-}
-
 void give_defines(std::vector<Contender>& contenders, const Defines& defines, Progress& progress) {
   for (const auto& [name, value] : defines) {
     bool used = false;
     for (Contender& contender : contenders) {
-      if (!uses(contender, name)) continue;
+      if (!uses_name(contender, name)) continue;
       if (contender.engine == Engine::library && !parse_integer(value)) {
         throw InputError(
             formatted("-D {} is a parameter of fast, so it must be a whole number, not {}", name,
@@ -111,7 +94,8 @@ void default_parameters(Contender& contender) {
 
 void check_names(const Contender& contender) {
   const Manifest& manifest = contender.manifest;
-  const Variables known = launch_variables(find_constants(compiled_text(contender)).values, {}, {});
+  Variables known = launch_variables(find_constants(compiled_text(contender)).values, {}, {});
+  known.merge(device_limits({}));
   for (const auto* list :
        {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
     for (const std::string& text : *list) {
@@ -146,10 +130,30 @@ std::vector<Contender> choose_contenders(const Lineup& lineup, Progress& progres
     default_parameters(contender);
     check_names(contender);
   }
-  contenders.push_back({.name = std::string(kBaselineName), .engine = Engine::clblast});
+  contenders.push_back(baseline_contender());
   for (const std::string& name : without_repeats(lineup.peers))
     contenders.push_back(peer_named(name));
   return contenders;
+}
+
+Manifest embedded_manifest(const std::string& path) {
+  return parse_manifest(embedded_file(path), path);
+}
+
+bool uses_name(const Contender& contender, const std::string& name) {
+  const Manifest& manifest = contender.manifest;
+  if (manifest.parameters.contains(name)) return true;
+  if (contender.engine != Engine::file) return false;
+  std::string text = contender.source.text();
+  for (const auto* list :
+       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
+    text.append("\n").append(join(*list, "\n"));
+  }
+  return mentions(text, name);
+}
+
+Contender baseline_contender() {
+  return {.name = std::string(kBaselineName), .engine = Engine::clblast};
 }
 
 std::string compiled_text(const Contender& contender) {

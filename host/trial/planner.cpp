@@ -44,7 +44,9 @@ Planner::Planner(const Contender& contender, const Settings& settings)
     : contender_(contender),
       settings_(settings),
       constants_(find_constants(compiled_text(contender)).values),
-      clues_(find_clues(compiled_text(contender))) {}
+      clues_(find_clues(compiled_text(contender))) {
+  constants_.merge(device_limits(settings.device));
+}
 
 void Planner::require_constraints(const Shape& shape) const {
   const Manifest& manifest = contender_.manifest;
@@ -89,7 +91,7 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
     progress.step(contender_.name + ": inferring the launch");
     try {
       probed_ = infer_by_probing({readings, clues_, constants_, shapes, settings_.device,
-                                  contender_.manifest.arguments.empty()},
+                                  contender_.manifest.arguments.empty(), contender_.local_hints},
                                  contender_, settings_);
     } catch (const KernelFault& fault) {
       probed_ = fault;

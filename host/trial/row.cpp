@@ -62,6 +62,7 @@ std::optional<Reply> Row::run(const Operands& operands, Run run) {
   std::optional<Reply> reply;
   attempt([&] {
     if (contender_.engine == Engine::file) {
+      planner_.require_constraints(shape);
       run.launch = bind_launch(launch_, planner_.constants(), shape);
       if (shape == outcome_.shape) outcome_.geometry = run.launch;
       require_within_limits(launch_.signature, run.launch, settings_.device);

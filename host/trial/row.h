@@ -20,6 +20,7 @@ class Row {
 
   const Contender& contender() const { return contender_; }
   Outcome& outcome() { return outcome_; }
+  const Launch& launch() const { return launch_; }
   Series& series() { return series_; }
 
   bool ok() const { return outcome_.status == Status::ok; }

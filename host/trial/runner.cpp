@@ -33,8 +33,9 @@ Reply Runner::call(const Request& request, double seconds, const std::vector<int
 const std::vector<Signature>& Runner::build() {
   if (worker_) return signatures_;
   Build request{.engine = contender_.engine, .device = settings_.device.index};
-  if (contender_.engine == Engine::file) request.source = compiled_text(contender_);
-  if (contender_.engine == Engine::library) {
+  if (contender_.engine == Engine::file) {
+    request.source = compiled_text(contender_);
+  } else {
     for (const auto& [name, value] : contender_.defines)
       request.parameters[name] = parse_integer(value).value_or(0);
   }

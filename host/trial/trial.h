@@ -7,6 +7,7 @@
 
 #include "io/npy.h"
 #include "kernel/constants.h"
+#include "kernel/geometry.h"
 #include "kernel/manifest.h"
 #include "kernel/source.h"
 #include "measure/series.h"
@@ -23,6 +24,7 @@ struct Contender {
   Source source;
   Manifest manifest;
   Defines defines;
+  std::vector<Pair> local_hints;  // see InferenceTask
 
   // The baseline and the peers: other people's code, which is there to be compared with.
   bool is_yardstick() const { return engine != Engine::file && engine != Engine::library; }
@@ -48,6 +50,7 @@ struct Outcome {
   Status status = Status::ok;
   std::string message;
   std::string launch;                   // how it was run
+  std::string tuning;                   // where its parameters came from, if from a stored tuning
   std::optional<BoundLaunch> geometry;  // for a .cl file
   std::vector<std::string> notes;       // what a reader should know of its figures
   std::string output;                   // the start of what the kernel printed

@@ -7,9 +7,9 @@
 namespace sgemm {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, m, n, k, batch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, vendor, platform, driver, kind,
-                                   compute_units, vector_width, max_group_items, local_bytes,
-                                   compiler_limits_local, cache_bytes, memory_bytes,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, vendor, platform, driver, architecture,
+                                   kind, compute_units, vector_width, max_group_items, local_bytes,
+                                   extra_static_local_bytes, cache_bytes, memory_bytes,
                                    max_buffer_bytes, shares_host_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, space, read_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, entry, parameters, required_local, local_bytes)

@@ -32,7 +32,7 @@ struct Build {
   Engine engine = Engine::file;
   int device = 0;
   std::string source;    // for Engine::file
-  Variables parameters;  // for Engine::library
+  Variables parameters;  // for Engine::library and Engine::clblast
 };
 
 // Comes with the descriptors of A, B and C.

@@ -93,7 +93,7 @@ TEST_CASE("a static local array may pass the reported limit only where the compi
   const Signature large{.entry = "f", .local_bytes = 65536};
   CHECK_THROWS_WITH(require_within_limits(large, {}, device),
                     Has("needs 64 KiB of __local memory"));
-  device.compiler_limits_local = true;
+  device.extra_static_local_bytes = 200 * 1024;
   CHECK_NOTHROW(require_within_limits(large, {}, device));
 }
 

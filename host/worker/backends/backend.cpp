@@ -9,7 +9,7 @@ std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& devi
     case Engine::library:
       return make_library_backend(device, build.parameters);
     case Engine::clblast:
-      return make_clblast_backend(device);
+      return make_clblast_backend(device, build.parameters);
     case Engine::openblas:
       return make_openblas_backend(device);
     case Engine::cublas:

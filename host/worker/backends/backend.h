@@ -38,9 +38,12 @@ std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& devi
 std::unique_ptr<Backend> make_file_backend(const cl::Device& device, const std::string& source);
 std::unique_ptr<Backend> make_library_backend(const cl::Device& device,
                                               const Variables& parameters);
-std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device);
+std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device,
+                                              const Variables& parameters);
 std::unique_ptr<Backend> make_openblas_backend(const cl::Device& device);
 std::unique_ptr<Backend> make_cublas_backend(const cl::Device& device);
+
+std::string clblast_version();
 
 // Enough memory that going through it empties caches of `cache_bytes`.
 int64_t eviction_bytes(int64_t cache_bytes);

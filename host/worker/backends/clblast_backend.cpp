@@ -1,4 +1,4 @@
-// Runs CLBlast, with the tunings that it ships.
+// Runs CLBlast, with the tunings that it ships or with given parameters for its Xgemm kernel.
 
 #include "worker/backends/opencl_backend.h"
 
@@ -14,16 +14,35 @@ constexpr auto kRowMajor = clblast::Layout::kRowMajor;
 constexpr auto kAsItIs = clblast::Transpose::kNo;
 
 void require_success(clblast::StatusCode status) {
+  if (status == clblast::StatusCode::kOpenCLBuildProgramFailure)
+    throw KernelFault(Status::build_error, "CLBlast could not build its kernels");
   if (status != clblast::StatusCode::kSuccess) {
     throw KernelFault(Status::crash, formatted("CLBlast failed with its status {}", int(status)));
   }
 }
 
+void override_parameters(const cl::Device& device, const std::string& kernel,
+                         const Variables& parameters) {
+  std::unordered_map<std::string, size_t> values;
+  require_success(
+      clblast::RetrieveParameters(device(), kernel, clblast::Precision::kSingle, values));
+  for (const auto& [name, value] : parameters) values[name] = size_t(value);
+  require_success(
+      clblast::OverrideParameters(device(), kernel, clblast::Precision::kSingle, values));
+}
+
 class ClblastBackend : public OpenClBackend {
  public:
-  explicit ClblastBackend(const cl::Device& device) : OpenClBackend(device, true) {}
+  ClblastBackend(const cl::Device& device, const Variables& parameters)
+      : OpenClBackend(device, true),
+        settings_(parameters.empty() ? "as shipped" : format_variables(parameters)) {
+    if (parameters.empty()) return;
+    override_parameters(device, "Xgemm", parameters);
+    // Small products would otherwise go to another kernel, which these parameters do not reach.
+    override_parameters(device, "GemmRoutine", {{"XGEMM_MIN_INDIRECT_SIZE", 0}});
+  }
 
-  std::string settings() const override { return "as shipped"; }
+  std::string settings() const override { return settings_; }
 
   // Given no temporary buffer, CLBlast would allocate one inside each timed call.
   double load(const Load& load, const HostMatrices& matrices) override {
@@ -65,13 +84,19 @@ class ClblastBackend : public OpenClBackend {
     return {};
   }
 
+  std::string settings_;
   cl::Buffer temporary_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device) {
-  return std::make_unique<ClblastBackend>(device);
+std::string clblast_version() {
+  return formatted("{}.{}.{}", CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH);
+}
+
+std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device,
+                                              const Variables& parameters) {
+  return std::make_unique<ClblastBackend>(device, parameters);
 }
 
 }  // namespace sgemm

@@ -1,7 +1,5 @@
 // Runs `fast`, through the same library call that any program would make.
 
-#include "core/format.h"
-#include "core/strings.h"
 #include "gemm/gemm.h"
 #include "worker/backends/opencl_backend.h"
 
@@ -13,12 +11,7 @@ class LibraryBackend : public OpenClBackend {
   LibraryBackend(const cl::Device& device, const Variables& parameters)
       : OpenClBackend(device, true), gemm_(context(), device, {.parameters = parameters}) {}
 
-  std::string settings() const override {
-    std::vector<std::string> settings;
-    for (const auto& [name, value] : gemm_.parameters(shape()))
-      settings.push_back(formatted("{}={}", name, value));
-    return join(settings, " ");
-  }
+  std::string settings() const override { return format_variables(gemm_.parameters(shape())); }
 
  private:
   cl::Event enqueue(const BoundLaunch& /*launch*/) override {

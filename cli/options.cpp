@@ -1,0 +1,119 @@
+#include "options.h"
+
+#include <charconv>
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "device/selection.h"
+#include "trial/limits.h"
+#include "worker/linux/host_memory.h"
+#include "worker/worker.h"
+
+namespace sgemm {
+namespace {
+
+std::vector<std::string> read_expressions(const Arguments& arguments, const std::string& name,
+                                          size_t most) {
+  const auto list = arguments.get(name);
+  if (!list) return {};
+  std::vector<std::string> texts = split_expressions(*list);
+  if (texts.size() > most) throw InputError(formatted("--{} takes at most {} values", name, most));
+  try {
+    for (const std::string& text : texts) const Expression syntax_checked(text);
+  } catch (const InputError& error) {
+    throw InputError(
+        formatted("--{} takes expressions with commas between them: {}", name, error.what()));
+  }
+  return texts;
+}
+
+DeviceInfo choose_device(const Arguments& arguments) {
+  const std::vector<DeviceInfo> chosen =
+      select_devices(list_devices(kThisProgram), arguments.get("device").value_or(""));
+  if (chosen.size() > 1) {
+    throw InputError(formatted(
+        "--device names {} devices, and this command uses one; `sgemm devices` lists them",
+        chosen.size()));
+  }
+  return chosen.front();
+}
+
+}  // namespace
+
+std::vector<Option> kernel_options() {
+  return {
+      {"", "device", "DEVICE", "An index, part of a name, cpu or gpu (default: the first GPU)"},
+      {"Launch", "D", "NAME=VALUE", "Define a constant, in place of the file's own value"},
+      {"Launch", "entry", "NAME", "The kernel function to call"},
+      {"Launch", "local", "X,Y", "The work-group size (default: from the manifest, or inferred)"},
+      {"Launch", "global", "X,Y",
+       "The work-items in all, as expressions over M, N, K and constants"},
+      {"Launch", "arguments", "LIST",
+       "What to pass, such as M,N,K,A,B,C; bytes for a __local pointer"},
+      {"Launch", "layout", "LAYOUT", "row-major or column-major"},
+      {"Launch", "transposed", "A|B", "The kernel takes this input transposed; repeat for both"},
+      {"Timing", "timeout", "SECONDS",
+       "The limit for each build and each launch (default: by the size)"}};
+}
+
+Defines read_defines(const Arguments& arguments) {
+  Defines defines;
+  for (const std::string& define : arguments.all("D")) add_define(define, defines);
+  return defines;
+}
+
+Manifest read_launch(const Arguments& arguments) {
+  constexpr size_t kMostArguments = 64;
+  Manifest launch{.entry = arguments.get("entry").value_or(""),
+                  .arguments = read_expressions(arguments, "arguments", kMostArguments),
+                  .transposed = arguments.all("transposed"),
+                  .local = read_expressions(arguments, "local", 3),
+                  .global = read_expressions(arguments, "global", 3)};
+  if (const auto layout = arguments.get("layout")) launch.layout = parse_layout(*layout);
+  for (const std::string& name : launch.transposed) {
+    if (name != "A" && name != "B")
+      throw InputError("--transposed must be A or B, not " + quote(name));
+  }
+  return launch;
+}
+
+uint64_t read_seed(const Arguments& arguments) {
+  const std::string text = arguments.get("seed").value_or("1");
+  const auto seed = parse_integer(text);
+  if (!seed || *seed < 0)
+    throw InputError("--seed must be a whole number from 0 to 2^63 - 1, not " + quote(text));
+  return uint64_t(*seed);
+}
+
+std::optional<double> read_seconds(const Arguments& arguments, const std::string& name) {
+  const auto text = arguments.get(name);
+  if (!text) return std::nullopt;
+  constexpr double kLongest = 1e7;
+  double seconds = 0;
+  const char* last = text->data() + text->size();
+  const auto [end, error] = std::from_chars(text->data(), last, seconds);
+  if (error != std::errc() || end != last || !(seconds > 0 && seconds <= kLongest)) {
+    throw InputError(
+        formatted("--{} must be a number of seconds above 0, not {}", name, quote(*text)));
+  }
+  return seconds;
+}
+
+Settings read_settings(const Arguments& arguments, const std::vector<Shape>& shapes) {
+  Settings settings{.worker_program = kThisProgram,
+                    .timeout_seconds = read_seconds(arguments, "timeout")};
+  for (const Shape& shape : shapes) require_indexable(shape);
+  settings.device = choose_device(arguments);
+  const int64_t host_bytes = available_host_bytes();
+  for (const Shape& shape : shapes) require_room(shape, settings.device, host_bytes);
+  return settings;
+}
+
+TuningStore open_tunings(Progress& progress) {
+  TuningStore store;
+  for (const std::string& warning : store.warnings()) progress.announce(warning);
+  return store;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "arguments.h"
+#include "trial/progress.h"
+#include "trial/trial.h"
+#include "tunings/store.h"
+
+// The options that every command which runs kernels takes.
+
+namespace sgemm {
+
+// --device, --timeout, -D and the launch.
+std::vector<Option> kernel_options();
+
+// -D.
+Defines read_defines(const Arguments& arguments);
+// --entry, --local and their kin.
+Manifest read_launch(const Arguments& arguments);
+uint64_t read_seed(const Arguments& arguments);
+std::optional<double> read_seconds(const Arguments& arguments, const std::string& name);
+
+// With the device and the time limit. Throws InputError if a shape is too large for the device.
+Settings read_settings(const Arguments& arguments, const std::vector<Shape>& shapes);
+
+// Warns of any that cannot be read.
+TuningStore open_tunings(Progress& progress);
+
+}  // namespace sgemm

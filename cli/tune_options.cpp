@@ -1,0 +1,158 @@
+#include "tune_options.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/parallel.h"
+#include "core/strings.h"
+#include "exchange/t1.h"
+#include "options.h"
+#include "subject/built_ins.h"
+
+namespace sgemm {
+namespace {
+
+namespace fs = std::filesystem;
+
+Shape read_size(const std::string& text) {
+  const std::vector<std::string> sizes = split(lowercase(text), contains(text, ",") ? ',' : 'x');
+  if (sizes.size() != 3)
+    throw InputError("--size takes M,N,K, as in --size 1024,1024,1024, not " + quote(text));
+  return {parse_size(trim(sizes[0]), "M"), parse_size(trim(sizes[1]), "N"),
+          parse_size(trim(sizes[2]), "K")};
+}
+
+// A value, or FIRST..LAST.
+void add_values(const std::string& name, std::string_view item, std::vector<int64_t>& values) {
+  constexpr uint64_t kMostValues = 100'000;
+  const size_t dots = item.find("..");
+  const auto first = parse_integer(trim(item.substr(0, dots)));
+  const auto last =
+      dots == std::string_view::npos ? first : parse_integer(trim(item.substr(dots + 2)));
+  if (!first || !last || *last < *first || uint64_t(*last) - uint64_t(*first) >= kMostValues) {
+    throw InputError(formatted(
+        "--param {} takes whole numbers, or ranges such as 1..8 of up to 100,000 values, not {}",
+        name, quote(item)));
+  }
+  for (int64_t step = 0; step <= *last - *first; step++) values.push_back(*first + step);
+}
+
+ParameterValues read_parameters(const Arguments& arguments) {
+  ParameterValues parameters;
+  for (const std::string& text : arguments.all("param")) {
+    const size_t equals = text.find('=');
+    const std::string name(trim(text.substr(0, equals)));
+    if (equals == std::string::npos || !is_identifier(name))
+      throw InputError("--param takes NAME=V1,V2,..., as in --param TILE=16,32, not " +
+                       quote(text));
+    for (const std::string& item : split(text.substr(equals + 1), ','))
+      add_values(name, item, parameters[name]);
+  }
+  return parameters;
+}
+
+std::vector<std::string> read_constraints(const Arguments& arguments) {
+  std::vector<std::string> constraints = arguments.all("constraint");
+  try {
+    for (const std::string& text : constraints) const Expression syntax_checked(text);
+  } catch (const InputError& error) {
+    throw InputError(formatted("--constraint: {}", error.what()));
+  }
+  return constraints;
+}
+
+// Each job holds two of a driver's contexts, which on a GPU take hundreds of MiB each.
+int read_jobs(const Arguments& arguments) {
+  constexpr int kUsualMost = 8;
+  constexpr int64_t kMost = 64;
+  const auto text = arguments.get("jobs");
+  if (!text) return std::min(processor_count(), kUsualMost);
+  const int64_t jobs = parse_integer(*text).value_or(0);
+  if (jobs < 1 || jobs > kMost)
+    throw InputError("--jobs must be from 1 to 64, not " + quote(*text));
+  return int(jobs);
+}
+
+}  // namespace
+
+std::vector<Option> tune_options() {
+  std::vector<Option> options = {
+      {"", "size", "M,N,K", "The shape to tune for"},
+      {"", "batch", "B", "Tune for B products in each call"},
+      {"", "out", "DIR", "For the journal and the results (default: NAME-tuning)"},
+      {"", "replay", "FILE", "Search a Kernel Tuner cache file or T4 results, with no device"},
+      {"Space", "param", "NAME=V1,V2",
+       "A parameter to tune; 1..8 is a range (default: the file's constants)"},
+      {"Space", "constraint", "EXPR", "What every configuration must satisfy; repeat for more"},
+      {"Space", "size-only", "", "Let a configuration win that is wrong at other sizes"},
+      {"Search", "budget", "COUNT|TIME",
+       "Such as 200, 90s or 2h (default: 100, or all if exhaustive)"},
+      {"Search", "strategy", "NAME", "model (default), random or exhaustive"},
+      {"Search", "seed", "S", "The seed of the search (default: 1)"},
+      {"Search", "jobs", "N", "Configurations to compile at once (default: the cores, up to 8)"}};
+  for (Option& option : kernel_options()) options.push_back(std::move(option));
+  return options;
+}
+
+StudyOptions read_search_options(const Arguments& arguments, std::optional<Strategy> usual_strategy,
+                                 std::optional<Budget> usual_budget) {
+  StudyOptions options{.seed = read_seed(arguments)};
+  const auto strategy = arguments.get("strategy");
+  options.strategy =
+      strategy ? parse_strategy(*strategy) : usual_strategy.value_or(Strategy::model);
+  if (!usual_budget && options.strategy != Strategy::exhaustive)
+    usual_budget = {.count = kUsualCount};
+  const auto budget = arguments.get("budget");
+  options.budget = budget ? parse_budget(*budget) : usual_budget.value_or(Budget{});
+  return options;
+}
+
+fs::path read_folder(const Arguments& arguments, const std::string& usual) {
+  fs::path folder = arguments.get("out").value_or(usual);
+  std::error_code ignored;
+  fs::path nearest = fs::absolute(folder, ignored);
+  while (nearest.has_relative_path() && !fs::exists(nearest, ignored))
+    nearest = nearest.parent_path();
+  if (folder.empty() || !fs::is_directory(nearest, ignored) || access(nearest.c_str(), W_OK) != 0) {
+    throw InputError(formatted("cannot write in {}; name a folder of your own with --out",
+                               quote(folder.string())));
+  }
+  return folder;
+}
+
+TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
+  if (arguments.positional().size() != 1)
+    throw InputError("name one kernel to tune, as in `sgemm tune my.cl --size 1024,1024,1024`");
+  const fs::path named = arguments.positional()[0];
+  const bool is_t1 = lowercase(named.string()).ends_with(".json") ||
+                     lowercase(named.string()).ends_with(".json.gz");
+  const T1Input input = is_t1 ? read_t1(named, progress) : T1Input{{named}};
+
+  TuneRequest request{input.request, read_search_options(arguments, input.strategy, input.budget),
+                      read_folder(arguments, named.stem().string() + "-tuning")};
+  Manifest given = read_launch(arguments);
+  given.parameters = read_parameters(arguments);
+  Manifest& manifest = request.subject.manifest = overlay(request.subject.manifest, given);
+  for (std::string& text : read_constraints(arguments))
+    manifest.constraints.push_back(std::move(text));
+  for (const auto& [name, value] : read_defines(arguments)) {
+    request.subject.defines[name] = value;
+    if (!given.parameters.contains(name)) manifest.parameters.erase(name);
+  }
+
+  StudyOptions& study = request.study;
+  const auto size = arguments.get("size");
+  if (!size && !input.shape)
+    throw InputError("give the shape to tune for, as in --size 1024,1024,1024");
+  study.shape = size ? read_size(*size) : *input.shape;
+  study.shape.batch = parse_size(arguments.get("batch").value_or("1"), "--batch");
+  study.jobs = read_jobs(arguments);
+  study.size_only = arguments.has("size-only");
+  if (study.size_only && is_library_name(request.subject.kernel))
+    throw InputError("a stored tuning serves a whole class of shapes, so --size-only is for files");
+  study.journal = request.folder / "journal.jsonl";
+  return request;
+}
+
+}  // namespace sgemm

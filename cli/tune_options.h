@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "arguments.h"
+#include "study/study.h"
+
+namespace sgemm {
+
+std::vector<Option> tune_options();
+
+struct TuneRequest {
+  SubjectRequest subject;
+  StudyOptions study;
+  std::filesystem::path folder;
+};
+
+// From the command line, which wins, and from the T1 file that it may name.
+TuneRequest read_tune_request(const Arguments& arguments, Progress& progress);
+
+// The strategy, the budget and the seed alone.
+StudyOptions read_search_options(const Arguments& arguments,
+                                 std::optional<Strategy> usual_strategy = {},
+                                 std::optional<Budget> usual_budget = {});
+
+// --out, or else `usual`. Throws InputError if it could not be a folder.
+std::filesystem::path read_folder(const Arguments& arguments, const std::string& usual);
+
+}  // namespace sgemm

@@ -1,0 +1,103 @@
+#include "trial/tuned_comparison.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "trial/contenders.h"
+
+namespace sgemm {
+
+void add_tuned_baseline(std::vector<Contender>& contenders, const TuningStore& store,
+                        const DeviceInfo& device, const std::vector<Shape>& shapes) {
+  if (std::any_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {
+        return !store.find(kBaselineName, device, shape).empty();
+      }))
+    contenders.push_back({.name = std::string(kTunedBaselineName), .engine = Engine::clblast});
+}
+
+TunedComparison::TunedComparison(std::vector<Contender> contenders, Settings settings,
+                                 std::optional<TuningStore> store, Progress& progress)
+    : contenders_(std::move(contenders)),
+      settings_(std::move(settings)),
+      store_(std::move(store)),
+      progress_(progress) {}
+
+std::vector<Outcome> TunedComparison::run(const Workload& workload,
+                                          const Comparison::ResultSink& sink) {
+  std::vector<Candidates> all;
+  all.reserve(contenders_.size());
+  for (const Contender& contender : contenders_)
+    all.push_back(candidates_for(contender, workload.shape));
+
+  std::vector<Outcome> outcomes;
+  for (bool again = true; again;) {
+    outcomes = comparison_with(all).run(workload, sink);
+    again = false;
+    for (size_t i = 0; i < all.size(); i++) {
+      // These two depend on the user's limit and on the size, and are no fault of a tuning's.
+      const Status status = outcomes[i].status;
+      const bool excused =
+          status == Status::unsupported || (status == Status::timeout && settings_.timeout_seconds);
+      if (all[i].current() == nullptr || status == Status::ok || excused) continue;
+      all[i].failures.push_back(formatted("{}: {}", to_string(status), outcomes[i].message));
+      again = true;
+    }
+  }
+  for (size_t i = 0; i < all.size(); i++) {
+    Outcome& outcome = outcomes[i];
+    if (outcome.status == Status::ok) set_aside(all[i]);
+    if (const FoundTuning* used = all[i].current()) {
+      outcome.tuning = describe(*used, settings_.device);
+    } else if (contenders_[i].name == kTunedBaselineName && contenders_[i].built_in) {
+      outcome.notes.emplace_back("it has no tuning for this class of shapes, and ran as shipped");
+    }
+  }
+  return outcomes;
+}
+
+// A -D of the user's is a change to the defaults, which a tuning might not go with.
+TunedComparison::Candidates TunedComparison::candidates_for(const Contender& contender,
+                                                            const Shape& shape) const {
+  if (!store_ || !contender.built_in || !contender.defines.empty()) return {};
+  if (contender.name == kTunedBaselineName)
+    return {store_->find(kBaselineName, settings_.device, shape)};
+  if (contender.engine != Engine::library) return {};
+  return {store_->find(contender.name, settings_.device, shape)};
+}
+
+// Workers are kept for as long as the tunings stay the same.
+Comparison& TunedComparison::comparison_with(const std::vector<Candidates>& all) {
+  std::vector<Contender> tuned = contenders_;
+  std::vector<Defines> defines;
+  for (size_t i = 0; i < all.size(); i++) {
+    if (const FoundTuning* found = all[i].current())
+      tuned[i].defines = to_defines(found->tuning.parameters);
+    defines.push_back(tuned[i].defines);
+  }
+  if (!comparison_ || defines != defines_in_use_) comparison_.emplace(tuned, settings_, progress_);
+  defines_in_use_ = std::move(defines);
+  return *comparison_;
+}
+
+void TunedComparison::set_aside(const Candidates& candidates) {
+  for (size_t i = 0; i < candidates.failures.size(); i++) {
+    const FoundTuning& found = candidates.tunings[i];
+    const std::string reason = formatted(
+        "the tuning of {} ({}; driver {}) fails its check with driver {}: {}", found.tuning.kernel,
+        describe(found, settings_.device), one_line(found.tuning.driver), settings_.device.driver,
+        one_line(candidates.failures[i]));
+    std::string fate;
+    try {
+      fate = "It is set aside until you remove " +
+             store_->set_aside(found.tuning, settings_.device, reason).string();
+    } catch (const MachineError& error) {
+      fate = formatted("It is set aside for this run alone ({})", error.what());
+    }
+    progress_.announce(formatted("warning: {}\n{}; `sgemm tune {}` finds a new one", reason, fate,
+                                 found.tuning.kernel));
+  }
+}
+
+}  // namespace sgemm

@@ -1,0 +1,102 @@
+#include "tunings/store.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/arithmetic.h"
+#include "core/digest.h"
+#include "core/embedded.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Kinship { device, architecture, vendor, none };
+
+Kinship kinship(const Tuning& tuning, const DeviceInfo& device) {
+  if (tuning.kind != to_string(device.kind)) return Kinship::none;
+  // Virtual machines give one name to processors with different vector units.
+  const bool same_architecture = tuning.architecture == device.architecture;
+  if (same_architecture && tuning.device == device.name) return Kinship::device;
+  if (same_architecture && !device.architecture.empty()) return Kinship::architecture;
+  // A tile for one vector unit spills from the registers of another, whoever made it.
+  return tuning.vendor == device.vendor && device.kind != DeviceKind::cpu ? Kinship::vendor
+                                                                          : Kinship::none;
+}
+
+}  // namespace
+
+std::string describe(const FoundTuning& found, const DeviceInfo& device) {
+  const Tuning& tuning = found.tuning;
+  return formatted("{} on {}{}", found.shipped ? "shipped, tuned" : "tuned",
+                   to_string(tuning.shape),
+                   tuning.device == device.name ? "" : " for " + one_line(tuning.device));
+}
+
+TuningStore::TuningStore(fs::path folder) : folder_(std::move(folder)) {
+  std::set<fs::path> files;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+    if (lowercase(entry.path().extension().string()) == ".json") files.insert(entry.path());
+  }
+  for (const fs::path& file : files) {
+    try {
+      for (Tuning& tuning : parse_tunings(read_file(file, 4 * kMebibyte)))
+        tunings_.push_back({std::move(tuning), false});
+    } catch (const InputError& error) {
+      warnings_.push_back(formatted("warning: the tuning {} is not used: {}",
+                                    one_line(file.string()), error.what()));
+    }
+  }
+  for (Tuning& tuning : parse_tunings(embedded_file("data/tunings.json")))
+    tunings_.push_back({std::move(tuning), true});
+}
+
+fs::path TuningStore::default_folder() { return data_directory() / "tunings"; }
+
+std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const DeviceInfo& device,
+                                           const Shape& shape) const {
+  std::vector<FoundTuning> found;
+  for (const Kinship wanted : {Kinship::device, Kinship::architecture, Kinship::vendor}) {
+    for (const FoundTuning& entry : tunings_) {
+      const Tuning& tuning = entry.tuning;
+      std::error_code ignored;
+      if (tuning.kernel == kernel && kinship(tuning, device) == wanted &&
+          shape_class(tuning.shape, device.kind) == shape_class(shape, device.kind) &&
+          !fs::exists(marker(tuning, device), ignored))
+        found.push_back(entry);
+    }
+  }
+  return found;
+}
+
+fs::path TuningStore::save(const Tuning& tuning, const DeviceInfo& device) const {
+  fs::path file =
+      folder_ / formatted("{}-{}-{}.json", tuning.kernel, shape_class(tuning.shape, device.kind),
+                          digest({device.name, device.architecture}).substr(0, 8));
+  create_folder(folder_);
+  write_file(file, {format_tunings({tuning})});
+  return file;
+}
+
+fs::path TuningStore::set_aside(const Tuning& tuning, const DeviceInfo& device,
+                                const std::string& reason) const {
+  fs::path file = marker(tuning, device);
+  create_folder(file.parent_path());
+  write_file(file, {reason, "\n"});
+  return file;
+}
+
+fs::path TuningStore::marker(const Tuning& tuning, const DeviceInfo& device) const {
+  return folder_ / "set-aside" /
+         (digest({device.name, device.driver, tuning.kernel, tuning.device, tuning.driver,
+                  to_string(tuning.shape), format_variables(tuning.parameters)}) +
+          ".txt");
+}
+
+}  // namespace sgemm

@@ -1,0 +1,85 @@
+#include "tunings/tuning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "core/format.h"
+
+namespace sgemm {
+namespace {
+
+constexpr int kTuningsFormat = 1;
+
+int64_t nearest_power_of_two(int64_t size) {
+  return int64_t{1} << std::lround(std::log2(double(std::max<int64_t>(1, size))));
+}
+
+}  // namespace
+
+Tuning make_tuning(std::string kernel, const DeviceInfo& device, const Shape& shape,
+                   Variables parameters, double median_ms) {
+  return {
+      std::move(kernel), device.name, device.architecture,   device.vendor, to_string(device.kind),
+      device.driver,     shape,       std::move(parameters), median_ms};
+}
+
+std::string shape_class(const Shape& shape, DeviceKind kind) {
+  // Past these sizes a product fills the device many times over, and more of it changes nothing.
+  const int64_t largest = kind == DeviceKind::cpu ? 2048 : 4096;
+  const auto side = [&](int64_t size) {
+    return std::clamp<int64_t>(nearest_power_of_two(size), 16, largest);
+  };
+  const bool deep = shape.k >= 8 * std::max({shape.m, shape.n, int64_t{128}});
+  return formatted("{}{}x{}{}",
+                   shape.batch > 1 ? formatted("{}-of-", nearest_power_of_two(shape.batch)) : "",
+                   side(shape.m), side(shape.n),
+                   shape.k <= 128 ? "-shallow"
+                   : deep         ? "-deep"
+                                  : "");
+}
+
+std::string format_tunings(const std::vector<Tuning>& tunings) {
+  nlohmann::json entries = nlohmann::json::array();
+  for (const Tuning& tuning : tunings) {
+    entries.push_back({{"kernel", tuning.kernel},
+                       {"device", tuning.device},
+                       {"architecture", tuning.architecture},
+                       {"vendor", tuning.vendor},
+                       {"kind", tuning.kind},
+                       {"driver", tuning.driver},
+                       {"m", tuning.shape.m},
+                       {"n", tuning.shape.n},
+                       {"k", tuning.shape.k},
+                       {"batch", tuning.shape.batch},
+                       {"params", tuning.parameters},
+                       {"median_ms", tuning.median_ms}});
+  }
+  const nlohmann::json document = {{"format", kTuningsFormat}, {"tunings", entries}};
+  return document.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::vector<Tuning> parse_tunings(std::string_view text) {
+  try {
+    const nlohmann::json document = nlohmann::json::parse(text);
+    if (document.at("format") != kTuningsFormat) {
+      throw InputError(
+          formatted("this sgemm reads format {}; a later one needs a newer sgemm", kTuningsFormat));
+    }
+    std::vector<Tuning> tunings;
+    for (const nlohmann::json& entry : document.at("tunings")) {
+      tunings.push_back({entry.at("kernel"), entry.at("device"), entry.at("architecture"),
+                         entry.at("vendor"), entry.at("kind"), entry.at("driver"),
+                         Shape{entry.at("m"), entry.at("n"), entry.at("k"), entry.at("batch")},
+                         entry.at("params").get<Variables>(), entry.at("median_ms")});
+    }
+    return tunings;
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view cause = error.what();
+    throw InputError(formatted("it is damaged ({}); remove it, or tune again",
+                               cause.substr(cause.find(' ') + 1)));
+  }
+}
+
+}  // namespace sgemm

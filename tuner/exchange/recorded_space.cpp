@@ -1,0 +1,142 @@
+#include "exchange/recorded_space.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "exchange/foreign_json.h"
+#include "io/json_file.h"
+
+namespace sgemm {
+namespace {
+
+using nlohmann::json;
+
+struct Recording {
+  const json* configuration;
+  RecordedSpace::Entry entry;
+};
+
+// Kernel Tuner adds a line for each entry, and the closing braces only when it ends in good order.
+json parse_even_if_open(std::string text, Progress& progress) {
+  try {
+    return json::parse(text);
+  } catch (const json::parse_error& error) {
+    if (error.byte < text.size() || !contains(text, "\"cache\"")) throw;
+    for (const char* ending : {"}}", "}", "}}"}) {
+      text.erase(text.find_last_not_of(", \t\r\n") + 1);
+      if (json document = json::parse(text + ending, nullptr, false); !document.is_discarded()) {
+        progress.announce(
+            "warning: the cache file was left open, so it may lack some of its space");
+        return document;
+      }
+      if (ending[1] == '\0') text.erase(std::min(text.size(), text.rfind('\n')));  // a torn line
+    }
+    throw;
+  }
+}
+
+// Early versions of Kernel Tuner give a failure the time 1e20.
+std::optional<double> valid_ms(const json& time) {
+  if (!time.is_number() || time <= 0 || time >= 1e19) return std::nullopt;
+  return time.get<double>();
+}
+
+std::optional<double> mean_ms(const json& times) {
+  double sum = 0;
+  for (const json& time : times) sum += valid_ms(time).value_or(0);
+  return times.empty() ? std::nullopt : valid_ms(sum / double(times.size()));
+}
+
+std::vector<Recording> cache_recordings(const json& document) {
+  std::vector<Recording> recordings;
+  for (const json& entry : member(document, "cache")) {
+    const json time = entry.value("__error__", entry.value("time", json()));
+    const std::string error = time.is_string() ? time.get<std::string>() : "no time is recorded";
+    if (error == "InvalidConfig") continue;  // it breaks a constraint, and was never compiled
+    const auto ms = entry.contains("time") || entry.contains("__error__")
+                        ? valid_ms(time)
+                        : mean_ms(entry.value("times", json::array()));
+    const Status failure = contains(error, "Compilation") ? Status::build_error : Status::crash;
+    recordings.push_back({&entry, {ms ? Status::ok : failure, ms.value_or(0), ms ? "" : error}});
+  }
+  return recordings;
+}
+
+std::optional<double> t4_ms(const json& result) {
+  static const std::map<std::string, double> units = {{"s", 1e3}, {"us", 1e-3}, {"ns", 1e-6}};
+  for (const json& measurement : result.value("measurements", json::array())) {
+    if (lowercase(measurement.value("name", "")) != "time") continue;
+    const auto ms = valid_ms(member(measurement, "value"));
+    const auto unit = units.find(measurement.value("unit", ""));
+    return ms && unit != units.end() ? *ms * unit->second : ms;
+  }
+  return mean_ms(member(result, "times").value("runtimes", json::array()));
+}
+
+std::vector<Recording> t4_recordings(const json& document) {
+  static const std::map<std::string, Status> statuses = {{"correctness", Status::wrong},
+                                                         {"compile", Status::build_error},
+                                                         {"timeout", Status::timeout}};
+  std::vector<Recording> recordings;
+  for (const json& result : document["results"]) {
+    const std::string invalidity = member(result, "invalidity");
+    if (invalidity == "constraints") continue;
+    const auto ms = invalidity == "correct" ? t4_ms(result) : std::nullopt;
+    const Status failure = statuses.contains(invalidity) ? statuses.at(invalidity) : Status::crash;
+    recordings.push_back(
+        {&member(result, "configuration"),
+         {ms ? Status::ok : failure, ms.value_or(0), ms ? "" : "recorded as " + invalidity}});
+  }
+  return recordings;
+}
+
+// Adds the axis to the space, and each recording's place on it to its point.
+void add_axis(const std::string& name, const std::vector<Recording>& recordings,
+              RecordedSpace& space, std::vector<Point>& points) {
+  std::map<json, int> places;
+  for (const Recording& recording : recordings) places[member(*recording.configuration, name)];
+  Axis& axis = space.axes.emplace_back(Axis{name});
+  const bool integers = std::all_of(places.begin(), places.end(), [](const auto& entry) {
+    return entry.first.is_number_integer();
+  });
+  for (auto& [value, place] : places) {
+    place = int(axis.values.size());
+    axis.values.push_back(integers ? value.get<int64_t>() : place);
+    if (!integers) axis.spellings.push_back(value.dump());
+    axis.ordered = axis.ordered && value.is_number();
+  }
+  for (size_t i = 0; i < recordings.size(); i++)
+    points[i].push_back(places.at((*recordings[i].configuration)[name]));
+}
+
+}  // namespace
+
+RecordedSpace read_recorded_space(const std::filesystem::path& path, Progress& progress) {
+  std::string text = read_json_text(path);
+  return in_json_file(path, [&] {
+    const json document = parse_even_if_open(std::move(text), progress);
+    const bool is_t4 = document.contains("results");
+    if (!is_t4 && !document.contains("cache"))
+      throw InputError("it is neither a Kernel Tuner cache file nor T4 results");
+    const std::vector<Recording> recordings =
+        is_t4 ? t4_recordings(document) : cache_recordings(document);
+    if (recordings.empty()) throw InputError("it holds no configuration that was tried");
+
+    const json names = is_t4 ? document.value("metadata", json::object()) : json();
+    const json& about = is_t4 ? names : document;
+    RecordedSpace space{about.value("kernel_name", path.filename().string()),
+                        about.value("device_name", "an unnamed device")};
+    std::vector<Point> points(recordings.size());
+    if (is_t4) {
+      for (const auto& entry : recordings[0].configuration->items())
+        add_axis(entry.key(), recordings, space, points);
+    } else {
+      for (const json& name : member(document, "tune_params_keys"))
+        add_axis(name, recordings, space, points);
+    }
+    for (size_t i = 0; i < points.size(); i++) space.entries[points[i]] = recordings[i].entry;
+    return space;
+  });
+}
+
+}  // namespace sgemm

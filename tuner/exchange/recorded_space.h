@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "study/replay.h"
+#include "trial/progress.h"
+
+namespace sgemm {
+
+// Reads a Kernel Tuner cache file, even one that was left open, or a T4 results file.
+// Throws an InputError that names the file.
+RecordedSpace read_recorded_space(const std::filesystem::path& path, Progress& progress);
+
+}  // namespace sgemm

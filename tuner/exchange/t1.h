@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "search/search.h"
+#include "study/budget.h"
+#include "subject/subject.h"
+
+namespace sgemm {
+
+// What a T1 file, the input format that Kernel Tuner and KTT share, says of a tuning.
+struct T1Input {
+  SubjectRequest request;
+  std::optional<Shape> shape;
+  std::optional<Budget> budget;
+  std::optional<Strategy> strategy;
+};
+
+// Warns of the parts that it does not use. Throws an InputError that names the file and the part.
+T1Input read_t1(const std::filesystem::path& path, Progress& progress);
+
+}  // namespace sgemm

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+#include "study/result.h"
+#include "subject/subject.h"
+#include "tunings/store.h"
+
+// Each of these adds what it wrote to the result's `files`, or says in its notes why it did not.
+// They throw MachineError.
+
+namespace sgemm {
+
+// The winner of a .cl file, and its manifest.
+void save_tuned_kernel(const Subject& subject, const std::filesystem::path& folder,
+                       TuningResult& result);
+
+// The winner of `fast` or `clblast`, unless what is in use now is clearly faster.
+void save_tuning(const TuningStore& store, TuningResult& result);
+
+// The T4 file, the CSV file and the page.
+void save_reports(const std::filesystem::path& folder, TuningResult& result);
+
+}  // namespace sgemm

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "trial/trial.h"
+
+namespace sgemm {
+
+// The bytes of the contender's file with its defines applied. A file with includes gets them pasted
+// in.
+std::string tuned_source(const Contender& contender);
+
+// `text`, in the encoding and line ends of `bytes` if it differs from their text in numbers alone.
+// Otherwise as it is.
+std::string saved_like(std::string_view bytes, const std::string& text);
+
+}  // namespace sgemm

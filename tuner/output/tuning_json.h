@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "study/result.h"
+
+namespace sgemm {
+
+// What --json prints. docs/tuning.md lists the keys.
+std::string tuning_json(const TuningResult& result);
+
+// In T4, the results format that Kernel Tuner and KTT share.
+std::string tuning_t4(const TuningResult& result);
+
+}  // namespace sgemm

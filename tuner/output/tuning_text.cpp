@@ -1,0 +1,153 @@
+#include "output/tuning_text.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "core/strings.h"
+#include "report/csv_report.h"
+#include "report/table.h"
+
+namespace sgemm {
+namespace {
+
+std::string list_shapes(const std::vector<Shape>& shapes) {
+  std::vector<std::string> names;
+  names.reserve(shapes.size());
+  for (const Shape& shape : shapes) names.push_back(to_string(shape));
+  return join(names, ", ");
+}
+
+std::string gain_sentence(const TuningResult& result) {
+  if (!result.gain()) {
+    return formatted("There is no gain to give, as the original is {}.",
+                     to_string(result.original->evaluation.status));
+  }
+  if (result.final.winner()->is_original) return "That is the original: nothing beat it.";
+  const double gain = *result.gain();
+  const std::string measured = formatted("Gain: {:.2f}x over the original's {} ms", gain,
+                                         figure(result.final.original()->median_ms, 4));
+  if (*result.gain_is_within_noise()) return measured + ", which is within the noise.";
+  return measured + (gain > 1 ? "." : ". The original is faster, but is not in this space.");
+}
+
+std::string failure_lines(const TuningResult& result) {
+  constexpr size_t kMostShown = 5;
+  std::string text;
+  for (const auto& [reason, count] : result.dropped)
+    text += remark(formatted("{} dropped before compiling", count), reason);
+  const std::vector<FailureGroup> groups = group_failures(result.evaluations);
+  for (size_t i = 0; i < std::min(kMostShown, groups.size()); i++) {
+    const Evaluation& example = *groups[i].example;
+    text += remark(
+        formatted("{} {}{} {}", groups[i].count, to_string(example.status),
+                  groups[i].count > 1 ? ", such as" : ",", result.describe(example.parameters)),
+        example.message);
+  }
+  if (groups.size() > kMostShown)
+    text += formatted("and {} more kinds of failure\n", groups.size() - kMostShown);
+  return text;
+}
+
+}  // namespace
+
+std::string tuning_title(const TuningResult& result) {
+  return one_line(formatted("{} {} on {}", result.kernel,
+                            result.shape ? "at " + to_string(*result.shape) : "as recorded",
+                            result.device.name));
+}
+
+std::string tuning_tally(const TuningResult& result) {
+  const auto ok = std::count_if(result.evaluations.begin(), result.evaluations.end(),
+                                [](const Evaluation& other) { return other.status == Status::ok; });
+  return formatted("{} search, seed {}: {} evaluated{} of {}; {} ok", to_string(result.strategy),
+                   result.seed, result.evaluations.size(),
+                   result.resumed() > 0 ? formatted(" ({} resumed)", result.resumed()) : "",
+                   result.allowed ? formatted("{} that the constraints allow", *result.allowed)
+                                  : formatted("{:.3g} combinations", result.combinations),
+                   ok);
+}
+
+std::vector<std::string> tuning_verdict(const TuningResult& result) {
+  std::vector<std::string> lines;
+  if (!result.best) {
+    lines.emplace_back("No configuration is ok, so there is no winner.");
+  } else {
+    const double ms = result.best->median_ms;
+    const std::string settings = result.describe(result.best->parameters);
+    std::string best =
+        formatted("Best: {}{} ms", settings.empty() ? "" : settings + " at ", figure(ms, 4));
+    if (result.shape) best += formatted(", {} GFLOP/s", figure(result.gflops(ms), 4));
+    if (const auto clblast_ms = result.final.clblast_ms)
+      best += formatted(", {} CLBlast as shipped", figure(*clblast_ms / ms, 3, "x"));
+    lines.push_back(best + ".");
+    if (result.original) lines.push_back(gain_sentence(result));
+    if (result.optimum_ms) {
+      lines.push_back(formatted("That is {:.1f}% of the speed of the optimum, at {} ms.",
+                                100 * *result.optimum_ms / ms, figure(result.optimum_ms, 4)));
+    }
+  }
+  const Coverage& coverage = result.final.winners_coverage;
+  if (!coverage.right.empty())
+    lines.push_back("It is also right at " + list_shapes(coverage.right) + ".");
+  if (!coverage.wrong.empty()) {
+    lines.push_back(formatted("It is NOT right at {}{}.", list_shapes(coverage.wrong),
+                              std::is_permutation(coverage.wrong.begin(), coverage.wrong.end(),
+                                                  result.original->coverage.wrong.begin(),
+                                                  result.original->coverage.wrong.end())
+                                  ? ", and neither is the original"
+                                  : ""));
+  }
+  lines.insert(lines.end(), result.notes.begin(), result.notes.end());
+  return lines;
+}
+
+std::vector<std::vector<std::string>> finalists_table(const TuningResult& result) {
+  std::vector<std::vector<std::string>> rows = {
+      {"finalist", "status", "median ms", "+/-", "GFLOP/s", "vs original"}};
+  const Finalist* original = result.final.original();
+  for (const Finalist& row : result.final.rows) {
+    const char* role = row.is_original ? " (original)" : row.may_win ? "" : " (stored)";
+    const bool compares = original != nullptr && row.median_ms;
+    rows.push_back({std::string(trim(result.describe(row.parameters) + role)),
+                    std::string(to_string(row.status)), figure(row.median_ms, 4),
+                    row.uncertainty ? formatted("{:.1f}%", 100 * *row.uncertainty) : "-",
+                    figure(result.gflops(row.median_ms), 4),
+                    compares ? figure(*original->median_ms / *row.median_ms, 3, "x") : "-"});
+  }
+  return rows;
+}
+
+std::string format_tuning(const TuningResult& result) {
+  std::string text =
+      formatted("{}\n{}\n{}\n", tuning_title(result), tuning_tally(result), failure_lines(result));
+  if (!result.final.rows.empty()) text += format_table(finalists_table(result), 2) + "\n";
+  for (const std::string& line : tuning_verdict(result)) text += one_line(line) + "\n";
+  std::vector<std::vector<std::string>> files;
+  for (const auto& [what, path] : result.files) files.push_back({what + ":", path});
+  return files.empty() ? text : text + "\n" + format_table(files, 2);
+}
+
+std::string tuning_csv(const TuningResult& result) {
+  std::string csv = "format,number,";
+  for (const Axis& axis : result.axes) csv += csv_text(axis.name) + ",";
+  csv += "status,median_ms,samples,gflops,final_ms,message\n";
+  int64_t number = 0;
+  for (const Evaluation& evaluation : result.evaluations) {
+    csv += formatted("1,{},", ++number);
+    for (const Axis& axis : result.axes) {
+      const std::string value = axis.spell(evaluation.parameters.at(axis.name));
+      csv += (axis.ordered ? value : csv_text(value)) + ",";
+    }
+    std::optional<double> final_ms;
+    for (const Finalist& row : result.final.rows) {
+      if (row.parameters == evaluation.parameters) final_ms = row.median_ms;
+    }
+    const std::optional<double> ms = evaluation.median_ms();
+    csv += formatted("{},{},{},{},{},{}\n", to_string(evaluation.status), csv_number(ms),
+                     ms ? evaluation.times_ms.size() : 0, csv_number(result.gflops(ms)),
+                     csv_number(final_ms), csv_text(evaluation.message));
+  }
+  return csv;
+}
+
+}  // namespace sgemm

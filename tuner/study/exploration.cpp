@@ -1,0 +1,194 @@
+#include "study/exploration.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm {
+
+Exploration::Exploration(const Subject& subject, const Original& original,
+                         const StudyOptions& options, const DeviceInfo& device, Progress& progress)
+    : subject_(subject),
+      original_(original),
+      options_(options),
+      device_(device),
+      progress_(progress),
+      space_(subject.space()),
+      rule_(subject.axes),
+      screen_(subject, rule_, device, options.shape,
+              overlay(overlay({.entry = "sgemm"}, subject.original.manifest),
+                      original.evaluation.launch)
+                  .entry),
+      search_(make_search(options.strategy, space_, options.seed,
+                          [this](const Point& point) { return passes_screen(point); })) {}
+
+void Exploration::run(Ledger& ledger, DeviceQueue& queue, Bench& bench) {
+  const Evaluation& original = original_.evaluation;
+  if (const auto ms = original.median_ms()) bench.expect(*ms);
+  if (const auto point = space_.locate(original.parameters); point && passes_screen(*point)) {
+    absorb(original, bench);
+  } else {
+    spent_seconds_ += original.seconds;
+  }
+  for (bool done = false; !done;) {
+    queue.take_turn([&] {
+      ledger.catch_up();
+      absorb_new(ledger, bench);
+      screen_small_space();
+      const std::vector<Variables> batch = next_batch();
+      done = batch.empty();
+      if (done) return;
+      std::vector<Contender> contenders;
+      contenders.reserve(batch.size());
+      for (const Variables& parameters : batch) contenders.push_back(contender_for(parameters));
+      progress_.step(standing());
+      bench.evaluate(contenders, required_shapes(),
+                     {.may_go_on = [&] { return has_budget(0); },
+                      .evaluated =
+                          [&](size_t index, Evaluation evaluation) {
+                            evaluation.parameters = batch[index];
+                            ledger.add(std::move(evaluation));
+                            absorb_new(ledger, bench);
+                            progress_.step(standing());
+                          }});
+    });
+  }
+}
+
+void Exploration::absorb_new(const Ledger& ledger, Bench& bench) {
+  const int64_t before = std::ssize(evaluations_);
+  bool resumed = false;
+  for (; absorbed_ < ledger.evaluations().size(); absorbed_++) {
+    resumed = ledger.evaluations()[absorbed_].resumed;
+    absorb(ledger.evaluations()[absorbed_], bench);
+  }
+  if (resumed && before <= 1 && std::ssize(evaluations_) > before)
+    progress_.announce(
+        formatted("resuming with {} configurations from the journal", evaluations_.size()));
+}
+
+// The journal may also hold configurations of another space.
+void Exploration::absorb(const Evaluation& evaluation, Bench& bench) {
+  constexpr double kQuietSeconds = 30;
+  const auto point = space_.locate(evaluation.parameters);
+  if (!point || !screen_.breaks_no_constraint(evaluation.parameters) ||
+      !evaluated_.insert(*point).second)
+    return;
+  const std::optional<double> ms = evaluation.median_ms();
+  evaluations_.push_back(evaluation);
+  search_->record(*point, ms);
+  dropped_.erase(*point);
+  spent_seconds_ += evaluation.seconds;
+  const bool is_best = ms && (!best_ || *ms < best_->median_ms);
+  if (is_best) best_ = {evaluation.parameters, *ms};
+  if (ms) bench.expect(*ms);
+  if (ms && subject_.original.manifest.global.empty())
+    rule_.learn(evaluation.parameters, evaluation.launch);
+  if (!evaluation.resumed && evaluations_.size() > 1 &&
+      (is_best || since_news_.seconds() > kQuietSeconds)) {
+    progress_.announce(standing() + (best_ ? ": " + format_variables(best_->parameters) : ""));
+    since_news_ = {};
+  }
+}
+
+bool Exploration::passes_screen(const Point& point) {
+  const std::string reason = screen_.reason_to_drop(space_.values_at(point));
+  if (reason.empty()) {
+    dropped_.erase(point);
+  } else {
+    dropped_[point] = reason;
+  }
+  return reason.empty();
+}
+
+// So that the time left, and the counts in the report, take in all that will be dropped.
+void Exploration::screen_small_space() {
+  constexpr size_t kSmall = 500;
+  if (space_.listing() == nullptr || space_.listing()->size() > kSmall) return;
+  for (const Point& point : *space_.listing()) {
+    if (!evaluated_.contains(point)) passes_screen(point);
+  }
+}
+
+// However short the time, there is one configuration to report.
+bool Exploration::has_budget(size_t under_way) const {
+  const auto& [count, seconds] = options_.budget;
+  const auto begun = int64_t(evaluations_.size() + under_way);
+  return begun == 0 ||
+         ((!count || begun < *count) && (!seconds || spent_seconds_ < kSearchShare * *seconds));
+}
+
+std::vector<Variables> Exploration::next_batch() {
+  // Early batches are small, since each teaches the launch rule what the next can leave out.
+  const size_t size = std::clamp<size_t>(2 * evaluations_.size(), 1, options_.jobs);
+  std::vector<Variables> batch;
+  if (const auto point = options_.incumbent ? space_.locate(*options_.incumbent) : std::nullopt;
+      point && has_budget(0) && search_->take(*point))
+    batch.push_back(*options_.incumbent);
+  while (batch.size() < size && has_budget(batch.size())) {
+    const auto point = search_->next();
+    if (!point) break;
+    batch.push_back(space_.values_at(*point));
+  }
+  return batch;
+}
+
+// Probes need only find the geometry, as the original has shown how the kernel is called.
+Contender Exploration::contender_for(const Variables& parameters) const {
+  Manifest reading =
+      original_.evaluation.status == Status::ok ? original_.evaluation.launch : Manifest{};
+  reading.local.clear();
+  reading.global.clear();
+  // A number among them is the size of a __local argument, which goes with the parameters.
+  if (!std::all_of(reading.arguments.begin(), reading.arguments.end(), is_identifier))
+    reading.arguments.clear();
+  Contender contender = subject_.configured(parameters, reading);
+  contender.local_hints = rule_.likely_local_sizes(parameters);
+  if (contender.local_hints.empty()) contender.local_hints = usual_local_sizes(false);
+  return contender;
+}
+
+std::vector<Shape> Exploration::required_shapes() const {
+  return options_.size_only ? std::vector<Shape>() : original_.coverage.right;
+}
+
+// "12 of 48, best 3.21 ms (1.80x), about 2 min left"
+std::string Exploration::standing() const {
+  const int64_t done = std::ssize(evaluations_);
+  std::optional<int64_t> total = options_.budget.count;
+  if (space_.listing() != nullptr) {
+    const int64_t possible = std::ssize(*space_.listing()) - std::ssize(dropped_);
+    total = std::min(possible, total.value_or(possible));
+  }
+  std::optional<double> left;
+  if (total && done > 0) left = double(*total - done) * spent_seconds_ / double(done);
+  if (const auto seconds = options_.budget.seconds)
+    left = std::min(*seconds - spent_seconds_, left.value_or(*seconds));
+
+  std::string text = total ? formatted("{} of {}", done, *total) : formatted("{} done", done);
+  if (best_) text += formatted(", best {:.4g} ms", best_->median_ms);
+  if (const auto original_ms = original_.evaluation.median_ms(); best_ && original_ms)
+    text += formatted(" ({:.2f}x)", *original_ms / best_->median_ms);
+  if (left && *left >= 1) text += formatted(", about {} left", format_seconds(std::round(*left)));
+  return text;
+}
+
+TuningResult Exploration::result() {
+  TuningResult result{.kernel = subject_.original.name,
+                      .device = device_,
+                      .shape = options_.shape,
+                      .strategy = options_.strategy,
+                      .seed = options_.seed,
+                      .axes = subject_.axes,
+                      .constraints = subject_.constraints,
+                      .combinations = space_.combinations(),
+                      .evaluations = evaluations_,
+                      .original = original_};
+  if (space_.listing() != nullptr) result.allowed = std::ssize(*space_.listing());
+  for (const auto& entry : dropped_) result.dropped[entry.second]++;
+  return result;
+}
+
+}  // namespace sgemm

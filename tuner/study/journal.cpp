@@ -1,0 +1,194 @@
+#include "study/journal.h"
+
+#include <fcntl.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "study/file_lock.h"
+
+namespace sgemm {
+namespace {
+
+constexpr int kJournalFormat = 1;
+
+using Line = nlohmann::json;
+
+Line nullable(std::optional<double> value) { return value ? Line(*value) : Line(); }
+
+std::optional<double> read_nullable(const Line& value) {
+  return value.is_null() ? std::nullopt : std::optional(value.get<double>());
+}
+
+Line write_shapes(const std::vector<Shape>& shapes) {
+  Line list = Line::array();
+  for (const Shape& shape : shapes) list.push_back({shape.m, shape.n, shape.k});
+  return list;
+}
+
+std::vector<Shape> read_shapes(const Line& list) {
+  std::vector<Shape> shapes;
+  for (const Line& sizes : list) shapes.push_back({sizes.at(0), sizes.at(1), sizes.at(2)});
+  return shapes;
+}
+
+Line write(const Coverage& coverage) {
+  return {{"right", write_shapes(coverage.right)}, {"wrong", write_shapes(coverage.wrong)}};
+}
+
+Coverage read_coverage(const Line& line) {
+  return {read_shapes(line.at("right")), read_shapes(line.at("wrong"))};
+}
+
+Line write(const Evaluation& evaluation) {
+  return {{"kind", "evaluation"},
+          {"params", evaluation.parameters},
+          {"status", to_string(evaluation.status)},
+          {"message", evaluation.message},
+          {"failed_at_edges", evaluation.failed_at_edges},
+          {"times_ms", evaluation.times_ms},
+          {"manifest", format_manifest(evaluation.launch)},
+          {"seconds", evaluation.seconds},
+          {"timestamp", evaluation.timestamp}};
+}
+
+Evaluation read_evaluation(const Line& line) {
+  Evaluation evaluation{line.at("params").get<Variables>(),
+                        parse_status(line.at("status").get<std::string>()),
+                        line.at("message"),
+                        line.at("failed_at_edges"),
+                        line.at("times_ms").get<std::vector<double>>(),
+                        parse_manifest(line.at("manifest").get<std::string>(), "manifest"),
+                        line.at("seconds"),
+                        line.at("timestamp"),
+                        true};
+  if (evaluation.status == Status::ok &&
+      (evaluation.times_ms.empty() || evaluation.median_ms() <= 0))
+    throw InputError("it has no time");
+  return evaluation;
+}
+
+Line write(const Original& original) {
+  Line line = write(original.evaluation);
+  line["kind"] = "original";
+  line["shapes"] = write(original.coverage);
+  line["local_is_free"] = original.local_is_free;
+  return line;
+}
+
+Line write(const Final& final) {
+  Line rows = Line::array();
+  for (const Finalist& row : final.rows) {
+    rows.push_back({{"params", row.parameters},
+                    {"is_original", row.is_original},
+                    {"may_win", row.may_win},
+                    {"status", to_string(row.status)},
+                    {"message", row.message},
+                    {"median_ms", nullable(row.median_ms)},
+                    {"uncertainty", nullable(row.uncertainty)}});
+  }
+  return {{"kind", "final"},
+          {"rows", rows},
+          {"clblast_ms", nullable(final.clblast_ms)},
+          {"shapes", write(final.winners_coverage)}};
+}
+
+Final read_final(const Line& line) {
+  Final final{{}, read_nullable(line.at("clblast_ms")), read_coverage(line.at("shapes"))};
+  for (const Line& row : line.at("rows")) {
+    final.rows.push_back({row.at("params").get<Variables>(), row.at("is_original"),
+                          row.at("may_win"), parse_status(row.at("status").get<std::string>()),
+                          row.at("message"), read_nullable(row.at("median_ms")),
+                          read_nullable(row.at("uncertainty"))});
+  }
+  return final;
+}
+
+bool has_timed_out(const Line& line) {
+  bool timed_out = line.value("status", "") == "timeout";
+  for (const Line& row : line.value("rows", Line::array())) timed_out |= has_timed_out(row);
+  return timed_out;
+}
+
+}  // namespace
+
+Journal::Journal(std::filesystem::path path, std::string study, std::optional<double> timeout)
+    : path_(std::move(path)),
+      study_(std::move(study)),
+      timeout_(timeout),
+      file_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (!file_) {
+    throw MachineError(formatted("cannot open the journal {}: {}; give another folder with --out",
+                                 quote(path_.string()), last_system_error()));
+  }
+}
+
+std::vector<Record> Journal::read_new() {
+  const FileLock lock(file_);
+  std::string text;
+  std::array<char, 65536> chunk{};
+  for (const int64_t size = lseek(file_.get(), 0, SEEK_END); read_bytes_ < size;) {
+    const ssize_t count = pread(file_.get(), chunk.data(), chunk.size(), read_bytes_);
+    if (count <= 0) {
+      throw MachineError(
+          formatted("cannot read the journal {}: {}", quote(path_.string()), last_system_error()));
+    }
+    text.append(chunk.data(), count);
+    read_bytes_ += count;
+  }
+  std::vector<Record> records;
+  for (const std::string& line : split(text, '\n')) {
+    if (trim(line).empty()) continue;
+    if (auto record = parse(line)) records.push_back(std::move(*record));
+  }
+  return records;
+}
+
+std::optional<Record> Journal::parse(std::string_view text) {
+  const Line line = Line::parse(text, nullptr, false);
+  if (line.contains("format") && line["format"].is_number() && line["format"] > kJournalFormat) {
+    throw InputError(formatted(
+        "the journal {} is of a later format than {}; use a newer sgemm, or another --out",
+        quote(path_.string()), kJournalFormat));
+  }
+  try {
+    if (line.at("study") != study_) return std::nullopt;
+    if (has_timed_out(line) && read_nullable(line.at("timeout")) != timeout_) return std::nullopt;
+    if (line.at("kind") == "final") return read_final(line);
+    if (line.at("kind") == "evaluation") return read_evaluation(line);
+    return Original{read_evaluation(line), read_coverage(line.at("shapes")),
+                    line.at("local_is_free")};
+  } catch (const Line::exception&) {
+    damaged_lines_++;
+  } catch (const InputError&) {
+    damaged_lines_++;
+  }
+  return std::nullopt;
+}
+
+void Journal::append(const Record& record) {
+  Line line = std::visit([](const auto& body) { return write(body); }, record);
+  line["format"] = kJournalFormat;
+  line["study"] = study_;
+  line["timeout"] = nullable(timeout_);
+  std::string text = line.dump(-1, ' ', true, Line::error_handler_t::replace) + "\n";
+
+  const FileLock lock(file_);
+  const int64_t size = lseek(file_.get(), 0, SEEK_END);
+  char last = '\n';
+  if (size > 0 && pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n')
+    text.insert(0, "\n");  // so that a torn line does not spoil this one
+  if (write_all(file_, {text}) && fdatasync(file_.get()) == 0) return;
+  const std::string reason = last_system_error();
+  std::error_code ignored;
+  std::filesystem::resize_file(path_, size, ignored);
+  throw MachineError(
+      formatted("cannot write to the journal {}: {}; once there is room, the same command goes on",
+                quote(path_.string()), reason));
+}
+
+}  // namespace sgemm

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "core/clock.h"
+#include "study/journal.h"
+
+namespace sgemm {
+
+// A study's records: those of the journal, and its own, which it journals as they come.
+class Ledger {
+ public:
+  explicit Ledger(Journal journal) : journal_(std::move(journal)) {}
+
+  // Takes in what earlier runs and other tuners have added, and starts the clock for the next
+  // record.
+  void catch_up();
+
+  // Each stamps the record with the time, and returns when it is on the disk.
+  void add(Original original);
+  void add(Evaluation evaluation);
+  void add(Final final);
+
+  const std::optional<Original>& original() const { return original_; }
+  // In order, and each configuration once.
+  const std::vector<Evaluation>& evaluations() const { return evaluations_; }
+  const std::vector<Final>& finals() const { return finals_; }
+  int64_t damaged_lines() const { return journal_.damaged_lines(); }
+
+ private:
+  void stamp(Evaluation& evaluation);
+  void keep(Record record);
+
+  Journal journal_;
+  HostClock since_last_record_;
+  std::optional<Original> original_;
+  std::vector<Evaluation> evaluations_;
+  std::set<Variables> evaluated_;
+  std::vector<Final> finals_;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,71 @@
+#include "subject/screen.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "core/strings.h"
+#include "kernel/local_memory.h"
+#include "trial/contenders.h"
+
+namespace sgemm {
+
+Screen::Screen(const Subject& subject, const LaunchRule& rule, DeviceInfo device,
+               const Shape& shape, std::string entry)
+    : subject_(subject),
+      rule_(rule),
+      device_(std::move(device)),
+      shape_(shape),
+      entry_(std::move(entry)),
+      constraints_(subject.derived_constraints()) {}
+
+std::string Screen::reason_to_drop(const Variables& parameters) {
+  // A library has its limits among its constraints.
+  if (subject_.original.engine != Engine::file) return "";
+  if (rule_.fewest_items(parameters) > double(device_.max_group_items)) return group_too_large();
+  const auto known = known_.find(parameters);
+  return known != known_.end() ? known->second : known_[parameters] = reason_in_source(parameters);
+}
+
+bool Screen::breaks_no_constraint(const Variables& parameters) const {
+  if (constraints_.empty()) return true;
+  const Variables variables = variables_of(subject_.configured(parameters), parameters);
+  return std::all_of(constraints_.begin(), constraints_.end(),
+                     [&](const std::string& text) { return Expression(text).holds(variables); });
+}
+
+Variables Screen::variables_of(const Contender& contender, const Variables& parameters) const {
+  Variables variables = parameters;
+  variables.merge(launch_variables(find_constants(compiled_text(contender)).values, shape_,
+                                   storage_of(contender.manifest)));
+  variables.merge(device_limits(device_));
+  return variables;
+}
+
+std::string Screen::reason_in_source(const Variables& parameters) const {
+  const Contender contender = subject_.configured(parameters);
+  const Manifest& manifest = contender.manifest;
+  const Variables variables = variables_of(contender, parameters);
+  for (const std::string& constraint : constraints_) {
+    if (!Expression(constraint).holds(variables)) return "the constraint " + constraint;
+  }
+  double items = 1;
+  for (const auto* sizes : {&manifest.local, &manifest.global}) {
+    for (const std::string& size : *sizes) {
+      if (!Expression("(" + size + ") > 0").holds(variables))
+        return "a launch size that is not above 0";
+      if (sizes == &manifest.local) items *= double(evaluate(size, variables));
+    }
+  }
+  if (items > double(device_.max_group_items)) return group_too_large();
+  if (declared_local_bytes(compiled_text(contender), entry_) > device_.static_local_bytes()) {
+    return formatted("more __local memory than the device's {}",
+                     format_bytes(double(device_.static_local_bytes())));
+  }
+  return "";
+}
+
+std::string Screen::group_too_large() const {
+  return formatted("a work-group of more than the device's {} work-items", device_.max_group_items);
+}
+
+}  // namespace sgemm

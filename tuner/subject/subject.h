@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "search/space.h"
+#include "trial/progress.h"
+#include "trial/trial.h"
+
+namespace sgemm {
+
+// What the user has said of the kernel to tune.
+struct SubjectRequest {
+  std::string kernel;  // a file, or the name of a built-in
+  Defines defines;     // constants that keep this value
+  Defines defaults;    // the original's values of parameters that the file does not define
+  Manifest manifest;   // its constraints add to those of the file's manifest
+};
+
+// The parameters that stand for a local size which the kernel leaves free.
+inline const std::array<std::string, 2> kLocalNames = {"LOCAL_X", "LOCAL_Y"};
+
+// A kernel, with the ways in which it may be changed.
+struct Subject {
+  Contender original;
+  Variables original_values;  // of the parameters, as far as they are known
+  std::vector<Axis> axes;
+  std::vector<std::string> constraints;
+  Variables fixed;            // what constraints may name that no parameter changes
+  bool proposed = false;      // sgemm chose the parameters, as nobody gave any
+  std::string code_identity;  // changes whenever the code that is timed does
+
+  // With the constraints that can be tested without the source.
+  Space space() const;
+  // The rest, which name constants that the source derives from the parameters.
+  std::vector<std::string> derived_constraints() const;
+
+  // Whether the kernel has a local size that neither it nor the user has said anything of.
+  bool local_is_unsaid() const;
+  // Makes the local size a parameter, in the dimensions that the kernel uses.
+  void add_local_axes(const DeviceInfo& device);
+
+  // `launch` takes the place of what the original's manifest says.
+  Contender configured(const Variables& parameters, const Manifest& launch = {}) const;
+};
+
+// Reads the kernel, and throws InputError for any mistake that shows without running it.
+Subject make_subject(const SubjectRequest& request, const DeviceInfo& device, const Shape& shape,
+                     Progress& progress);
+
+}  // namespace sgemm
