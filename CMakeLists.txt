@@ -5,6 +5,11 @@ option(SGEMM_TESTS "Build the tests" OFF)
 option(SGEMM_WERROR "Treat warnings as errors" OFF)
 option(SGEMM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+# Most of the time for a file goes on the headers that all of them include.
+option(CMAKE_UNITY_BUILD "Compile each folder's files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON) # a library need not wait for those that it links
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

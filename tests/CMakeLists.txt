@@ -16,16 +16,18 @@ foreach(group cli device unit)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
-# The device tests mostly wait for a one-threaded compiler, so their files run side by side.
-file(GLOB device_files CONFIGURE_DEPENDS device/*_test.cpp)
-foreach(file IN LISTS device_files)
-  get_filename_component(name ${file} NAME_WE)
-  add_test(NAME ${name} COMMAND device_tests --filenames-as-tags "[#${name}]"
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# Tests on a device mostly wait for a one-threaded compiler, so their files run side by side.
+foreach(group cli device)
+  file(GLOB files CONFIGURE_DEPENDS ${group}/*_test.cpp)
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    add_test(NAME ${name} COMMAND ${group}_tests --filenames-as-tags "[#${name}]"
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endforeach()
 endforeach()
-foreach(group cli unit)
-  add_test(NAME ${group} COMMAND ${group}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-endforeach()
+add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# Tuners on one device take turns, so these would only wait for each other.
+set_tests_properties(tune_test resume_test stored_tunings_test PROPERTIES RESOURCE_LOCK tuner COST 1)
 
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests sgemm)

@@ -35,20 +35,6 @@ Blocks share_among(int64_t threads, Blocks blocks, const Blocks& panels, int64_t
 
 }  // namespace
 
-Variables cpu_parameters(const DeviceInfo& device) {
-  // AVX-512 has 32 vector registers; the narrower units are assumed to have 16.
-  if (device.vector_width >= 16) {
-    return {{"WIDTH", 16},     {"ROWS", 6},      {"VECTORS", 4},
-            {"BLOCK_M", 1026}, {"BLOCK_N", 512}, {"BLOCK_K", 512}};
-  }
-  return {{"WIDTH", device.vector_width >= 8 ? 8 : 4},
-          {"ROWS", 6},
-          {"VECTORS", 2},
-          {"BLOCK_M", 1026},
-          {"BLOCK_N", 256},
-          {"BLOCK_K", 512}};
-}
-
 cl::Event enqueue_on_cpu(Programs& programs, const cl::CommandQueue& queue,
                          const DeviceInfo& device, const Product& product,
                          const Variables& parameters, const Events& after) {

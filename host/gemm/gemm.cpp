@@ -6,6 +6,7 @@
 #include "device/discovery.h"
 #include "gemm/cpu_path.h"
 #include "gemm/gpu_path.h"
+#include "model/default_parameters.h"
 
 namespace sgemm {
 

@@ -49,7 +49,7 @@ std::string size_by_name(const std::string& name) {
   return has_any(words, {"k", "kdim"}) ? "K" : "";
 }
 
-[[noreturn]] void refuse(const std::string& cause) {
+[[noreturn]] void refuse_signature(const std::string& cause) {
   throw KernelFault(Status::refused,
                     cause +
                         ". The usual signature is (__global float* A, __global float* B, "
@@ -73,7 +73,8 @@ std::vector<Roles> ranked_orders(Roles roles, size_t count, Score score) {
 
 std::vector<Roles> matrix_orders(const Signature& signature, const Indices& matrices) {
   if (matrices.size() != 3) {
-    refuse(formatted("{} has {} __global pointers, not 3", signature.entry, matrices.size()));
+    refuse_signature(
+        formatted("{} has {} __global pointers, not 3", signature.entry, matrices.size()));
   }
   const auto score = [&](const Roles& roles) {
     int points = 0;
@@ -87,21 +88,21 @@ std::vector<Roles> matrix_orders(const Signature& signature, const Indices& matr
   std::vector<Roles> orders = ranked_orders({"A", "B", "C"}, 3, score);
   const int best = score(orders.front());
   if (best < 0)
-    refuse(formatted("every pointer of {} is const, so none can be C", signature.entry));
+    refuse_signature(formatted("every pointer of {} is const, so none can be C", signature.entry));
   std::erase_if(orders, [&](const Roles& roles) { return score(roles) < best; });
   return orders;
 }
 
 std::vector<Roles> size_orders(const Signature& signature, const Indices& sizes) {
-  if (sizes.empty()) refuse(signature.entry + " takes no sizes");
+  if (sizes.empty()) refuse_signature(signature.entry + " takes no sizes");
   if (sizes.size() == 1) return {{"K"}};
   Roles named;
   for (const size_t index : sizes) named.push_back(size_by_name(signature.parameters[index].name));
   if (sizes.size() > 3) {
     const auto unknown = std::find(named.begin(), named.end(), "");
     if (unknown == named.end()) return {named};
-    refuse(describe_parameter(signature, sizes[unknown - named.begin()]) +
-           " is not a size that sgemm knows");
+    refuse_signature(describe_parameter(signature, sizes[unknown - named.begin()]) +
+                     " is not a size that sgemm knows");
   }
   // Names only rank the orders: some courses multiply M x N by N x K.
   return ranked_orders({"M", "N", "K"}, sizes.size(), [&](const Roles& roles) {
@@ -127,13 +128,13 @@ std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local
       scratch.push_back(i);
     } else if (parameter.space == AddressSpace::global) {
       if (float_lanes(parameter.type) == 0)
-        refuse(describe_parameter(signature, i) + " must point to floats");
+        refuse_signature(describe_parameter(signature, i) + " must point to floats");
       matrices.push_back(i);
     } else if (has_any({name}, parameter.type == "float" ? factors : strides)) {
       roles[i] = name;
     } else if (integer_bytes(parameter.type) == 0) {
-      refuse(describe_parameter(signature, i) +
-             " must be an int or a long, unless it is alpha or beta");
+      refuse_signature(describe_parameter(signature, i) +
+                       " must be an int or a long, unless it is alpha or beta");
     } else {
       sizes.push_back(i);
     }

@@ -67,7 +67,7 @@ std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const Device
       const Tuning& tuning = entry.tuning;
       std::error_code ignored;
       if (tuning.kernel == kernel && kinship(tuning, device) == wanted &&
-          shape_class(tuning.shape, device.kind) == shape_class(shape, device.kind) &&
+          shape_class(tuning.shape, device) == shape_class(shape, device) &&
           !fs::exists(marker(tuning, device), ignored))
         found.push_back(entry);
     }
@@ -77,7 +77,7 @@ std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const Device
 
 fs::path TuningStore::save(const Tuning& tuning, const DeviceInfo& device) const {
   fs::path file =
-      folder_ / formatted("{}-{}-{}.json", tuning.kernel, shape_class(tuning.shape, device.kind),
+      folder_ / formatted("{}-{}-{}.json", tuning.kernel, shape_class(tuning.shape, device),
                           digest({device.name, device.architecture}).substr(0, 8));
   create_folder(folder_);
   write_file(file, {format_tunings({tuning})});

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/format.h"
+#include "model/default_parameters.h"
 
 namespace sgemm {
 namespace {
@@ -25,19 +26,23 @@ Tuning make_tuning(std::string kernel, const DeviceInfo& device, const Shape& sh
       device.driver,     shape,       std::move(parameters), median_ms};
 }
 
-std::string shape_class(const Shape& shape, DeviceKind kind) {
+std::string shape_class(const Shape& shape, const DeviceInfo& device) {
+  const bool on_cpu = device.kind == DeviceKind::cpu;
   // Past these sizes a product fills the device many times over, and more of it changes nothing.
-  const int64_t largest = kind == DeviceKind::cpu ? 2048 : 4096;
+  const int64_t largest = on_cpu ? 2048 : 4096;
   const auto side = [&](int64_t size) {
     return std::clamp<int64_t>(nearest_power_of_two(size), 16, largest);
   };
   const bool deep = shape.k >= 8 * std::max({shape.m, shape.n, int64_t{128}});
-  return formatted("{}{}x{}{}",
-                   shape.batch > 1 ? formatted("{}-of-", nearest_power_of_two(shape.batch)) : "",
-                   side(shape.m), side(shape.n),
-                   shape.k <= 128 ? "-shallow"
-                   : deep         ? "-deep"
-                                  : "");
+  std::string name = formatted("{}x{}", side(shape.m), side(shape.n));
+  if (shape.batch > 1) name.insert(0, formatted("{}-of-", nearest_power_of_two(shape.batch)));
+  if (shape.k <= 128 || deep) name += deep ? "-deep" : "-shallow";
+  if (on_cpu) return name;
+  // On a GPU the best tile goes with how evenly the tiles share out: the winner at 2048 loses a
+  // quarter at 2200. The default tile changes at the same places. Odd rows make another kernel.
+  const Variables usual = gpu_parameters(device, shape);
+  return formatted("{}-tile{}x{}{}", name, usual.at("TILE_M"), usual.at("TILE_N"),
+                   shape.n % 4 != 0 || shape.k % 4 != 0 ? "-ragged" : "");
 }
 
 std::string format_tunings(const std::vector<Tuning>& tunings) {

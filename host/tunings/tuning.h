@@ -28,8 +28,8 @@ struct Tuning {
 Tuning make_tuning(std::string kernel, const DeviceInfo& device, const Shape& shape,
                    Variables parameters, double median_ms);
 
-// Shapes of one class share a tuning: "1024x512", "4096x4096-shallow", "64-of-512x512".
-std::string shape_class(const Shape& shape, DeviceKind kind);
+// Shapes of one class share a tuning: "1024x512", "64-of-512x512-shallow", "4096x4096-tile128x256".
+std::string shape_class(const Shape& shape, const DeviceInfo& device);
 
 std::string format_tunings(const std::vector<Tuning>& tunings);
 // Throws InputError for text that is not a file of tunings, or is of a later format.

@@ -7,10 +7,10 @@
 #include <csignal>
 
 Command::Command(const std::vector<std::string>& arguments,
-                 const std::vector<std::string>& environment) {
-  std::vector<std::string> words = {"env"};
+                 const std::vector<std::string>& environment, const std::string& program) {
+  std::vector<std::string> words = {"env", "XDG_DATA_HOME=" + scratch_.path("data")};
   words.insert(words.end(), environment.begin(), environment.end());
-  words.push_back(sgemm_program());
+  words.push_back(program);
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   for (size_t i = 0; i < words.size(); i++) pointers[i] = words[i].data();

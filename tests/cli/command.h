@@ -13,11 +13,13 @@ struct Finished {
   std::string err;
 };
 
-// sgemm as a child process. `environment` has NAME=VALUE entries.
+// sgemm as a child process, out of reach of the user's own tunings. `environment` has NAME=VALUE
+// entries.
 class Command {
  public:
   explicit Command(const std::vector<std::string>& arguments,
-                   const std::vector<std::string>& environment = {});
+                   const std::vector<std::string>& environment = {},
+                   const std::string& program = sgemm_program());
 
   pid_t id() const { return id_; }
   Finished wait() const;

@@ -1,7 +1,7 @@
 #include "core/error.h"
 #include "device/nvidia.h"
 #include "device/selection.h"
-#include "gemm/gpu_path.h"
+#include "model/default_parameters.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 #include "trial/limits.h"

@@ -38,7 +38,7 @@ void save_tuning(const TuningStore& store, TuningResult& result) {
                                     *winner.median_ms);
   result.files["tuning"] = store.save(tuning, result.device);
   result.notes.push_back(formatted("It is stored: run and bench use it for shapes of the class {}.",
-                                   shape_class(tuning.shape, result.device.kind)));
+                                   shape_class(tuning.shape, result.device)));
 }
 
 void save_reports(const std::filesystem::path& folder, TuningResult& result) {

@@ -30,6 +30,20 @@ std::string gain_sentence(const TuningResult& result) {
   return measured + (gain > 1 ? "." : ". The original is faster, but is not in this space.");
 }
 
+// Of many parameters, just those in which the finalists differ.
+Variables telling_parameters(const Finalist& finalist, const Final& final) {
+  constexpr size_t kFew = 3;
+  Variables parameters = finalist.parameters;
+  if (parameters.size() <= kFew || final.rows.size() < kFew) return parameters;
+  std::erase_if(parameters, [&](const auto& parameter) {
+    return std::all_of(final.rows.begin(), final.rows.end(), [&](const Finalist& other) {
+      const auto found = other.parameters.find(parameter.first);
+      return found == other.parameters.end() || found->second == parameter.second;
+    });
+  });
+  return parameters;
+}
+
 std::string failure_lines(const TuningResult& result) {
   constexpr size_t kMostShown = 5;
   std::string text;
@@ -108,11 +122,12 @@ std::vector<std::vector<std::string>> finalists_table(const TuningResult& result
   for (const Finalist& row : result.final.rows) {
     const char* role = row.is_original ? " (original)" : row.may_win ? "" : " (stored)";
     const bool compares = original != nullptr && row.median_ms;
-    rows.push_back({std::string(trim(result.describe(row.parameters) + role)),
-                    std::string(to_string(row.status)), figure(row.median_ms, 4),
-                    row.uncertainty ? formatted("{:.1f}%", 100 * *row.uncertainty) : "-",
-                    figure(result.gflops(row.median_ms), 4),
-                    compares ? figure(*original->median_ms / *row.median_ms, 3, "x") : "-"});
+    rows.push_back(
+        {std::string(trim(result.describe(telling_parameters(row, result.final)) + role)),
+         std::string(to_string(row.status)), figure(row.median_ms, 4),
+         row.uncertainty ? formatted("{:.1f}%", 100 * *row.uncertainty) : "-",
+         figure(result.gflops(row.median_ms), 4),
+         compares ? figure(*original->median_ms / *row.median_ms, 3, "x") : "-"});
   }
   return rows;
 }

@@ -13,7 +13,6 @@ namespace {
 
 // A fit takes the cube of its points, so a long search gives the models only this many.
 constexpr size_t kMostModelled = 250;
-constexpr int kFitSteps = 3;
 
 double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
@@ -63,6 +62,12 @@ class ModelSearch : public Search {
   }
 
  private:
+  // The weights settle as the points grow many, and a step grows dear.
+  int fit_steps() const {
+    const size_t count = timed_.size() + failed_.size();
+    return count <= kMostModelled / 2 ? 3 : int{count % 4 == 0};
+  }
+
   // Returns the value to improve on.
   double fit_times() {
     std::vector<Point> points;
@@ -77,7 +82,7 @@ class ModelSearch : public Search {
     constexpr double kLeastScale = 0.3;
     const double scale = std::max(median(values) - least, kLeastScale);
     for (double& value : values) value = -std::exp((least - value) / scale);
-    times_.fit(points, values, kFitSteps);
+    times_.fit(points, values, fit_steps());
     double best = values.front();
     if (pending_.empty()) return best;
 
@@ -97,7 +102,7 @@ class ModelSearch : public Search {
     std::vector<double> values(points.size(), -1);
     for (const auto& [log_time, point] : thinned(timed_)) points.push_back(point);
     values.resize(points.size(), 1);
-    successes_.fit(points, values, 1);
+    successes_.fit(points, values, std::min(1, fit_steps()));
   }
 
   // Constraints often tie two parameters together, so some neighbours differ in two or three.

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/clock.h"
+#include "core/error.h"
 #include "core/strings.h"
 #include "kernel/clues.h"
 #include "measure/schedule.h"
@@ -84,7 +85,7 @@ bool Bench::is_right_in_smaller_groups(Contender contender, const Row& original)
 }
 
 // Returns whether it failed at edges alone.
-bool Bench::prepare(Row& row, const std::vector<Shape>& required) const {
+bool Bench::prepare(Row& row, const std::vector<Shape>& required) const try {
   Progress silent;
   row.begin(shape_, silent);
   for (size_t i = 0; i < required.size() && row.ok(); i++) {
@@ -96,6 +97,9 @@ bool Bench::prepare(Row& row, const std::vector<Shape>& required) const {
   }
   row.pause();
   return false;
+} catch (const MachineError& error) {
+  throw MachineError(std::string(error.what()) +
+                     "\nWith --jobs 1, tuning needs less of the machine.");
 }
 
 void Bench::time(Row& row) {

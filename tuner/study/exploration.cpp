@@ -124,9 +124,13 @@ std::vector<Variables> Exploration::next_batch() {
   // Early batches are small, since each teaches the launch rule what the next can leave out.
   const size_t size = std::clamp<size_t>(2 * evaluations_.size(), 1, options_.jobs);
   std::vector<Variables> batch;
-  if (const auto point = options_.incumbent ? space_.locate(*options_.incumbent) : std::nullopt;
-      point && has_budget(0) && search_->take(*point))
-    batch.push_back(*options_.incumbent);
+  std::vector<Variables> starts = subject_.starts;
+  if (options_.incumbent) starts.insert(starts.begin(), *options_.incumbent);
+  for (const Variables& start : starts) {
+    const auto point = space_.locate(start);
+    if (point && batch.size() < size && has_budget(batch.size()) && search_->take(*point))
+      batch.push_back(start);
+  }
   while (batch.size() < size && has_budget(batch.size())) {
     const auto point = search_->next();
     if (!point) break;

@@ -10,6 +10,7 @@
 #include "core/format.h"
 #include "core/strings.h"
 #include "study/file_lock.h"
+#include "worker/linux/process.h"
 
 namespace sgemm {
 namespace {
@@ -108,10 +109,13 @@ Final read_final(const Line& line) {
   return final;
 }
 
-bool has_timed_out(const Line& line) {
-  bool timed_out = line.value("status", "") == "timeout";
-  for (const Line& row : line.value("rows", Line::array())) timed_out |= has_timed_out(row);
-  return timed_out;
+// A failure that says more of the run than of the kernel is worth another try.
+bool is_inconclusive(const Line& line, bool under_another_limit) {
+  bool inconclusive = (under_another_limit && line.value("status", "") == "timeout") ||
+                      tells_of_outside_kill(line.value("message", ""));
+  for (const Line& row : line.value("rows", Line::array()))
+    inconclusive |= is_inconclusive(row, under_another_limit);
+  return inconclusive;
 }
 
 }  // namespace
@@ -157,7 +161,7 @@ std::optional<Record> Journal::parse(std::string_view text) {
   }
   try {
     if (line.at("study") != study_) return std::nullopt;
-    if (has_timed_out(line) && read_nullable(line.at("timeout")) != timeout_) return std::nullopt;
+    if (is_inconclusive(line, read_nullable(line.at("timeout")) != timeout_)) return std::nullopt;
     if (line.at("kind") == "final") return read_final(line);
     if (line.at("kind") == "evaluation") return read_evaluation(line);
     return Original{read_evaluation(line), read_coverage(line.at("shapes")),

@@ -16,17 +16,7 @@ bool check_against(GuardedEnd end, Row& row, const Shape& shape) {
   return operands.aligned();
 }
 
-}  // namespace
-
-void check_on(Row& row, const Shape& shape, const DeviceInfo& device) {
-  const bool aligned = check_against(GuardedEnd::end, row, shape);
-  if (aligned || device.kind != DeviceKind::cpu || row.outcome().status != Status::crash) return;
-  // A kernel has the right to expect aligned buffers.
-  row.pardon();
-  check_against(GuardedEnd::start, row, shape);
-}
-
-Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& device) {
+Coverage survey(Row& row, const Variables& constants, const DeviceInfo& device, bool squares) {
   constexpr int64_t kLargestUnit = 128;
   std::set<int64_t, std::greater<>> units = {64, 32, 16};
   for (const auto& [name, value] : constants) {
@@ -36,8 +26,6 @@ Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& d
 
   Coverage coverage;
   bool hangs = false;
-  // A kernel that is told one size can only be right on squares.
-  const bool squares = takes_one_size(row.launch().arguments);
   const auto try_shape = [&](Shape shape) {
     if (hangs) return;
     if (squares) shape.m = shape.k = shape.n;
@@ -54,7 +42,26 @@ Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& d
   if (!coverage.wrong.empty()) {
     for (const int64_t unit : units) try_shape(odd_multiples(unit));
   }
+  return coverage;
+}
+
+}  // namespace
+
+void check_on(Row& row, const Shape& shape, const DeviceInfo& device) {
+  const bool aligned = check_against(GuardedEnd::end, row, shape);
+  if (aligned || device.kind != DeviceKind::cpu || row.outcome().status != Status::crash) return;
+  // A kernel has the right to expect aligned buffers.
   row.pardon();
+  check_against(GuardedEnd::start, row, shape);
+}
+
+Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& device) {
+  Coverage coverage = survey(row, constants, device, false);
+  if (!coverage.right.empty() || row.outcome().status == Status::timeout) return coverage;
+  // Some kernels are written for square matrices alone.
+  const Coverage squares = survey(row, constants, device, true);
+  coverage.right = squares.right;
+  coverage.wrong.insert(coverage.wrong.end(), squares.wrong.begin(), squares.wrong.end());
   return coverage;
 }
 

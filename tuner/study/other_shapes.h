@@ -11,7 +11,7 @@ namespace sgemm {
 void check_on(Row& row, const Shape& shape, const DeviceInfo& device);
 
 // Tries ragged shapes, and odd multiples of the likely tiles and of `constants`; the roundest comes
-// first. The row must have begun, and is left with no fault.
+// first. The row must have begun; its status means nothing afterwards.
 Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& device);
 
 // Puts the shape before a message.

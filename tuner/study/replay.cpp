@@ -6,12 +6,17 @@ namespace sgemm {
 
 TuningResult replay(const RecordedSpace& recorded, Strategy strategy, int64_t count,
                     uint64_t seed) {
+  // With a budget for all of a large space, a model would take minutes to change only the order.
+  constexpr int64_t kLarge = 1000;
+  const int64_t size = std::ssize(recorded.entries);
+  if (strategy == Strategy::model && count >= size && size > kLarge)
+    strategy = Strategy::exhaustive;
   TuningResult result{.kernel = recorded.kernel,
                       .device = {.name = recorded.device},
                       .strategy = strategy,
                       .seed = seed,
                       .axes = recorded.axes,
-                      .allowed = std::ssize(recorded.entries)};
+                      .allowed = size};
   std::vector<Point> points;
   for (const auto& [point, entry] : recorded.entries) {
     points.push_back(point);

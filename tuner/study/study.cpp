@@ -34,6 +34,18 @@ Variables original_parameters(Subject& subject, const Original& original) {
   return parameters;
 }
 
+void announce_axes(const Subject& subject, Progress& progress) {
+  std::vector<std::string> ranges;
+  for (const Axis& axis : subject.axes) {
+    if (axis.values.size() > 1)
+      ranges.push_back(
+          formatted("{} ({} to {})", axis.name, axis.values.front(), axis.values.back()));
+  }
+  if (!ranges.empty())
+    progress.announce(
+        formatted("tuning {}; if it is stopped, the same command goes on", join(ranges, ", ")));
+}
+
 // The search's times come from different moments, so those that are anywhere near go to the final.
 std::vector<Entrant> choose_entrants(const TuningResult& result, const Subject& subject,
                                      const StudyOptions& options) {
@@ -125,8 +137,12 @@ Manifest winners_manifest(const Subject& subject, const TuningResult& result,
   std::erase_if(manifest.constraints,
                 [](const std::string& text) { return Expression(text).holds({}); });
   for (const Axis& axis : subject.axes) {
-    if (given || general || !contender.defines.contains(axis.name)) continue;
-    manifest.constraints.push_back(formatted("{} == {}", axis.name, best.at(axis.name)));
+    if (!contender.defines.contains(axis.name)) continue;
+    if (!given && !general) {
+      manifest.constraints.push_back(formatted("{} == {}", axis.name, best.at(axis.name)));
+    } else if (!subject.proposed) {
+      manifest.parameters[axis.name] = axis.values;
+    }
   }
   return manifest;
 }
@@ -174,6 +190,7 @@ TuningResult run_study(Subject subject, const StudyOptions& options, const Setti
                                 evaluation.message));
   }
 
+  announce_axes(subject, progress);
   Exploration exploration(subject, original, options, settings.device, progress);
   exploration.run(ledger, queue, bench);
   TuningResult result = exploration.result();

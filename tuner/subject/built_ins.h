@@ -14,6 +14,7 @@ struct BuiltIn {
   Manifest manifest;
   Variables values;  // that it is shipped with; empty for CLBlast, which keeps its own
   std::string code_identity;
+  std::vector<Variables> starts;
 };
 
 BuiltIn describe_built_in(const std::string& kernel, const DeviceInfo& device, const Shape& shape);

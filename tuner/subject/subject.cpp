@@ -162,7 +162,8 @@ Subject library_subject(const SubjectRequest& request, Variables fixed, const De
                   .axes = to_axes(parameters),
                   .constraints = request.manifest.constraints,
                   .fixed = launch_variables(std::move(fixed), shape, {}),
-                  .code_identity = built_in.code_identity + format_variables(built_in.values)};
+                  .code_identity = built_in.code_identity + format_variables(built_in.values),
+                  .starts = built_in.starts};
   require_known_names(subject.constraints, with_axes(subject.fixed, subject.axes));
   subject.constraints.insert(subject.constraints.end(), built_in.manifest.constraints.begin(),
                              built_in.manifest.constraints.end());

@@ -27,9 +27,10 @@ struct Subject {
   Variables original_values;  // of the parameters, as far as they are known
   std::vector<Axis> axes;
   std::vector<std::string> constraints;
-  Variables fixed;            // what constraints may name that no parameter changes
-  bool proposed = false;      // sgemm chose the parameters, as nobody gave any
-  std::string code_identity;  // changes whenever the code that is timed does
+  Variables fixed;                // what constraints may name that no parameter changes
+  bool proposed = false;          // sgemm chose the parameters, as nobody gave any
+  std::string code_identity;      // changes whenever the code that is timed does
+  std::vector<Variables> starts;  // to try before the search's own choices
 
   // With the constraints that can be tested without the source.
   Space space() const;

@@ -10,8 +10,8 @@
 namespace sgemm {
 namespace {
 
-constexpr auto kRowMajor = clblast::Layout::kRowMajor;
-constexpr auto kAsItIs = clblast::Transpose::kNo;
+constexpr auto kByRows = clblast::Layout::kRowMajor;
+constexpr auto kUntransposed = clblast::Transpose::kNo;
 
 void require_success(clblast::StatusCode status) {
   if (status == clblast::StatusCode::kOpenCLBuildProgramFailure)
@@ -49,8 +49,8 @@ class ClblastBackend : public OpenClBackend {
     const auto [m, n, k, batch] = load.shape;
     cl_command_queue handle = queue()();
     size_t bytes = 0;
-    require_success(clblast::GemmTempBufferSize<float>(kRowMajor, kAsItIs, kAsItIs, m, n, k, 0, k,
-                                                       0, n, 0, n, &handle, bytes));
+    require_success(clblast::GemmTempBufferSize<float>(kByRows, kUntransposed, kUntransposed, m, n,
+                                                       k, 0, k, 0, n, 0, n, &handle, bytes));
     if (int64_t(bytes) * batch > std::min(device_info().max_buffer_bytes, kMaxSize * kFloatBytes)) {
       throw KernelFault(Status::unsupported,
                         "CLBlast's padded copies of the matrices would not fit in one buffer");
@@ -76,11 +76,11 @@ class ClblastBackend : public OpenClBackend {
     cl_mem b = matrix(kB).buffer()();
     cl_mem c = matrix(kC).buffer()();
     require_success(batch == 1
-                        ? clblast::Gemm(kRowMajor, kAsItIs, kAsItIs, m, n, k, 1.0F, a, 0, k, b, 0,
-                                        n, 0.0F, c, 0, n, &handle, nullptr, temporary_())
-                        : clblast::GemmStridedBatched(kRowMajor, kAsItIs, kAsItIs, m, n, k, 1.0F, a,
-                                                      0, k, m * k, b, 0, n, k * n, 0.0F, c, 0, n,
-                                                      m * n, batch, &handle));
+                        ? clblast::Gemm(kByRows, kUntransposed, kUntransposed, m, n, k, 1.0F, a, 0,
+                                        k, b, 0, n, 0.0F, c, 0, n, &handle, nullptr, temporary_())
+                        : clblast::GemmStridedBatched(kByRows, kUntransposed, kUntransposed, m, n,
+                                                      k, 1.0F, a, 0, k, m * k, b, 0, n, k * n, 0.0F,
+                                                      c, 0, n, m * n, batch, &handle));
     return {};
   }
 

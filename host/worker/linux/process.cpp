@@ -18,6 +18,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
+#include "core/strings.h"
 #include "worker/channel.h"
 
 namespace sgemm {
@@ -127,6 +128,10 @@ std::string WorkerProcess::finish() {
   const char* name = sigabbrev_np(WTERMSIG(status));
   return formatted("was killed by SIG{} ({})", name != nullptr ? name : "",
                    explain_signal(WTERMSIG(status)));
+}
+
+bool tells_of_outside_kill(std::string_view message) {
+  return contains(message, "was killed by SIGKILL") || contains(message, "was killed by SIGTERM");
 }
 
 void become_disposable() {

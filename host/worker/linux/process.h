@@ -37,6 +37,9 @@ class WorkerProcess {
   Descriptor output_;
 };
 
+// Whether a message tells of a worker that was ended by a signal which no kernel's fault raises.
+bool tells_of_outside_kill(std::string_view message);
+
 // In a worker: dies with the parent, dumps no core, and goes first when memory runs out.
 void become_disposable();
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+#include "support/testing.h"
+
+// `sgemm tune` on a small shape, with its folder and its tunings in a scratch folder.
+class Tuner {
+ public:
+  using Words = std::vector<std::string>;
+
+  std::string path(const std::string& name) const { return scratch_.path(name); }
+  Words environment() const { return {"XDG_DATA_HOME=" + path("data")}; }
+
+  Words command(Words words) const {
+    words.insert(words.begin(), {"tune", "--size", "96,64,80", "--out", path("out"), "--json"});
+    return words;
+  }
+
+  nlohmann::json tune(const Words& words, int exit_code = 0) const {
+    const Finished finished = sgemm_with(command(words), environment());
+    INFO(finished.err);
+    REQUIRE(finished.code == exit_code);
+    return nlohmann::json::parse(finished.out);
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+// Each configuration's status, by its value of one parameter.
+inline std::map<int, std::string> statuses_by(const std::string& name,
+                                              const nlohmann::json& result) {
+  std::map<int, std::string> statuses;
+  for (const auto& entry : result["configurations"])
+    statuses[entry["params"][name]] = entry["status"];
+  return statuses;
+}

@@ -1,0 +1,180 @@
+#include "subject/subject.h"
+
+#include "io/text.h"
+#include "kernel/local_memory.h"
+#include "output/tuned_source.h"
+#include "subject/proposal.h"
+#include "subject/screen.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+
+using namespace sgemm;
+
+namespace {
+
+using Numbers = std::vector<int64_t>;
+using Texts = std::vector<std::string>;
+
+const DeviceInfo kLittleGpu{.kind = DeviceKind::gpu, .max_group_items = 256, .local_bytes = 16384};
+
+Subject subject_of(const SubjectRequest& request, const DeviceInfo& device = kLittleGpu) {
+  Progress silent;
+  return make_subject(request, device, {64, 64, 64}, silent);
+}
+
+Manifest tile_launch(int64_t tile, int64_t rows) {
+  const std::string down = "ceil_div(M, " + std::to_string(tile) + ")";
+  return {.local = {std::to_string(tile / rows), std::to_string(tile)},
+          .global = {tile == rows ? down : down + " * " + std::to_string(tile / rows), "N"}};
+}
+
+}  // namespace
+
+TEST_CASE("the constants to tune are the plain numbers that the code uses") {
+  const ParameterValues found = propose_parameters(R"(
+      // #define IN_LINE_COMMENT 8
+      /* #define IN_BLOCK_COMMENT 8 */
+      #if 0
+      #define SWITCHED_OFF 8
+      #endif
+      #define UNUSED 8
+      #define SIZE 4096
+      #define TILE (32)
+      #define HALF (TILE / 2)
+      #define PAD 1
+      #define FANCY 0
+      enum { ROWS = 6 };
+      __kernel void f(__global float* C) {
+        const int UNROLL = 1, ZERO = 0;
+        __local float a[HALF][HALF + PAD];
+      #if FANCY
+      #endif
+        C[SIZE * ROWS * UNROLL + ZERO + SWITCHED_OFF] = a[0][0];
+      })",
+                                                   {});
+  CHECK(found == ParameterValues{{"FANCY", {0, 1}},
+                                 {"PAD", {0, 1, 2, 4, 1}},
+                                 {"ROWS", {1, 2, 3, 4, 6, 8, 12, 16}},
+                                 {"TILE", {8, 16, 32, 64, 128}},
+                                 {"UNROLL", {1, 2, 4, 8}}});
+}
+
+TEST_CASE("a division that comes out even becomes a constraint") {
+  CHECK(implied_constraints(R"(
+      #define T 32
+      #define W 4
+      #define LOADS ((T*T)/(W*W))
+      int f(int K) { return T / W + T * W / 8 + K / T + (T + W) / W + W / T; })") ==
+        Texts{"(T*T) % (W*W) == 0", "T % W == 0", "T * W % 8 == 0"});
+}
+
+TEST_CASE("local memory is read from the entry's own arrays") {
+  const char* source = R"(
+      #define T 16
+      typedef float4 Quad;
+      __kernel void other(void) { __local float big[9999]; big[0] = 1; }
+      __kernel void f(__local float* given) {
+        __local float a[T][T + 1], b[T], idle[T];
+        local Quad c[T / 4];
+        __local float* p = a[0];
+        __local float d[sizeof(int)];
+        p[0] = b[0] + c[0].x + d[0];
+      })";
+  CHECK(declared_local_bytes(source, "f") == 16 * 17 * 4 + 16 * 4 + 4 * 16);
+  CHECK(declared_local_bytes(source, "absent") == 0);
+}
+
+TEST_CASE("the launch rule says only what its examples settle") {
+  LaunchRule rule({{"ROWS", {4, 8, 16}}, {"TILE", {16, 32, 64}}});
+  const auto learn = [&](int64_t tile, int64_t rows) {
+    rule.learn({{"ROWS", rows}, {"TILE", tile}}, tile_launch(tile, rows));
+  };
+  const Variables largest = {{"ROWS", 4}, {"TILE", 64}};
+  learn(32, 8);
+  CHECK(rule.fewest_items(largest) <= 4 * 32);
+  CHECK_FALSE(rule.general_launch());
+  learn(16, 16);
+  learn(16, 4);
+  learn(32, 4);
+  CHECK(rule.fewest_items(largest) == 16 * 64);
+  CHECK(rule.likely_local_sizes(largest) == std::vector<Pair>{{16, 64}});
+  CHECK(rule.general_launch().value().local == Texts{"TILE / ROWS", "TILE"});
+  CHECK(rule.general_launch().value().global == Texts{"ceil_div(M, TILE) * (TILE / ROWS)", "N"});
+
+  rule.learn(largest, tile_launch(48, 4));
+  CHECK_FALSE(rule.general_launch());
+  CHECK(rule.fewest_items(largest) == 1);
+}
+
+TEST_CASE("configurations past the device's true limits are dropped with no compiler") {
+  const auto reason = [](const DeviceInfo& device, int64_t tile, int64_t rows) {
+    const Subject subject = subject_of({"reg64x32"}, device);
+    const LaunchRule rule(subject.axes);
+    return Screen(subject, rule, device, {64, 64, 64}, "sgemm")
+        .reason_to_drop({{"TILE", tile}, {"ROWS", rows}});
+  };
+  CHECK(reason(kLittleGpu, 32, 4).empty());
+  CHECK_THAT(reason(kLittleGpu, 64, 4), Has("more than the device's 256 work-items"));
+  CHECK_THAT(reason(kLittleGpu, 64, 32), Has("more __local memory than the device's 16 KiB"));
+  DeviceInfo roomier = kLittleGpu;
+  roomier.extra_static_local_bytes = 16384;
+  CHECK(reason(roomier, 64, 32).empty());
+}
+
+TEST_CASE("given parameters replace the proposed ones, and -D pins one") {
+  const std::string file = fixture("tuning/coupled.cl");
+  const auto names = [](const Subject& subject) {
+    Texts found;
+    for (const Axis& axis : subject.axes) found.push_back(axis.name);
+    return found;
+  };
+  CHECK(names(subject_of({file})) == Texts{"PER_ITEM", "STEP", "TILE"});
+  CHECK(names(subject_of({file, {{"STEP", "4"}}})) == Texts{"PER_ITEM", "TILE"});
+  const Subject given =
+      subject_of({.kernel = file, .manifest = {.parameters = {{"TILE", {32, 8, 32}}}}});
+  CHECK(names(given) == Texts{"TILE"});
+  CHECK(given.axes[0].values == Numbers{8, 32});
+}
+
+TEST_CASE("a name that is not the kernel's is an error, with its place") {
+  const std::string file = fixture("tuning/coupled.cl");
+  CHECK_THROWS_WITH(subject_of({.kernel = file, .manifest = {.parameters = {{"OLD_TILE", {8}}}}}),
+                    Has("OLD_TILE has no effect") && Has("PER_ITEM, STEP, TILE"));
+  CHECK_THROWS_WITH(subject_of({.kernel = file, .manifest = {.constraints = {"TILE > tile"}}}),
+                    Has("\n  TILE > tile\n         ^"));
+  CHECK_THROWS_WITH(subject_of({.kernel = "fast", .manifest = {.parameters = {{"ROWS", {8}}}}}),
+                    Has("fast has no parameter ROWS on this device"));
+}
+
+TEST_CASE("the space of fast holds its default, and only tiles that the device can run") {
+  const Subject subject = subject_of({"fast"});
+  const Space space = subject.space();
+  CHECK(space.locate(subject.original_values));
+  for (const Point& point : *space.listing()) {
+    const Variables values = space.values_at(point);
+    REQUIRE(evaluate("TILE_M * TILE_N / (ITEM_M * ITEM_N)", values) <= 256);
+  }
+}
+
+TEST_CASE("a tuned file keeps its encoding, its line ends and all but its numbers") {
+  const std::string path = fixture(GENERATE("submissions/cp949-crlf.cl", "submissions/utf16.cl"));
+  const Subject subject = subject_of({path});
+  REQUIRE(subject.axes.size() == 1);
+  const std::string before = slurp(path);
+  const std::string after = tuned_source(subject.configured({{subject.axes[0].name, 32}}));
+  REQUIRE(after.size() == before.size());
+  std::string changed;
+  for (size_t i = 0; i < after.size(); i++) {
+    if (after[i] != before[i]) changed += after[i];
+  }
+  CHECK(changed == "32");
+  CHECK(apply_defines("#define A (16u) // 16\n", {{"A", "128"}}) == "#define A (128u) // 16\n");
+  CHECK(saved_like("a 1\r\n", "b 2\n") == "b 2\n");
+}
+
+TEST_CASE("a manifest reads back as it was written") {
+  Manifest manifest = parse_manifest(slurp(fixture("formats/manifest-1.toml")), "m.toml");
+  manifest.entry = "odd \"name\"\\\n";
+  manifest.transposed = {"B"};
+  CHECK(parse_manifest(format_manifest(manifest), "m.toml") == manifest);
+}

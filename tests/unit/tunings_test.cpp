@@ -1,0 +1,119 @@
+#include "core/embedded.h"
+#include "subject/subject.h"
+#include "support/scratch.h"
+#include "support/testing.h"
+#include "tunings/store.h"
+
+using namespace sgemm;
+
+namespace {
+
+DeviceInfo gpu_named(const std::string& name, const std::string& architecture) {
+  return {.name = name,
+          .vendor = "Example",
+          .driver = "1",
+          .architecture = architecture,
+          .kind = DeviceKind::gpu};
+}
+
+std::vector<int64_t> marks(const std::string& folder, const DeviceInfo& device,
+                           const Shape& shape = {100, 100, 300}) {
+  std::vector<int64_t> found;
+  for (const FoundTuning& entry : TuningStore(folder).find("example", device, shape))
+    found.push_back(entry.tuning.parameters.at("MARK"));
+  return found;
+}
+
+Tuning save_mark(const std::string& folder, const DeviceInfo& device, int64_t mark) {
+  Tuning tuning = make_tuning("example", device, {128, 128, 256}, {{"MARK", mark}}, 1);
+  TuningStore(folder).save(tuning, device);
+  return tuning;
+}
+
+using Marks = std::vector<int64_t>;
+
+}  // namespace
+
+TEST_CASE("a tunings file of format 1 is read whole") {
+  const std::vector<Tuning> tunings = parse_tunings(slurp(fixture("formats/tunings-1.json")));
+  REQUIRE(tunings.size() == 1);
+  CHECK(tunings[0].shape == Shape{1000, 500, 900});
+  CHECK(tunings[0].parameters.at("TILE_K") == 16);
+  CHECK(tunings[0].architecture == "sm_90");
+  CHECK(parse_tunings(format_tunings(tunings)) == tunings);
+}
+
+TEST_CASE("shapes fall into classes by size and depth, and on a GPU by how they share out") {
+  const DeviceInfo cpu{.kind = DeviceKind::cpu};
+  CHECK(shape_class({1000, 600, 901}, cpu) == "1024x512");
+  CHECK(shape_class({9000, 1, 100}, cpu) == "2048x16-shallow");
+  CHECK(shape_class({128, 128, 65536, 60}, cpu) == "64-of-128x128-deep");
+  const DeviceInfo gpu{.platform = "NVIDIA CUDA",
+                       .kind = DeviceKind::gpu,
+                       .compute_units = 132,
+                       .max_group_items = 1024,
+                       .local_bytes = 49152};
+  CHECK(shape_class({2000, 2000, 2000}, gpu) == "2048x2048-tile128x256");
+  CHECK(shape_class({2000, 2000, 2001}, gpu) == "2048x2048-tile128x256-ragged");
+  CHECK(shape_class({2200, 2200, 2200}, gpu) != shape_class({2048, 2048, 2048}, gpu));
+}
+
+TEST_CASE("lookup falls back from device to architecture to vendor to none") {
+  const Scratch scratch;
+  const std::string folder = scratch.path("tunings");
+  save_mark(folder, gpu_named("a", "old"), 1);
+  save_mark(folder, gpu_named("b", "new"), 0);
+  save_mark(folder, gpu_named("b", "new"), 2);
+  save_mark(folder, gpu_named("c", "new"), 3);
+  CHECK(marks(folder, gpu_named("c", "new")) == Marks{3, 2, 1});
+  CHECK(marks(folder, gpu_named("d", "old")).at(0) == 1);
+  CHECK(marks(folder, gpu_named("e", "")).size() == 3);
+  CHECK(marks(folder, {.name = "f", .vendor = "Another", .kind = DeviceKind::gpu}).empty());
+  CHECK(marks(folder, gpu_named("c", "new"), {999, 100, 300}).empty());
+}
+
+TEST_CASE("a CPU takes no tuning that was made for another vector unit") {
+  const Scratch scratch;
+  DeviceInfo cpu{
+      .name = "a", .vendor = "Example", .architecture = "avx512", .kind = DeviceKind::cpu};
+  save_mark(scratch.path(), cpu, 1);
+  cpu.architecture = "avx2";
+  CHECK(marks(scratch.path(), cpu).empty());
+}
+
+TEST_CASE("a tuning is set aside for one device and driver") {
+  const Scratch scratch;
+  DeviceInfo device = gpu_named("a", "new");
+  TuningStore(scratch.path()).set_aside(save_mark(scratch.path(), device, 1), device, "wrong");
+  CHECK(marks(scratch.path(), device).empty());
+  CHECK(marks(scratch.path(), gpu_named("b", "new")) == Marks{1});
+  device.driver = "2";
+  CHECK(marks(scratch.path(), device) == Marks{1});
+}
+
+TEST_CASE("a damaged or later tunings file costs a warning, and no other tuning") {
+  const Scratch scratch;
+  save_mark(scratch.path(), gpu_named("a", "new"), 1);
+  scratch.write("1.json", "{\"format\": 1, \"tun");
+  scratch.write("2.json", "{\"format\": 2}");
+  const std::vector<std::string> warnings = TuningStore(scratch.path()).warnings();
+  REQUIRE(warnings.size() == 2);
+  CHECK_THAT(warnings[0], Has("1.json is not used: it is damaged"));
+  CHECK_THAT(warnings[1], Has("needs a newer sgemm"));
+  CHECK(marks(scratch.path(), gpu_named("a", "new")) == Marks{1});
+}
+
+TEST_CASE("the shipped tunings cover the three architectures, and are points of fast's space") {
+  std::set<std::string> architectures;
+  for (const Tuning& tuning : parse_tunings(embedded_file("data/tunings.json"))) {
+    architectures.insert(tuning.architecture);
+    const DeviceInfo device{.kind = tuning.kind == "cpu" ? DeviceKind::cpu : DeviceKind::gpu,
+                            .max_group_items = 1024,
+                            .local_bytes = 227 * 1024};
+    Progress silent;
+    const Subject pinned =
+        make_subject({tuning.kernel, to_defines(tuning.parameters)}, device, tuning.shape, silent);
+    CHECK(pinned.space().locate(tuning.parameters));
+  }
+  CHECK(architectures == std::set<std::string>{"avx2", "avx512", "sm_90"});
+}
