@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "device/discovery.h"
 #include "device/nvidia.h"
-#include "gemm/gpu_path.h"
+#include "model/default_parameters.h"
 #include "support/property.h"
 #include "verify/data.h"
 

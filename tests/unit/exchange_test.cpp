@@ -117,16 +117,18 @@ TEST_CASE("a user's text stays text in every report of a tuning") {
   CHECK_THAT(format_tuning(result) + tuning_json(result), !Has("\x1b"));
 }
 
-TEST_CASE("the weightiest parameter is the one that moves the time") {
-  TuningResult result{.axes = {{"a", {0, 1, 2, 3, 4, 5}}, {"b", {0, 1}}, {"c", {7}}}};
-  for (int64_t i = 0; i < 12; i++) {
-    result.evaluations.push_back({.parameters = {{"a", i / 2}, {"b", i % 2}, {"c", 7}},
-                                  .times_ms = {double(10 + i / 2 + 20 * (i % 2))}});
+TEST_CASE("the weightiest parameters are those that move the time, even if only by their ratio") {
+  TuningResult result{.axes = {{"a", {0, 1}}, {"b", {0, 1, 2}}, {"c", {7}}, {"d", {0, 1, 2}}}};
+  for (int64_t i = 0; i < 18; i++) {
+    const int64_t b = i % 3;
+    const int64_t d = i / 3 % 3;
+    result.evaluations.push_back({.parameters = {{"a", i / 9}, {"b", b}, {"c", 7}, {"d", d}},
+                                  .times_ms = {(b == d ? 10 : 30) + (i < 9 ? 0.0 : 2.0)}});
   }
   const std::vector<Weight> weights = weigh_axes(result);
-  REQUIRE(weights.size() == 2);
-  CHECK(weights[0].axis->name == "b");
-  CHECK(weights[0].share > 0.9);
+  REQUIRE(weights.size() == 3);
+  CHECK(weights[2].axis->name == "a");
+  CHECK(weights[2].share < 0.1);
 }
 
 TEST_CASE("a gain is called noise when the finalists' intervals cannot tell them apart") {

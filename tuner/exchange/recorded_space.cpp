@@ -16,6 +16,22 @@ struct Recording {
   RecordedSpace::Entry entry;
 };
 
+// The lists of single runs are most of a cache file, and of the time that parsing it takes. They
+// are emptied, but for their line ends, if the entries have their means.
+std::string without_runs(std::string_view text) {
+  constexpr std::string_view kKey = R"("times": [)";
+  if (!contains(text, R"("time":)")) return std::string(text);
+  std::string rest;
+  for (size_t at = 0; (at = text.find(kKey)) != std::string_view::npos;) {
+    const size_t end = text.find(']', at);
+    if (end == std::string_view::npos) break;
+    rest.append(text.substr(0, at + kKey.size()));
+    rest.append(std::count(&text[at], &text[end], '\n'), '\n');
+    text.remove_prefix(end);
+  }
+  return rest.append(text);
+}
+
 // Kernel Tuner adds a line for each entry, and the closing braces only when it ends in good order.
 json parse_even_if_open(std::string text, Progress& progress) {
   try {
@@ -112,7 +128,7 @@ void add_axis(const std::string& name, const std::vector<Recording>& recordings,
 }  // namespace
 
 RecordedSpace read_recorded_space(const std::filesystem::path& path, Progress& progress) {
-  std::string text = read_json_text(path);
+  std::string text = without_runs(read_json_text(path));
   return in_json_file(path, [&] {
     const json document = parse_even_if_open(std::move(text), progress);
     const bool is_t4 = document.contains("results");

@@ -84,7 +84,7 @@ Data heat_map(const TuningResult& result, const std::vector<Weight>& weights) {
 }
 
 Data parameters_table(const std::vector<Weight>& weights) {
-  std::vector<std::vector<std::string>> rows = {{"parameter", "values", "variance explained"}};
+  std::vector<std::vector<std::string>> rows = {{"parameter", "values", "weight"}};
   for (const auto& [axis, share] : weights) {
     constexpr size_t kMostShown = 16;
     std::vector<std::string> values;

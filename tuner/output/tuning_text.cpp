@@ -71,14 +71,12 @@ std::string tuning_title(const TuningResult& result) {
 }
 
 std::string tuning_tally(const TuningResult& result) {
-  const auto ok = std::count_if(result.evaluations.begin(), result.evaluations.end(),
-                                [](const Evaluation& other) { return other.status == Status::ok; });
   return formatted("{} search, seed {}: {} evaluated{} of {}; {} ok", to_string(result.strategy),
                    result.seed, result.evaluations.size(),
                    result.resumed() > 0 ? formatted(" ({} resumed)", result.resumed()) : "",
                    result.allowed ? formatted("{} that the constraints allow", *result.allowed)
                                   : formatted("{:.3g} combinations", result.combinations),
-                   ok);
+                   result.count(Status::ok));
 }
 
 std::vector<std::string> tuning_verdict(const TuningResult& result) {

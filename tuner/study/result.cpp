@@ -11,6 +11,11 @@ int64_t TuningResult::resumed() const {
                        [](const Evaluation& evaluation) { return evaluation.resumed; });
 }
 
+int64_t TuningResult::count(Status status) const {
+  return std::count_if(evaluations.begin(), evaluations.end(),
+                       [&](const Evaluation& evaluation) { return evaluation.status == status; });
+}
+
 std::optional<double> TuningResult::gain() const {
   if (!best || final.original() == nullptr) return std::nullopt;
   return *final.original()->median_ms / best->median_ms;

@@ -40,6 +40,7 @@ struct TuningResult {
   std::map<std::string, std::string> files;  // that were written, by what they are
 
   int64_t resumed() const;
+  int64_t count(Status status) const;
   // The original's time over the winner's, from the final.
   std::optional<double> gain() const;
   std::optional<bool> gain_is_within_noise() const;
