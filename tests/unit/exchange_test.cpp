@@ -75,6 +75,9 @@ TEST_CASE("a T1 file gives the space, the launch, the shape and the search") {
   };
   CHECK_THROWS_WITH(changed("\"OpenCL\"", "\"CUDA\""), Has("t.json: its kernel is in 'CUDA'"));
   CHECK_THROWS_WITH(changed("[4, 8]", "[4 8]"), Has("the parameter 'GROUP_Y': expected ']'"));
+  CHECK(changed("\"Default\": 8", "\"Default\": 16.0").request.defaults.at("GROUP_X") == "16");
+  CHECK(changed("40", "\"41\"").shape == Shape{41, 50, 60});
+  CHECK_THROWS_WITH(changed("\"GROUP_X\"", "null"), Has("the key 'Name' must hold text"));
   CHECK_THROWS_WITH(changed("KernelFile", "File"), Has("the key 'KernelFile' is missing"));
 }
 
@@ -84,6 +87,10 @@ TEST_CASE("a cache file is read with its failures and its values of any type") {
   CHECK(result.describe(result.best.value().parameters) == R"(tile=16 type="=half" ratio=1.5)");
   CHECK(result.optimum_ms == 1.25);
   CHECK(group_failures(result.evaluations).size() == 2);
+
+  const Scratch scratch;
+  const std::string quoted = replacing(slurp(fixture("tuning/cache.json")), "1.25", "\"1.25\"");
+  CHECK(replayed(scratch.write("quoted", quoted)).optimum_ms == 1.25);
 }
 
 TEST_CASE("a cache file may be gzipped, left open or torn") {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "core/error.h"
 #include "core/format.h"
@@ -14,6 +16,32 @@ namespace sgemm {
 inline const nlohmann::json& member(const nlohmann::json& object, const std::string& key) {
   if (!object.contains(key)) throw InputError("the key " + quote(key) + " is missing");
   return object[key];
+}
+
+// A key that is missing or null has the `usual` text, or with none is an error.
+inline std::string text_member(const nlohmann::json& object, const std::string& key,
+                               const std::optional<std::string>& usual = std::nullopt) {
+  if (usual && (!object.contains(key) || object[key].is_null())) return *usual;
+  if (!member(object, key).is_string())
+    throw InputError("the key " + quote(key) + " must hold text");
+  return object[key];
+}
+
+// A number, also if it is in quotes.
+inline std::optional<double> as_number(const nlohmann::json& value) {
+  if (value.is_number()) return value.get<double>();
+  if (!value.is_string()) return std::nullopt;
+  const auto inner = nlohmann::json::parse(value.get<std::string>(), nullptr, false);
+  return inner.is_number() ? std::optional(inner.get<double>()) : std::nullopt;
+}
+
+// 16, 16.0 or "16".
+inline std::optional<int64_t> as_integer(const nlohmann::json& value) {
+  constexpr double kLargestExact = 9e15;
+  const std::optional<double> number = as_number(value);
+  if (!number || *number != std::floor(*number) || std::abs(*number) > kLargestExact)
+    return std::nullopt;
+  return int64_t(*number);
 }
 
 // Calls `read`, and puts the file's name before any mistake that it finds.

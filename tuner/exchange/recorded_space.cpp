@@ -35,7 +35,7 @@ std::string without_runs(std::string_view text) {
 // Kernel Tuner adds a line for each entry, and the closing braces only when it ends in good order.
 json parse_even_if_open(std::string text, Progress& progress) {
   try {
-    return json::parse(text);
+    return json::parse(text, nullptr, true, true);
   } catch (const json::parse_error& error) {
     if (error.byte < text.size() || !contains(text, "\"cache\"")) throw;
     for (const char* ending : {"}}", "}", "}}"}) {
@@ -53,8 +53,8 @@ json parse_even_if_open(std::string text, Progress& progress) {
 
 // Early versions of Kernel Tuner give a failure the time 1e20.
 std::optional<double> valid_ms(const json& time) {
-  if (!time.is_number() || time <= 0 || time >= 1e19) return std::nullopt;
-  return time.get<double>();
+  const std::optional<double> ms = as_number(time);
+  return ms && *ms > 0 && *ms < 1e19 ? ms : std::nullopt;
 }
 
 std::optional<double> mean_ms(const json& times) {
@@ -81,9 +81,9 @@ std::vector<Recording> cache_recordings(const json& document) {
 std::optional<double> t4_ms(const json& result) {
   static const std::map<std::string, double> units = {{"s", 1e3}, {"us", 1e-3}, {"ns", 1e-6}};
   for (const json& measurement : result.value("measurements", json::array())) {
-    if (lowercase(measurement.value("name", "")) != "time") continue;
+    if (lowercase(text_member(measurement, "name", "")) != "time") continue;
     const auto ms = valid_ms(member(measurement, "value"));
-    const auto unit = units.find(measurement.value("unit", ""));
+    const auto unit = units.find(text_member(measurement, "unit", ""));
     return ms && unit != units.end() ? *ms * unit->second : ms;
   }
   return mean_ms(member(result, "times").value("runtimes", json::array()));
@@ -95,7 +95,7 @@ std::vector<Recording> t4_recordings(const json& document) {
                                                          {"timeout", Status::timeout}};
   std::vector<Recording> recordings;
   for (const json& result : document["results"]) {
-    const std::string invalidity = member(result, "invalidity");
+    const std::string invalidity = text_member(result, "invalidity");
     if (invalidity == "constraints") continue;
     const auto ms = invalidity == "correct" ? t4_ms(result) : std::nullopt;
     const Status failure = statuses.contains(invalidity) ? statuses.at(invalidity) : Status::crash;
@@ -110,7 +110,12 @@ std::vector<Recording> t4_recordings(const json& document) {
 void add_axis(const std::string& name, const std::vector<Recording>& recordings,
               RecordedSpace& space, std::vector<Point>& points) {
   std::map<json, int> places;
-  for (const Recording& recording : recordings) places[member(*recording.configuration, name)];
+  const auto value_in = [&](const Recording& recording) {
+    const json& value = member(*recording.configuration, name);
+    const auto whole = as_integer(value);
+    return whole ? json(*whole) : value;
+  };
+  for (const Recording& recording : recordings) places[value_in(recording)];
   Axis& axis = space.axes.emplace_back(Axis{name});
   const bool integers = std::all_of(places.begin(), places.end(), [](const auto& entry) {
     return entry.first.is_number_integer();
@@ -122,7 +127,7 @@ void add_axis(const std::string& name, const std::vector<Recording>& recordings,
     axis.ordered = axis.ordered && value.is_number();
   }
   for (size_t i = 0; i < recordings.size(); i++)
-    points[i].push_back(places.at((*recordings[i].configuration)[name]));
+    points[i].push_back(places.at(value_in(recordings[i])));
 }
 
 }  // namespace
@@ -140,8 +145,8 @@ RecordedSpace read_recorded_space(const std::filesystem::path& path, Progress& p
 
     const json names = is_t4 ? document.value("metadata", json::object()) : json();
     const json& about = is_t4 ? names : document;
-    RecordedSpace space{about.value("kernel_name", path.filename().string()),
-                        about.value("device_name", "an unnamed device")};
+    RecordedSpace space{text_member(about, "kernel_name", path.filename().string()),
+                        text_member(about, "device_name", "an unnamed device")};
     std::vector<Point> points(recordings.size());
     if (is_t4) {
       for (const auto& entry : recordings[0].configuration->items())

@@ -28,18 +28,17 @@ auto in_part(const std::string& part, Read read) {
 
 void read_space(const json& space, SubjectRequest& request) {
   for (const json& parameter : member(space, "TuningParameters")) {
-    const std::string name = member(parameter, "Name");
+    const std::string name = text_member(parameter, "Name");
     in_part("the parameter " + quote(name), [&] {
       if (!is_identifier(name)) throw InputError("it must be a C name");
-      if (lowercase(parameter.value("Type", "")) == "string")
+      if (lowercase(text_member(parameter, "Type", "")) == "string")
         throw InputError("only whole numbers can be tuned; give a fixed string with -D");
       const std::vector<int64_t>& values = request.manifest.parameters[name] =
           evaluate_python_list(python_text(member(parameter, "Values")));
       if (values.empty()) throw InputError("it has no values");
-      const json usual = parameter.value("Default", json());
-      if (usual.is_number_integer() || values.size() == 1)
-        request.defaults[name] =
-            usual.is_number_integer() ? usual.dump() : std::to_string(values[0]);
+      const auto usual = as_integer(parameter.value("Default", json()));
+      if (usual || values.size() == 1)
+        request.defaults[name] = std::to_string(usual.value_or(values[0]));
     });
   }
   for (const json& condition : space.value("Conditions", json::array())) {
@@ -64,7 +63,7 @@ void read_launch(const json& kernel, Manifest& manifest) {
   const std::vector<std::string> global = sizes_of(kernel.value("GlobalSize", json::object()));
   const std::string all = join(split(join(global, " "), '/'), " ");  // to C, // is a comment
   if (!mentions(all, "M") && !mentions(all, "N")) return;
-  const bool counts_groups = lowercase(kernel.value("GlobalSizeType", "OpenCL")) != "opencl";
+  const bool counts_groups = lowercase(text_member(kernel, "GlobalSizeType", "OpenCL")) != "opencl";
   for (size_t i = 0; i < std::max(global.size(), manifest.local.size()); i++) {
     const std::string size =
         i < global.size() ? in_part("GlobalSize", [&] { return translate_python(global[i]); })
@@ -98,10 +97,10 @@ void read_compiler_options(const json& kernel, SubjectRequest& request, Progress
 std::optional<Shape> read_shape(const json& kernel) {
   std::map<std::string, int64_t> sizes;
   for (const json& argument : kernel.value("Arguments", json::array())) {
-    const std::string name = lowercase(argument.value("Name", ""));
-    const json value = argument.value("FillValue", json());
-    if ((name == "m" || name == "n" || name == "k") && value.is_number())
-      sizes[name] = parse_size(formatted("{:.0f}", value.get<double>()), "the argument " + name);
+    const std::string name = lowercase(text_member(argument, "Name", ""));
+    const auto value = as_integer(argument.value("FillValue", json()));
+    if ((name == "m" || name == "n" || name == "k") && value)
+      sizes[name] = parse_size(std::to_string(*value), "the argument " + name);
   }
   if (sizes.size() < 3) return std::nullopt;
   return Shape{sizes["m"], sizes["n"], sizes["k"]};
@@ -110,9 +109,9 @@ std::optional<Shape> read_shape(const json& kernel) {
 std::optional<Budget> read_budget(const json& limits, const ParameterValues& parameters) {
   std::optional<Budget> budget;
   for (const json& limit : limits) {
-    const std::string type = member(limit, "Type");
-    double value = member(limit, "BudgetValue");
-    if (!(value > 0)) throw InputError("Budget: BudgetValue must be above 0");
+    const std::string type = text_member(limit, "Type");
+    double value = as_number(member(limit, "BudgetValue")).value_or(0);
+    if (!(value > 0)) throw InputError("Budget: BudgetValue must be a number above 0");
     if (!budget) budget.emplace();
     if (type == "TuningDuration") {
       budget->seconds = value;
@@ -145,23 +144,22 @@ T1Input read_t1(const std::filesystem::path& path, Progress& progress) {
     if (document.contains("cache") || document.contains("results"))
       throw InputError("it holds results, not a T1 problem; put --replay before it");
     const json& kernel = member(document, "KernelSpecification");
-    if (const std::string language = kernel.value("Language", "OpenCL");
+    if (const std::string language = text_member(kernel, "Language", "OpenCL");
         lowercase(language) != "opencl")
       throw InputError("its kernel is in " + quote(language) + ", and sgemm runs OpenCL only");
 
     T1Input input{.shape = read_shape(kernel)};
     SubjectRequest& request = input.request;
-    const std::string file =
-        join(split(member(kernel, "KernelFile").get<std::string>(), '\\'), "/");
+    const std::string file = join(split(text_member(kernel, "KernelFile"), '\\'), "/");
     request.kernel = (path.has_parent_path() ? path.parent_path() : ".") / file;
-    request.manifest.entry = kernel.value("KernelName", "");
+    request.manifest.entry = text_member(kernel, "KernelName", "");
     read_space(member(document, "ConfigurationSpace"), request);
     read_launch(kernel, request.manifest);
     read_compiler_options(kernel, request, progress);
     input.budget =
         read_budget(document.value("Budget", json::array()), request.manifest.parameters);
     if (document.contains("Search"))
-      input.strategy = read_strategy(lowercase(document["Search"].value("Name", "")));
+      input.strategy = read_strategy(lowercase(text_member(document["Search"], "Name", "")));
     return input;
   });
 }

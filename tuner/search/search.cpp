@@ -45,7 +45,7 @@ bool Search::gave_up() const {
 }
 
 std::optional<Point> Search::take_in_order() {
-  while (const auto point = space_.after(cursor_)) {
+  while (auto point = space_.after(cursor_)) {
     cursor_ = point;
     if (take(*point)) return point;
     if (gave_up()) break;

@@ -28,7 +28,7 @@ class Journal {
   void append(const Record& record);
 
  private:
-  std::optional<Record> parse(std::string_view line);
+  std::optional<Record> parse(std::string_view text);
 
   std::filesystem::path path_;
   std::string study_;
