@@ -56,7 +56,7 @@ TuningResult tune_kernel(const Arguments& arguments, Progress& progress) {
 
   TuningResult result = run_study(subject, options, settings, progress);
   result.files["journal"] = options.journal;
-  if (result.best && is_file) save_tuned_kernel(subject, folder, result);
+  if (is_file) save_tuned_kernel(subject, folder, result);
   if (result.best && !is_file) save_tuning(store, result);
   save_reports(folder, result);
   return result;

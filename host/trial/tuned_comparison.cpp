@@ -36,10 +36,11 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload,
     outcomes = comparison_with(all).run(workload, sink);
     again = false;
     for (size_t i = 0; i < all.size(); i++) {
-      // These two depend on the user's limit and on the size, and are no fault of a tuning's.
+      // These come of the size, the user's limit or the machine, and are no fault of a tuning's.
       const Status status = outcomes[i].status;
-      const bool excused =
-          status == Status::unsupported || (status == Status::timeout && settings_.timeout_seconds);
+      const bool excused = status == Status::unsupported ||
+                           (status == Status::timeout && settings_.timeout_seconds) ||
+                           tells_of_outside_kill(outcomes[i].message);
       if (all[i].current() == nullptr || status == Status::ok || excused) continue;
       all[i].failures.push_back(formatted("{}: {}", to_string(status), outcomes[i].message));
       again = true;

@@ -81,6 +81,8 @@ fs::path TuningStore::save(const Tuning& tuning, const DeviceInfo& device) const
                           digest({device.name, device.architecture}).substr(0, 8));
   create_folder(folder_);
   write_file(file, {format_tunings({tuning})});
+  std::error_code ignored;
+  fs::remove(marker(tuning, device), ignored);
   return file;
 }
 

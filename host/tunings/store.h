@@ -32,7 +32,8 @@ class TuningStore {
   std::vector<FoundTuning> find(std::string_view kernel, const DeviceInfo& device,
                                 const Shape& shape) const;
 
-  // Replaces the device's tuning for that class, and returns the file. Throws MachineError.
+  // Replaces the device's tuning for that class, even one that was set aside, and returns the file.
+  // Throws MachineError.
   std::filesystem::path save(const Tuning& tuning, const DeviceInfo& device) const;
 
   // Keeps the tuning from this device for as long as it has this driver, by a file that holds the

@@ -79,6 +79,17 @@ TEST_CASE("faults are outcomes, and a configuration that fails at the edges does
   CHECK(narrow["best"]["wrong_on"][0] == json{130, 293, 237});
 }
 
+TEST_CASE("a winner needs no larger multiple, and takes no shorter length, than the original") {
+  const Tuner tuner;
+  const json result = tuner.tune({fixture("tuning/narrow.cl"), "--param", "STEP=2,8", "--param",
+                                  "CAPACITY=640,1024", "--constraint", "K % STEP == 0"});
+  REQUIRE(result["evaluated"] == 4);
+  CHECK(result["best"]["params"] == json{{"CAPACITY", 1024}, {"STEP", 2}});
+  for (const json& entry : result["configurations"])
+    CHECK((entry["status"] == "ok") == (entry["params"] == result["best"]["params"]));
+  CHECK_THAT(slurp(result["files"]["manifest"]), !Has("K % STEP"));
+}
+
 TEST_CASE("when every configuration fails there is a report, no tuned file, and exit code 1") {
   const Tuner tuner;
   const json result = tuner.tune({fixture("tuning/modes.cl"), "--param", "MODE=1,4"}, 1);

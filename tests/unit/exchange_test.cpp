@@ -114,6 +114,9 @@ TEST_CASE("T4 results replay as the space that they came from") {
   CHECK(again.evaluations.size() == 5);
   CHECK(again.best.value().median_ms == 1.25);
   CHECK(again.device.name == "Made-up <b>device</b>");
+  CHECK(replayed(scratch.write("us", R"({"metadata": {"timeunit": "Microseconds"}, "results": [
+      {"configuration": {"a": 1}, "invalidity": "correct", "times": {"runtimes": [500, 1500]}}]})"))
+            .optimum_ms == 1);
 }
 
 TEST_CASE("a user's text stays text in every report of a tuning") {

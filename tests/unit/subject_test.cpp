@@ -5,6 +5,7 @@
 #include "output/tuned_source.h"
 #include "subject/proposal.h"
 #include "subject/screen.h"
+#include "subject/settling.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
@@ -134,6 +135,39 @@ TEST_CASE("given parameters replace the proposed ones, and -D pins one") {
       subject_of({.kernel = file, .manifest = {.parameters = {{"TILE", {32, 8, 32}}}}});
   CHECK(names(given) == Texts{"TILE"});
   CHECK(given.axes[0].values == Numbers{8, 32});
+}
+
+TEST_CASE("a parameter that the file does not define starts at its first allowed value") {
+  const Scratch scratch;
+  const std::string file = scratch.write("k.cl", "__kernel void sgemm(int i) { i = T; }");
+  const auto with = [&](const Numbers& values, const Texts& constraints) {
+    return subject_of(
+        {.kernel = file, .manifest = {.constraints = constraints, .parameters = {{"T", values}}}});
+  };
+  CHECK(with({16, 2, 8}, {}).original_values.at("T") == 16);
+  CHECK(with({16, 2, 8}, {"T == 8"}).original_values.at("T") == 8);
+  CHECK(with({16, 2, 8}, {}).code_identity == with({4}, {}).code_identity);
+}
+
+TEST_CASE("running the original settles the entry's constants and the local size") {
+  const Scratch scratch;
+  const std::string file = scratch.write("k.cl", R"(
+      #define OWN 4
+      #define OTHER 8
+      __kernel __attribute__((reqd_work_group_size(OTHER, 1, 1))) void turn(int i) { i = OTHER; }
+      __kernel void sgemm(int i) { i = OWN + get_global_id(0) + get_global_id(1); })");
+  const auto settled = [&](const Manifest& given, bool local_is_free) {
+    Subject subject = subject_of({.kernel = file, .manifest = given});
+    settle_axes(subject, {.entry = "sgemm", .local = {"16", "4"}}, local_is_free, kLittleGpu);
+    ParameterValues axes;
+    for (const Axis& axis : subject.axes) axes[axis.name] = axis.values;
+    return axes;
+  };
+  CHECK(settled({}, false) == ParameterValues{{"OWN", {1, 2, 4, 8, 16}}});
+  CHECK(settled({.constraints = {"LOCAL_X > 4"}}, true).size() == 3);
+  CHECK_THROWS_WITH(settled({.constraints = {"LOCAL_X > 4"}}, false), Has("is not free"));
+  CHECK(settled({.parameters = {{"LOCAL_X", {8}}}}, true) ==
+        ParameterValues{{"LOCAL_X", {8}}, {"LOCAL_Y", {4}}});
 }
 
 TEST_CASE("a name that is not the kernel's is an error, with its place") {

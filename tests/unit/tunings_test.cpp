@@ -89,6 +89,8 @@ TEST_CASE("a tuning is set aside for one device and driver") {
   CHECK(marks(scratch.path(), gpu_named("b", "new")) == Marks{1});
   device.driver = "2";
   CHECK(marks(scratch.path(), device) == Marks{1});
+  save_mark(scratch.path(), gpu_named("a", "new"), 1);
+  CHECK(marks(scratch.path(), gpu_named("a", "new")) == Marks{1});
 }
 
 TEST_CASE("a damaged or later tunings file costs a warning, and no other tuning") {

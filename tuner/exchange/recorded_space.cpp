@@ -78,26 +78,39 @@ std::vector<Recording> cache_recordings(const json& document) {
   return recordings;
 }
 
-std::optional<double> t4_ms(const json& result) {
-  static const std::map<std::string, double> units = {{"s", 1e3}, {"us", 1e-3}, {"ns", 1e-6}};
+// Writers spell a unit in many ways, and put it on each measurement or once on the file.
+double unit_ms(const std::string& unit, double usual) {
+  const std::string name = lowercase(unit);
+  if (name == "s" || name.starts_with("sec")) return 1e3;
+  if (name == "ms" || name.starts_with("mil")) return 1;
+  if (name == "us" || name == "\u00b5s" || name.starts_with("micro")) return 1e-3;
+  if (name == "ns" || name.starts_with("nano")) return 1e-6;
+  if (!name.empty()) throw InputError(quote(unit) + " is not a unit of time; give ms, us, ns or s");
+  return usual;
+}
+
+std::optional<double> t4_ms(const json& result, double usual_unit) {
+  const auto scaled = [](std::optional<double> time, double unit) {
+    return time ? *time * unit : time;
+  };
   for (const json& measurement : result.value("measurements", json::array())) {
-    if (lowercase(text_member(measurement, "name", "")) != "time") continue;
-    const auto ms = valid_ms(member(measurement, "value"));
-    const auto unit = units.find(text_member(measurement, "unit", ""));
-    return ms && unit != units.end() ? *ms * unit->second : ms;
+    if (lowercase(text_member(measurement, "name", "")) == "time")
+      return scaled(valid_ms(member(measurement, "value")),
+                    unit_ms(text_member(measurement, "unit", ""), usual_unit));
   }
-  return mean_ms(member(result, "times").value("runtimes", json::array()));
+  return scaled(mean_ms(member(result, "times").value("runtimes", json::array())), usual_unit);
 }
 
 std::vector<Recording> t4_recordings(const json& document) {
   static const std::map<std::string, Status> statuses = {{"correctness", Status::wrong},
                                                          {"compile", Status::build_error},
                                                          {"timeout", Status::timeout}};
+  const double unit = unit_ms(text_member(document.value("metadata", json()), "timeunit", ""), 1);
   std::vector<Recording> recordings;
   for (const json& result : document["results"]) {
     const std::string invalidity = text_member(result, "invalidity");
     if (invalidity == "constraints") continue;
-    const auto ms = invalidity == "correct" ? t4_ms(result) : std::nullopt;
+    const auto ms = invalidity == "correct" ? t4_ms(result, unit) : std::nullopt;
     const Status failure = statuses.contains(invalidity) ? statuses.at(invalidity) : Status::crash;
     recordings.push_back(
         {&member(result, "configuration"),

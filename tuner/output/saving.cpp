@@ -16,6 +16,13 @@ void save_tuned_kernel(const Subject& subject, const std::filesystem::path& fold
                        TuningResult& result) {
   // The ending keeps it from ever being the user's own file.
   const std::string stem = folder / std::filesystem::path(subject.original.name).stem();
+  std::error_code ignored;
+  if (!result.best) {
+    if (std::filesystem::exists(stem + ".tuned.cl", ignored))
+      result.notes.push_back(stem +
+                             ".tuned.cl is left from an earlier tuning, and is not of this one.");
+    return;
+  }
   const std::string source = tuned_source(subject.configured(result.best->parameters));
   const std::string heading = formatted("# Tuned: {}\n", tuning_title(result));
 

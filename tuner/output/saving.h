@@ -11,7 +11,7 @@
 
 namespace sgemm {
 
-// The winner of a .cl file, and its manifest.
+// The winner of a .cl file, and its manifest, if there is a winner.
 void save_tuned_kernel(const Subject& subject, const std::filesystem::path& folder,
                        TuningResult& result);
 

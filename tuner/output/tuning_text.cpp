@@ -102,12 +102,12 @@ std::vector<std::string> tuning_verdict(const TuningResult& result) {
   if (!coverage.right.empty())
     lines.push_back("It is also right at " + list_shapes(coverage.right) + ".");
   if (!coverage.wrong.empty()) {
+    const std::vector<Shape>& known = result.original->coverage.wrong;
+    const bool shared = std::all_of(
+        coverage.wrong.begin(), coverage.wrong.end(),
+        [&](const Shape& shape) { return std::count(known.begin(), known.end(), shape) > 0; });
     lines.push_back(formatted("It is NOT right at {}{}.", list_shapes(coverage.wrong),
-                              std::is_permutation(coverage.wrong.begin(), coverage.wrong.end(),
-                                                  result.original->coverage.wrong.begin(),
-                                                  result.original->coverage.wrong.end())
-                                  ? ", and neither is the original"
-                                  : ""));
+                              shared ? ", and neither is the original" : ""));
   }
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
   return lines;

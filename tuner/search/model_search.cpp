@@ -43,7 +43,10 @@ class ModelSearch : public Search {
 
   std::optional<Point> next() override {
     constexpr size_t kRandomStart = 10;
-    const bool can_model = timed_.size() >= 2 && timed_.size() + failed_.size() >= kRandomStart;
+    // Where most draws fail, more of them would tell less than the surroundings of a success.
+    const bool mostly_failing = failed_.size() >= timed_.size() + 3;
+    const bool can_model =
+        !timed_.empty() && (mostly_failing || timed_.size() + failed_.size() >= kRandomStart);
     std::optional<Point> point = can_model ? take_most_promising() : std::nullopt;
     if (!point) point = take_at_random();
     if (point) pending_.insert(*point);

@@ -65,8 +65,7 @@ void Exploration::absorb_new(const Ledger& ledger, Bench& bench) {
     absorb(ledger.evaluations()[absorbed_], bench);
   }
   if (resumed && before <= 1 && std::ssize(evaluations_) > before)
-    progress_.announce(
-        formatted("resuming with {} configurations from the journal", evaluations_.size()));
+    progress_.announce(formatted("resuming from the journal, with {} done", evaluations_.size()));
 }
 
 // The journal may also hold configurations of another space.

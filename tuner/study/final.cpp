@@ -41,9 +41,8 @@ bool is_faster(const Finalist& a, const Finalist& b) {
 
 }  // namespace
 
-Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
-                const std::vector<Shape>& required, const Variables& constants,
-                const Settings& settings, Progress& progress) {
+Final run_final(const std::vector<Entrant>& entrants, const Shape& shape, const Coverage& original,
+                const std::vector<Shape>& required, const Settings& settings, Progress& progress) {
   Final final = compare(entrants, shape, settings, progress);
   std::vector<size_t> order(entrants.size());
   std::iota(order.begin(), order.end(), 0);
@@ -55,7 +54,9 @@ Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
     progress.step("checking the winner on other shapes");
     Row row(entrants[i].contender, settings);
     row.begin(shape, progress);
-    const Coverage coverage = survey_shapes(row, constants, settings.device);
+    const Coverage coverage = original.right.empty()
+                                  ? survey_shapes(row, finalist.parameters, settings.device)
+                                  : repeat_survey(row, original, settings.device);
     const auto lost = std::find_first_of(required.begin(), required.end(), coverage.wrong.begin(),
                                          coverage.wrong.end());
     if (lost == required.end()) {

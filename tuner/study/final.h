@@ -14,11 +14,10 @@ struct Entrant {
 };
 
 // Puts the entrants through every check, and times them in turns. The fastest that may win is then
-// tried on other shapes, and gives way to the next if it fails on one of the `required`.
-// `constants` are the original's.
-Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
-                const std::vector<Shape>& required, const Variables& constants,
-                const Settings& settings, Progress& progress);
+// tried on the shapes that the original was, and gives way to the next if it fails on one of the
+// `required`.
+Final run_final(const std::vector<Entrant>& entrants, const Shape& shape, const Coverage& original,
+                const std::vector<Shape>& required, const Settings& settings, Progress& progress);
 
 // Whether a final that has been run stands for one between these entrants.
 bool stands_for(const Final& final, const std::vector<Entrant>& entrants);

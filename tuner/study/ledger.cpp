@@ -48,6 +48,7 @@ void Ledger::catch_up() {
 }
 
 void Ledger::add(Original original) {
+  original.evaluation.parameters = undefined_values_;
   stamp(original.evaluation);
   journal_.append(original);
   keep(std::move(original));
@@ -73,7 +74,11 @@ void Ledger::stamp(Evaluation& evaluation) {
 
 void Ledger::keep(Record record) {
   if (auto* original = std::get_if<Original>(&record)) {
-    if (!original_) original_ = std::move(*original);
+    if (original->evaluation.parameters != undefined_values_) {
+      keep(std::move(original->evaluation));
+    } else if (!original_) {
+      original_ = std::move(*original);
+    }
   } else if (auto* evaluation = std::get_if<Evaluation>(&record)) {
     if (evaluated_.insert(evaluation->parameters).second)
       evaluations_.push_back(std::move(*evaluation));

@@ -12,7 +12,10 @@ namespace sgemm {
 // A study's records: those of the journal, and its own, which it journals as they come.
 class Ledger {
  public:
-  explicit Ledger(Journal journal) : journal_(std::move(journal)) {}
+  // `undefined_values` are what the original takes for parameters that its file does not define.
+  // An earlier original with other values is just another configuration.
+  Ledger(Journal journal, Variables undefined_values)
+      : journal_(std::move(journal)), undefined_values_(std::move(undefined_values)) {}
 
   // Takes in what earlier runs and other tuners have added, and starts the clock for the next
   // record.
@@ -34,6 +37,7 @@ class Ledger {
   void keep(Record record);
 
   Journal journal_;
+  Variables undefined_values_;
   HostClock since_last_record_;
   std::optional<Original> original_;
   std::vector<Evaluation> evaluations_;

@@ -4,15 +4,20 @@
 #include "trial/row.h"
 
 // Small shapes that tell whether a configuration copes with all the sizes that the original does.
+// Each function needs a row that has begun.
 
 namespace sgemm {
 
 // Checks the row on small integers. A fault becomes the row's status.
 void check_on(Row& row, const Shape& shape, const DeviceInfo& device);
 
-// Tries ragged shapes, and odd multiples of the likely tiles and of `constants`; the roundest comes
-// first. The row must have begun; its status means nothing afterwards.
+// Finds the shapes that mark out what the kernel can do: ragged ones, the least multiple that it
+// needs of each size, and the greatest length that it takes. `constants` are the kernel's own,
+// which those often are. The roundest shape comes first. The row's status means nothing afterwards.
 Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& device);
+
+// The same for the shapes that another kernel's survey found.
+Coverage repeat_survey(Row& row, const Coverage& other, const DeviceInfo& device);
 
 // Puts the shape before a message.
 std::string on_other_shape(const Shape& shape, const std::string& message);

@@ -9,6 +9,7 @@
 #include "core/strings.h"
 #include "study/exploration.h"
 #include "study/final.h"
+#include "subject/settling.h"
 
 namespace sgemm {
 namespace {
@@ -20,12 +21,7 @@ namespace {
                 join(reasons, "\n  ")));
 }
 
-Variables original_parameters(Subject& subject, const Original& original) {
-  const std::vector<std::string>& local = original.evaluation.launch.local;
-  for (size_t i = 0; subject.local_is_unsaid() && i < std::min<size_t>(2, local.size()); i++) {
-    if (const auto size = parse_integer(local[i]))
-      subject.original_values[kLocalNames.at(i)] = *size;
-  }
+Variables original_parameters(const Subject& subject) {
   Variables parameters;
   for (const Axis& axis : subject.axes) {
     const auto found = subject.original_values.find(axis.name);
@@ -130,7 +126,10 @@ Manifest winners_manifest(const Subject& subject, const TuningResult& result,
   const bool given = !subject.original.manifest.global.empty();
   const std::optional<Manifest> general = given ? std::nullopt : rule.general_launch();
   Manifest launch = general.value_or(winner->launch);
-  launch.constraints = subject.constraints;
+  // One on the sizes that was given for this search alone would bar the kernel from other sizes.
+  launch.constraints = subject.original.manifest.constraints;
+  std::remove_copy_if(subject.constraints.begin(), subject.constraints.end(),
+                      std::back_inserter(launch.constraints), names_a_size);
   const Contender contender = subject.configured(best, launch);
   Manifest manifest = contender.manifest;
   // What is left of a constraint on the local size alone says nothing.
@@ -169,7 +168,8 @@ TuningResult run_study(Subject subject, const StudyOptions& options, const Setti
   if (!subject.space().after(std::nullopt)) refuse_empty_space(subject.constraints);
   create_folder(options.journal.parent_path());
   Ledger ledger(Journal(options.journal, study_key(subject, settings.device, options),
-                        settings.timeout_seconds));
+                        settings.timeout_seconds),
+                subject.undefined_values);
   DeviceQueue queue(settings.device, progress);
   Bench bench(settings, options.shape, progress);
   queue.take_turn([&] {
@@ -183,8 +183,8 @@ TuningResult run_study(Subject subject, const StudyOptions& options, const Setti
                                 ledger.damaged_lines(), options.journal.string()));
   }
   Original original = *ledger.original();
-  if (subject.proposed && original.local_is_free) subject.add_local_axes(settings.device);
-  original.evaluation.parameters = original_parameters(subject, original);
+  settle_axes(subject, original.evaluation.launch, original.local_is_free, settings.device);
+  original.evaluation.parameters = original_parameters(subject);
   if (const Evaluation& evaluation = original.evaluation; evaluation.status != Status::ok) {
     progress.announce(formatted("warning: the original is {}: {}", to_string(evaluation.status),
                                 evaluation.message));
@@ -213,8 +213,8 @@ TuningResult run_study(Subject subject, const StudyOptions& options, const Setti
       progress.announce(formatted("measuring the {} finalist(s) side by side", entrants.size()));
       Settings timing = settings;
       timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
-      ledger.add(run_final(entrants, options.shape, exploration.required_shapes(),
-                           subject.original_values, timing, progress));
+      ledger.add(run_final(entrants, options.shape, original.coverage,
+                           exploration.required_shapes(), timing, progress));
     });
     result.final = *std::find_if(ledger.finals().begin(), ledger.finals().end(), fits);
     take_back_failures(result.final, result);

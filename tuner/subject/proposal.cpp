@@ -35,6 +35,23 @@ Names with_ingredients(Names names, std::string_view source, const Constants& co
   return names;
 }
 
+// With no entry given, it leaves all.
+std::vector<Token> without_other_kernels(Tokens code, std::string_view entry) {
+  std::vector<Token> kept;
+  size_t start = 0;  // of the declaration, at the outermost level
+  for (size_t i = 0; i < code.size(); i++) {
+    if (code[i].text != "{" && code[i].text != ";" && i + 1 < code.size()) continue;
+    Names heading;
+    add_names(code.subspan(start, i - start), heading);
+    i += bracketed(code.subspan(i)).size() - 1;
+    const bool is_kernel = heading.contains("__kernel") || heading.contains("kernel");
+    if (!is_kernel || entry.empty() || heading.contains(entry))
+      kept.insert(kept.end(), &code[start], &code[i] + 1);
+    start = i + 1;
+  }
+  return kept;
+}
+
 struct Uses {
   Names anywhere;
   Names in_conditions;
@@ -49,7 +66,7 @@ Uses find_uses(std::string_view source, const Manifest& manifest) {
     if (directive == "if" || directive == "elif") add_names(line, uses.in_conditions);
     if (directive == "pragma") add_names(line, uses.anywhere);
   }
-  const std::vector<Token> code = active_code(source);
+  const std::vector<Token> code = without_other_kernels(active_code(source), manifest.entry);
   bool in_local = false;
   for (size_t i = 0; i < code.size(); i++) {
     const std::string_view text = code[i].text;

@@ -1,13 +1,13 @@
 #include "subject/subject.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
 #include "core/error.h"
 #include "core/format.h"
 #include "core/strings.h"
-#include "kernel/clues.h"
 #include "subject/built_ins.h"
 #include "subject/proposal.h"
 #include "trial/contenders.h"
@@ -65,19 +65,34 @@ void require_effect(const Subject& subject, const std::string& name) {
                              names.empty() ? "" : "; its constants are " + join(names, ", ")));
 }
 
-// A parameter that the file leaves to the compiler's -D starts at a value that the constraints
-// allow.
+// A parameter that the file leaves to the compiler's -D starts as it does in `run`, at its first
+// value, unless a constraint rules that out.
 void start_undefined_parameters(Subject& subject, const SubjectRequest& request) {
-  Defines& defines = subject.original.defines;
-  const auto is_open = [&](const auto& define) { return !request.defines.contains(define.first); };
-  if (std::none_of(defines.begin(), defines.end(), is_open)) return;
-  const Space space = subject.space();
-  const auto first = space.after(std::nullopt);
-  Defines starts = request.defaults;
-  if (first) starts.merge(to_defines(space.values_at(*first)));
-  for (auto& define : defines) {
-    if (is_open(define) && starts.contains(define.first)) define.second = starts[define.first];
+  Variables& values = subject.undefined_values;
+  for (const auto& [name, first] : subject.original.defines) {
+    if (request.defines.contains(name)) continue;
+    const auto usual = request.defaults.find(name);
+    values[name] =
+        parse_integer(usual != request.defaults.end() ? usual->second : first).value_or(0);
   }
+  Variables variables = values;
+  variables.merge(find_constants(compiled_text(subject.original)).values);
+  variables.insert(subject.fixed.begin(), subject.fixed.end());
+  const auto holds = [&](const std::string& text) { return Expression(text).holds(variables); };
+  if (!values.empty() &&
+      !std::all_of(subject.constraints.begin(), subject.constraints.end(), holds)) {
+    const Space space = subject.space();
+    if (const auto first = space.after(std::nullopt)) {
+      Variables allowed = space.values_at(*first);
+      for (auto& [name, value] : values) value = allowed.emplace(name, value).first->second;
+    }
+  }
+  for (const std::string& name : kLocalNames) {
+    if (uses_name(subject.original, name)) continue;
+    values.erase(name);
+    subject.original.defines.erase(name);
+  }
+  for (const auto& [name, value] : to_defines(values)) subject.original.defines[name] = value;
 }
 
 Subject file_subject(const SubjectRequest& request, Variables fixed, const Shape& shape,
@@ -110,21 +125,19 @@ Subject file_subject(const SubjectRequest& request, Variables fixed, const Shape
   fixed.insert(sizes.begin(), sizes.end());
   Variables known = with_axes(fixed, subject.axes);
   known.merge(find_constants(text).values);
+  if (subject.proposed && subject.local_is_unsaid())
+    known.insert({{kLocalNames[0], 1}, {kLocalNames[1], 1}});
   require_known_names(subject.constraints, known);
   subject.fixed = std::move(fixed);
   subject.fixed.merge(literal_constants(text));
   start_undefined_parameters(subject, request);
 
   // Constraints on the parameters alone shape the space, and change no configuration's outcome.
-  std::erase_if(manifest.constraints, [&](const std::string& constraint) {
-    return std::none_of(sizes.begin(), sizes.end(),
-                        [&](const auto& size) { return mentions(constraint, size.first); });
-  });
-  for (const std::string& name : kLocalNames) {
-    if (!uses_name(subject.original, name)) subject.original.defines.erase(name);
-  }
-  subject.code_identity = compiled_text(subject.original);
-  subject.original_values = find_constants(subject.code_identity).values;
+  std::erase_if(manifest.constraints, std::not_fn(names_a_size));
+  subject.original_values = find_constants(compiled_text(subject.original)).values;
+  Defines identity = subject.original.defines;
+  for (const auto& undefined : subject.undefined_values) identity[undefined.first] = "0";
+  subject.code_identity = apply_defines(subject.original.source.text(), identity);
   return subject;
 }
 
@@ -191,22 +204,6 @@ bool Subject::local_is_unsaid() const {
          !uses_name(original, kLocalNames[0]) && !uses_name(original, kLocalNames[1]);
 }
 
-void Subject::add_local_axes(const DeviceInfo& device) {
-  const Clues clues = find_clues(original.source.text());
-  const bool plane = clues.uses_items[0] && clues.uses_items[1];
-  std::vector<std::string> names;
-  for (const size_t dimension : {0, 1}) {
-    if (!clues.uses_items.at(dimension)) continue;
-    Axis& axis = axes.emplace_back(Axis{kLocalNames.at(dimension)});
-    for (int64_t size = 1; size <= (plane ? 256 : 1024); size *= 2) axis.values.push_back(size);
-    names.push_back(axis.name);
-  }
-  // A smaller group leaves lanes idle on any device.
-  constraints.push_back(formatted("{0} >= {1} && {0} <= {2}", join(names, " * "),
-                                  std::min<int64_t>(16, device.max_group_items),
-                                  std::min<int64_t>(1024, device.max_group_items)));
-}
-
 Contender Subject::configured(const Variables& parameters, const Manifest& launch) const {
   Contender contender = original;
   Manifest& manifest = contender.manifest = overlay(original.manifest, launch);
@@ -227,6 +224,12 @@ Contender Subject::configured(const Variables& parameters, const Manifest& launc
     for (std::string& expression : *list) expression = substitute(expression, launch_only);
   }
   return contender;
+}
+
+bool names_a_size(const std::string& expression) {
+  const Variables sizes = launch_variables({}, {}, {});
+  return std::any_of(sizes.begin(), sizes.end(),
+                     [&](const auto& size) { return mentions(expression, size.first); });
 }
 
 Subject make_subject(const SubjectRequest& request, const DeviceInfo& device, const Shape& shape,

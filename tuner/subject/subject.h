@@ -24,7 +24,8 @@ inline const std::array<std::string, 2> kLocalNames = {"LOCAL_X", "LOCAL_Y"};
 // A kernel, with the ways in which it may be changed.
 struct Subject {
   Contender original;
-  Variables original_values;  // of the parameters, as far as they are known
+  Variables original_values;   // of the parameters, as far as they are known
+  Variables undefined_values;  // of those that the file leaves to the compiler's -D
   std::vector<Axis> axes;
   std::vector<std::string> constraints;
   Variables fixed;                // what constraints may name that no parameter changes
@@ -39,12 +40,13 @@ struct Subject {
 
   // Whether the kernel has a local size that neither it nor the user has said anything of.
   bool local_is_unsaid() const;
-  // Makes the local size a parameter, in the dimensions that the kernel uses.
-  void add_local_axes(const DeviceInfo& device);
 
   // `launch` takes the place of what the original's manifest says.
   Contender configured(const Variables& parameters, const Manifest& launch = {}) const;
 };
+
+// Whether it depends on M, N or K.
+bool names_a_size(const std::string& expression);
 
 // Reads the kernel, and throws InputError for any mistake that shows without running it.
 Subject make_subject(const SubjectRequest& request, const DeviceInfo& device, const Shape& shape,
