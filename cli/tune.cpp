@@ -9,6 +9,7 @@
 #include "output/tuning_json.h"
 #include "output/tuning_text.h"
 #include "report/terminal_progress.h"
+#include "subject/making.h"
 #include "tune_options.h"
 
 namespace sgemm {

@@ -8,7 +8,7 @@
 #include "core/strings.h"
 #include "exchange/t1.h"
 #include "options.h"
-#include "subject/built_ins.h"
+#include "subject/making.h"
 
 namespace sgemm {
 namespace {

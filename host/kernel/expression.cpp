@@ -140,6 +140,12 @@ int64_t Expression::evaluate(const Node& node, const Variables& variables) const
   return node.operands.size() == 1 ? apply(node, 0, first) : apply(node, first, operand(1));
 }
 
+bool Expression::names_only(const Variables& variables) const {
+  return std::all_of(nodes_.begin(), nodes_.end(), [&](const Node& node) {
+    return node.symbol.empty() || !node.operands.empty() || variables.contains(node.symbol);
+  });
+}
+
 void Expression::require_names(const Variables& variables) const {
   for (const Node& node : nodes_) {
     if (!node.symbol.empty() && node.operands.empty()) look_up(node, variables);

@@ -22,6 +22,7 @@ class Expression {
   int64_t evaluate(const Variables& variables) const;
   // As a constraint: whether it has a value, and that is not 0.
   bool holds(const Variables& variables) const;
+  bool names_only(const Variables& variables) const;
   // Fails as evaluate() would for a name that is not among the variables.
   void require_names(const Variables& variables) const;
 

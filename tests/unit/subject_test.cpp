@@ -1,8 +1,7 @@
-#include "subject/subject.h"
-
 #include "io/text.h"
 #include "kernel/local_memory.h"
 #include "output/tuned_source.h"
+#include "subject/making.h"
 #include "subject/proposal.h"
 #include "subject/screen.h"
 #include "subject/settling.h"
@@ -120,6 +119,24 @@ TEST_CASE("configurations past the device's true limits are dropped with no comp
   DeviceInfo roomier = kLittleGpu;
   roomier.extra_static_local_bytes = 16384;
   CHECK(reason(roomier, 64, 32).empty());
+}
+
+TEST_CASE("a constraint from one branch of an #if does not bind the other") {
+  const Scratch scratch;
+  const Subject subject = subject_of({scratch.write("k.cl", R"(
+      #define WIDE 1
+      #define T 8
+      #if WIDE
+      #define LANES (2 * 2)
+      #define STEP (T / LANES)
+      #else
+      #define STEP T
+      #endif
+      __kernel void sgemm(int i) { i = STEP; })")});
+  const LaunchRule rule(subject.axes);
+  Screen screen(subject, rule, kLittleGpu, {64, 64, 64}, "sgemm");
+  CHECK(screen.reason_to_drop({{"T", 2}, {"WIDE", 1}}) == "the constraint T % LANES == 0");
+  CHECK(screen.reason_to_drop({{"T", 2}, {"WIDE", 0}}).empty());
 }
 
 TEST_CASE("given parameters replace the proposed ones, and -D pins one") {

@@ -1,5 +1,5 @@
 #include "core/embedded.h"
-#include "subject/subject.h"
+#include "subject/making.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 #include "tunings/store.h"

@@ -6,6 +6,7 @@
 #include "search/search.h"
 #include "study/budget.h"
 #include "subject/subject.h"
+#include "trial/progress.h"
 
 namespace sgemm {
 

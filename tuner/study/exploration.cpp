@@ -44,7 +44,7 @@ void Exploration::run(Ledger& ledger, DeviceQueue& queue, Bench& bench) {
       contenders.reserve(batch.size());
       for (const Variables& parameters : batch) contenders.push_back(contender_for(parameters));
       progress_.step(standing());
-      bench.evaluate(contenders, required_shapes(),
+      bench.evaluate(contenders, required_shapes(original_, options_),
                      {.may_go_on = [&] { return has_budget(0); },
                       .evaluated =
                           [&](size_t index, Evaluation evaluation) {
@@ -151,10 +151,6 @@ Contender Exploration::contender_for(const Variables& parameters) const {
   contender.local_hints = rule_.likely_local_sizes(parameters);
   if (contender.local_hints.empty()) contender.local_hints = usual_local_sizes(false);
   return contender;
-}
-
-std::vector<Shape> Exploration::required_shapes() const {
-  return options_.size_only ? std::vector<Shape>() : original_.coverage.right;
 }
 
 // "12 of 48, best 3.21 ms (1.80x), about 2 min left"

@@ -11,9 +11,6 @@
 
 namespace sgemm {
 
-// Of a budget of time. The rest is for the final.
-constexpr double kSearchShare = 0.8;
-
 // The middle part of a study: evaluates what the search proposes until the budget is spent.
 class Exploration {
  public:
@@ -26,7 +23,6 @@ class Exploration {
   // With no final and no winner yet.
   TuningResult result();
   const LaunchRule& launch_rule() const { return rule_; }
-  std::vector<Shape> required_shapes() const;
 
  private:
   void absorb(const Evaluation& evaluation, Bench& bench);

@@ -8,7 +8,8 @@
 #include "core/format.h"
 #include "core/strings.h"
 #include "study/exploration.h"
-#include "study/final.h"
+#include "study/selection.h"
+#include "study/winners_manifest.h"
 #include "subject/settling.h"
 
 namespace sgemm {
@@ -42,65 +43,6 @@ void announce_axes(const Subject& subject, Progress& progress) {
         formatted("tuning {}; if it is stopped, the same command goes on", join(ranges, ", ")));
 }
 
-// The search's times come from different moments, so those that are anywhere near go to the final.
-std::vector<Entrant> choose_entrants(const TuningResult& result, const Subject& subject,
-                                     const StudyOptions& options) {
-  constexpr size_t kMostFinalists = 5;
-  constexpr double kNear = 1.5;
-  std::vector<const Evaluation*> ranked;
-  for (const Evaluation& evaluation : result.evaluations) {
-    if (evaluation.status == Status::ok) ranked.push_back(&evaluation);
-  }
-  std::stable_sort(ranked.begin(), ranked.end(), [](const Evaluation* a, const Evaluation* b) {
-    return a->median_ms() < b->median_ms();
-  });
-  const Evaluation& original = result.original->evaluation;
-  std::vector<Entrant> entrants;
-  bool original_may_win = false;
-  for (const Evaluation* evaluation : ranked) {
-    if (evaluation->parameters == original.parameters) {
-      original_may_win = true;
-    } else if (entrants.size() < kMostFinalists &&
-               *evaluation->median_ms() <= kNear * *ranked.front()->median_ms()) {
-      entrants.push_back({{evaluation->parameters},
-                          subject.configured(evaluation->parameters, evaluation->launch)});
-    }
-  }
-  if (ranked.empty()) return entrants;
-  const auto is_incumbent = [&](const Entrant& entrant) {
-    return entrant.row.parameters == options.incumbent;
-  };
-  if (original.status == Status::ok) {
-    entrants.push_back({{original.parameters, true, original_may_win}, subject.original});
-    entrants.back().contender.manifest = overlay(subject.original.manifest, original.launch);
-  }
-  if (options.incumbent && std::none_of(entrants.begin(), entrants.end(), is_incumbent))
-    entrants.push_back(
-        {{*options.incumbent, false, false}, subject.configured(*options.incumbent)});
-  return entrants;
-}
-
-// Enough for eight calls of the original, which is often the slowest, within reason.
-double seconds_for_each(const TuningResult& result, const Budget& budget, size_t entrants) {
-  const double call_seconds = result.original->evaluation.median_ms().value_or(0) / 1e3;
-  const double usual = std::clamp(8 * call_seconds, 1.5, 5.0);
-  if (!budget.seconds) return usual;
-  return std::min(usual, (1 - kSearchShare) * *budget.seconds / double(entrants + 1));
-}
-
-void take_back_failures(const Final& final, TuningResult& result) {
-  for (const Finalist& row : final.rows) {
-    if (row.status == Status::ok) continue;
-    const auto fail = [&](Evaluation& evaluation) {
-      if (evaluation.parameters != row.parameters) return;
-      evaluation.status = row.status;
-      evaluation.message = row.message;
-    };
-    std::for_each(result.evaluations.begin(), result.evaluations.end(), fail);
-    fail(result.original->evaluation);
-  }
-}
-
 void add_advice(const Subject& subject, TuningResult& result) {
   if (result.axes.empty()) {
     result.notes.emplace_back(
@@ -114,36 +56,6 @@ void add_advice(const Subject& subject, TuningResult& result) {
         "{} failed at another size, where the original is right; --size-only would let them try.",
         at_edges));
   }
-}
-
-// A launch that probes found holds for the winner's numbers alone, unless its rule has been learnt.
-Manifest winners_manifest(const Subject& subject, const TuningResult& result,
-                          const LaunchRule& rule) {
-  const Variables& best = result.best->parameters;
-  const auto winner =
-      std::find_if(result.evaluations.begin(), result.evaluations.end(),
-                   [&](const Evaluation& other) { return other.parameters == best; });
-  const bool given = !subject.original.manifest.global.empty();
-  const std::optional<Manifest> general = given ? std::nullopt : rule.general_launch();
-  Manifest launch = general.value_or(winner->launch);
-  // One on the sizes that was given for this search alone would bar the kernel from other sizes.
-  launch.constraints = subject.original.manifest.constraints;
-  std::remove_copy_if(subject.constraints.begin(), subject.constraints.end(),
-                      std::back_inserter(launch.constraints), names_a_size);
-  const Contender contender = subject.configured(best, launch);
-  Manifest manifest = contender.manifest;
-  // What is left of a constraint on the local size alone says nothing.
-  std::erase_if(manifest.constraints,
-                [](const std::string& text) { return Expression(text).holds({}); });
-  for (const Axis& axis : subject.axes) {
-    if (!contender.defines.contains(axis.name)) continue;
-    if (!given && !general) {
-      manifest.constraints.push_back(formatted("{} == {}", axis.name, best.at(axis.name)));
-    } else if (!subject.proposed) {
-      manifest.parameters[axis.name] = axis.values;
-    }
-  }
-  return manifest;
 }
 
 }  // namespace
@@ -202,25 +114,8 @@ TuningResult run_study(Subject subject, const StudyOptions& options, const Setti
 
   add_advice(subject, result);
 
-  // If every finalist fails the full checks, the next few get their chance.
-  while (result.final.winner() == nullptr) {
-    const std::vector<Entrant> entrants = choose_entrants(result, subject, options);
-    if (entrants.empty()) return result;
-    const auto fits = [&](const Final& final) { return stands_for(final, entrants); };
-    queue.take_turn([&] {
-      ledger.catch_up();
-      if (std::any_of(ledger.finals().begin(), ledger.finals().end(), fits)) return;
-      progress.announce(formatted("measuring the {} finalist(s) side by side", entrants.size()));
-      Settings timing = settings;
-      timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
-      ledger.add(run_final(entrants, options.shape, original.coverage,
-                           exploration.required_shapes(), timing, progress));
-    });
-    result.final = *std::find_if(ledger.finals().begin(), ledger.finals().end(), fits);
-    take_back_failures(result.final, result);
-  }
-  result.best = {result.final.winner()->parameters, *result.final.winner()->median_ms};
-  if (subject.original.engine == Engine::file)
+  choose_winner(subject, options, settings, ledger, queue, progress, result);
+  if (result.best && subject.original.engine == Engine::file)
     result.launch = winners_manifest(subject, result, exploration.launch_rule());
   return result;
 }

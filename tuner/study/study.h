@@ -6,6 +6,7 @@
 #include "study/budget.h"
 #include "study/result.h"
 #include "subject/subject.h"
+#include "trial/progress.h"
 
 namespace sgemm {
 
@@ -19,6 +20,11 @@ struct StudyOptions {
   std::optional<Variables> incumbent;  // a stored tuning, for the winner to be compared with
   std::filesystem::path journal;
 };
+
+// The other shapes on which a configuration must be right.
+inline std::vector<Shape> required_shapes(const Original& original, const StudyOptions& options) {
+  return options.size_only ? std::vector<Shape>() : original.coverage.right;
+}
 
 // Names all that an outcome depends on but its parameters. The search, its seed and the space are
 // not in it, so that a change to those keeps the work.

@@ -1,7 +1,5 @@
 #include "subject/screen.h"
 
-#include <algorithm>
-
 #include "core/format.h"
 #include "core/strings.h"
 #include "kernel/local_memory.h"
@@ -27,10 +25,17 @@ std::string Screen::reason_to_drop(const Variables& parameters) {
 }
 
 bool Screen::breaks_no_constraint(const Variables& parameters) const {
-  if (constraints_.empty()) return true;
-  const Variables variables = variables_of(subject_.configured(parameters), parameters);
-  return std::all_of(constraints_.begin(), constraints_.end(),
-                     [&](const std::string& text) { return Expression(text).holds(variables); });
+  return constraints_.empty() ||
+         broken(variables_of(subject_.configured(parameters), parameters)) == nullptr;
+}
+
+// A constraint does not bind a configuration whose #if branches lack one of its constants.
+const std::string* Screen::broken(const Variables& variables) const {
+  for (const std::string& text : constraints_) {
+    const Expression constraint(text);
+    if (constraint.names_only(variables) && !constraint.holds(variables)) return &text;
+  }
+  return nullptr;
 }
 
 Variables Screen::variables_of(const Contender& contender, const Variables& parameters) const {
@@ -45,9 +50,7 @@ std::string Screen::reason_in_source(const Variables& parameters) const {
   const Contender contender = subject_.configured(parameters);
   const Manifest& manifest = contender.manifest;
   const Variables variables = variables_of(contender, parameters);
-  for (const std::string& constraint : constraints_) {
-    if (!Expression(constraint).holds(variables)) return "the constraint " + constraint;
-  }
+  if (const std::string* constraint = broken(variables)) return "the constraint " + *constraint;
   double items = 1;
   for (const auto* sizes : {&manifest.local, &manifest.global}) {
     for (const std::string& size : *sizes) {

@@ -21,6 +21,7 @@ class Screen {
   bool breaks_no_constraint(const Variables& parameters) const;
 
  private:
+  const std::string* broken(const Variables& variables) const;
   Variables variables_of(const Contender& contender, const Variables& parameters) const;
   std::string reason_in_source(const Variables& parameters) const;
   std::string group_too_large() const;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "search/space.h"
-#include "trial/progress.h"
 #include "trial/trial.h"
 
 namespace sgemm {
@@ -33,6 +32,11 @@ struct Subject {
   std::string code_identity;      // changes whenever the code that is timed does
   std::vector<Variables> starts;  // to try before the search's own choices
 
+  void set_axes(const ParameterValues& parameters);
+  // Throws InputError for a name in a constraint that is no parameter, not fixed, and none of
+  // `others`.
+  void require_known_names(Variables others) const;
+
   // With the constraints that can be tested without the source.
   Space space() const;
   // The rest, which name constants that the source derives from the parameters.
@@ -47,9 +51,5 @@ struct Subject {
 
 // Whether it depends on M, N or K.
 bool names_a_size(const std::string& expression);
-
-// Reads the kernel, and throws InputError for any mistake that shows without running it.
-Subject make_subject(const SubjectRequest& request, const DeviceInfo& device, const Shape& shape,
-                     Progress& progress);
 
 }  // namespace sgemm

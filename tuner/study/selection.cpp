@@ -1,0 +1,94 @@
+#include "study/selection.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "study/final.h"
+
+namespace sgemm {
+namespace {
+
+// The search's times come from different moments, so those that are anywhere near go to the final.
+std::vector<Entrant> choose_entrants(const TuningResult& result, const Subject& subject,
+                                     const StudyOptions& options) {
+  constexpr size_t kMostFinalists = 5;
+  constexpr double kNear = 1.5;
+  std::vector<const Evaluation*> ranked;
+  for (const Evaluation& evaluation : result.evaluations) {
+    if (evaluation.status == Status::ok) ranked.push_back(&evaluation);
+  }
+  std::stable_sort(ranked.begin(), ranked.end(), [](const Evaluation* a, const Evaluation* b) {
+    return a->median_ms() < b->median_ms();
+  });
+  const Evaluation& original = result.original->evaluation;
+  std::vector<Entrant> entrants;
+  bool original_may_win = false;
+  for (const Evaluation* evaluation : ranked) {
+    if (evaluation->parameters == original.parameters) {
+      original_may_win = true;
+    } else if (entrants.size() < kMostFinalists &&
+               *evaluation->median_ms() <= kNear * *ranked.front()->median_ms()) {
+      entrants.push_back({{evaluation->parameters},
+                          subject.configured(evaluation->parameters, evaluation->launch)});
+    }
+  }
+  if (ranked.empty()) return entrants;
+  const auto is_incumbent = [&](const Entrant& entrant) {
+    return entrant.row.parameters == options.incumbent;
+  };
+  if (original.status == Status::ok) {
+    entrants.push_back({{original.parameters, true, original_may_win}, subject.original});
+    entrants.back().contender.manifest = overlay(subject.original.manifest, original.launch);
+  }
+  if (options.incumbent && std::none_of(entrants.begin(), entrants.end(), is_incumbent))
+    entrants.push_back(
+        {{*options.incumbent, false, false}, subject.configured(*options.incumbent)});
+  return entrants;
+}
+
+// Enough for eight calls of the original, which is often the slowest, within reason.
+double seconds_for_each(const TuningResult& result, const Budget& budget, size_t entrants) {
+  const double call_seconds = result.original->evaluation.median_ms().value_or(0) / 1e3;
+  const double usual = std::clamp(8 * call_seconds, 1.5, 5.0);
+  if (!budget.seconds) return usual;
+  return std::min(usual, (1 - kSearchShare) * *budget.seconds / double(entrants + 1));
+}
+
+void take_back_failures(const Final& final, TuningResult& result) {
+  for (const Finalist& row : final.rows) {
+    if (row.status == Status::ok) continue;
+    const auto fail = [&](Evaluation& evaluation) {
+      if (evaluation.parameters != row.parameters) return;
+      evaluation.status = row.status;
+      evaluation.message = row.message;
+    };
+    std::for_each(result.evaluations.begin(), result.evaluations.end(), fail);
+    fail(result.original->evaluation);
+  }
+}
+
+}  // namespace
+
+void choose_winner(const Subject& subject, const StudyOptions& options, const Settings& settings,
+                   Ledger& ledger, DeviceQueue& queue, Progress& progress, TuningResult& result) {
+  // If every finalist fails the full checks, the next few get their chance.
+  while (result.final.winner() == nullptr) {
+    const std::vector<Entrant> entrants = choose_entrants(result, subject, options);
+    if (entrants.empty()) return;
+    const auto fits = [&](const Final& final) { return stands_for(final, entrants); };
+    queue.take_turn([&] {
+      ledger.catch_up();
+      if (std::any_of(ledger.finals().begin(), ledger.finals().end(), fits)) return;
+      progress.announce(formatted("measuring the {} finalist(s) side by side", entrants.size()));
+      Settings timing = settings;
+      timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
+      ledger.add(run_final(entrants, options.shape, result.original->coverage,
+                           required_shapes(*result.original, options), timing, progress));
+    });
+    result.final = *std::find_if(ledger.finals().begin(), ledger.finals().end(), fits);
+    take_back_failures(result.final, result);
+  }
+  result.best = {result.final.winner()->parameters, *result.final.winner()->median_ms};
+}
+
+}  // namespace sgemm

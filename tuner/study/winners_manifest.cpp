@@ -1,0 +1,43 @@
+#include "study/winners_manifest.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "trial/contenders.h"
+
+namespace sgemm {
+
+Manifest winners_manifest(const Subject& subject, const TuningResult& result,
+                          const LaunchRule& rule) {
+  const Variables& best = result.best->parameters;
+  const auto winner =
+      std::find_if(result.evaluations.begin(), result.evaluations.end(),
+                   [&](const Evaluation& other) { return other.parameters == best; });
+  const bool given = !subject.original.manifest.global.empty();
+  const std::optional<Manifest> general = given ? std::nullopt : rule.general_launch();
+  Manifest launch = general.value_or(winner->launch);
+  // One on the sizes that was given for this search alone would bar the kernel from other sizes.
+  launch.constraints = subject.original.manifest.constraints;
+  std::remove_copy_if(subject.constraints.begin(), subject.constraints.end(),
+                      std::back_inserter(launch.constraints), names_a_size);
+  const Contender contender = subject.configured(best, launch);
+  Manifest manifest = contender.manifest;
+  // Out go those that have no name left in them, and those whose constants the winner's branches
+  // lack.
+  const Variables constants = find_constants(compiled_text(contender)).values;
+  std::erase_if(manifest.constraints, [&](const std::string& text) {
+    const Expression constraint(text);
+    return constraint.names_only({}) || !(names_a_size(text) || constraint.holds(constants));
+  });
+  for (const Axis& axis : subject.axes) {
+    if (!contender.defines.contains(axis.name)) continue;
+    if (!given && !general) {
+      manifest.constraints.push_back(formatted("{} == {}", axis.name, best.at(axis.name)));
+    } else if (!subject.proposed) {
+      manifest.parameters[axis.name] = axis.values;
+    }
+  }
+  return manifest;
+}
+
+}  // namespace sgemm
