@@ -23,6 +23,13 @@ TEST_CASE("a bare file is tuned, and the tuned file runs as it stands") {
   CHECK_THAT(run.out, !Has("inferred"));
 }
 
+TEST_CASE("a work-group that an inferred launch would make too large is not compiled") {
+  const json result = Tuner().tune({fixture("submissions/const-tile.cl"), "--param", "T=8,16,72",
+                                    "--strategy", "exhaustive", "--jobs", "2"});
+  CHECK(statuses_by("T", result) == std::map<int, std::string>{{8, "ok"}, {16, "ok"}});
+  CHECK_THAT(result["dropped"].dump(), Has("work-items\":1"));
+}
+
 TEST_CASE("of coupled constants, only those that go together are ok") {
   const json result = Tuner().tune(
       {fixture("tuning/coupled.cl"), "--param", "PER_ITEM=2,4", "--param", "STEP=4,8"});

@@ -92,6 +92,7 @@ TEST_CASE("the launch rule says only what its examples settle") {
   const Variables largest = {{"ROWS", 4}, {"TILE", 64}};
   learn(32, 8);
   CHECK(rule.fewest_items(largest) <= 4 * 32);
+  CHECK(rule.likely_items(largest) == 16 * 64);
   CHECK_FALSE(rule.general_launch());
   learn(16, 16);
   learn(16, 4);

@@ -13,7 +13,7 @@
 
 namespace sgemm {
 
-inline const nlohmann::json& member(const nlohmann::json& object, const std::string& key) {
+inline const nlohmann::json& member(const nlohmann::json& object, std::string_view key) {
   if (!object.contains(key)) throw InputError("the key " + quote(key) + " is missing");
   return object[key];
 }

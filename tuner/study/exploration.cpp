@@ -131,11 +131,36 @@ std::vector<Variables> Exploration::next_batch() {
       batch.push_back(start);
   }
   while (batch.size() < size && has_budget(batch.size())) {
-    const auto point = search_->next();
+    const auto point = next_point(batch.empty());
     if (!point) break;
     batch.push_back(space_.values_at(*point));
   }
   return batch;
+}
+
+// A point whose work-group is likely too large, but not surely so, waits until the launch rule has
+// more examples, or until nothing else is left.
+std::optional<Point> Exploration::next_point(bool batch_is_empty) {
+  constexpr size_t kMostDoubtful = 16;
+  const auto is_likely_to_fit = [&](const Point& point) {
+    return rule_.likely_items(space_.values_at(point)) <= double(device_.max_group_items);
+  };
+  std::erase_if(doubtful_, [&](const Point& point) {
+    if (evaluated_.contains(point)) return true;
+    if (passes_screen(point)) return false;
+    search_->record(point, std::nullopt);
+    return true;
+  });
+  auto waiting = std::find_if(doubtful_.begin(), doubtful_.end(), is_likely_to_fit);
+  while (waiting == doubtful_.end()) {
+    auto point = search_->next();
+    if (!point) break;
+    if (is_likely_to_fit(*point) || doubtful_.size() == kMostDoubtful) return point;
+    doubtful_.insert(*point);
+  }
+  if (waiting == doubtful_.end() && batch_is_empty) waiting = doubtful_.begin();
+  if (waiting == doubtful_.end()) return std::nullopt;
+  return doubtful_.extract(waiting).value();
 }
 
 // Probes need only find the geometry, as the original has shown how the kernel is called.

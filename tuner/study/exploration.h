@@ -31,6 +31,7 @@ class Exploration {
   void screen_small_space();
   bool has_budget(size_t under_way) const;
   std::vector<Variables> next_batch();
+  std::optional<Point> next_point(bool batch_is_empty);
   Contender contender_for(const Variables& parameters) const;
   std::string standing() const;
 
@@ -47,6 +48,7 @@ class Exploration {
 
   std::vector<Evaluation> evaluations_;
   std::set<Point> evaluated_;
+  std::set<Point> doubtful_;
   std::map<Point, std::string> dropped_;
   size_t absorbed_ = 0;  // of the ledger's evaluations
   double spent_seconds_ = 0;

@@ -71,6 +71,13 @@ double LaunchRule::fewest_items(const Variables& parameters) const {
   return items;
 }
 
+double LaunchRule::likely_items(const Variables& parameters) const {
+  double items = 1;
+  for (const PowerLaws& laws : local_)
+    items *= laws.possible().empty() ? 1 : laws.possible().front().at(parameters);
+  return items;
+}
+
 std::vector<Pair> LaunchRule::likely_local_sizes(const Variables& parameters) const {
   constexpr size_t kMostSides = 4;
   constexpr double kLargestSide = 1 << 20;

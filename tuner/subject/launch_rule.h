@@ -22,6 +22,8 @@ class LaunchRule {
 
   // The smallest work-group that agrees with what is known. 1 while nothing is.
   double fewest_items(const Variables& parameters) const;
+  // The work-group by the simplest such rule.
+  double likely_items(const Variables& parameters) const;
   std::vector<Pair> likely_local_sizes(const Variables& parameters) const;
 
   // One launch over the parameters, if the examples leave just one and it gives each of theirs.
