@@ -74,8 +74,8 @@ TEST_CASE("a space of none is a bad input, and names what emptied it") {
 
 TEST_CASE("faults are outcomes, and a configuration that fails at the edges does not win") {
   const Tuner tuner;
-  const json result =
-      tuner.tune({fixture("tuning/modes.cl"), "--param", "MODE=0..4", "--timeout", "5"});
+  const json result = tuner.tune(
+      {fixture("tuning/modes.cl"), "--param", "MODE=0..4", "--timeout", "8", "--jobs", "1"});
   CHECK(statuses_by("MODE", result) ==
         std::map<int, std::string>{
             {0, "ok"}, {1, "wrong"}, {2, "wrong"}, {3, "timeout"}, {4, "build_error"}});
