@@ -160,6 +160,7 @@ void GaussianProcess::fit(const std::vector<Point>& points, const std::vector<do
 }
 
 std::vector<Prediction> GaussianProcess::predict(const std::vector<Point>& points) const {
+  if (points.empty()) return {};  // Eigen cannot solve for no columns
   return model_->predict(points);
 }
 
