@@ -34,7 +34,7 @@ Variables override_parameters(const std::string& file, Variables parameters,
   const std::string path = "kernels/fast/" + file + ".toml";
   Variables variables = device_limits(device);
   variables.insert(parameters.begin(), parameters.end());
-  if (const auto broken = broken_constraint(parse_manifest(embedded_file(path), path), variables)) {
+  if (const auto broken = broken_constraint(embedded_manifest(path), variables)) {
     throw InputError(formatted("the parameters break the constraint {} of {}", *broken, path));
   }
   return parameters;

@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include "core/embedded.h"
 #include "core/error.h"
 #include "core/format.h"
 #include "core/strings.h"
@@ -141,6 +142,10 @@ Manifest parse_manifest(std::string_view text, const std::string& file_name) {
   if (const toml::node* format = table.get("format")) read("format", *format);
   for (const auto& [key, node] : table) read(key.str(), node);
   return manifest;
+}
+
+Manifest embedded_manifest(const std::string& path) {
+  return parse_manifest(embedded_file(path), path);
 }
 
 std::string format_manifest(const Manifest& manifest) {

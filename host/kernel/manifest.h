@@ -31,6 +31,9 @@ struct Manifest {
 // Throws an InputError that names `file_name` and the line.
 Manifest parse_manifest(std::string_view text, const std::string& file_name);
 
+// By its path in the source tree.
+Manifest embedded_manifest(const std::string& path);
+
 // As TOML that parse_manifest reads back.
 std::string format_manifest(const Manifest& manifest);
 

@@ -136,10 +136,6 @@ std::vector<Contender> choose_contenders(const Lineup& lineup, Progress& progres
   return contenders;
 }
 
-Manifest embedded_manifest(const std::string& path) {
-  return parse_manifest(embedded_file(path), path);
-}
-
 bool uses_name(const Contender& contender, const std::string& name) {
   const Manifest& manifest = contender.manifest;
   if (manifest.parameters.contains(name)) return true;

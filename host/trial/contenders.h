@@ -24,9 +24,6 @@ std::vector<Contender> choose_contenders(const Lineup& lineup, Progress& progres
 // CLBlast as it is shipped.
 Contender baseline_contender();
 
-// By its path in the source tree.
-Manifest embedded_manifest(const std::string& path);
-
 // In its source or its manifest, whose expressions may use names that the source does not.
 bool uses_name(const Contender& contender, const std::string& name);
 

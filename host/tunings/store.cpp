@@ -61,13 +61,14 @@ fs::path TuningStore::default_folder() { return data_directory() / "tunings"; }
 
 std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const DeviceInfo& device,
                                            const Shape& shape) const {
+  const std::string wanted_class = shape_class(shape, device);
   std::vector<FoundTuning> found;
   for (const Kinship wanted : {Kinship::device, Kinship::architecture, Kinship::vendor}) {
     for (const FoundTuning& entry : tunings_) {
       const Tuning& tuning = entry.tuning;
       std::error_code ignored;
       if (tuning.kernel == kernel && kinship(tuning, device) == wanted &&
-          shape_class(tuning.shape, device) == shape_class(shape, device) &&
+          shape_class(tuning.shape, device) == wanted_class &&
           !fs::exists(marker(tuning, device), ignored))
         found.push_back(entry);
     }

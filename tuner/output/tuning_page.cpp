@@ -113,7 +113,11 @@ std::string tuning_page(const TuningResult& result) {
   const std::vector<Weight> weights = weigh_axes(result);
   const std::string chart = convergence_chart(result);
   kainjow::mustache::mustache page{std::string(embedded_file("data/tuning_page.html"))};
-  return page.render(Object{{"title", tuning_title(result)},
+  const kainjow::mustache::partial table = [] {
+    return std::string(embedded_file("data/page_table.html"));
+  };
+  return page.render(Object{{"table", table},
+                            {"title", tuning_title(result)},
                             {"tally", tuning_tally(result)},
                             {"verdict", texts(tuning_verdict(result))},
                             {"finalists", page_table(finalists_table(result))},

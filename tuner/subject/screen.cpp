@@ -25,8 +25,8 @@ std::string Screen::reason_to_drop(const Variables& parameters) {
 }
 
 bool Screen::breaks_no_constraint(const Variables& parameters) const {
-  return constraints_.empty() ||
-         broken(variables_of(subject_.configured(parameters), parameters)) == nullptr;
+  return constraints_.empty() || broken(variables_of(compiled_text(subject_.configured(parameters)),
+                                                     parameters)) == nullptr;
 }
 
 // A constraint does not bind a configuration whose #if branches lack one of its constants.
@@ -38,10 +38,10 @@ const std::string* Screen::broken(const Variables& variables) const {
   return nullptr;
 }
 
-Variables Screen::variables_of(const Contender& contender, const Variables& parameters) const {
+Variables Screen::variables_of(const std::string& text, const Variables& parameters) const {
   Variables variables = parameters;
-  variables.merge(launch_variables(find_constants(compiled_text(contender)).values, shape_,
-                                   storage_of(contender.manifest)));
+  variables.merge(launch_variables(find_constants(text).values, shape_,
+                                   storage_of(subject_.original.manifest)));
   variables.merge(device_limits(device_));
   return variables;
 }
@@ -49,7 +49,8 @@ Variables Screen::variables_of(const Contender& contender, const Variables& para
 std::string Screen::reason_in_source(const Variables& parameters) const {
   const Contender contender = subject_.configured(parameters);
   const Manifest& manifest = contender.manifest;
-  const Variables variables = variables_of(contender, parameters);
+  const std::string text = compiled_text(contender);
+  const Variables variables = variables_of(text, parameters);
   if (const std::string* constraint = broken(variables)) return "the constraint " + *constraint;
   double items = 1;
   for (const auto* sizes : {&manifest.local, &manifest.global}) {
@@ -60,7 +61,7 @@ std::string Screen::reason_in_source(const Variables& parameters) const {
     }
   }
   if (items > double(device_.max_group_items)) return group_too_large();
-  if (declared_local_bytes(compiled_text(contender), entry_) > device_.static_local_bytes()) {
+  if (declared_local_bytes(text, entry_) > device_.static_local_bytes()) {
     return formatted("more __local memory than the device's {}",
                      format_bytes(double(device_.static_local_bytes())));
   }

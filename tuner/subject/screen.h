@@ -22,7 +22,7 @@ class Screen {
 
  private:
   const std::string* broken(const Variables& variables) const;
-  Variables variables_of(const Contender& contender, const Variables& parameters) const;
+  Variables variables_of(const std::string& text, const Variables& parameters) const;
   std::string reason_in_source(const Variables& parameters) const;
   std::string group_too_large() const;
 
