@@ -7,21 +7,23 @@ function(host_library name)
   target_link_libraries(sgemm_${name} ${ARGN})
 endfunction()
 
-host_library(core PUBLIC fmt::fmt-header-only Threads::Threads PRIVATE external::xxhash)
+host_library(core PUBLIC fmt::fmt-header-only Threads::Threads)
 host_library(device PUBLIC sgemm_core OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
 host_library(kernel PUBLIC sgemm_core)
 host_library(model PUBLIC sgemm_device sgemm_kernel)
 host_library(tunings PUBLIC sgemm_model PRIVATE nlohmann_json::nlohmann_json)
 host_library(gemm PUBLIC sgemm_model)
-host_library(io PUBLIC sgemm_kernel PRIVATE external::uchardet external::z)
-host_library(verify PUBLIC sgemm_core)
-host_library(measure PUBLIC sgemm_core)
-host_library(worker PUBLIC sgemm_gemm sgemm_measure
-                    PRIVATE external::clblast external::seccomp
-                            nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings)
-host_library(report PUBLIC sgemm_trial PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(sgemm_report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
+if(SGEMM_PROGRAM)
+  host_library(io PUBLIC sgemm_kernel PRIVATE external::uchardet external::z)
+  host_library(verify PUBLIC sgemm_core)
+  host_library(measure PUBLIC sgemm_core)
+  host_library(worker PUBLIC sgemm_gemm sgemm_measure
+                      PRIVATE external::clblast external::seccomp
+                              nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings)
+  host_library(report PUBLIC sgemm_trial PRIVATE nlohmann_json::nlohmann_json)
+  target_include_directories(sgemm_report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
+endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.toml
@@ -33,7 +35,9 @@ add_custom_command(
           -DOUTPUT=embedded_files.inc -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
-add_custom_target(embedded_files DEPENDS embedded_files.inc)
-add_dependencies(sgemm_core embedded_files)
+add_custom_target(sgemm_embedded_files DEPENDS embedded_files.inc)
+add_dependencies(sgemm_core sgemm_embedded_files)
 target_include_directories(sgemm_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(sgemm_kernel SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+target_include_directories(sgemm_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(sgemm_device SYSTEM PUBLIC ${OPENCL_HPP_INCLUDE_DIR})

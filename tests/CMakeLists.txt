@@ -1,5 +1,5 @@
 find_package(Catch2 REQUIRED)
-find_static_if_possible(rapidcheck rapidcheck.h)
+find_static_if_possible(rapidcheck rapidcheck.h librapidcheck-dev)
 
 add_library(test_support STATIC support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)

@@ -1,5 +1,6 @@
 #include "core/digest.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "core/format.h"

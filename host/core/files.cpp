@@ -83,7 +83,7 @@ void write_file(const fs::path& path, std::initializer_list<std::string_view> pa
   }
   std::error_code ignored;
   const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : path;
-  const fs::path draft = formatted("{}.{}.tmp", target.string(), getpid());
+  const fs::path draft = formatted("{}.{}.tmp", target.string(), gettid());
   const Descriptor file(
       open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
   if (file && write_all(file, parts) && fsync(file.get()) == 0 &&

@@ -26,6 +26,25 @@ struct Problem {
   Strides a;
   Strides b;
   Strides c;
+
+  const Strides& strides(Matrix matrix) const { return matrix == kA ? a : matrix == kB ? b : c; }
+  // Whether neighbours in memory lie along a row of op(A), op(B) or C.
+  bool by_rows(Matrix matrix) const {
+    const bool transposed = matrix == kA ? transpose_a : matrix == kB && transpose_b;
+    return (layout == Layout::row_major) != transposed;
+  }
+  // A matrix is stored as lines of neighbours, a leading dimension apart.
+  int64_t lines(Matrix matrix) const {
+    return by_rows(matrix) ? shape.rows(matrix) : shape.columns(matrix);
+  }
+  int64_t line_length(Matrix matrix) const {
+    return by_rows(matrix) ? shape.columns(matrix) : shape.rows(matrix);
+  }
+  // Whether any of the matrix is read or written.
+  bool touches(Matrix matrix) const {
+    return shape.m != 0 && shape.n != 0 && shape.batch != 0 &&
+           (matrix == kC || (shape.k != 0 && alpha != 0));
+  }
 };
 
 // C = A * B on dense row-major matrices.

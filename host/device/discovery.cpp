@@ -41,13 +41,14 @@ std::string architecture_of(const cl::Device& device, const DeviceInfo& info) {
 
 }  // namespace
 
-std::vector<cl::Device> all_devices() {
+std::vector<cl::Device> all_devices(const std::optional<cl::Platform>& unlisted) {
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
   } catch (const cl::Error&) {
-    return {};  // the loader's way to say that no driver is installed
+    platforms.clear();  // the loader's way to say that no driver is installed
   }
+  if (unlisted) platforms.push_back(*unlisted);
   std::vector<cl::Device> all;
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> devices;

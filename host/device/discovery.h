@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/device_info.h"
@@ -7,8 +8,9 @@
 
 namespace sgemm {
 
-// The devices of every platform, GPUs first. A device's place here is its index.
-std::vector<cl::Device> all_devices();
+// The devices of every platform, GPUs first. A device's place here is its index. `unlisted` is a
+// platform that the loader may not know of.
+std::vector<cl::Device> all_devices(const std::optional<cl::Platform>& unlisted = {});
 
 DeviceInfo inspect_device(const cl::Device& device);
 

@@ -21,6 +21,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* kDriver = "libnvidia-opencl.so.1";
 
+// Null too where the user has told the loader which drivers to use.
+void* open_driver() {
+  const bool user_chose = !environment_variable("OCL_ICD_VENDORS").empty() ||
+                          !environment_variable("OPENCL_VENDOR_PATH").empty();
+  return user_chose ? nullptr : dlopen(kDriver, RTLD_LAZY | RTLD_LOCAL);
+}
+
 // The loader runs what this folder names, so nobody else may be able to write there.
 bool make_private_folder(const fs::path& folder) {
   std::error_code ignored;
@@ -80,15 +87,9 @@ std::optional<std::string> ptx_for_sm_90a(std::string ptx) {
 }
 
 cl::Program retarget_to_sm_90a(const cl::Program& program, const cl::Device& device) {
-  // There is one binary for each device of the context, and only this one's is filled.
-  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
-    const auto ptx = ptx_for_sm_90a({binary.begin(), binary.end()});
-    if (!ptx) continue;
-    return build_program(cl::Program(program.getInfo<CL_PROGRAM_CONTEXT>(), {device},
-                                     cl::Program::Binaries{{ptx->begin(), ptx->end()}}),
-                         device);
-  }
-  throw KernelFault(Status::build_error, "the driver's binary is not PTX for sm_90");
+  const auto ptx = ptx_for_sm_90a(binary_of(program));
+  if (!ptx) throw KernelFault(Status::build_error, "the driver's binary is not PTX for sm_90");
+  return build_binary(program.getInfo<CL_PROGRAM_CONTEXT>(), device, *ptx);
 }
 
 bool write_vendor_folder(const fs::path& system_folder, const fs::path& folder) {
@@ -108,10 +109,24 @@ bool write_vendor_folder(const fs::path& system_folder, const fs::path& folder) 
   return true;
 }
 
+std::optional<cl::Platform> nvidia_platform() {
+  void* driver = open_driver();
+  if (driver == nullptr) return {};
+  // The way in that cl_khr_icd gives to loaders.
+  const auto find_function =
+      reinterpret_cast<void* (*)(const char*)>(dlsym(driver, "clGetExtensionFunctionAddress"));
+  if (find_function == nullptr) return {};
+  const auto list_platforms =
+      reinterpret_cast<decltype(&clGetPlatformIDs)>(find_function("clIcdGetPlatformIDsKHR"));
+  cl_platform_id platform = nullptr;
+  if (list_platforms == nullptr || list_platforms(1, &platform, nullptr) != CL_SUCCESS ||
+      platform == nullptr)
+    return {};
+  return cl::Platform(platform);
+}
+
 void expose_nvidia_driver() {
-  const bool user_chose = !environment_variable("OCL_ICD_VENDORS").empty() ||
-                          !environment_variable("OPENCL_VENDOR_PATH").empty();
-  if (user_chose || dlopen(kDriver, RTLD_LAZY | RTLD_LOCAL) == nullptr) return;
+  if (open_driver() == nullptr) return;
   for (const fs::path& folder : {cache_directory() / "vendors",
                                  fs::path("/tmp/sgemm-vendors-" + std::to_string(getuid()))}) {
     if (write_vendor_folder("/etc/OpenCL/vendors", folder)) {

@@ -31,6 +31,8 @@ std::optional<std::string> ptx_for_sm_90a(std::string ptx);
 // GPU containers often hold NVIDIA's OpenCL driver with no ICD file to name it. If so, this points
 // the loader at a folder that does. Call it before the process first uses OpenCL.
 void expose_nvidia_driver();
+// The same driver without the loader's help, for a process whose environment is not ours to change.
+std::optional<cl::Platform> nvidia_platform();
 
 // Fills `folder` with the ICD files of `system_folder` and one for NVIDIA. Does nothing and
 // returns false if NVIDIA is registered already.

@@ -20,6 +20,7 @@ std::string describe(const cl::Error& error) {
       NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
       NAMED(CL_KERNEL_ARG_INFO_NOT_AVAILABLE),
       NAMED(CL_INVALID_VALUE),
+      NAMED(CL_INVALID_CONTEXT),
       NAMED(CL_INVALID_COMMAND_QUEUE),
       NAMED(CL_INVALID_MEM_OBJECT),
       NAMED(CL_INVALID_BUILD_OPTIONS),
@@ -28,6 +29,8 @@ std::string describe(const cl::Error& error) {
       NAMED(CL_INVALID_KERNEL_ARGS),
       NAMED(CL_INVALID_WORK_GROUP_SIZE),
       NAMED(CL_INVALID_WORK_ITEM_SIZE),
+      NAMED(CL_INVALID_EVENT_WAIT_LIST),
+      NAMED(CL_INVALID_EVENT),
       NAMED(CL_INVALID_BUFFER_SIZE),
       NAMED(CL_INVALID_GLOBAL_WORK_SIZE)};
 #undef NAMED
@@ -50,6 +53,21 @@ cl::Program build_program(cl::Program program, const cl::Device& device,
     throw KernelFault(Status::build_error, log.empty() ? describe(error) : log);
   }
   return program;
+}
+
+std::string binary_of(const cl::Program& program) {
+  // There is one for each device of the context, and the others are empty.
+  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+    if (!binary.empty()) return {binary.begin(), binary.end()};
+  }
+  return "";
+}
+
+cl::Program build_binary(const cl::Context& context, const cl::Device& device,
+                         const std::string& binary) {
+  return build_program(
+      cl::Program(context, {device}, cl::Program::Binaries{{binary.begin(), binary.end()}}),
+      device);
 }
 
 }  // namespace sgemm

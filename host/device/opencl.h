@@ -20,6 +20,11 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device,
 cl::Program build_program(cl::Program program, const cl::Device& device,
                           const std::string& options = "");
 
+// Of a program that was built for one device. Empty if the driver gives none.
+std::string binary_of(const cl::Program& program);
+cl::Program build_binary(const cl::Context& context, const cl::Device& device,
+                         const std::string& binary);
+
 template <class... Arguments>
 void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
   cl_uint index = 0;

@@ -2,7 +2,15 @@
 
 #include <cstdlib>
 
+#include "core/device_info.h"
+
 namespace sgemm {
+
+// Whether kernels work on CL_MEM_USE_HOST_PTR memory itself, however it is aligned. Other drivers
+// may keep a copy, and write all of it back.
+inline bool works_in_place(const DeviceInfo& device) {
+  return device.kind == DeviceKind::cpu && device.platform == "Portable Computing Language";
+}
 
 // PoCL compiles a kernel again for each local size. This asks it for one slower kernel that takes
 // any. Call it before the process first uses OpenCL.

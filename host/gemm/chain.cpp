@@ -1,18 +1,22 @@
 #include "gemm/chain.h"
 
+#include <algorithm>
+
 namespace sgemm {
 
-Chain::Chain(cl::CommandQueue queue, Events after)
+Chain::Chain(cl::CommandQueue queue, Events after, bool kernel_events)
     : queue_(std::move(queue)),
       in_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ==
                 0),
+      kernel_events_(kernel_events || !in_order_),
+      has_wait_list_(!after.empty()),
       after_(std::move(after)) {}
 
 void Chain::launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local) {
-  cl::Event done;
   queue_.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, &after_,
-                              in_order_ ? nullptr : &done);
-  after_ = in_order_ ? Events{} : Events{done};
+                              kernel_events_ ? &last_ : nullptr);
+  has_launched_ = true;
+  after_ = in_order_ ? Events{} : Events{last_};
 }
 
 void Chain::read(const cl::Buffer& buffer, size_t bytes, void* to) const {
@@ -20,14 +24,25 @@ void Chain::read(const cl::Buffer& buffer, size_t bytes, void* to) const {
 }
 
 void Chain::follow(const Chain& earlier) {
-  if (!in_order_) after_.insert(after_.end(), earlier.after_.begin(), earlier.after_.end());
+  if (would_wait_for(earlier)) after_.push_back(earlier.last_);
 }
 
 cl::Event Chain::event() const {
-  if (!in_order_ && after_.size() == 1) return after_.front();
+  if (last_() != nullptr) return last_;
   cl::Event done;
   queue_.enqueueMarkerWithWaitList(&after_, &done);
   return done;
+}
+
+bool Chain::would_wait_for(const Chain& earlier) const {
+  const auto is_last = [&](const cl::Event& event) { return event() == earlier.last_(); };
+  return earlier.status() != CL_COMPLETE && std::none_of(after_.begin(), after_.end(), is_last);
+}
+
+// As far as it matters to a later chain.
+cl_int Chain::status() const {
+  if (in_order_ || !has_launched_) return CL_COMPLETE;
+  return last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
 }
 
 }  // namespace sgemm

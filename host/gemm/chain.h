@@ -12,7 +12,8 @@ using Events = std::vector<cl::Event>;
 // by itself is spared the events, which cost an H100 2 us each.
 class Chain {
  public:
-  Chain(cl::CommandQueue queue, Events after);
+  // With `kernel_events`, event() is the last kernel's own, and not a marker's.
+  Chain(cl::CommandQueue queue, Events after, bool kernel_events = false);
 
   void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local);
   // One dimension, counted in work-groups.
@@ -27,10 +28,24 @@ class Chain {
   // Completes when all that is queued so far has.
   cl::Event event() const;
 
+  const cl::CommandQueue& queue() const { return queue_; }
+  bool has_wait_list() const { return has_wait_list_; }
+  bool has_launched() const { return has_launched_; }
+  // Whether following an earlier chain on the same queue would add to what this one waits for.
+  bool would_wait_for(const Chain& earlier) const;
+  // Whether it was ended by an error, which those that follow it would inherit.
+  bool has_failed() const { return status() < 0; }
+
  private:
+  cl_int status() const;
+
   cl::CommandQueue queue_;
   bool in_order_;
+  bool kernel_events_;
+  bool has_wait_list_;
+  bool has_launched_ = false;
   Events after_;
+  cl::Event last_;
 };
 
 }  // namespace sgemm

@@ -7,6 +7,7 @@
 #include "core/status.h"
 #include "device/discovery.h"
 #include "device/nvidia.h"
+#include "gemm/argument_checks.h"
 #include "gemm/cpu_path.h"
 #include "gemm/gpu_path.h"
 #include "gemm/packing.h"
@@ -41,6 +42,23 @@ void scale_c(const Call& call, const Product& product) {
   });
 }
 
+std::array<int64_t, 4> sizes_of(const Shape& shape) {
+  return {shape.m, shape.n, shape.k, shape.batch};
+}
+
+// Tunings are found with no transposes. A thin kernel is another one when its wide operand is
+// turned.
+bool has_tunable_layout(const Product& product) {
+  return !is_thin(product.shape) ||
+         (a_is_wide(product.shape) ? product.a.along_k : !product.b.along_k);
+}
+
+bool may_come_of_parameters(const std::exception& error) {
+  if (const auto* refusal = dynamic_cast<const cl::Error*>(&error))
+    return refusal->err() == CL_OUT_OF_RESOURCES || refusal->err() == CL_INVALID_WORK_GROUP_SIZE;
+  return dynamic_cast<const std::runtime_error*>(&error) != nullptr;
+}
+
 std::string describe_plan(const KernelPlan& plan) {
   const Schedule& schedule = plan.schedule;
   std::string text =
@@ -56,7 +74,9 @@ std::string describe_plan(const KernelPlan& plan) {
 }  // namespace
 
 Gemm::Gemm(const cl::Context& context, const cl::Device& device, GemmOptions options)
-    : options_(std::move(options)), device_(inspect_device(device)), programs_(context, device) {
+    : options_(std::move(options)),
+      device_(inspect_device(device)),
+      programs_(context, device, options_.cache_folder) {
   if (options_.arithmetic != Arithmetic::split || options_.emulate_tensor_cores) return;
   const TensorCores found = find_tensor_cores(programs_, device_);
   has_wgmma_ = found.wgmma;
@@ -65,45 +85,64 @@ Gemm::Gemm(const cl::Context& context, const cl::Device& device, GemmOptions opt
 
 void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const cl::Buffer& a,
                    const cl::Buffer& b, const cl::Buffer& c, const Events& after, cl::Event* done) {
+  check_arguments(problem, programs_.context(), {a, b, c});
   const Product product = make_product(problem, a, b, c);
-  Chain chain(queue, after);
-  Workspace& workspace = workspace_for(queue);
+  // For the many kernels of `split`, one marker costs less than an event each.
+  Chain chain(queue, after, done != nullptr && options_.arithmetic == Arithmetic::fp32);
+  Workspace& workspace = workspaces_.choose_for(chain);
+  const Call call{device_, programs_, workspace, chain};
   has_route_ = false;
   try {
-    if (!product.empty()) multiply({device_, programs_, workspace, chain}, product);
+    if (problem.touches(kA)) {
+      multiply_tuned(call, product);
+    } else if (problem.touches(kC) && problem.beta != 1) {
+      scale_c(call, product);
+    }
   } catch (...) {
     workspace.give_back(chain);
     throw;
   }
   workspace.give_back(chain);
-  if (done != nullptr) *done = chain.event();
-}
-
-// Queues that shared one would have to wait for each other.
-Workspace& Gemm::workspace_for(const cl::CommandQueue& queue) {
-  constexpr size_t kMostQueues = 8;
-  const auto found =
-      std::find_if(workspaces_.begin(), workspaces_.end(),
-                   [&](const Workspace& workspace) { return workspace.serves(queue); });
-  if (found != workspaces_.end()) {
-    workspaces_.splice(workspaces_.begin(), workspaces_, found);
-  } else {
-    if (workspaces_.size() == kMostQueues) workspaces_.pop_back();
-    workspaces_.emplace_front(queue);
+  if (done != nullptr) {
+    *done = chain.event();
+  } else if (!chain.has_launched() && chain.has_wait_list()) {
+    chain.event();  // what comes later on the queue still waits
   }
-  return workspaces_.front();
 }
 
-void Gemm::multiply(const Call& call, const Product& product) {
-  if (product.only_scales_c()) {
-    scale_c(call, product);
-  } else if (options_.arithmetic == Arithmetic::split) {
-    multiply_split(call, product);
+Gemm::Choices& Gemm::choices_for(const Product& product) {
+  constexpr size_t kMostShapes = 1024;
+  const Shape& shape = product.shape;
+  const decltype(choices_)::key_type key{sizes_of(shape), product.a.along_k, product.b.along_k};
+  if (const auto found = choices_.find(key); found != choices_.end()) return found->second;
+  if (choices_.size() >= kMostShapes) choices_.clear();
+  Choices choices;
+  if (options_.tunings && has_tunable_layout(product)) choices.parameters = options_.tunings(shape);
+  choices.parameters.push_back(options_.parameters);
+  return choices_.emplace(key, std::move(choices)).first->second;
+}
+
+void Gemm::multiply_tuned(const Call& call, const Product& product) {
+  for (Choices& choices = choices_for(product);;) {
+    try {
+      return multiply(call, product, choices);
+    } catch (const std::exception& error) {
+      if (choices.parameters.size() == 1 || !may_come_of_parameters(error)) throw;
+      choices.parameters.erase(choices.parameters.begin());
+      choices.plans.clear();
+      if (call.chain.has_launched()) throw;  // C may have changed
+    }
+  }
+}
+
+void Gemm::multiply(const Call& call, const Product& product, Choices& choices) {
+  if (options_.arithmetic == Arithmetic::split) {
+    multiply_split(call, product, choices);
   } else if (uses_cpu_kernel()) {
-    enqueue_on_cpu(call, product, cpu_parameters(device_, options_.parameters));
+    enqueue_on_cpu(call, product, cpu_parameters(device_, choices.parameters.front()));
   } else {
     for_each_panel(product, is_schedulable, [&](const Product& panel) {
-      enqueue_on_gpu(call, panel, plan(Arithmetic::fp32, panel));
+      enqueue_on_gpu(call, panel, plan(choices, Arithmetic::fp32, panel));
     });
   }
 }
@@ -119,32 +158,29 @@ bool Gemm::fits_split(const Shape& panel, const Shape& whole) const {
   return is_schedulable(panel) && can_pack(panel) && double(packing_bytes(panel)) <= room;
 }
 
-void Gemm::multiply_split(const Call& call, const Product& product) {
+void Gemm::multiply_split(const Call& call, const Product& product, Choices& choices) {
   const auto fits = [&](const Shape& panel) { return fits_split(panel, product.shape); };
   for_each_panel(product, fits, [&](const Product& panel) {
-    const cl::Buffer verdict = enqueue_split(call, panel, plan(Arithmetic::split, panel),
+    const cl::Buffer verdict = enqueue_split(call, panel, plan(choices, Arithmetic::split, panel),
                                              options_.emulate_tensor_cores, !has_route_);
     has_route_ = true;
-    enqueue_on_gpu(call, panel, plan(Arithmetic::fp32, panel), verdict);
+    enqueue_on_gpu(call, panel, plan(choices, Arithmetic::fp32, panel), verdict);
   });
 }
 
-const KernelPlan& Gemm::plan(Arithmetic arithmetic, const Product& product) {
-  constexpr size_t kMostPlans = 1024;
-  const Shape& shape = product.shape;
-  const OperandLayout layout = layout_of(product);
-  const decltype(plans_)::key_type key{
-      arithmetic, {shape.m, shape.n, shape.k, shape.batch}, layout};
-  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
-  if (plans_.size() >= kMostPlans) plans_.clear();
+const KernelPlan& Gemm::plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const {
+  const Shape& shape = panel.shape;
+  const OperandLayout layout = layout_of(panel);
+  const decltype(choices.plans)::key_type key{arithmetic, sizes_of(shape), layout};
+  if (const auto found = choices.plans.find(key); found != choices.plans.end())
+    return found->second;
   // Where `fast` stands behind `split`, the schedule that was asked for is not meant for it.
-  const Variables overrides = arithmetic == options_.arithmetic
-                                  ? options_.parameters
-                                  : without_schedule(options_.parameters);
+  const Variables& asked = choices.parameters.front();
+  const Variables overrides = arithmetic == options_.arithmetic ? asked : without_schedule(asked);
   const KernelPlan made = arithmetic == Arithmetic::split
                               ? plan_split(device_, shape, has_wgmma_, overrides)
                               : plan_fast(device_, shape, overrides, layout);
-  return plans_.emplace(key, made).first->second;
+  return choices.plans.emplace(key, made).first->second;
 }
 
 std::string Gemm::settings(const Shape& shape) const {
@@ -162,12 +198,6 @@ std::string Gemm::settings(const Shape& shape) const {
                         : format_variables(parameters);
 }
 
-Route Gemm::last_route() const { return has_route_ ? read_route(workspaces_.front()) : Route{}; }
-
-int64_t Gemm::workspace_bytes() const {
-  int64_t bytes = 0;
-  for (const Workspace& workspace : workspaces_) bytes += workspace.bytes();
-  return bytes;
-}
+Route Gemm::last_route() const { return has_route_ ? read_route(workspaces_.latest()) : Route{}; }
 
 }  // namespace sgemm

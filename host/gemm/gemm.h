@@ -1,6 +1,7 @@
 #pragma once
 
-#include <list>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -27,6 +28,11 @@ struct GemmOptions {
   bool emulate_tensor_cores = false;
   // The most workspace that `split` may pack into, if that is less than twice the inputs.
   std::optional<int64_t> packing_bytes;
+  // Gives sets of parameters to try for a shape, in order, before `parameters`. One that breaks a
+  // constraint, or does not build or start, is passed over from then on.
+  std::function<std::vector<Variables>(const Shape&)> tunings;
+  // Where compiled programs are kept for other processes.
+  std::optional<std::filesystem::path> cache_folder;
 };
 
 // Our SGEMM on one device. It keeps its compiled programs and a workspace for each
@@ -37,7 +43,8 @@ class Gemm {
   Gemm(const cl::Context& context, const cl::Device& device, GemmOptions options = {});
 
   // Queues the problem behind the events `after`; `done` gets an event for all of its work.
-  // With beta = 0, C is not read; with alpha = 0, neither are A and B.
+  // With beta = 0, C is not read; with alpha = 0, neither are A and B. Throws as
+  // check_arguments does, before anything is queued.
   void enqueue(const cl::CommandQueue& queue, const Problem& problem, const cl::Buffer& a,
                const cl::Buffer& b, const cl::Buffer& c, const Events& after = {},
                cl::Event* done = nullptr);
@@ -47,24 +54,33 @@ class Gemm {
   // Where the work of the last call was done, for `split`. Waits for that call's queue.
   Route last_route() const;
   size_t compiled_programs() const { return programs_.count(); }
-  int64_t workspace_bytes() const;
+  int64_t workspace_bytes() const { return workspaces_.bytes(); }
 
  private:
+  using Sizes = std::array<int64_t, 4>;
+
+  // What was worked out for a shape and layout that has been seen before.
+  struct Choices {
+    std::vector<Variables> parameters;  // the first are in use, and the last are the untuned
+    std::map<std::tuple<Arithmetic, Sizes, OperandLayout>, KernelPlan> plans;  // of its panels
+  };
+
   bool uses_cpu_kernel() const { return options_.kernel.value_or(device_.kind) == DeviceKind::cpu; }
-  const KernelPlan& plan(Arithmetic arithmetic, const Product& product);
-  Workspace& workspace_for(const cl::CommandQueue& queue);
+  Choices& choices_for(const Product& product);
+  const KernelPlan& plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const;
   // Whether `split` can take this much of the whole in one go.
   bool fits_split(const Shape& panel, const Shape& whole) const;
-  void multiply(const Call& call, const Product& product);
-  void multiply_split(const Call& call, const Product& product);
+  void multiply_tuned(const Call& call, const Product& product);
+  void multiply(const Call& call, const Product& product, Choices& choices);
+  void multiply_split(const Call& call, const Product& product, Choices& choices);
 
   GemmOptions options_;
   DeviceInfo device_;
   Programs programs_;
-  std::list<Workspace> workspaces_;  // of the queues that were used last, the latest first
+  Workspaces workspaces_;
   bool has_wgmma_ = false;
   bool has_route_ = false;
-  std::map<std::tuple<Arithmetic, std::array<int64_t, 4>, OperandLayout>, KernelPlan> plans_;
+  std::map<std::tuple<Sizes, bool, bool>, Choices> choices_;
 };
 
 }  // namespace sgemm

@@ -41,12 +41,10 @@ struct Product {
   Operand b;
   Operand c;
 
-  bool empty() const { return shape.m == 0 || shape.n == 0 || shape.batch == 0; }
-  bool only_scales_c() const { return shape.k == 0 || alpha == 0; }
   KernelUpdate update() const { return {c.strides, alpha, beta, cl_int{c.aligned(shape.batch)}}; }
 };
 
-// Throws InputError for a bad size or stride, or a buffer that is too short.
+// For a problem that has passed check_arguments.
 Product make_product(const Problem& problem, const cl::Buffer& a, const cl::Buffer& b,
                      const cl::Buffer& c);
 

@@ -23,20 +23,38 @@ void append_source(const std::string& path, std::set<std::string>& seen, std::st
 
 }  // namespace
 
+Programs::Programs(cl::Context context, cl::Device device,
+                   const std::optional<std::filesystem::path>& cache_folder)
+    : context_(std::move(context)), device_(std::move(device)) {
+  if (cache_folder) cache_.emplace(*cache_folder, device_);
+}
+
 cl::Kernel& Programs::kernel(const std::string& stem, const std::string& entry,
                              const Variables& defines) {
-  auto found = programs_.find({stem, defines});
-  if (found == programs_.end()) {
-    std::string options = "-w";
-    for (const auto& [name, value] : defines) options += formatted(" -D{}={}", name, value);
-    const std::string source = built_in_source(stem);
-    cl::Program program = build_program(context_, device_, source, options);
-    if (contains(source, kSm90aMark)) program = retarget_to_sm_90a(program, device_);
-    found = programs_.emplace(std::pair{stem, defines}, program).first;
-  }
+  auto& variants = programs_[stem];
+  auto found = variants.find(defines);
+  if (found == variants.end()) found = variants.emplace(defines, build(stem, defines)).first;
   cl::Kernel& kernel = kernels_[{found->second(), entry}];
   if (kernel() == nullptr) kernel = cl::Kernel(found->second, entry.c_str());
   return kernel;
+}
+
+size_t Programs::count() const {
+  size_t count = 0;
+  for (const auto& [stem, variants] : programs_) count += variants.size();
+  return count;
+}
+
+cl::Program Programs::build(const std::string& stem, const Variables& defines) const {
+  std::string options = "-w";
+  for (const auto& [name, value] : defines) options += formatted(" -D{}={}", name, value);
+  const std::string source = built_in_source(stem);
+  if (const auto cached = cache_ ? cache_->load(context_, source, options) : std::nullopt)
+    return *cached;
+  cl::Program program = build_program(context_, device_, source, options);
+  if (contains(source, kSm90aMark)) program = retarget_to_sm_90a(program, device_);
+  if (cache_) cache_->save(program, source, options);
+  return program;
 }
 
 std::string built_in_source(const std::string& stem) {

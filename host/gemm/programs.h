@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "device/opencl.h"
+#include "device/program_cache.h"
 #include "kernel/expression.h"
 
 namespace sgemm {
@@ -11,20 +11,24 @@ namespace sgemm {
 // Builds the built-in kernel files, once for each set of defines.
 class Programs {
  public:
-  Programs(cl::Context context, cl::Device device)
-      : context_(std::move(context)), device_(std::move(device)) {}
+  // With a `cache_folder`, they are also kept there for other processes.
+  Programs(cl::Context context, cl::Device device,
+           const std::optional<std::filesystem::path>& cache_folder = {});
 
   // `stem` is a path without its ending, such as "kernels/fast/gpu".
   cl::Kernel& kernel(const std::string& stem, const std::string& entry, const Variables& defines);
 
   const cl::Context& context() const { return context_; }
   const cl::Device& device() const { return device_; }
-  size_t count() const { return programs_.size(); }
+  size_t count() const;
 
  private:
+  cl::Program build(const std::string& stem, const Variables& defines) const;
+
   cl::Context context_;
   cl::Device device_;
-  std::map<std::pair<std::string, Variables>, cl::Program> programs_;
+  std::optional<ProgramCache> cache_;
+  std::map<std::string, std::map<Variables, cl::Program>> programs_;
   std::map<std::pair<cl_program, std::string>, cl::Kernel> kernels_;
 };
 

@@ -6,7 +6,10 @@ namespace sgemm {
 
 cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
   if (bytes == 0) return {};
-  if (!taken_ && last_user_) chain.follow(*last_user_);
+  if (!taken_) {
+    behind_wait_list_ = chain.has_wait_list() || would_hold_up(chain);
+    if (last_user_) chain.follow(*last_user_);
+  }
   taken_ = true;
   if (bytes > sizes_[use]) {
     // The old one goes first, so that both need not fit. Queued kernels keep it while they need it.
@@ -22,7 +25,7 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
 }
 
 void Workspace::give_back(const Chain& chain) {
-  if (taken_) last_user_ = chain;
+  if (taken_ && chain.has_launched()) last_user_ = chain;
   taken_ = false;
 }
 
@@ -32,6 +35,27 @@ void Workspace::read(Use use, size_t bytes, void* to) const {
 
 int64_t Workspace::bytes() const {
   return std::accumulate(sizes_.begin(), sizes_.end(), int64_t{});
+}
+
+Workspace& Workspaces::choose_for(const Chain& chain) {
+  const cl::CommandQueue& queue = chain.queue();
+  workspaces_.remove_if(
+      [&](const Workspace& workspace) { return workspace.serves(queue) && workspace.is_spoilt(); });
+  int seen = 0;
+  for (auto known = workspaces_.begin(); known != workspaces_.end(); ++known) {
+    if (!known->serves(queue) || (known->would_hold_up(chain) && ++seen < kMostForEachQueue))
+      continue;
+    workspaces_.splice(workspaces_.begin(), workspaces_, known);
+    return workspaces_.front();
+  }
+  if (workspaces_.size() == kMost) workspaces_.pop_back();
+  return workspaces_.emplace_front(queue);
+}
+
+int64_t Workspaces::bytes() const {
+  int64_t bytes = 0;
+  for (const Workspace& workspace : workspaces_) bytes += workspace.bytes();
+  return bytes;
 }
 
 }  // namespace sgemm

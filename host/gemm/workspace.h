@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <optional>
 
 #include "gemm/chain.h"
@@ -16,6 +17,11 @@ class Workspace {
   explicit Workspace(cl::CommandQueue queue) : queue_(std::move(queue)) {}
 
   bool serves(const cl::CommandQueue& queue) const { return queue() == queue_(); }
+  // Whether a call that took it might then wait for the wait list of another.
+  bool would_hold_up(const Chain& chain) const {
+    return behind_wait_list_ && last_user_ && chain.would_wait_for(*last_user_);
+  }
+  bool is_spoilt() const { return last_user_ && last_user_->has_failed(); }
 
   // Also orders the chain behind the call that last had any of the buffers. No bytes, no buffer.
   cl::Buffer take(Use use, int64_t bytes, Chain& chain);
@@ -35,8 +41,26 @@ class Workspace {
   std::array<cl::Buffer, kUses> buffers_;
   std::array<int64_t, kUses> sizes_{};
   std::optional<Chain> last_user_;
+  bool behind_wait_list_ = false;
   bool taken_ = false;
   int verdict_bank_ = 0;
+};
+
+// The workspaces of the queues that were used last. Queues that shared one would have to wait for
+// each other.
+class Workspaces {
+ public:
+  static constexpr size_t kMost = 16;
+  // A queue that keeps no order gets more than one, so that a call need not wait for the events
+  // that an earlier one was given.
+  static constexpr int kMostForEachQueue = 4;
+
+  Workspace& choose_for(const Chain& chain);
+  const Workspace& latest() const { return workspaces_.front(); }
+  int64_t bytes() const;
+
+ private:
+  std::list<Workspace> workspaces_;  // the latest first
 };
 
 }  // namespace sgemm

@@ -59,21 +59,23 @@ TuningStore::TuningStore(fs::path folder) : folder_(std::move(folder)) {
 
 fs::path TuningStore::default_folder() { return data_directory() / "tunings"; }
 
-std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const DeviceInfo& device,
-                                           const Shape& shape) const {
-  const std::string wanted_class = shape_class(shape, device);
-  std::vector<FoundTuning> found;
+TuningsByClass TuningStore::find_all(std::string_view kernel, const DeviceInfo& device) const {
+  TuningsByClass found;
   for (const Kinship wanted : {Kinship::device, Kinship::architecture, Kinship::vendor}) {
     for (const FoundTuning& entry : tunings_) {
       const Tuning& tuning = entry.tuning;
       std::error_code ignored;
       if (tuning.kernel == kernel && kinship(tuning, device) == wanted &&
-          shape_class(tuning.shape, device) == wanted_class &&
           !fs::exists(marker(tuning, device), ignored))
-        found.push_back(entry);
+        found[shape_class(tuning.shape, device)].push_back(entry);
     }
   }
   return found;
+}
+
+std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const DeviceInfo& device,
+                                           const Shape& shape) const {
+  return find_all(kernel, device)[shape_class(shape, device)];
 }
 
 fs::path TuningStore::save(const Tuning& tuning, const DeviceInfo& device) const {

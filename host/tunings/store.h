@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct FoundTuning {
   Tuning tuning;
   bool shipped = false;
 };
+
+using TuningsByClass = std::map<std::string, std::vector<FoundTuning>>;
 
 // "tuned on 1024x1024x1024", with the device if that was another.
 std::string describe(const FoundTuning& found, const DeviceInfo& device);
@@ -31,6 +34,8 @@ class TuningStore {
   // then for its vendor, and at each step the user's first.
   std::vector<FoundTuning> find(std::string_view kernel, const DeviceInfo& device,
                                 const Shape& shape) const;
+  // The same for every class at once.
+  TuningsByClass find_all(std::string_view kernel, const DeviceInfo& device) const;
 
   // Replaces the device's tuning for that class, even one that was set aside, and returns the file.
   // Throws MachineError.

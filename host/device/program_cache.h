@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "device/opencl.h"
+
+namespace sgemm {
+
+// Compiled programs for one device, in a folder that processes share. Nothing that goes wrong here
+// is an error: the caller compiles again.
+class ProgramCache {
+ public:
+  static constexpr size_t kMostFiles = 512;
+
+  ProgramCache(std::filesystem::path folder, cl::Device device);
+
+  // Built and ready.
+  std::optional<cl::Program> load(const cl::Context& context, const std::string& source,
+                                  const std::string& options) const;
+  // Removes the oldest files where there are more than kMostFiles.
+  void save(const cl::Program& program, const std::string& source,
+            const std::string& options) const;
+
+ private:
+  std::filesystem::path file_for(const std::string& source, const std::string& options) const;
+
+  std::filesystem::path folder_;
+  cl::Device device_;
+  std::string compiler_;
+};
+
+}  // namespace sgemm

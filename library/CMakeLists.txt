@@ -1,0 +1,44 @@
+# What is installed for other programs: libsgemm, and the two drop-ins that stand on it.
+
+function(shared_library target folder name alias)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${target} SHARED ${sources})
+  add_library(sgemm::${alias} ALIAS ${target})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} EXPORT_NAME ${alias} VERSION ${PROJECT_VERSION} SOVERSION 0
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${exports})
+  target_include_directories(${target} PRIVATE .)
+  # Never unloaded, as what it holds must outlive any dlclose.
+  target_link_options(${target} PRIVATE
+    "LINKER:--version-script=${exports},--gc-sections,-Bsymbolic-functions,-z,nodelete")
+endfunction()
+
+shared_library(sgemm_library api sgemm sgemm)
+target_include_directories(sgemm_library PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(sgemm_library PRIVATE SGEMM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sgemm_library PUBLIC OpenCL::OpenCL PRIVATE sgemm_gemm sgemm_tunings)
+
+file(GLOB sources CONFIGURE_DEPENDS drop_in/*.cpp)
+add_library(sgemm_drop_in STATIC ${sources})
+target_include_directories(sgemm_drop_in PRIVATE .)
+target_link_libraries(sgemm_drop_in PUBLIC sgemm_library Threads::Threads ${CMAKE_DL_LIBS})
+
+set(drop_ins blas)
+find_path(clblast_INCLUDE_DIR clblast.h)
+if(clblast_INCLUDE_DIR)
+  list(APPEND drop_ins clblast)
+else()
+  message(STATUS "sgemm: without clblast.h (libclblast-dev), the CLBlast drop-in is left out")
+endif()
+foreach(name IN LISTS drop_ins)
+  shared_library(sgemm_${name} ${name} sgemm_${name} ${name})
+  target_link_libraries(sgemm_${name} PRIVATE sgemm_drop_in)
+  # Each finds libsgemm beside itself, wherever the two are put.
+  set_target_properties(sgemm_${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+endforeach()
+if(clblast_INCLUDE_DIR)
+  target_include_directories(sgemm_clblast SYSTEM PRIVATE ${clblast_INCLUDE_DIR})
+endif()
+set(SGEMM_DROP_INS ${drop_ins} PARENT_SCOPE)

@@ -1,0 +1,185 @@
+// The functions of sgemm.h: they turn C's arguments into ours, and exceptions into statuses.
+
+#include <sgemm/sgemm.h>
+
+#include <utility>
+
+#include "api/engine.h"
+#include "api/failure.h"
+#include "api/host_device.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "gemm/argument_checks.h"
+
+namespace sgemm {
+namespace {
+
+template <class Work>
+sgemm_status status_from(const Work& work) noexcept {
+  try {
+    work();
+    return SGEMM_SUCCESS;
+  } catch (...) {
+    return record_exception();
+  }
+}
+
+Layout read_layout(sgemm_layout layout) {
+  if (layout == SGEMM_ROW_MAJOR) return Layout::row_major;
+  if (layout == SGEMM_COLUMN_MAJOR) return Layout::column_major;
+  throw Failure(
+      SGEMM_INVALID_VALUE,
+      formatted("the layout is {}, and must be SGEMM_ROW_MAJOR or SGEMM_COLUMN_MAJOR", layout));
+}
+
+bool read_transpose(sgemm_transpose transpose, Matrix matrix) {
+  if (transpose >= SGEMM_NO_TRANSPOSE && transpose <= SGEMM_CONJUGATE_TRANSPOSE)
+    return transpose != SGEMM_NO_TRANSPOSE;
+  throw Failure(
+      SGEMM_INVALID_VALUE,
+      formatted("the transpose of {} is {}, and must be SGEMM_NO_TRANSPOSE or SGEMM_TRANSPOSE",
+                name_of(matrix), transpose));
+}
+
+Choice read_choice(sgemm_arithmetic arithmetic) {
+  if (arithmetic == SGEMM_FP32) return Choice::fp32;
+  if (arithmetic == SGEMM_SPLIT) return Choice::split;
+  if (arithmetic != SGEMM_DEFAULT) {
+    throw Failure(
+        SGEMM_INVALID_VALUE,
+        formatted("the arithmetic is {}, and must be SGEMM_DEFAULT, SGEMM_FP32 or SGEMM_SPLIT",
+                  arithmetic));
+  }
+  const std::string setting = lowercase(trim(environment_variable("SGEMM_ARITHMETIC")));
+  if (setting.empty() || setting == "fp32" || setting == "fast") return Choice::fp32;
+  if (setting == "split") return Choice::split_if_possible;
+  throw Failure(SGEMM_INVALID_SETTING,
+                "SGEMM_ARITHMETIC must be fp32 or split, not " + quote(setting));
+}
+
+// A negative number that became a size_t on its way here is negative again.
+Shape read_shape(size_t m, size_t n, size_t k, size_t batch) {
+  return {int64_t(m), int64_t(n), int64_t(k), int64_t(batch)};
+}
+
+Strides read_strides(size_t offset, size_t leading, size_t stride, size_t batch) {
+  return {int64_t(offset), int64_t(leading), batch > 1 ? int64_t(stride) : 0};
+}
+
+cl::Buffer share_buffer(const Problem& problem, Matrix matrix, cl_mem buffer) {
+  if (!problem.touches(matrix)) return {};
+  try {
+    return cl::Buffer(buffer, true);
+  } catch (const cl::Error&) {
+    throw Failure(SGEMM_INVALID_BUFFER_A + int{matrix},
+                  formatted("the buffer of {} is not a memory object", name_of(matrix)));
+  }
+}
+
+Events share_events(cl_uint count, const cl_event* list, const cl::Context& context) {
+  Events events;
+  for (cl_uint i = 0; i < count; i++) {
+    if (list == nullptr || list[i] == nullptr)
+      throw Failure(CL_INVALID_EVENT_WAIT_LIST, formatted("event {} of the wait list is null", i));
+    if (events.emplace_back(list[i], true).getInfo<CL_EVENT_CONTEXT>()() != context()) {
+      throw Failure(CL_INVALID_CONTEXT,
+                    formatted("event {} of the wait list is of another context than the queue", i));
+    }
+  }
+  return events;
+}
+
+// Too little work to move to a device.
+void scale_on_host(const Problem& problem, float* c) {
+  if (!problem.touches(kC) || problem.beta == 1) return;
+  for (int64_t line = 0; line < problem.lines(kC); line++) {
+    float* const start = c + line * problem.c.leading;
+    for (int64_t i = 0; i < problem.line_length(kC); i++)
+      start[i] = problem.beta == 0 ? 0 : problem.beta * start[i];
+  }
+}
+
+}  // namespace
+}  // namespace sgemm
+
+using namespace sgemm;
+
+sgemm_status sgemm_gemm(sgemm_layout layout, sgemm_transpose transpose_a,
+                        sgemm_transpose transpose_b, size_t m, size_t n, size_t k, float alpha,
+                        cl_mem a, size_t a_offset, size_t lda, cl_mem b, size_t b_offset,
+                        size_t ldb, float beta, cl_mem c, size_t c_offset, size_t ldc,
+                        sgemm_arithmetic arithmetic, cl_command_queue queue, cl_uint wait_count,
+                        const cl_event* wait_list, cl_event* event) {
+  return sgemm_gemm_strided_batched(layout, transpose_a, transpose_b, m, n, k, alpha, a, a_offset,
+                                    lda, 0, b, b_offset, ldb, 0, beta, c, c_offset, ldc, 0, 1,
+                                    arithmetic, queue, wait_count, wait_list, event);
+}
+
+sgemm_status sgemm_gemm_strided_batched(
+    sgemm_layout layout, sgemm_transpose transpose_a, sgemm_transpose transpose_b, size_t m,
+    size_t n, size_t k, float alpha, cl_mem a, size_t a_offset, size_t lda, size_t a_stride,
+    cl_mem b, size_t b_offset, size_t ldb, size_t b_stride, float beta, cl_mem c, size_t c_offset,
+    size_t ldc, size_t c_stride, size_t batch, sgemm_arithmetic arithmetic, cl_command_queue queue,
+    cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
+  return status_from([&] {
+    const Problem problem{read_shape(m, n, k, batch),
+                          read_layout(layout),
+                          read_transpose(transpose_a, kA),
+                          read_transpose(transpose_b, kB),
+                          alpha,
+                          beta,
+                          read_strides(a_offset, lda, a_stride, batch),
+                          read_strides(b_offset, ldb, b_stride, batch),
+                          read_strides(c_offset, ldc, c_stride, batch)};
+    const Choice choice = read_choice(arithmetic);
+    if (queue == nullptr) throw Failure(CL_INVALID_COMMAND_QUEUE, "the queue is null");
+    const cl::CommandQueue shared_queue(queue, true);
+    const std::shared_ptr<Engine> engine = engine_for(shared_queue);
+    cl::Event done;
+    engine->enqueue(
+        choice, shared_queue, problem,
+        {share_buffer(problem, kA, a), share_buffer(problem, kB, b), share_buffer(problem, kC, c)},
+        share_events(wait_count, wait_list, engine->context()), event != nullptr ? &done : nullptr);
+    if (event != nullptr) *event = std::exchange(done(), nullptr);
+  });
+}
+
+sgemm_status sgemm_gemm_host(sgemm_layout layout, sgemm_transpose transpose_a,
+                             sgemm_transpose transpose_b, size_t m, size_t n, size_t k, float alpha,
+                             const float* a, size_t lda, const float* b, size_t ldb, float beta,
+                             float* c, size_t ldc, sgemm_arithmetic arithmetic) {
+  return status_from([&] {
+    const Problem problem{read_shape(m, n, k, 1),
+                          read_layout(layout),
+                          read_transpose(transpose_a, kA),
+                          read_transpose(transpose_b, kB),
+                          alpha,
+                          beta,
+                          {.leading = int64_t(lda)},
+                          {.leading = int64_t(ldb)},
+                          {.leading = int64_t(ldc)}};
+    const Choice choice = read_choice(arithmetic);
+    check_arguments(problem, {a, b, c});
+    if (!problem.touches(kA)) return scale_on_host(problem, c);
+    with_host_device([&](HostGemm& gemm) { gemm.multiply(choice, problem, a, b, c); });
+  });
+}
+
+sgemm_status sgemm_host_device(cl_device_id* device) {
+  return status_from([&] {
+    if (device == nullptr) throw Failure(SGEMM_INVALID_VALUE, "the place for the device is null");
+    with_host_device([&](HostGemm& gemm) { *device = gemm.device()(); });
+  });
+}
+
+void sgemm_release(cl_context context) {
+  status_from([&] {
+    release_engines(context);
+    if (context == nullptr) close_host_device();
+  });
+}
+
+const char* sgemm_error_message() { return recorded_message(); }
+
+const char* sgemm_version() { return SGEMM_VERSION; }

@@ -1,0 +1,97 @@
+#include "api/engine.h"
+
+#include <algorithm>
+#include <list>
+
+#include "api/failure.h"
+#include "core/files.h"
+#include "core/status.h"
+#include "device/discovery.h"
+#include "tunings/store.h"
+
+namespace sgemm {
+namespace {
+
+constexpr size_t kMostEngines = 32;
+
+using Engines = std::list<std::shared_ptr<Engine>>;
+
+struct Registry {
+  std::mutex mutex;
+  Engines engines;  // the latest first
+};
+
+// Never destroyed: at exit, the drivers may be gone first.
+Registry& registry() {
+  static auto* const only = new Registry;
+  return *only;
+}
+
+}  // namespace
+
+void Engine::enqueue(Choice choice, const cl::CommandQueue& queue, const Problem& problem,
+                     const std::array<cl::Buffer, 3>& buffers, const Events& after,
+                     cl::Event* done) {
+  const std::lock_guard lock(turn_);
+  gemm_for(choice).enqueue(queue, problem, buffers[kA], buffers[kB], buffers[kC], after, done);
+}
+
+Gemm& Engine::gemm_for(Choice choice) {
+  if (choice != Choice::fp32 && !split_ && why_no_split_.empty()) {
+    try {
+      split_.emplace(context_, device_, options_for(Arithmetic::split));
+    } catch (const KernelFault& fault) {
+      why_no_split_ = fault.what();
+    }
+  }
+  if (choice != Choice::fp32 && split_) return *split_;
+  if (choice == Choice::split) throw Failure(SGEMM_UNSUPPORTED, why_no_split_);
+  if (!fp32_) fp32_.emplace(context_, device_, options_for(Arithmetic::fp32));
+  return *fp32_;
+}
+
+GemmOptions Engine::options_for(Arithmetic arithmetic) const {
+  const DeviceInfo info = inspect_device(device_);
+  const TuningsByClass stored =
+      TuningStore().find_all(arithmetic == Arithmetic::split ? "split" : "fast", info);
+  const auto tunings = [info, stored](const Shape& shape) {
+    std::vector<Variables> parameters;
+    const auto found = stored.empty() ? stored.end() : stored.find(shape_class(shape, info));
+    if (found == stored.end()) return parameters;
+    for (const FoundTuning& entry : found->second) parameters.push_back(entry.tuning.parameters);
+    return parameters;
+  };
+  return {
+      .arithmetic = arithmetic, .tunings = tunings, .cache_folder = cache_directory() / "programs"};
+}
+
+std::shared_ptr<Engine> engine_for(const cl::CommandQueue& queue) {
+  const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  Engines dropped;  // after the lock is given up, as a driver may take its time
+  auto& [mutex, engines] = registry();
+  const std::lock_guard lock(mutex);
+  const auto found = std::find_if(engines.begin(), engines.end(), [&](const auto& engine) {
+    return engine->context()() == context() && engine->device()() == device();
+  });
+  if (found != engines.end()) {
+    engines.splice(engines.begin(), engines, found);
+  } else {
+    engines.push_front(std::make_shared<Engine>(context, device));
+    if (engines.size() > kMostEngines) dropped.splice(dropped.end(), engines, --engines.end());
+  }
+  return engines.front();
+}
+
+void release_engines(cl_context context) {
+  Engines dropped;
+  auto& [mutex, engines] = registry();
+  const std::lock_guard lock(mutex);
+  for (auto next = engines.begin(); next != engines.end();) {
+    const auto engine = next++;
+    if (context == nullptr || (*engine)->context()() == context)
+      dropped.splice(dropped.end(), engines, engine);
+  }
+}
+
+}  // namespace sgemm

@@ -1,0 +1,165 @@
+#include "api/host_gemm.h"
+
+#include <algorithm>
+
+#include "api/failure.h"
+#include "core/arithmetic.h"
+#include "core/format.h"
+#include "device/discovery.h"
+#include "device/pocl.h"
+#include "gemm/panels.h"
+
+namespace sgemm {
+namespace {
+
+// Lines of a copy start on 16-byte boundaries, which the GPU's kernels read fastest.
+constexpr int64_t kCopyAlignment = 4;
+
+size_t span_bytes(const Problem& problem, Matrix matrix) {
+  return kFloatBytes * ((problem.lines(matrix) - 1) * problem.strides(matrix).leading +
+                        problem.line_length(matrix));
+}
+
+Problem row_major_problem(const Product& product) {
+  const auto strides = [](const Operand& operand) {
+    return Strides{operand.strides.offset, operand.strides.line};
+  };
+  return {.shape = product.shape,
+          .transpose_a = !product.a.along_k,
+          .transpose_b = product.b.along_k,
+          .alpha = product.alpha,
+          .beta = product.beta,
+          .a = strides(product.a),
+          .b = strides(product.b),
+          .c = strides(product.c)};
+}
+
+Problem without_gaps(Problem problem) {
+  const auto strides = [&](Matrix matrix) {
+    return Strides{0, round_up(problem.line_length(matrix), kCopyAlignment)};
+  };
+  problem.a = strides(kA);
+  problem.b = strides(kB);
+  problem.c = strides(kC);
+  return problem;
+}
+
+// Moves one matrix between the host's memory and its copy, and nothing that lies between its lines.
+class Transfer {
+ public:
+  Transfer(const Problem& on_host, const Problem& on_device, Matrix matrix)
+      : region_{size_t(on_host.line_length(matrix) * kFloatBytes), size_t(on_host.lines(matrix)),
+                1},
+        host_pitch_(on_host.strides(matrix).leading * kFloatBytes),
+        device_pitch_(on_device.strides(matrix).leading * kFloatBytes) {}
+
+  void write(const cl::CommandQueue& queue, const cl::Buffer& to, const float* from) const {
+    if (is_one_run()) {
+      queue.enqueueWriteBuffer(to, CL_FALSE, 0, region_[0] * region_[1], from);
+    } else {
+      queue.enqueueWriteBufferRect(to, CL_FALSE, {}, {}, region_, device_pitch_, 0, host_pitch_, 0,
+                                   from);
+    }
+  }
+
+  void read(const cl::CommandQueue& queue, const cl::Buffer& from, float* to) const {
+    if (is_one_run()) {
+      queue.enqueueReadBuffer(from, CL_TRUE, 0, region_[0] * region_[1], to);
+    } else {
+      queue.enqueueReadBufferRect(from, CL_TRUE, {}, {}, region_, device_pitch_, 0, host_pitch_, 0,
+                                  to);
+    }
+  }
+
+ private:
+  bool is_one_run() const {
+    return region_[1] == 1 || (host_pitch_ == region_[0] && device_pitch_ == region_[0]);
+  }
+
+  std::array<size_t, 3> region_;
+  size_t host_pitch_;
+  size_t device_pitch_;
+};
+
+}  // namespace
+
+HostGemm::HostGemm(const cl::Device& device)
+    : info_(inspect_device(device)),
+      engine_(cl::Context(device), device),
+      queue_(engine_.context(), device) {}
+
+void HostGemm::multiply(Choice choice, const Problem& problem, const float* a, const float* b,
+                        float* c) {
+  // OpenCL takes no pointers to const. A and B are only read.
+  const Pointers pointers = {const_cast<float*>(a), const_cast<float*>(b), c};
+  const bool in_place =
+      works_in_place(info_) && std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
+        return span_bytes(problem, matrix) <= size_t(info_.max_buffer_bytes);
+      });
+  changed_c_ = false;
+  try {
+    if (in_place) {
+      multiply_in_place(choice, problem, pointers);
+    } else {
+      multiply_copies(choice, problem, pointers);
+    }
+  } catch (...) {
+    clFinish(queue_());  // nothing may touch the caller's memory after the return
+    copies_ = {};
+    copy_bytes_ = {};
+    if (!changed_c_) throw;
+    record_exception();
+    throw Failure(SGEMM_PARTIAL_RESULT, formatted("{}; C is partly updated", recorded_message()));
+  }
+}
+
+void HostGemm::multiply_in_place(Choice choice, const Problem& problem, const Pointers& pointers) {
+  std::array<cl::Buffer, 3> buffers;
+  for (const Matrix matrix : kMatrices) {
+    const cl_mem_flags access = matrix == kC ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+    buffers[matrix] = cl::Buffer(engine_.context(), access | CL_MEM_USE_HOST_PTR,
+                                 span_bytes(problem, matrix), pointers[matrix]);
+  }
+  cl::Event done;
+  engine_.enqueue(choice, queue_, problem, buffers, {}, &done);
+  changed_c_ = true;
+  done.wait();
+}
+
+void HostGemm::multiply_copies(Choice choice, const Problem& problem, const Pointers& pointers) {
+  Pointers starts = pointers;
+  if (problem.layout == Layout::column_major) std::swap(starts[kA], starts[kB]);
+  const auto fits = [&](const Shape& shape) { return has_room_for(shape); };
+  for_each_panel(make_product(problem, {}, {}, {}), fits, [&](const Product& panel) {
+    const Problem on_host = row_major_problem(panel);
+    const Problem on_device = without_gaps(on_host);
+    const auto start = [&](Matrix matrix) {
+      return starts[matrix] + on_host.strides(matrix).offset;
+    };
+    for (const Matrix matrix : kMatrices) {
+      if (const size_t bytes = span_bytes(on_device, matrix); bytes > copy_bytes_[matrix]) {
+        copies_[matrix] = cl::Buffer();  // first, so that both need not fit
+        copies_[matrix] = cl::Buffer(engine_.context(), CL_MEM_READ_WRITE, bytes);
+        copy_bytes_[matrix] = bytes;
+      }
+      if (matrix != kC || on_host.beta != 0)
+        Transfer(on_host, on_device, matrix).write(queue_, copies_[matrix], start(matrix));
+    }
+    cl::Event done;
+    engine_.enqueue(choice, queue_, on_device, copies_, {}, &done);
+    done.wait();
+    changed_c_ = true;
+    Transfer(on_host, on_device, kC).read(queue_, copies_[kC], start(kC));
+  });
+}
+
+// A sixth of the memory each leaves room for the workspace of `split`, and for other programs.
+bool HostGemm::has_room_for(const Shape& shape) const {
+  const int64_t room = std::min(info_.max_buffer_bytes, info_.memory_bytes / 6) / kFloatBytes;
+  return std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
+    return round_up(shape.rows(matrix), kCopyAlignment) <=
+           room / round_up(shape.columns(matrix), kCopyAlignment);
+  });
+}
+
+}  // namespace sgemm

@@ -1,0 +1,72 @@
+#include "drop_in/next_library.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <string>
+#include <vector>
+
+#include "drop_in/settings.h"
+
+namespace sgemm {
+namespace {
+
+bool is_ours(const void* address) {
+  Dl_info theirs{};
+  Dl_info ours{};
+  return dladdr(address, &theirs) != 0 && dladdr(reinterpret_cast<void*>(is_ours), &ours) != 0 &&
+         theirs.dli_fbase == ours.dli_fbase;
+}
+
+// How many libraries the process has ever loaded.
+unsigned long long count_loads() {
+  unsigned long long loads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t /*size*/, void* result) {
+        *static_cast<unsigned long long*>(result) = library->dlpi_adds;
+        return 1;
+      },
+      &loads);
+  return loads;
+}
+
+// Python and other hosts of plug-ins load libraries where RTLD_NEXT does not look.
+void* search_loaded_libraries(const char* name) {
+  using Names = std::vector<std::string>;
+  Names libraries;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t /*size*/, void* names) {
+        if (*library->dlpi_name != '\0')
+          static_cast<Names*>(names)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &libraries);
+  for (const std::string& library : libraries) {
+    void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) continue;
+    void* symbol = dlsym(handle, name);
+    if (symbol != nullptr && !is_ours(symbol)) return symbol;  // the handle keeps it loaded
+    dlclose(handle);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool may_hand_over() {
+  static const bool allowed = read_switch("SGEMM_HANDOVER", true);
+  return allowed;
+}
+
+void* NextSymbol::find() {
+  if (void* known = found_) return known;
+  const unsigned long long loads = count_loads();
+  if (loads == loads_searched_) return found_;
+  void* symbol = dlsym(RTLD_NEXT, name_);
+  if (symbol == nullptr) symbol = search_loaded_libraries(name_);
+  if (symbol != nullptr) found_ = symbol;
+  loads_searched_ = loads;
+  return symbol;
+}
+
+}  // namespace sgemm
