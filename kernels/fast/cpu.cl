@@ -29,6 +29,11 @@
 #define PREFETCH(pointer)
 #endif
 
+typedef struct __attribute__((packed, aligned(4), may_alias)) {
+  float4 value;
+} LooseQuad;
+#define QUAD_AT(space, pointer) (((space LooseQuad*)(pointer))->value)
+
 // Where packed A has row i of step k. The spare line keeps its rows in different sets of the cache.
 #define A_PITCH (BLOCK_K + LINE)
 #define A_PLACE(i, k) (A_ALONG_K ? A_PITCH * (i) + (k) : ROWS * (k) + (i))
@@ -45,39 +50,83 @@ INLINE void copy_rows(__global const float* restrict from, long stride, int rows
   }
 }
 
-// Lines are rows of A or columns of B. Where they are neighbours in memory, a few steps of K are
-// copied across all the panels, so that the source is read in long runs.
-INLINE void pack_adjacent_lines(__global const float* restrict from, long stride, int lines,
-                                int depth, __local float* restrict to, int width) {
+// Rows that are neighbours in memory. Whole quads are moved, and may overlap.
+INLINE void pack_strip(__global const float* restrict from, long stride, int rows, int depth,
+                       __local float* restrict to) {
+  for (int k = 0; k < depth; k++) {
+    __global const float* source = from + k * stride;
+    __local float* target = to + k * ROWS;
+    if (ROWS >= 4 && rows == STRIP_ROWS) {
+      FOR_EACH(i, STRIP_ROWS / LINE + 1) PREFETCH(source + 8 * stride + i * LINE);
+      FOR_EACH(panel, STRIP_ROWS / ROWS) {
+        FOR_EACH(quad, (ROWS + 3) / 4) {
+          const int i = min(4 * quad, ROWS - 4);
+          QUAD_AT(__local, target + panel * ROWS * depth + i) =
+              QUAD_AT(__global, source + panel * ROWS + i);
+        }
+      }
+      continue;
+    }
+    for (int row = 0; row < rows; row += ROWS) {
+      FOR_EACH(i, ROWS) target[row * depth + i] = source[min(row + i, rows - 1)];
+    }
+  }
+}
+
+// Columns that are neighbours in memory. A few steps of K are copied across all the panels, so that
+// the source is read in long runs.
+INLINE void pack_adjacent_columns(__global const float* restrict from, long stride, int columns,
+                                  int depth, __local float* restrict to) {
   for (int first = 0; first < depth; first += 8) {
     const int last = min(first + 8, depth);
-    for (int line = 0; line < lines; line += width) {
-      const int count = lines - line;
+    for (int column = 0; column < columns; column += COLUMNS) {
+      const int count = columns - column;
       for (int k = first; k < last; k++) {
-        __global const float* source = from + k * stride + line;
-        __local float* target = to + line * depth + k * width;
-        FOR_EACH(i, (width + LINE - 1) / LINE) PREFETCH(source + 8 * stride + i * LINE);
-        if (count < width) {
-          for (int i = 0; i < width; i++) target[i] = i < count ? source[i] : 0.0f;
-        } else if (width % WIDTH == 0) {
-          FOR_EACH(i, width / WIDTH)
-            VECTOR_AT(__local, target + i * WIDTH) = VECTOR_AT(__global, source + i * WIDTH);
+        __global const float* source = from + k * stride + column;
+        __local float* target = to + column * depth + k * COLUMNS;
+        FOR_EACH(i, (COLUMNS + LINE - 1) / LINE) PREFETCH(source + 8 * stride + i * LINE);
+        if (count < COLUMNS) {
+          for (int i = 0; i < COLUMNS; i++) target[i] = i < count ? source[i] : 0.0f;
         } else {
-          FOR_EACH(i, width) target[i] = source[i];
+          FOR_EACH(i, VECTORS)
+            VECTOR_AT(__local, target + i * WIDTH) = VECTOR_AT(__global, source + i * WIDTH);
         }
       }
     }
   }
 }
 
-// Where neighbours in memory run along K, a panel interleaves its columns, four at a time.
+// Turns four steps of four columns, whose neighbours in memory run along K.
+INLINE void transpose_square(__global const float* restrict from, long stride,
+                             __local float* restrict to) {
+  float4 columns[4];
+  FOR_EACH(j, 4) columns[j] = QUAD_AT(__global, from + j * stride);
+#define STEP(s) (float4)(columns[0].s, columns[1].s, columns[2].s, columns[3].s)
+  const float4 steps[4] = {STEP(x), STEP(y), STEP(z), STEP(w)};
+  FOR_EACH(k, 4) *(__local float4*)(to + k * COLUMNS) = steps[k];
+}
+
+// For such columns. A cache line of each is used up at once, since a power of two as the stride
+// puts them all in one set of the cache.
 INLINE void pack_strided_columns(__global const float* restrict from, long stride, int columns,
                                  int depth, __local float* restrict to) {
-  for (int column = 0; column < (columns + COLUMNS - 1) / COLUMNS * COLUMNS; column += 4) {
-    __local float* target = to + column / COLUMNS * COLUMNS * depth + column % COLUMNS;
-    __global const float* source = from + column * stride;
-    for (int k = 0; k < depth; k++) {
-      FOR_EACH(j, 4) target[k * COLUMNS + j] = column + j < columns ? source[j * stride + k] : 0.0f;
+  const int padded = (columns + COLUMNS - 1) / COLUMNS * COLUMNS;
+  for (int first = 0; first < padded; first += LINE) {
+    for (int k = 0; k < depth; k += LINE) {
+      for (int column = first; column < min(first + LINE, padded); column += 4) {
+        __local float* target = to + (column / COLUMNS * depth + k) * COLUMNS + column % COLUMNS;
+        __global const float* source = from + column * stride + k;
+        if (column + 4 <= columns && k + LINE <= depth) {
+          FOR_EACH(j, 4) PREFETCH(source + (LINE + j) * stride);
+          FOR_EACH(i, LINE / 4) transpose_square(source + 4 * i, stride, target + 4 * i * COLUMNS);
+          continue;
+        }
+#pragma unroll 1
+        for (int step = 0; step < min(LINE, depth - k); step++) {
+          FOR_EACH(j, 4)
+            target[step * COLUMNS + j] = column + j < columns ? source[j * stride + step] : 0.0f;
+        }
+      }
     }
   }
 }
@@ -93,7 +142,8 @@ static __attribute__((noinline)) void update_edge(const float* tile, __global fl
   }
 }
 
-// `soon` is two rows of A that later tiles need: too short a run for the hardware to see coming.
+// `soon` is a part of A that later tiles need, in runs too short for the hardware to see coming:
+// two rows if they run along K, or else every LINE-th step of a strip.
 INLINE void multiply_tile(__local const float* restrict a, __global const float* soon,
                           long soon_stride, __local const Vector* restrict b, int depth,
                           __global float* restrict c, long stride, int rows, int columns,
@@ -113,8 +163,11 @@ INLINE void multiply_tile(__local const float* restrict a, __global const float*
   long k = 0;
 #pragma unroll 1
   for (; k + LINE <= depth; k += LINE) {
-    if (A_ALONG_K)
-      FOR_EACH(i, 2) PREFETCH(soon + i * soon_stride + k);
+#if A_ALONG_K
+    FOR_EACH(i, 2) PREFETCH(soon + i * soon_stride + k);
+#else
+    FOR_EACH(i, STRIP_ROWS / LINE + 1) PREFETCH(soon + k * soon_stride + i * LINE);
+#endif
 #pragma unroll 4
     for (int step = 0; step < LINE; step++) ADD_STEP(k + step)
   }
@@ -162,8 +215,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(
       pack_strided_columns(B + left * b_stride + k, b_stride, columns, steps,
                            (__local float*)packed_b);
     } else {
-      pack_adjacent_lines(B + k * b_stride + left, b_stride, columns, steps,
-                          (__local float*)packed_b, COLUMNS);
+      pack_adjacent_columns(B + k * b_stride + left, b_stride, columns, steps,
+                            (__local float*)packed_b);
     }
     for (long row = top; row < bottom; row += ROWS) {
 #if A_ALONG_K
@@ -172,17 +225,26 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(
 #else
       const int in_strip = (row - top) % STRIP_ROWS;
       if (in_strip == 0) {
-        pack_adjacent_lines(A + k * a_stride + row, a_stride, min(bottom - row, (long)STRIP_ROWS),
-                            steps, packed_a, ROWS);
+        pack_strip(A + k * a_stride + row, a_stride, min(bottom - row, (long)STRIP_ROWS), steps,
+                   packed_a);
       }
       __local const float* a = packed_a + in_strip * steps;
 #endif
       for (int column = 0; column < columns; column += COLUMNS) {
+        const int later_tiles = (columns - column - 1) / COLUMNS;
+#if A_ALONG_K
         // The last tiles of these rows fetch the next rows, two each.
-        const long soon = row + ROWS + max(0, ROWS - 2 * ((columns - column - 1) / COLUMNS + 1));
-        multiply_tile(a, A + soon * a_stride + k, a_stride, packed_b + column / WIDTH * steps,
-                      steps, C + row * c_stride + column, c_stride, bottom - row, columns - column,
-                      alpha, k == 0 ? beta : 1.0f);
+        const long soon = (row + ROWS + max(0, ROWS - 2 * (later_tiles + 1))) * a_stride + k;
+#else
+        // The last LINE tiles of this strip fetch the next strip.
+        const int later_rows = (STRIP_ROWS - in_strip) / ROWS - 1;
+        const int step =
+            max(0, LINE - 1 - later_tiles - later_rows * ((columns - 1) / COLUMNS + 1));
+        const long soon = (k + step) * a_stride + row - in_strip + STRIP_ROWS;
+#endif
+        multiply_tile(a, A + soon, a_stride, packed_b + column / WIDTH * steps, steps,
+                      C + row * c_stride + column, c_stride, bottom - row, columns - column, alpha,
+                      k == 0 ? beta : 1.0f);
       }
     }
   }
