@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 find_static_if_possible(rapidcheck rapidcheck.h librapidcheck-dev)
 
-add_library(test_support STATIC support/main.cpp support/scratch.cpp)
+add_library(test_support STATIC support/command.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC sgemm_tuner sgemm_grader Catch2::Catch2 external::rapidcheck)
 target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
@@ -9,7 +9,7 @@ target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERS
 target_compile_options(test_support PUBLIC -O0)
 
 # The programs run from the source tree's root, and find sgemm beside themselves.
-foreach(group cli device unit)
+foreach(group cli device library unit)
   file(GLOB sources CONFIGURE_DEPENDS ${group}/*.cpp)
   add_executable(${group}_tests ${sources})
   target_link_libraries(${group}_tests PRIVATE test_support)
@@ -17,12 +17,13 @@ foreach(group cli device unit)
 endforeach()
 
 # Tests on a device mostly wait for a one-threaded compiler, so their files run side by side.
-foreach(group cli device)
+foreach(group cli device library)
   file(GLOB files CONFIGURE_DEPENDS ${group}/*_test.cpp)
   foreach(file IN LISTS files)
     get_filename_component(name ${file} NAME_WE)
     add_test(NAME ${name} COMMAND ${group}_tests --filenames-as-tags "[#${name}]"
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
   endforeach()
 endforeach()
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
@@ -33,6 +34,16 @@ set_tests_properties(grade_test tune_test resume_test stored_tunings_test
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests sgemm)
 add_dependencies(device_tests sgemm rogue_worker)
+
+# Debian's Python, as its NumPy uses the system's BLAS.
+find_program(SGEMM_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(SGEMM_NETLIB_FOLDER /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas CACHE PATH "Where xblat3s is")
+target_compile_definitions(library_tests PRIVATE SGEMM_PYTHON="${SGEMM_PYTHON}"
+                                                 SGEMM_NETLIB_FOLDER="${SGEMM_NETLIB_FOLDER}")
+target_link_libraries(library_tests PRIVATE sgemm_library ${CMAKE_DL_LIBS})
+add_library(only_float MODULE preload/only_float.cpp)
+set_target_properties(only_float PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(library_tests sgemm_blas sgemm_clblast only_float)
 
 add_executable(rogue_worker rogue/rogue_worker.cpp)
 target_link_libraries(rogue_worker PRIVATE sgemm_worker)

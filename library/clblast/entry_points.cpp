@@ -82,15 +82,6 @@ StatusCode GemmBatched<float>(Layout layout, Transpose a_transpose, Transpose b_
                               cl_mem c_buffer, const size_t* c_offsets, size_t c_ld,
                               size_t batch_count, cl_command_queue* queue, cl_event* event) {
   const sgemm::ClblastEntries entries{alphas, betas, a_offsets, b_offsets, c_offsets};
-  // CLBlast takes an irregular batch in one launch, where we need one for each product.
-  if (sgemm::may_hand_over() && !entries.are_regular(batch_count)) {
-    if (auto* const next = sgemm::next_batched.as<decltype(GemmBatched<float>)>()) {
-      sgemm::batched_tally.count(sgemm::Tally::kHandedOver);
-      return next(layout, a_transpose, b_transpose, m, n, k, alphas, a_buffer, a_offsets, a_ld,
-                  b_buffer, b_offsets, b_ld, betas, c_buffer, c_offsets, c_ld, batch_count, queue,
-                  event);
-    }
-  }
   const sgemm::ClblastCall call{layout,
                                 a_transpose,
                                 b_transpose,
@@ -103,7 +94,20 @@ StatusCode GemmBatched<float>(Layout layout, Transpose a_transpose, Transpose b_
                                 0,
                                 {c_buffer, 0, c_ld},
                                 batch_count};
-  return sgemm::counted(sgemm::batched_tally, serve(call, entries, queue, event));
+  auto* const next =
+      sgemm::may_hand_over() ? sgemm::next_batched.as<decltype(GemmBatched<float>)>() : nullptr;
+  // CLBlast takes an irregular batch in one launch, where we need one for each product. And here
+  // alone, it lets the lines of A or B overlap.
+  if (next == nullptr || entries.are_regular(batch_count)) {
+    const StatusCode code = serve(call, entries, queue, event);
+    if (next == nullptr ||
+        (code != StatusCode::kInvalidLeadDimA && code != StatusCode::kInvalidLeadDimB))
+      return sgemm::counted(sgemm::batched_tally, code);
+  }
+  sgemm::batched_tally.count(sgemm::Tally::kHandedOver);
+  return next(layout, a_transpose, b_transpose, m, n, k, alphas, a_buffer, a_offsets, a_ld,
+              b_buffer, b_offsets, b_ld, betas, c_buffer, c_offsets, c_ld, batch_count, queue,
+              event);
 }
 
 // We use no buffer of the caller's, but one of no bytes could not be made.

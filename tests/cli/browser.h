@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "cli/command.h"
+#include "support/command.h"
 #include "support/testing.h"
 
 // The page as headless Chromium has it once its scripts have run; or nothing, with a warning.

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/command.h"
 #include "core/strings.h"
 #include "io/npy.h"
+#include "support/command.h"
 #include "support/testing.h"
 
 using nlohmann::json;

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/command.h"
+#include "support/command.h"
 #include "support/testing.h"
 #include "worker/linux/sandbox.h"
 

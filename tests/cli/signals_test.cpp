@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "cli/command.h"
+#include "support/command.h"
 #include "support/processes.h"
 #include "support/testing.h"
 

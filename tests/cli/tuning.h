@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/command.h"
+#include "support/command.h"
 #include "support/testing.h"
 
 // `sgemm tune` on a small shape, with its folder and its tunings in a scratch folder.

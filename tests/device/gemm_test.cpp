@@ -1,5 +1,7 @@
-#include "core/error.h"
+#include <set>
+
 #include "device/blas.h"
+#include "gemm/argument_checks.h"
 
 using namespace sgemm;
 
@@ -50,4 +52,23 @@ TEST_CASE("a bad problem is refused before anything runs") {
   CHECK_THROWS_WITH(
       Gemm(device.context, device.device, {DeviceKind::gpu, {{"TILE_M", 20}}}).settings({1, 1, 1}),
       Has("constraint"));
+}
+
+TEST_CASE("a batch is refused just where two of its results share an element") {
+  const TestDevice device;
+  const cl::Buffer buffer = device.upload(std::vector<float>(1000));
+  check_property(2000, [&] {
+    Problem problem = plain_problem({pick(1, 4), pick(1, 4), 1, pick(1, 5)});
+    const auto [m, n, k, batch] = problem.shape;
+    problem.c = {0, n + pick(0, 12), pick(0, 30)};
+    std::set<int64_t> places;
+    for (int64_t i = 0; i < batch * m * n; i++)
+      places.insert(i / n / m * problem.c.batch + i / n % m * problem.c.leading + i % n);
+    if (std::ssize(places) == batch * m * n) {
+      check_arguments(problem, device.context, {buffer, buffer, buffer});
+    } else {
+      RC_ASSERT_THROWS_AS(check_arguments(problem, device.context, {buffer, buffer, buffer}),
+                          OperandError);
+    }
+  });
 }

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "device/blas.h"
+#include "device/pocl.h"
 #include "support/h100.h"
+#include "support/processes.h"
 
 using namespace sgemm;
 
@@ -131,4 +133,37 @@ TEST_CASE("calls on one queue take turns with its workspace, and those on anothe
                                    &done);
     CHECK(std::count(c.begin(), c.end(), float(call * shape.k)) == std::ssize(c));
   }
+}
+
+TEST_CASE("a call does not inherit the wait list of the one that had the workspace before") {
+  const TestDevice device;
+  Gemm gemm = gpu_gemm(device, small_tiling(sharing(device, TileStrategy::split_k, 16)));
+  const Shape shape{31, 31, 2001};
+  const std::vector<float> ones(shape.elements(kA), 1);
+  const cl::Buffer input = device.upload(ones);
+  const auto enqueue_behind = [&](const cl::Event& event) {
+    cl::Event done;
+    gemm.enqueue(device.queue, plain_problem(shape), input, input, device.upload(ones), {event},
+                 &done);
+    return done;
+  };
+  cl::UserEvent gate(device.context);
+  Events held = {enqueue_behind(gate)};
+  const int64_t one_workspace = gemm.workspace_bytes();
+  held.push_back(enqueue_behind(held.back()));
+  CHECK(gemm.workspace_bytes() == one_workspace);
+  // Other drivers may keep a queue in order though they need not, and PoCL does for a shared
+  // buffer.
+  cl::Event free;
+  gemm.enqueue(device.queue, plain_problem(shape), device.upload(ones), device.upload(ones),
+               device.upload(ones), {}, &free);
+  device.queue.flush();
+  const auto has_ended = [&] {
+    return free.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE;
+  };
+  if (works_in_place(device.info)) CHECK(comes_true(has_ended));
+  for (int call = 0; call < 10; call++) held.push_back(enqueue_behind(gate));
+  CHECK(gemm.workspace_bytes() == Workspaces::kMostForEachQueue * one_workspace);
+  gate.setStatus(CL_COMPLETE);
+  cl::Event::waitForEvents(held);
 }

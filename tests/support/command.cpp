@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "support/command.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>

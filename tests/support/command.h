@@ -13,8 +13,8 @@ struct Finished {
   std::string err;
 };
 
-// sgemm as a child process, out of reach of the user's own tunings. `environment` has NAME=VALUE
-// entries.
+// sgemm, or another program, as a child process, out of reach of the user's own tunings.
+// `environment` has NAME=VALUE entries.
 class Command {
  public:
   explicit Command(const std::vector<std::string>& arguments,

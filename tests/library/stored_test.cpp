@@ -1,0 +1,87 @@
+// The disk cache and the stored tunings.
+
+#include <sys/stat.h>
+
+#include <fstream>
+
+#include "core/format.h"
+#include "device/program_cache.h"
+#include "library/spy.h"
+#include "library/user.h"
+
+namespace {
+
+namespace fs = std::filesystem;
+
+// As a new process would.
+int compiles_for_a_product(const User& user) {
+  sgemm::release();
+  spy.sources_compiled = 0;
+  CHECK(user.can_multiply());
+  return spy.sources_compiled;
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  return {fs::directory_iterator(folder), fs::directory_iterator()};
+}
+
+}  // namespace
+
+TEST_CASE("a compiled program comes from the disk, and a cache that is spoilt only costs time") {
+  const User user;  // first, so that the driver's own cache stays where it is
+  const Scratch cache;
+  const Setting moved("XDG_CACHE_HOME", cache.path());
+  const fs::path folder = cache.path("sgemm/programs");
+  const int programs = compiles_for_a_product(user);
+  REQUIRE(std::ssize(files_in(folder)) == programs);
+  REQUIRE(programs > 0);
+  CHECK(compiles_for_a_product(user) == 0);
+
+  const fs::path file = files_in(folder).front();
+  const std::string whole = slurp(file);
+  std::string flipped = whole;
+  flipped[whole.size() / 2] ^= 1;
+  for (const std::string& damaged : {flipped, whole.substr(0, whole.size() - 1), std::string()}) {
+    cache.write(file, damaged);
+    CHECK(compiles_for_a_product(user) == 1);
+    CHECK(compiles_for_a_product(user) == 0);
+  }
+  fs::remove(file);
+  REQUIRE(mkfifo(file.c_str(), 0600) == 0);
+  for (size_t i = 0; i < sgemm::ProgramCache::kMostFiles; i++) {
+    std::ofstream(folder / std::to_string(i)) << "of another driver";
+    fs::last_write_time(folder / std::to_string(i),
+                        fs::file_time_type::clock::now() - std::chrono::hours(1));
+  }
+  CHECK(compiles_for_a_product(user) == 1);
+  CHECK(files_in(folder).size() == sgemm::ProgramCache::kMostFiles);
+  CHECK(fs::is_regular_file(file));
+
+  // Not even root can write there.
+  const Setting read_only("XDG_CACHE_HOME", "/proc");
+  CHECK(compiles_for_a_product(user) == programs);
+}
+
+TEST_CASE("a stored tuning is used for its class, and one that cannot be is passed over") {
+  const User user;
+  const Scratch data;
+  const Setting moved("XDG_DATA_HOME", data.path());
+  const Setting no_cache("XDG_CACHE_HOME", "/proc");
+  const bool on_cpu = user.info.kind == sgemm::DeviceKind::cpu;
+  const auto store = [&](const std::string& name, const std::string& parameters) {
+    data.write("sgemm/tunings/" + name,
+               sgemm::formatted(R"({{"format": 1, "tunings": [{{"kernel": "fast", "device": "{}",
+                 "architecture": "{}", "vendor": "", "kind": "{}", "driver": "", "m": 40, "n": 40,
+                 "k": 40, "batch": 1, "median_ms": 1, "params": {{{}}}}}]}})",
+                                user.info.name, user.info.architecture, to_string(user.info.kind),
+                                parameters));
+  };
+  data.write("sgemm/tunings/1-damaged.json", "{\"format\": 1, \"tun");
+  store("2-impossible.json", R"("ROWS": 0, "TILE_M": 0)");
+  store("3-good.json", R"("ROWS": 3, "ORDER": 1, "LEAD": 2)");
+  const std::string tuned = on_cpu ? "-DROWS=3" : "-DLEAD=2";
+  CHECK(user.can_multiply(40));
+  CHECK_THAT(spy.last_build_options, Has(tuned));
+  CHECK(user.can_multiply(400));
+  CHECK_THAT(spy.last_build_options, !Has(tuned));
+}
