@@ -4,19 +4,22 @@
 
 namespace sgemm {
 
-Chain::Chain(cl::CommandQueue queue, Events after, bool kernel_events)
+Chain::Chain(cl::CommandQueue queue, Events after, bool wants_event)
     : queue_(std::move(queue)),
       in_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ==
                 0),
-      kernel_events_(kernel_events || !in_order_),
+      wants_event_(wants_event),
       has_wait_list_(!after.empty()),
       after_(std::move(after)) {}
 
-void Chain::launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local) {
+void Chain::launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
+                   bool may_be_last) {
+  cl::Event done;
   queue_.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, &after_,
-                              kernel_events_ ? &last_ : nullptr);
+                              !in_order_ || (wants_event_ && may_be_last) ? &done : nullptr);
   has_launched_ = true;
-  after_ = in_order_ ? Events{} : Events{last_};
+  after_ = in_order_ ? Events{} : Events{done};
+  last_ = std::move(done);
 }
 
 void Chain::read(const cl::Buffer& buffer, size_t bytes, void* to) const {

@@ -12,13 +12,14 @@ using Events = std::vector<cl::Event>;
 // by itself is spared the events, which cost an H100 2 us each.
 class Chain {
  public:
-  // With `kernel_events`, event() is the last kernel's own, and not a marker's.
-  Chain(cl::CommandQueue queue, Events after, bool kernel_events = false);
+  // With `wants_event`, a kernel that may be the last gets one, which spares event() a marker.
+  Chain(cl::CommandQueue queue, Events after, bool wants_event = false);
 
-  void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local);
+  void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
+              bool may_be_last = true);
   // One dimension, counted in work-groups.
-  void launch_groups(const cl::Kernel& kernel, int64_t groups, int64_t items) {
-    launch(kernel, cl::NDRange(groups * items), cl::NDRange(items));
+  void launch_groups(const cl::Kernel& kernel, int64_t groups, int64_t items, bool may_be_last) {
+    launch(kernel, cl::NDRange(groups * items), cl::NDRange(items), may_be_last);
   }
   // Waits for the chain.
   void read(const cl::Buffer& buffer, size_t bytes, void* to) const;
@@ -41,7 +42,7 @@ class Chain {
 
   cl::CommandQueue queue_;
   bool in_order_;
-  bool kernel_events_;
+  bool wants_event_;
   bool has_wait_list_;
   bool has_launched_ = false;
   Events after_;

@@ -87,8 +87,7 @@ void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const 
                    const cl::Buffer& b, const cl::Buffer& c, const Events& after, cl::Event* done) {
   check_arguments(problem, programs_.context(), {a, b, c});
   const Product product = make_product(problem, a, b, c);
-  // For the many kernels of `split`, one marker costs less than an event each.
-  Chain chain(queue, after, done != nullptr && options_.arithmetic == Arithmetic::fp32);
+  Chain chain(queue, after, done != nullptr);
   Workspace& workspace = workspaces_.choose_for(chain);
   const Call call{device_, programs_, workspace, chain};
   has_route_ = false;
@@ -168,7 +167,7 @@ void Gemm::multiply_split(const Call& call, const Product& product, Choices& cho
   });
 }
 
-const KernelPlan& Gemm::plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const {
+ReadyPlan& Gemm::plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const {
   const Shape& shape = panel.shape;
   const OperandLayout layout = layout_of(panel);
   const decltype(choices.plans)::key_type key{arithmetic, sizes_of(shape), layout};
@@ -180,7 +179,7 @@ const KernelPlan& Gemm::plan(Choices& choices, Arithmetic arithmetic, const Prod
   const KernelPlan made = arithmetic == Arithmetic::split
                               ? plan_split(device_, shape, has_wgmma_, overrides)
                               : plan_fast(device_, shape, overrides, layout);
-  return choices.plans.emplace(key, made).first->second;
+  return choices.plans.emplace(key, ReadyPlan{made}).first->second;
 }
 
 std::string Gemm::settings(const Shape& shape) const {

@@ -7,9 +7,7 @@
 #include <tuple>
 
 #include "core/route.h"
-#include "gemm/call.h"
-#include "gemm/product.h"
-#include "model/fast_plan.h"
+#include "gemm/gpu_path.h"
 
 namespace sgemm {
 
@@ -62,12 +60,12 @@ class Gemm {
   // What was worked out for a shape and layout that has been seen before.
   struct Choices {
     std::vector<Variables> parameters;  // the first are in use, and the last are the untuned
-    std::map<std::tuple<Arithmetic, Sizes, OperandLayout>, KernelPlan> plans;  // of its panels
+    std::map<std::tuple<Arithmetic, Sizes, OperandLayout>, ReadyPlan> plans;  // of its panels
   };
 
   bool uses_cpu_kernel() const { return options_.kernel.value_or(device_.kind) == DeviceKind::cpu; }
   Choices& choices_for(const Product& product);
-  const KernelPlan& plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const;
+  ReadyPlan& plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const;
   // Whether `split` can take this much of the whole in one go.
   bool fits_split(const Shape& panel, const Shape& whole) const;
   void multiply_tuned(const Call& call, const Product& product);

@@ -15,41 +15,52 @@ int64_t has_aligned_quads(const Operand& operand, int64_t batch, int64_t lines) 
 
 bool is_narrow(const Operand& operand) { return !operand.along_k && operand.strides.line < 3; }
 
-void launch_tiled(const Call& call, const Product& product, const KernelPlan& plan,
+void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
                   const cl::Buffer& partials, const cl::Buffer& verdict) {
   const auto& [shape, alpha, beta, a, b, c] = product;
   const Schedule& schedule = plan.schedule;
+  const int64_t a_aligned = has_aligned_quads(a, shape.batch, shape.m);
+  const int64_t b_aligned = has_aligned_quads(b, shape.batch, shape.n);
+  const int64_t narrow = int64_t{is_narrow(a) || is_narrow(b)};
+  const int64_t one_turn = int64_t{verdict() == nullptr && !schedule.has_second_pieces()};
+  cl::Kernel& kernel = plan.kernels[{a_aligned, b_aligned, narrow, one_turn}];
+  if (kernel() == nullptr) {
+    Variables defines = plan.defines();
+    defines.insert({{"A_ALONG_K", int64_t{a.along_k}},
+                    {"B_ALONG_K", int64_t{b.along_k}},
+                    {"A_ALIGNED", a_aligned},
+                    {"B_ALIGNED", b_aligned},
+                    {"NARROW", narrow},
+                    {"MERGED", int64_t{schedule.merge > 1}},
+                    {"ONE_TURN", one_turn}});
+    kernel = call.programs.kernel(plan.stem, "multiply", defines);
+  }
+  set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
+                partials, schedule, verdict);
   // Behind `split` the groups mostly leave at once, and one wave of them is soonest gone.
   const int64_t groups =
       verdict() == nullptr ? schedule.jobs() : std::min(schedule.jobs(), plan.wave);
-  Variables defines = plan.defines();
-  defines["A_ALONG_K"] = int64_t{a.along_k};
-  defines["B_ALONG_K"] = int64_t{b.along_k};
-  defines["A_ALIGNED"] = has_aligned_quads(a, shape.batch, shape.m);
-  defines["B_ALIGNED"] = has_aligned_quads(b, shape.batch, shape.n);
-  defines["NARROW"] = int64_t{is_narrow(a) || is_narrow(b)};
-  defines["MERGED"] = int64_t{schedule.merge > 1};
-  defines["ONE_TURN"] = int64_t{verdict() == nullptr && !schedule.has_second_pieces()};
-  cl::Kernel& kernel = call.programs.kernel(plan.stem, "multiply", defines);
-  set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
-                partials, schedule, verdict);
-  call.chain.launch_groups(kernel, groups, plan.items);
+  call.chain.launch_groups(kernel, groups, plan.items, schedule.sharers == 0);
 }
 
-void launch_thin(const Call& call, const Product& product, const KernelPlan& plan,
+void launch_thin(const Call& call, const Product& product, ReadyPlan& plan,
                  const cl::Buffer& partials, const cl::Buffer& verdict) {
   const auto& [shape, alpha, beta, a, b, c] = product;
   const Operand& wide = a_is_wide(shape) ? a : b;
   const Operand& thin = a_is_wide(shape) ? b : a;
-  Variables defines = plan.defines();
-  defines["THIN"] = std::min(shape.m, shape.n);
-  defines["A_IS_WIDE"] = int64_t{a_is_wide(shape)};
-  defines["WIDE_ALONG_K"] = int64_t{wide.along_k};
-  defines["WIDE_ALIGNED"] = has_aligned_quads(wide, shape.batch, std::max(shape.m, shape.n));
-  cl::Kernel& kernel = call.programs.kernel(plan.stem, "multiply", defines);
+  const int64_t aligned = has_aligned_quads(wide, shape.batch, std::max(shape.m, shape.n));
+  cl::Kernel& kernel = plan.kernels[{aligned}];
+  if (kernel() == nullptr) {
+    Variables defines = plan.defines();
+    defines.insert({{"THIN", std::min(shape.m, shape.n)},
+                    {"A_IS_WIDE", int64_t{a_is_wide(shape)}},
+                    {"WIDE_ALONG_K", int64_t{wide.along_k}},
+                    {"WIDE_ALIGNED", aligned}});
+    kernel = call.programs.kernel(plan.stem, "multiply", defines);
+  }
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                 partials, plan.schedule, verdict, cl_int{thin.along_k});
-  call.chain.launch_groups(kernel, plan.schedule.jobs(), plan.items);
+  call.chain.launch_groups(kernel, plan.schedule.jobs(), plan.items, plan.schedule.sharers == 0);
 }
 
 }  // namespace
@@ -61,7 +72,7 @@ OperandLayout layout_of(const Product& product) {
               has_aligned_quads(product.b, shape.batch, shape.n) != 0};
 }
 
-void enqueue_on_gpu(const Call& call, const Product& product, const KernelPlan& plan,
+void enqueue_on_gpu(const Call& call, const Product& product, ReadyPlan& plan,
                     const cl::Buffer& verdict) {
   const cl::Buffer partials =
       call.workspace.take(Workspace::kPartials, plan.schedule.partial_bytes(), call.chain);
@@ -85,7 +96,7 @@ void enqueue_reduce(const Call& call, const Product& product, const Schedule& sc
       std::min(ceil_div(quads * teams, kItems),
                ceil_div(kGroupsEachUnit * call.device.compute_units, schedule.shared_tiles));
   call.chain.launch(kernel, cl::NDRange(groups * kItems, schedule.shared_tiles),
-                    cl::NDRange(kItems, 1));
+                    cl::NDRange(kItems, 1), !for_tensor_cores);
 }
 
 }  // namespace sgemm

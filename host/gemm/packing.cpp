@@ -125,13 +125,13 @@ Packed enqueue_packing(const Call& call, const Product& product, bool first_pane
                     (int64_t{a.lines} * a.segments + int64_t{b.lines} * b.segments) * kCensusBytes);
     cl::Kernel& scan = call.programs.kernel("kernels/split/pack", "scan", defines);
     set_arguments(scan, product.a.buffer, a, product.b.buffer, b, cl_int(shape.k), censuses);
-    call.chain.launch_groups(scan, groups, packer.items);
+    call.chain.launch_groups(scan, groups, packer.items, false);
   }
   cl::Kernel& pack = call.programs.kernel("kernels/split/pack", "pack", defines);
   set_arguments(pack, product.a.buffer, a, product.b.buffer, b, cl_int(shape.k), censuses,
                 packed.verdict, packed.bank, cl_int{first_panel}, cl_int(packed_chunks(shape)),
                 packed.parts, packed.scales);
-  call.chain.launch_groups(pack, groups, packer.items);
+  call.chain.launch_groups(pack, groups, packer.items, false);
   call.workspace.switch_verdict_bank();
   return packed;
 }

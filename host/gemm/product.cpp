@@ -7,7 +7,11 @@ namespace sgemm {
 Product make_product(const Problem& problem, const cl::Buffer& a, const cl::Buffer& b,
                      const cl::Buffer& c) {
   const auto operand = [](const cl::Buffer& buffer, const Strides& strides, bool along_k) {
-    return Operand{buffer, {strides.offset, strides.leading, strides.batch}, along_k};
+    const void* memory = buffer() != nullptr ? buffer.getInfo<CL_MEM_HOST_PTR>() : nullptr;
+    return Operand{buffer,
+                   {strides.offset, strides.leading, strides.batch},
+                   along_k,
+                   reinterpret_cast<uintptr_t>(memory) % 16 == 0};
   };
   Product product{problem.shape,
                   problem.alpha,
@@ -21,12 +25,6 @@ Product make_product(const Problem& problem, const cl::Buffer& a, const cl::Buff
     std::swap(product.shape.m, product.shape.n);
   }
   return product;
-}
-
-bool Operand::aligned(int64_t batch) const {
-  const auto host_address = reinterpret_cast<uintptr_t>(buffer.getInfo<CL_MEM_HOST_PTR>());
-  return host_address % 16 == 0 && strides.offset % 4 == 0 && strides.line % 4 == 0 &&
-         (batch == 1 || strides.batch % 4 == 0);
 }
 
 }  // namespace sgemm

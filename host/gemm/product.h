@@ -26,10 +26,14 @@ struct KernelUpdate {
 struct Operand {
   cl::Buffer buffer;
   KernelStrides strides;
-  bool along_k = false;  // for A and B: neighbours in memory are neighbours along K
+  bool along_k = false;        // for A and B: neighbours in memory are neighbours along K
+  bool buffer_aligned = true;  // one over the host's own memory may not be
 
   // Whether each run of neighbours starts on a 16-byte boundary.
-  bool aligned(int64_t batch) const;
+  bool aligned(int64_t batch) const {
+    return buffer_aligned && strides.offset % 4 == 0 && strides.line % 4 == 0 &&
+           (batch == 1 || strides.batch % 4 == 0);
+  }
 };
 
 // A Problem as the kernels see it: C is row-major, and transposes have become strides.

@@ -22,8 +22,9 @@ cl::Buffer enqueue_split(const Call& call, const Product& product, const KernelP
   set_arguments(kernel, packed.parts, packed.scales, packed.verdict, packed.bank, product.c.buffer,
                 product.update(), partials, schedule);
   // Only wgmma.cl gains by staying from tile to tile.
-  call.chain.launch_groups(
-      kernel, wgmma != 0 ? std::min(schedule.jobs(), plan.wave) : schedule.jobs(), plan.items);
+  call.chain.launch_groups(kernel,
+                           wgmma != 0 ? std::min(schedule.jobs(), plan.wave) : schedule.jobs(),
+                           plan.items, false);
   enqueue_reduce(call, product, schedule, partials, packed.verdict, true);
   return packed.verdict;
 }

@@ -44,43 +44,6 @@ Problem without_gaps(Problem problem) {
   return problem;
 }
 
-// Moves one matrix between the host's memory and its copy, and nothing that lies between its lines.
-class Transfer {
- public:
-  Transfer(const Problem& on_host, const Problem& on_device, Matrix matrix)
-      : region_{size_t(on_host.line_length(matrix) * kFloatBytes), size_t(on_host.lines(matrix)),
-                1},
-        host_pitch_(on_host.strides(matrix).leading * kFloatBytes),
-        device_pitch_(on_device.strides(matrix).leading * kFloatBytes) {}
-
-  void write(const cl::CommandQueue& queue, const cl::Buffer& to, const float* from) const {
-    if (is_one_run()) {
-      queue.enqueueWriteBuffer(to, CL_FALSE, 0, region_[0] * region_[1], from);
-    } else {
-      queue.enqueueWriteBufferRect(to, CL_FALSE, {}, {}, region_, device_pitch_, 0, host_pitch_, 0,
-                                   from);
-    }
-  }
-
-  void read(const cl::CommandQueue& queue, const cl::Buffer& from, float* to) const {
-    if (is_one_run()) {
-      queue.enqueueReadBuffer(from, CL_TRUE, 0, region_[0] * region_[1], to);
-    } else {
-      queue.enqueueReadBufferRect(from, CL_TRUE, {}, {}, region_, device_pitch_, 0, host_pitch_, 0,
-                                  to);
-    }
-  }
-
- private:
-  bool is_one_run() const {
-    return region_[1] == 1 || (host_pitch_ == region_[0] && device_pitch_ == region_[0]);
-  }
-
-  std::array<size_t, 3> region_;
-  size_t host_pitch_;
-  size_t device_pitch_;
-};
-
 }  // namespace
 
 HostGemm::HostGemm(const cl::Device& device)
@@ -127,14 +90,17 @@ void HostGemm::multiply_in_place(Choice choice, const Problem& problem, const Po
 }
 
 void HostGemm::multiply_copies(Choice choice, const Problem& problem, const Pointers& pointers) {
+  if (!staging_) staging_.emplace(queue_);
   Pointers starts = pointers;
   if (problem.layout == Layout::column_major) std::swap(starts[kA], starts[kB]);
   const auto fits = [&](const Shape& shape) { return has_room_for(shape); };
   for_each_panel(make_product(problem, {}, {}, {}), fits, [&](const Product& panel) {
     const Problem on_host = row_major_problem(panel);
     const Problem on_device = without_gaps(on_host);
-    const auto start = [&](Matrix matrix) {
-      return starts[matrix] + on_host.strides(matrix).offset;
+    const auto lines = [&](Matrix matrix) {
+      const Strides& strides = on_host.strides(matrix);
+      return Lines{starts[matrix] + strides.offset, on_host.lines(matrix),
+                   on_host.line_length(matrix), strides.leading, on_device.strides(matrix).leading};
     };
     for (const Matrix matrix : kMatrices) {
       if (const size_t bytes = span_bytes(on_device, matrix); bytes > copy_bytes_[matrix]) {
@@ -142,14 +108,13 @@ void HostGemm::multiply_copies(Choice choice, const Problem& problem, const Poin
         copies_[matrix] = cl::Buffer(engine_.context(), CL_MEM_READ_WRITE, bytes);
         copy_bytes_[matrix] = bytes;
       }
-      if (matrix != kC || on_host.beta != 0)
-        Transfer(on_host, on_device, matrix).write(queue_, copies_[matrix], start(matrix));
+      if (matrix != kC || on_host.beta != 0) staging_->write(lines(matrix), copies_[matrix]);
     }
     cl::Event done;
     engine_.enqueue(choice, queue_, on_device, copies_, {}, &done);
     done.wait();
     changed_c_ = true;
-    Transfer(on_host, on_device, kC).read(queue_, copies_[kC], start(kC));
+    staging_->read(copies_[kC], lines(kC));
   });
 }
 

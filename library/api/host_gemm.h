@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/engine.h"
+#include "api/staging.h"
 
 namespace sgemm {
 
@@ -24,6 +25,7 @@ class HostGemm {
   DeviceInfo info_;
   Engine engine_;
   cl::CommandQueue queue_;
+  std::optional<Staging> staging_;
   std::array<cl::Buffer, 3> copies_;
   std::array<size_t, 3> copy_bytes_{};
   bool changed_c_ = false;

@@ -138,7 +138,9 @@ TEST_CASE("a bad argument gets its status and a message, and changes nothing") {
              Has("1: with a batch stride of 9, the matrices of C overlap"));
   CHECK(status_of(nullptr, good) == CL_INVALID_COMMAND_QUEUE);
   CHECK(status_of(user.queue(), good, {nullptr}) == CL_INVALID_EVENT_WAIT_LIST);
-  CHECK(status_of(user.queue(), good, {cl::UserEvent(other.context)()}) != SGEMM_SUCCESS);
+  cl::UserEvent foreign_event(other.context);
+  foreign_event.setStatus(CL_COMPLETE);
+  CHECK(status_of(user.queue(), good, {foreign_event()}) == CL_INVALID_CONTEXT);
 
   cl_event event = nullptr;
   CHECK(sgemm_gemm(SGEMM_ROW_MAJOR, SGEMM_TRANSPOSE, 'T', 10, 10, 10, 1, input(), 0, 10, input(), 0,

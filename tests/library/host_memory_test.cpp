@@ -96,16 +96,23 @@ TEST_CASE("blocks of one array may be the operands and the result, as in LAPACK"
 }
 
 TEST_CASE("a matrix that is larger than PoCL's largest buffer goes in panels") {
-  constexpr size_t kRows = 4200;
-  constexpr size_t kDepth = 16400;
-  Floats a(kRows * kDepth, 1);
-  for (size_t row = 0; row < kRows; row++) a[row * kDepth + (row * 4001) % kDepth] += float(row);
-  const Floats b(kDepth, 2);
-  Floats c(kRows, 5);
-  const sgemm::Product product{kRows,          1, kDepth, {.leading = kDepth}, {.leading = 1},
-                               {.leading = 1}, 1, 3};
-  REQUIRE(multiply_on_host(product, a.data(), b.data(), c.data()) == SGEMM_SUCCESS);
-  for (size_t row = 0; row < kRows; row++) REQUIRE(c[row] == float(2 * (kDepth + row) + 15));
+  // That is A and then C, with lines that end anywhere in a staged piece.
+  for (const auto& [m, n, k] : {std::array<size_t, 3>{4201, 1, 16401}, {4201, 16401, 1}}) {
+    Floats a(m * k, 1);
+    for (size_t row = 0; row < m; row++) a[row * k + row * 4001 % k] += float(row);
+    Floats b(k * n, 2);
+    for (size_t column = 0; column < n; column++) b[column] += float(column % 7);
+    Floats c(m * n, 5);
+    const sgemm::Product product{m, n, k, {.leading = k}, {.leading = n}, {.leading = n}, 1, 3};
+    REQUIRE(multiply_on_host(product, a.data(), b.data(), c.data()) == SGEMM_SUCCESS);
+    size_t wrong = 0;
+    const float* result = c.data();
+    for (size_t row = 0; row < m; row++) {
+      for (size_t column = 0; column < n; column++)
+        wrong += size_t{*result++ != float((2 + column % 7) * (k + row) + 15)};
+    }
+    CHECK(wrong == 0);
+  }
 }
 
 TEST_CASE("the host's device is the one that SGEMM_DEVICE names, and a fork leaves it behind") {
