@@ -14,6 +14,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+  add_compile_options($<$<CONFIG:>:-O2>) # where that project has no build type
 endif()
 # Most of the time for a file goes on the headers that all of them include.
 if(NOT DEFINED CMAKE_UNITY_BUILD)

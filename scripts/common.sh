@@ -44,14 +44,17 @@ install_packages() {
 build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libclblast-dev libcxxopts-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libuchardet-dev
   libeigen3-dev libkainjow-mustache-dev libxxhash-dev zlib1g-dev libseccomp-dev)
-test_packages=('libcatch2-dev|catch2' librapidcheck-dev libopenblas0 oclgrind)
+test_packages=('libcatch2-dev|catch2' librapidcheck-dev libopenblas0 oclgrind libblas-test
+  clblast-tests python3-numpy)
 # Versions of clang-format lay code out differently, and both supported systems have this one.
-lint_packages=(clang-format-14 clang-tidy shellcheck)
+lint_packages=(clang-format-14 clang-tidy shellcheck mypy)
 sanitize_packages=(clang libclang-rt-dev)
+packaging_packages=(git dpkg-dev file pkgconf groff-base python3-numpy)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
 install_for_tests() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
 install_for_lint() { install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"; }
+install_for_packages() { install_packages "${build_packages[@]}" "${packaging_packages[@]}"; }
 install_for_sanitize() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitize_packages[@]}"
 }
