@@ -29,7 +29,7 @@ _sgemm() {
   elif [[ $current != -* && $command == tune ]]; then
     words='naive tiled32 reg64x32 fast split clblast' paths=file
   elif [[ $current != -* && $command == grade ]]; then
-    paths=file
+    paths='file'
   else
     words=${names[*]}
   fi

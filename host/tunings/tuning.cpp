@@ -17,6 +17,16 @@ int64_t nearest_power_of_two(int64_t size) {
   return int64_t{1} << std::lround(std::log2(double(std::max<int64_t>(1, size))));
 }
 
+// What `sgemm tune` accepts. The model's arithmetic rests on that.
+bool is_tunable(const Shape& shape) {
+  return std::min({shape.m, shape.n, shape.k, shape.batch}) >= 1 &&
+         std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
+           return double(shape.batch) * double(shape.rows(matrix)) *
+                      double(shape.columns(matrix)) <=
+                  double(kMaxSize);
+         });
+}
+
 // On a GPU the best tile goes with how evenly the tiles share out: the winner at 2048 loses a
 // quarter at 2200. The model's plan changes at the same places.
 std::string usual_plan_name(const Shape& shape, const DeviceInfo& device) {
@@ -91,6 +101,8 @@ std::vector<Tuning> parse_tunings(std::string_view text) {
                          entry.at("vendor"), entry.at("kind"), entry.at("driver"),
                          Shape{entry.at("m"), entry.at("n"), entry.at("k"), entry.at("batch")},
                          entry.at("params").get<Variables>(), entry.at("median_ms")});
+      if (!is_tunable(tunings.back().shape))
+        throw InputError("it is damaged (no tuning has such sizes); remove it, or tune again");
     }
     return tunings;
   } catch (const nlohmann::json::exception& error) {

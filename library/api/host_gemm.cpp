@@ -86,6 +86,12 @@ void HostGemm::multiply_in_place(Choice choice, const Problem& problem, const Po
   cl::Event done;
   engine_.enqueue(choice, queue_, problem, buffers, {}, &done);
   changed_c_ = true;
+  // It copies nothing here, but only a map makes OpenCL promise that the memory is up to date.
+  const Events multiplied = {done};
+  queue_.enqueueUnmapMemObject(buffers[kC],
+                               queue_.enqueueMapBuffer(buffers[kC], CL_FALSE, CL_MAP_READ, 0,
+                                                       span_bytes(problem, kC), &multiplied));
+  queue_.finish();
   done.wait();
 }
 

@@ -36,6 +36,17 @@ TEST_CASE("the CPU kernel is right at each vector width, in many blocks and laye
   }
 }
 
+TEST_CASE("the CPU kernel packs transposed operands for any height of tile") {
+  const TestDevice device;
+  for (const int64_t rows : {3, 4, 7}) {
+    Gemm gemm(device.context, device.device, {DeviceKind::cpu, {{"ROWS", rows}, {"VECTORS", 1}}});
+    check_property(10, [&] {
+      const Shape shape{pick(60, 200), pick(3, 50), pick(1, 60)};
+      check_blas(device, gemm, {.shape = shape, .transpose_a = true, .transpose_b = true}, 1);
+    });
+  }
+}
+
 TEST_CASE("a bad problem is refused before anything runs") {
   const TestDevice device;
   Gemm gemm(device.context, device.device);

@@ -29,7 +29,7 @@ void check_tester(const std::string& tester, const std::string& routine, size_t 
   CHECK_THAT(run.err, Has(tally));
 }
 
-#define FUNCTION_OF(library, name) reinterpret_cast<decltype(name)*>(dlsym(library, #name))
+#define FUNCTION_OF(library, name) (reinterpret_cast<decltype(name)*>(dlsym(library, #name)))
 
 void* open_library(const std::string& name) {
   void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#define REAL(function) reinterpret_cast<decltype(function)*>(dlsym(RTLD_NEXT, #function))
+#define REAL(function) (reinterpret_cast<decltype(function)*>(dlsym(RTLD_NEXT, #function)))
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the headers' names vary
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* memory,

@@ -120,3 +120,10 @@ TEST_CASE(
   }
   CHECK(architectures == std::set<std::string>{"avx2", "avx512", "sm_90"});
 }
+
+TEST_CASE("a tuning for sizes that cannot be is damaged") {
+  const Shape shape =
+      GENERATE(Shape{0, 8, 8}, Shape{8, 8, -1}, Shape{8, 8, 8, 0}, Shape{1 << 20, 1 << 20, 8});
+  CHECK_THROWS_WITH(parse_tunings(format_tunings({make_tuning("fast", {}, shape, {}, 1)})),
+                    Has("damaged"));
+}
