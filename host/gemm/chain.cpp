@@ -4,8 +4,8 @@
 
 namespace sgemm {
 
-Chain::Chain(cl::CommandQueue queue, Events after, bool wants_event)
-    : queue_(std::move(queue)),
+Chain::Chain(const cl::CommandQueue& queue, Events after, bool wants_event)
+    : queue_(queue),
       in_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ==
                 0),
       wants_event_(wants_event),
@@ -26,10 +26,6 @@ void Chain::read(const cl::Buffer& buffer, size_t bytes, void* to) const {
   queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, to, &after_);
 }
 
-void Chain::follow(const Chain& earlier) {
-  if (would_wait_for(earlier)) after_.push_back(earlier.last_);
-}
-
 cl::Event Chain::event() const {
   if (last_() != nullptr) return last_;
   cl::Event done;
@@ -37,15 +33,14 @@ cl::Event Chain::event() const {
   return done;
 }
 
-bool Chain::would_wait_for(const Chain& earlier) const {
-  const auto is_last = [&](const cl::Event& event) { return event() == earlier.last_(); };
-  return earlier.status() != CL_COMPLETE && std::none_of(after_.begin(), after_.end(), is_last);
+bool Chain::would_wait_for(const cl::Event& end) const {
+  const auto is_end = [&](const cl::Event& event) { return event() == end(); };
+  return end() != nullptr && std::none_of(after_.begin(), after_.end(), is_end) &&
+         end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE;
 }
 
-// As far as it matters to a later chain.
-cl_int Chain::status() const {
-  if (in_order_ || !has_launched_) return CL_COMPLETE;
-  return last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+void Chain::follow(const cl::Event& end) {
+  if (would_wait_for(end)) after_.push_back(end);
 }
 
 }  // namespace sgemm

@@ -12,8 +12,9 @@ using Events = std::vector<cl::Event>;
 // by itself is spared the events, which cost an H100 2 us each.
 class Chain {
  public:
-  // With `wants_event`, a kernel that may be the last gets one, which spares event() a marker.
-  Chain(cl::CommandQueue queue, Events after, bool wants_event = false);
+  // The queue is borrowed, since releasing one flushes it. With `wants_event`, a kernel that may be
+  // the last gets an event, which spares event() a marker.
+  Chain(const cl::CommandQueue& queue, Events after, bool wants_event = false);
 
   void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
               bool may_be_last = true);
@@ -23,24 +24,22 @@ class Chain {
   }
   // Waits for the chain.
   void read(const cl::Buffer& buffer, size_t bytes, void* to) const;
-
-  // Makes what follows wait for an earlier chain on the same queue.
-  void follow(const Chain& earlier);
   // Completes when all that is queued so far has.
   cl::Event event() const;
+
+  // What a later chain on this queue must wait for to follow this one: null if the queue keeps
+  // order.
+  cl::Event end() const { return in_order_ ? cl::Event() : last_; }
+  // Whether following the chain that had this end would add to what this one waits for.
+  bool would_wait_for(const cl::Event& end) const;
+  void follow(const cl::Event& end);
 
   const cl::CommandQueue& queue() const { return queue_; }
   bool has_wait_list() const { return has_wait_list_; }
   bool has_launched() const { return has_launched_; }
-  // Whether following an earlier chain on the same queue would add to what this one waits for.
-  bool would_wait_for(const Chain& earlier) const;
-  // Whether it was ended by an error, which those that follow it would inherit.
-  bool has_failed() const { return status() < 0; }
 
  private:
-  cl_int status() const;
-
-  cl::CommandQueue queue_;
+  const cl::CommandQueue& queue_;
   bool in_order_;
   bool wants_event_;
   bool has_wait_list_;

@@ -8,7 +8,7 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
   if (bytes == 0) return {};
   if (!taken_) {
     behind_wait_list_ = chain.has_wait_list() || would_hold_up(chain);
-    if (last_user_) chain.follow(*last_user_);
+    chain.follow(last_use_);
   }
   taken_ = true;
   if (bytes > sizes_[use]) {
@@ -25,12 +25,18 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
 }
 
 void Workspace::give_back(const Chain& chain) {
-  if (taken_ && chain.has_launched()) last_user_ = chain;
+  if (taken_ && chain.has_launched()) last_use_ = chain.end();
   taken_ = false;
 }
 
 void Workspace::read(Use use, size_t bytes, void* to) const {
-  if (last_user_) last_user_->read(buffers_[use], bytes, to);
+  Chain chain(queue_, {});
+  chain.follow(last_use_);
+  chain.read(buffers_[use], bytes, to);
+}
+
+bool Workspace::is_spoilt() const {
+  return last_use_() != nullptr && last_use_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0;
 }
 
 int64_t Workspace::bytes() const {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <list>
-#include <optional>
 
 #include "gemm/chain.h"
 
@@ -19,9 +18,10 @@ class Workspace {
   bool serves(const cl::CommandQueue& queue) const { return queue() == queue_(); }
   // Whether a call that took it might then wait for the wait list of another.
   bool would_hold_up(const Chain& chain) const {
-    return behind_wait_list_ && last_user_ && chain.would_wait_for(*last_user_);
+    return behind_wait_list_ && chain.would_wait_for(last_use_);
   }
-  bool is_spoilt() const { return last_user_ && last_user_->has_failed(); }
+  // Whether the last call was ended by an error, which those that follow it would inherit.
+  bool is_spoilt() const;
 
   // Also orders the chain behind the call that last had any of the buffers. No bytes, no buffer.
   cl::Buffer take(Use use, int64_t bytes, Chain& chain);
@@ -40,7 +40,7 @@ class Workspace {
   cl::CommandQueue queue_;
   std::array<cl::Buffer, kUses> buffers_;
   std::array<int64_t, kUses> sizes_{};
-  std::optional<Chain> last_user_;
+  cl::Event last_use_;  // the end of that call's chain
   bool behind_wait_list_ = false;
   bool taken_ = false;
   int verdict_bank_ = 0;

@@ -67,6 +67,18 @@ Strides read_strides(size_t offset, size_t leading, size_t stride, size_t batch)
   return {int64_t(offset), int64_t(leading), batch > 1 ? int64_t(stride) : 0};
 }
 
+// Not retained, since releasing a queue flushes it: that costs NVIDIA's driver 2 us.
+struct BorrowedQueue {
+  explicit BorrowedQueue(cl_command_queue handle) : queue(handle) {
+    if (handle == nullptr) throw Failure(CL_INVALID_COMMAND_QUEUE, "the queue is null");
+  }
+  BorrowedQueue(const BorrowedQueue&) = delete;
+  BorrowedQueue& operator=(const BorrowedQueue&) = delete;
+  ~BorrowedQueue() { queue() = nullptr; }
+
+  cl::CommandQueue queue;
+};
+
 cl::Buffer share_buffer(const Problem& problem, Matrix matrix, cl_mem buffer) {
   if (!problem.touches(matrix)) return {};
   try {
@@ -133,12 +145,11 @@ sgemm_status sgemm_gemm_strided_batched(
                           read_strides(b_offset, ldb, b_stride, batch),
                           read_strides(c_offset, ldc, c_stride, batch)};
     const Choice choice = read_choice(arithmetic);
-    if (queue == nullptr) throw Failure(CL_INVALID_COMMAND_QUEUE, "the queue is null");
-    const cl::CommandQueue shared_queue(queue, true);
-    const std::shared_ptr<Engine> engine = engine_for(shared_queue);
+    const BorrowedQueue borrowed(queue);
+    const std::shared_ptr<Engine> engine = engine_for(borrowed.queue);
     cl::Event done;
     engine->enqueue(
-        choice, shared_queue, problem,
+        choice, borrowed.queue, problem,
         {share_buffer(problem, kA, a), share_buffer(problem, kB, b), share_buffer(problem, kC, c)},
         share_events(wait_count, wait_list, engine->context()), event != nullptr ? &done : nullptr);
     if (event != nullptr) *event = std::exchange(done(), nullptr);
