@@ -30,7 +30,7 @@ int bench_command(const Words& words) {
       comparing_options(
           {{"", "shapes", "FILE.csv",
             "Columns m, n, k, and optionally name and batch (default: 16 built in)"}}),
-      words);
+      with_usual_way(words));
   if (arguments.shows_help()) return kExitDone;
   const std::vector<NamedShape> named_shapes = read_shapes(arguments);
   std::vector<Shape> shapes;
@@ -42,7 +42,7 @@ int bench_command(const Words& words) {
   Lineup lineup = read_lineup(arguments);
   if (lineup.kernels.empty()) lineup.kernels = {"fast", "split"};
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
-  Results results = prepare_results(arguments, workload, shapes);
+  Results results = prepare_results(arguments, workload, shapes, progress);
 
   TunedComparison comparison = prepare_comparison(arguments, contenders, shapes, results, progress);
   const auto print_results = [&] {
@@ -50,10 +50,10 @@ int bench_command(const Words& words) {
     print(arguments.has("json") ? results_json(results, false) : format_bench(results));
   };
   try {
-    for (const auto& [name, shape] : named_shapes) {
+    for (const NamedShape& named : named_shapes) {
       progress.set_prefix(formatted("[{}/{}] ", results.shapes.size() + 1, shapes.size()));
-      workload.shape = shape;
-      results.shapes.push_back({name, comparison.run(workload)});
+      workload.shape = named.shape;
+      results.shapes.push_back({named.name, comparison.run(workload)});
       save_results(arguments, results);  // so that an interrupted run keeps its finished shapes
     }
   } catch (const MachineError&) {

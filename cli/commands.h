@@ -19,6 +19,9 @@ int bench_command(const Words& words);
 int tune_command(const Words& words);
 int grade_command(const Words& words);
 int devices_command(const Words& words);
+int probe_command(const Words& words);
+int transfer_command(const Words& words);
+int explain_command(const Words& words);
 
 // Writes to standard output, and throws MachineError if that fails.
 void print(const std::string& text);

@@ -5,6 +5,8 @@
 #include "core/strings.h"
 #include "options.h"
 #include "report/csv_report.h"
+#include "trial/device_probe.h"
+#include "trial/transfer_study.h"
 
 namespace sgemm {
 
@@ -17,11 +19,22 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
       {"", "csv", "FILE", "Also write the results as CSV"},
       {"Timing", "cache", "STATE", "warm (default), or flushed before each call"},
       {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
+      {"Timing", "end-to-end", "WAY",
+       "Time the transfers too, in a way of sgemm transfer (default: pageable)"},
       {"Data", "data", "KIND", "uniform (default), positive, wide or integers"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
   for (Option& option : kernel_options()) options.push_back(std::move(option));
   options.insert(options.end(), own.begin(), own.end());
   return options;
+}
+
+Words with_usual_way(Words words) {
+  for (size_t i = 0; i < words.size(); i++) {
+    const bool has_value =
+        i + 1 < words.size() && !words[i + 1].starts_with('-') && !parse_integer(words[i + 1]);
+    if (words[i] == "--end-to-end" && !has_value) words[i] += "=pageable";
+  }
+  return words;
 }
 
 Lineup read_lineup(const Arguments& arguments) {
@@ -36,16 +49,23 @@ Workload read_workload(const Arguments& arguments) {
 }
 
 Results prepare_results(const Arguments& arguments, const Workload& workload,
-                        const std::vector<Shape>& shapes) {
+                        const std::vector<Shape>& shapes, Progress& progress) {
   const std::optional<double> seconds = read_seconds(arguments, "time");
   const std::string cache = arguments.get("cache").value_or("warm");
   if (cache != "warm" && cache != "flushed")
     throw InputError("--cache must be warm or flushed, not " + quote(cache));
   if (const auto csv = arguments.get("csv")) require_writable(*csv);
+  std::optional<Way> way;
+  if (const auto name = arguments.get("end-to-end")) way = parse_way(*name);
+  if (way && cache == "flushed")
+    throw InputError("--end-to-end brings the data afresh to each call; leave --cache flushed out");
 
   Results results{read_settings(arguments, shapes), workload.data, workload.seed};
   results.settings.budget_seconds = seconds.value_or(results.settings.budget_seconds);
   results.settings.flush_caches = cache == "flushed";
+  results.settings.end_to_end = way;
+  if (way) require_way(results.settings, *way);
+  results.profile = stored_profile(results.settings.device, progress);
   return results;
 }
 

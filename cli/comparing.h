@@ -14,6 +14,9 @@ namespace sgemm {
 // The shared options, followed by `own`.
 std::vector<Option> comparing_options(const std::vector<Option>& own);
 
+// Gives an --end-to-end that has no value the way pageable.
+Words with_usual_way(Words words);
+
 Lineup read_lineup(const Arguments& arguments);
 
 // The data and seed, with no shape yet.
@@ -21,7 +24,7 @@ Workload read_workload(const Arguments& arguments);
 
 // Results with no shapes yet. Checks all that it can before it looks for the device.
 Results prepare_results(const Arguments& arguments, const Workload& workload,
-                        const std::vector<Shape>& shapes);
+                        const std::vector<Shape>& shapes, Progress& progress);
 
 // Looks up the tunings, and tells the results which rows the others are compared with.
 TunedComparison prepare_comparison(const Arguments& arguments, std::vector<Contender> contenders,

@@ -25,6 +25,9 @@ constexpr const char* kUsage =
   sgemm tune KERNEL --size M,N,K search for the constants that make a kernel fastest
   sgemm grade PATH --out DIR     mark a folder of submissions, and write feedback
   sgemm devices                  list the OpenCL devices
+  sgemm probe                    measure what the device can do, and store its profile
+  sgemm transfer                 compare the ways to get data to a kernel and back
+  sgemm explain M N K [options]  predict the time of each strategy, and say what limits it
   sgemm --version
 
 For example:
@@ -41,11 +44,9 @@ bool printed_already = false;
 
 int dispatch(const Words& words) {
   static const std::map<std::string, int (*)(const Words&)> commands = {
-      {"run", run_command},
-      {"bench", bench_command},
-      {"tune", tune_command},
-      {"grade", grade_command},
-      {"devices", devices_command}};
+      {"run", run_command},           {"bench", bench_command},     {"tune", tune_command},
+      {"grade", grade_command},       {"devices", devices_command}, {"probe", probe_command},
+      {"transfer", transfer_command}, {"explain", explain_command}};
   if (words.empty()) {
     std::fputs(kUsage, stderr);
     return kExitBadInput;
@@ -68,7 +69,8 @@ int dispatch(const Words& words) {
   if (is_identifier(*name) && !sizes_follow) {
     throw InputError(
         quote(*name) +
-        " is neither a size nor a command; the commands are run, bench, tune, grade and devices");
+        " is neither a size nor a command; the commands are run, bench, tune, grade, devices, "
+        "probe, transfer and explain");
   }
   return run_command(words);
 }

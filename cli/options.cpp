@@ -44,9 +44,13 @@ DeviceInfo choose_device(const Arguments& arguments) {
 
 }  // namespace
 
+Option device_option() {
+  return {"", "device", "DEVICE", "An index, part of a name, cpu or gpu (default: the first GPU)"};
+}
+
 std::vector<Option> kernel_options() {
   return {
-      {"", "device", "DEVICE", "An index, part of a name, cpu or gpu (default: the first GPU)"},
+      device_option(),
       {"Launch", "D", "NAME=VALUE", "Define a constant, in place of the file's own value"},
       {"Launch", "entry", "NAME", "The kernel function to call"},
       {"Launch", "local", "X,Y", "The work-group size (default: from the manifest, or inferred)"},
@@ -58,6 +62,20 @@ std::vector<Option> kernel_options() {
       {"Launch", "transposed", "A|B", "The kernel takes this input transposed; repeat for both"},
       {"Timing", "timeout", "SECONDS",
        "The limit for each build and each launch (default: by the size)"}};
+}
+
+Shape read_sizes(const Arguments& arguments) {
+  const Words& sizes = arguments.positional();
+  if (sizes.size() != 3) {
+    const bool stray_file = sizes.size() == 4 && lowercase(sizes[3]).ends_with(".cl");
+    throw InputError(
+        stray_file
+            ? "put --kernel before " + quote(sizes[3])
+            : formatted("give three sizes, M N K, as in `sgemm 1024 1024 1024`; there are {}",
+                        sizes.size()));
+  }
+  return {parse_size(sizes[0], "M"), parse_size(sizes[1], "N"), parse_size(sizes[2], "K"),
+          parse_size(arguments.get("batch").value_or("1"), "--batch")};
 }
 
 Defines read_defines(const Arguments& arguments) {

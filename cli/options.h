@@ -12,9 +12,12 @@
 
 namespace sgemm {
 
+Option device_option();
 // --device, --timeout, -D and the launch.
 std::vector<Option> kernel_options();
 
+// M N K and --batch.
+Shape read_sizes(const Arguments& arguments);
 // -D.
 Defines read_defines(const Arguments& arguments);
 // --entry, --local and their kin.

@@ -4,26 +4,13 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "options.h"
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
 #include "report/text_report.h"
 
 namespace sgemm {
 namespace {
-
-Shape read_sizes(const Arguments& arguments) {
-  const Words& sizes = arguments.positional();
-  if (sizes.size() != 3) {
-    const bool stray_file = sizes.size() == 4 && lowercase(sizes[3]).ends_with(".cl");
-    throw InputError(
-        stray_file
-            ? "put --kernel before " + quote(sizes[3])
-            : formatted("give three sizes, M N K, as in `sgemm 1024 1024 1024`; there are {}",
-                        sizes.size()));
-  }
-  return {parse_size(sizes[0], "M"), parse_size(sizes[1], "N"), parse_size(sizes[2], "K"),
-          parse_size(arguments.get("batch").value_or("1"), "--batch")};
-}
 
 void read_input_files(const Arguments& arguments, Workload& workload) {
   const auto a_path = arguments.get("load-a");
@@ -60,7 +47,7 @@ int run_command(const Words& words) {
            {"Data", "load-b", "FILE.npy", "Read B from a file"},
            {"Data", "save-c", "FILE.npy", "Save C of the first --kernel, or else of fast"},
            {"Data", "print", "", "Show the first ten expected and actual values"}}),
-      words);
+      with_usual_way(words));
   if (arguments.shows_help()) return kExitDone;
   Workload workload = read_workload(arguments);
   if (arguments.has("load-a") || arguments.has("load-b")) {
@@ -74,7 +61,7 @@ int run_command(const Words& words) {
   TerminalProgress progress;
   const Lineup lineup = read_lineup(arguments);
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
-  Results results = prepare_results(arguments, workload, {workload.shape});
+  Results results = prepare_results(arguments, workload, {workload.shape}, progress);
 
   // C is written after the table, so that a full disk does not cost the measurements.
   const std::string saved_row = lineup.kernels.empty() ? "fast" : lineup.kernels.front();

@@ -17,10 +17,12 @@ if(SGEMM_PROGRAM)
   host_library(io PUBLIC sgemm_kernel PRIVATE external::uchardet external::z)
   host_library(verify PUBLIC sgemm_core)
   host_library(measure PUBLIC sgemm_core)
-  host_library(worker PUBLIC sgemm_gemm sgemm_measure
+  host_library(profile PUBLIC sgemm_model PRIVATE nlohmann_json::nlohmann_json)
+  host_library(probe PUBLIC sgemm_gemm PRIVATE ${CMAKE_DL_LIBS})
+  host_library(worker PUBLIC sgemm_probe sgemm_measure
                       PRIVATE external::clblast external::seccomp
                               nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-  host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings)
+  host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings sgemm_profile)
   host_library(report PUBLIC sgemm_trial PRIVATE nlohmann_json::nlohmann_json)
   target_include_directories(sgemm_report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
 endif()

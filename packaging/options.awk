@@ -10,6 +10,9 @@ BEGIN {
   choices["--layout"] = "row-major column-major"
   choices["--transposed"] = "A B"
   choices["--strategy"] = "model random exhaustive"
+  choices["--dtype"] = "f32 f16 bf16"
+  choices["--profile"] = "h100"
+  choices["--end-to-end"] = "pageable pinned mapped use_host_ptr implicit svm_coarse svm_coarse_copy svm_fine svm_fine_copy"
   choices["--rubric"] = "course"
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
+#include <map>
 
 #include "core/format.h"
 
@@ -126,6 +128,19 @@ std::string quote(std::string_view text) {
   constexpr size_t kLongest = 200;
   return formatted("'{}{}'", one_line(text.substr(0, kLongest)),
                    text.size() > kLongest ? "..." : "");
+}
+
+std::optional<int64_t> parse_bytes(std::string_view text) {
+  static const std::map<std::string, double> units = {
+      {"", 1},         {"b", 1},    {"k", 0x1p10}, {"kib", 0x1p10}, {"kb", 1e3}, {"m", 0x1p20},
+      {"mib", 0x1p20}, {"mb", 1e6}, {"g", 0x1p30}, {"gib", 0x1p30}, {"gb", 1e9}};
+  double count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const auto unit = units.find(lowercase(trim(text.substr(end - text.data()))));
+  if (error != std::errc() || unit == units.end()) return {};
+  const double bytes = count * unit->second;
+  if (!(bytes >= 0 && bytes < 0x1p62) || bytes != std::floor(bytes)) return {};
+  return int64_t(bytes);
 }
 
 std::string format_bytes(double bytes) {

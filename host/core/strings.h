@@ -31,6 +31,9 @@ std::string one_line(std::string_view text);
 // For messages: in single quotes, on one line, and cut short if long.
 std::string quote(std::string_view text);
 
+// "4096", "64MiB" or "1.5 g". K, M and G alone count in 1024s, and KB, MB and GB in 1000s.
+std::optional<int64_t> parse_bytes(std::string_view text);
+
 // "1.5 GiB"
 std::string format_bytes(double bytes);
 // "0.5 s", "40 s" or "12 min"

@@ -63,7 +63,8 @@ std::string_view without_zero_fraction(std::string_view number) {
   return number;
 }
 
-NamedShape read_shape(const Record& record, const Columns& columns) {
+NamedShape read_shape(const Record& record, const Columns& columns,
+                      const std::vector<std::string>& other_columns) {
   if (record.unclosed_quote) throw InputError("a quotation mark is never closed");
   for (size_t i = columns.size(); i < record.cells.size(); i++) {
     if (!record.cells[i].empty()) throw InputError("the row has more cells than the header");
@@ -79,7 +80,10 @@ NamedShape read_shape(const Record& record, const Columns& columns) {
     return parse_size(without_zero_fraction(cell(name)), name);
   };
   const Shape shape{size("m"), size("n"), size("k"), cell("batch").empty() ? 1 : size("batch")};
-  return {cell("name").empty() ? to_string(shape) : cell("name"), shape};
+  NamedShape named{cell("name").empty() ? to_string(shape) : cell("name"), shape, record.line};
+  for (const std::string& name : other_columns)
+    named.cells[name] = without_zero_fraction(cell(name));
+  return named;
 }
 
 bool is_filler(const Record& record, const Columns& columns) {
@@ -96,7 +100,8 @@ bool is_filler(const Record& record, const Columns& columns) {
 
 }  // namespace
 
-std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name) {
+std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name,
+                                     const std::vector<std::string>& other_columns) {
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     std::optional<Columns> columns;
     std::vector<NamedShape> shapes;
@@ -105,7 +110,7 @@ std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& f
         columns = as_header(record);
       } else if (!is_filler(record, *columns)) {
         try {
-          shapes.push_back(read_shape(record, *columns));
+          shapes.push_back(read_shape(record, *columns, other_columns));
         } catch (const InputError& error) {
           throw InputError(formatted("{}:{}: {}", file_name, record.line, error.what()));
         }

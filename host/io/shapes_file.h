@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +12,14 @@ namespace sgemm {
 struct NamedShape {
   std::string name;
   Shape shape;
+  int64_t line = 0;
+  std::map<std::string, std::string> cells;  // of the other columns that were asked for
 };
 
 // Reads a table with the columns m, n and k, and optionally name and batch, in any order and case.
 // Commas, semicolons, tabs, bars or spaces may separate them. Titles above the header, empty rows
 // and # comments are passed over. Throws an InputError that names `file_name` and the line.
-std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name);
+std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name,
+                                     const std::vector<std::string>& other_columns = {});
 
 }  // namespace sgemm

@@ -27,7 +27,7 @@ double jobs_us(const Machine& machine, const TileKernel& kernel, double work_us,
 double compute_us(const Machine& machine, const TileKernel& kernel, const Schedule& schedule) {
   const Tile& tile = kernel.tile;
   const bool streams = schedule.has_second_pieces();
-  const double work_us = kMicroseconds * 2 * double(tile.m * tile.n * tile.k) /
+  const double work_us = kMicroseconds * 2 * double(tile.m) * double(tile.n) * double(tile.k) /
                          (machine.core_flops * kernel.speed.peak_share) *
                          (streams ? kernel.speed.streaming : 1);
   const double whole_us =
@@ -37,10 +37,28 @@ double compute_us(const Machine& machine, const TileKernel& kernel, const Schedu
   return whole_us + jobs_us(machine, kernel, work_us, schedule.sharers, share, streams ? 2 : 1);
 }
 
+// The tiles in flight form a window on C, and read its rows of A and columns of B once between
+// them. What the cache can hold until the window comes back is not read again.
+double memory_reads(const Machine& machine, const TileKernel& kernel, const Schedule& schedule,
+                    double a_bytes, double b_bytes) {
+  const int64_t in_flight = machine.cores * kernel.resident;
+  const int64_t across =
+      std::min<int64_t>(schedule.tiles_across, ceil_div(in_flight, schedule.band));
+  const int64_t down = std::min<int64_t>(
+      schedule.tiles_down,
+      std::max<int64_t>(std::min<int64_t>(schedule.band, in_flight), in_flight / across));
+  const double a_passes = double(schedule.tiles_across) / double(across);
+  const double b_passes = double(schedule.tiles_down) / double(down);
+  const auto is_kept = [&](double bytes) { return bytes / schedule.batch <= machine.cache_bytes; };
+  return a_bytes * (is_kept(a_bytes / b_passes) ? 1 : a_passes) +
+         b_bytes * (is_kept(b_bytes) ? 1 : b_passes);
+}
+
 // The larger of two limits, and a little more where they are close and so overlap badly.
 double slower_of(double a, double b) {
   constexpr double kSharpness = 8;
-  return std::pow(std::pow(a, kSharpness) + std::pow(b, kSharpness), 1 / kSharpness);
+  const double larger = std::max(a, b);
+  return larger * std::pow(1 + std::pow(std::min(a, b) / larger, kSharpness), 1 / kSharpness);
 }
 
 }  // namespace
@@ -65,22 +83,27 @@ Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& s
   const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
   const double steps = double(schedule.whole_tiles + schedule.shared_tiles) * schedule.steps;
   const auto partial_bytes = double(schedule.partial_bytes());
-  const auto bytes = [&](Matrix matrix) { return double(shape.elements(matrix)) * kFloatBytes; };
-  const double operand_reads = bytes(kA) * schedule.tiles_across + bytes(kB) * schedule.tiles_down;
-  const double all_bytes = bytes(kA) + bytes(kB) + bytes(kC);
-  Cost cost{.flops = 2 * steps * double(tile.m * tile.n * tile.k),
-            .read_bytes = operand_reads + partial_bytes,
+  const auto bytes = [&](Matrix matrix) {
+    return double(shape.elements(matrix)) * double(kernel.element_bytes);
+  };
+  const double loads = bytes(kA) * schedule.tiles_across + bytes(kB) * schedule.tiles_down;
+  const double reads = memory_reads(machine, kernel, schedule, bytes(kA), bytes(kB));
+  const bool stays_cached = bytes(kA) + bytes(kB) + bytes(kC) <= machine.cache_bytes;
+  Cost cost{.flops = 2 * steps * double(tile.m) * double(tile.n) * double(tile.k),
+            .read_bytes = reads + partial_bytes,
+            .loaded_bytes = loads + partial_bytes,
             .written_bytes = bytes(kC) + partial_bytes,
-            .compute_us = compute_us(machine, kernel, schedule)};
+            .compute_us = compute_us(machine, kernel, schedule),
+            .launch_us = machine.launch_us};
   cost.memory_us =
-      kMicroseconds * std::max(all_bytes > machine.cache_bytes ? all_bytes / machine.bandwidth : 0,
-                               operand_reads / machine.cache_bandwidth);
-  cost.predicted_us = machine.launch_us + slower_of(cost.compute_us, cost.memory_us);
+      kMicroseconds * std::max(stays_cached ? 0 : (reads + bytes(kC)) / machine.bandwidth,
+                               loads / machine.cache_bandwidth);
   if (schedule.sharers > 0) {
     constexpr double kPasses = 2.4;  // the slots are written and read, and C is written after
-    cost.predicted_us +=
+    cost.launch_us +=
         machine.launch_us + kMicroseconds * kPasses * partial_bytes / machine.cache_bandwidth;
   }
+  cost.predicted_us = cost.launch_us + slower_of(cost.compute_us, cost.memory_us);
   return cost;
 }
 

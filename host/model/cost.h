@@ -10,7 +10,7 @@ namespace sgemm {
 struct Machine {
   int64_t cores = 1;
   double core_flops = 0;       // FP32, a second
-  double bandwidth = 0;        // of the memory, in bytes a second
+  double bandwidth = 0;        // of the memory, in bytes a second; infinite if not known
   double cache_bandwidth = 0;  // of the last-level cache
   double cache_bytes = 0;      // that stay there from one call to the next
   double launch_us = 0;        // of each kernel
@@ -34,15 +34,18 @@ struct TileKernel {
   Tile tile;
   int64_t resident = 1;  // work-groups that a core holds at once
   Speed speed;
+  int64_t element_bytes = 4;  // of A, B and C; partial sums are always FP32
 };
 
 // Flops and bytes are for the whole device, and count the padding of tiles.
 struct Cost {
   double flops = 0;
-  double read_bytes = 0;  // from memory or the cache, before any reuse between work-groups
+  double read_bytes = 0;    // from memory, starting with cold caches
+  double loaded_bytes = 0;  // by the work-groups, from memory or the cache
   double written_bytes = 0;
   double compute_us = 0;
   double memory_us = 0;
+  double launch_us = 0;  // with adding up any partial sums
   double predicted_us = 0;
 };
 

@@ -98,6 +98,14 @@ Family thin_family(const DeviceInfo& device, const Shape& shape, bool wide_along
   return family;
 }
 
+Family family_for(const DeviceInfo& device, const Shape& shape,
+                  std::optional<OperandLayout> layout) {
+  const auto [a_along_k, b_along_k, aligned] =
+      layout.value_or(OperandLayout{.aligned = shape.n % 4 == 0 && shape.k % 4 == 0});
+  return is_thin(shape) ? thin_family(device, shape, a_is_wide(shape) ? a_along_k : b_along_k)
+                        : tiled_family(device, aligned);
+}
+
 }  // namespace
 
 bool is_thin(const Shape& shape) {
@@ -107,12 +115,12 @@ bool is_thin(const Shape& shape) {
 
 KernelPlan plan_fast(const DeviceInfo& device, const Shape& shape, const Variables& overrides,
                      std::optional<OperandLayout> layout) {
-  const auto [a_along_k, b_along_k, aligned] =
-      layout.value_or(OperandLayout{.aligned = shape.n % 4 == 0 && shape.k % 4 == 0});
-  const Family family = is_thin(shape)
-                            ? thin_family(device, shape, a_is_wide(shape) ? a_along_k : b_along_k)
-                            : tiled_family(device, aligned);
-  return choose_plan(family, device, shape, overrides);
+  return choose_plan(family_for(device, shape, layout), device, shape, overrides);
+}
+
+std::vector<KernelPlan> fast_plans(const DeviceInfo& device, const Machine& machine,
+                                   const Shape& shape, const Variables& overrides) {
+  return all_plans(family_for(device, shape, {}), device, machine, shape, overrides);
 }
 
 Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides) {

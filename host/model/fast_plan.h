@@ -28,6 +28,10 @@ inline bool a_is_wide(const Shape& shape) { return shape.n <= shape.m; }
 KernelPlan plan_fast(const DeviceInfo& device, const Shape& shape, const Variables& overrides = {},
                      std::optional<OperandLayout> layout = {});
 
+// All that plan_fast chooses from for dense row-major matrices: see all_plans.
+std::vector<KernelPlan> fast_plans(const DeviceInfo& device, const Machine& machine,
+                                   const Shape& shape, const Variables& overrides);
+
 // For kernels/fast/cpu.cl, to suit the device's vector width.
 Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides = {});
 

@@ -1,6 +1,8 @@
 #include "model/plan.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <optional>
 
 #include "core/arithmetic.h"
@@ -46,6 +48,39 @@ std::vector<Schedule> schedules_of(const Family& family, const Variables& parame
   return schedules;
 }
 
+// Calls visit(variant's parameters, group, kernel, schedule) for the valid variants that the
+// overrides change least.
+template <class Visit>
+void for_each_choice(const Family& family, const DeviceInfo& device, int64_t cores,
+                     const Shape& shape, const Variables& overrides, const Visit& visit) {
+  std::multimap<int, Variant> by_changes;
+  for (Variant variant : family.variants) {
+    const int changes = override_values(variant.parameters, overrides);
+    Variables schedule_parameters = kScheduleDefaults;
+    override_values(schedule_parameters, overrides);
+    variant.parameters.merge(schedule_parameters);
+    by_changes.emplace(changes, std::move(variant));
+  }
+  std::optional<int> least_changes;
+  std::string refusal;
+  for (const auto& [changes, variant] : by_changes) {
+    if (least_changes && changes > *least_changes) break;
+    if (const auto fault = parameter_fault(family.stem, variant.parameters, device)) {
+      if (refusal.empty()) refusal = *fault;
+      continue;
+    }
+    const Group group = family.describe(variant.parameters);
+    const TileKernel kernel{group.tile, resident_groups(device, group, variant.registers),
+                            variant.speed};
+    for (const Schedule& schedule :
+         schedules_of(family, variant.parameters, kernel, shape, cores)) {
+      least_changes = changes;
+      visit(variant.parameters, group, kernel, schedule);
+    }
+  }
+  if (!least_changes) throw InputError(refusal);
+}
+
 }  // namespace
 
 Variables without_schedule(Variables parameters) {
@@ -57,34 +92,37 @@ Variables without_schedule(Variables parameters) {
 KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Shape& shape,
                        const Variables& overrides) {
   const Machine machine = estimate_machine(device);
-  std::optional<KernelPlan> best;
-  int best_changes = 0;
-  std::string refusal;
-  for (Variant variant : family.variants) {
-    const int changes = override_values(variant.parameters, overrides);
-    Variables schedule_parameters = kScheduleDefaults;
-    override_values(schedule_parameters, overrides);
-    variant.parameters.merge(schedule_parameters);
-    if (best && changes > best_changes) continue;
-    if (const auto fault = parameter_fault(family.stem, variant.parameters, device)) {
-      refusal = *fault;
-      continue;
-    }
-    const Group group = family.describe(variant.parameters);
-    const TileKernel kernel{group.tile, resident_groups(device, group, variant.registers),
-                            variant.speed};
-    for (const Schedule& schedule :
-         schedules_of(family, variant.parameters, kernel, shape, machine.cores)) {
-      const Cost cost = predict(machine, kernel, schedule);
-      if (best && changes == best_changes && cost.predicted_us >= best->cost.predicted_us) continue;
-      best = KernelPlan{
-          family.stem, variant.parameters, schedule, group.items, kernel.resident * machine.cores,
-          cost};
-      best_changes = changes;
-    }
-  }
-  if (!best) throw InputError(refusal);
-  return *best;
+  KernelPlan best{.cost = {.predicted_us = HUGE_VAL}};
+  for_each_choice(
+      family, device, machine.cores, shape, overrides,
+      [&](const Variables& parameters, const Group& group, const TileKernel& kernel,
+          const Schedule& schedule) {
+        const Cost cost = predict(machine, kernel, schedule);
+        if (cost.predicted_us < best.cost.predicted_us)
+          best = {family.stem, parameters, schedule, group.items, kernel.resident * machine.cores,
+                  cost};
+      });
+  return best;
+}
+
+std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device,
+                                  const Machine& machine, const Shape& shape,
+                                  const Variables& overrides) {
+  std::vector<KernelPlan> plans;
+  for_each_choice(
+      family, device, machine.cores, shape, overrides,
+      [&](Variables parameters, const Group& group, const TileKernel& kernel,
+          const Schedule& schedule) {
+        parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
+        parameters["STRATEGY"] = int64_t(schedule.strategy());
+        const std::vector<Schedule> asked =
+            schedules_of(family, parameters, kernel, shape, machine.cores);
+        // A limit on the sharers may have made it what no parameters ask for.
+        if (asked.front().sharers != schedule.sharers) return;
+        plans.push_back({family.stem, parameters, schedule, group.items,
+                         kernel.resident * machine.cores, predict(machine, kernel, schedule)});
+      });
+  return plans;
 }
 
 }  // namespace sgemm

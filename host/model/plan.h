@@ -58,4 +58,10 @@ struct KernelPlan {
 KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Shape& shape,
                        const Variables& overrides);
 
+// All that choose_plan chooses from, as `machine` would run them. Their STRATEGY and SHARES are
+// set, so that their parameters ask for just that plan.
+std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device,
+                                  const Machine& machine, const Shape& shape,
+                                  const Variables& overrides);
+
 }  // namespace sgemm

@@ -29,6 +29,7 @@ void add_packing(Cost& cost, const Machine& machine, const Shape& shape) {
   const auto bytes =
       double(packed_lines(shape)) * double(round_up(shape.k, kPackedDepth) * kFloatBytes);
   cost.read_bytes += 2 * bytes;
+  cost.loaded_bytes += 2 * bytes;
   cost.written_bytes += bytes;
   cost.predicted_us += 2.5 * machine.launch_us + 3e6 * bytes / machine.bandwidth;
 }

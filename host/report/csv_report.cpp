@@ -20,7 +20,8 @@ std::string results_csv(const Results& results) {
   std::string csv =
       "format,device,caches,name,batch,m,n,k,kernel,status,median_ms,spread,samples,gflops,";
   for (const std::string& other : results.yardsticks()) csv += formatted("vs_{},", other);
-  csv += "error,message,route\n";
+  csv += "error,message,route,share_of_limit,end_to_end\n";
+  const std::optional<Way> way = results.settings.end_to_end;
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       const auto& timing = outcome.timing;
@@ -33,8 +34,9 @@ std::string results_csv(const Results& results) {
           timing ? timing->samples : 0, csv_number(outcome.gflops()));
       for (const std::string& other : results.yardsticks())
         csv += csv_number(shape.speedup(outcome, other)) + ",";
-      csv += formatted("{},{},{}\n", csv_number(outcome.error), csv_text(outcome.message),
-                       outcome.route.name());
+      csv += formatted("{},{},{},{},{}\n", csv_number(outcome.error), csv_text(outcome.message),
+                       outcome.route.name(), csv_number(results.share_of_limit(outcome)),
+                       way ? to_string(*way) : "");
     }
   }
   return csv;

@@ -23,6 +23,9 @@ ReportJson outcome_json(const Results& results, const ShapeResults& shape, const
                     {"gflops", or_null(outcome.gflops())}};
   for (const std::string& other : results.yardsticks())
     row["vs_" + other] = or_null(shape.speedup(outcome, other));
+  const std::optional<SpeedLimit> limit = results.limit(outcome);
+  row["limit_gflops"] = limit ? ReportJson(limit->gflops) : ReportJson();
+  row["share_of_limit"] = or_null(results.share_of_limit(outcome));
   row["error"] = or_null(outcome.error);
   const Route& route = outcome.route;
   row["route"] = route.name().empty() ? ReportJson() : ReportJson(route.name());
@@ -84,10 +87,12 @@ std::string results_json(const Results& results, bool with_values) {
   }
   ReportJson means = ReportJson::array();
   for (const Summary& summary : summarise(results)) means.push_back(summary_json(results, summary));
+  const std::optional<Way> way = results.settings.end_to_end;
   return json_document({{"device", device_json(results.settings.device)},
                         {"data", to_string(results.data)},
                         {"seed", results.seed},
                         {"caches", results.settings.flush_caches ? "flushed" : "warm"},
+                        {"end_to_end", way ? ReportJson(to_string(*way)) : ReportJson()},
                         {"results", rows},
                         {"geometric_means", means}});
 }

@@ -20,6 +20,19 @@ std::vector<std::string> Results::yardsticks() const {
   return names;
 }
 
+std::optional<SpeedLimit> Results::limit(const Outcome& outcome) const {
+  const bool runs_elsewhere =
+      outcome.kernel == "openblas" && settings.device.kind != DeviceKind::cpu;
+  if (!profile || !outcome.timing || runs_elsewhere) return {};
+  return speed_limit(*profile, outcome.shape, outcome.route.used_tensor_cores(),
+                     settings.flush_caches);
+}
+
+std::optional<double> Results::share_of_limit(const Outcome& outcome) const {
+  const std::optional<SpeedLimit> most = limit(outcome);
+  return most ? std::optional(outcome.gflops().value_or(0) / most->gflops) : std::nullopt;
+}
+
 bool Results::passed() const {
   for (const ShapeResults& shape : shapes) {
     for (const Outcome& outcome : shape.outcomes) {

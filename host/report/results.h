@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/limits.h"
 #include "trial/trial.h"
 
 namespace sgemm {
@@ -23,7 +24,11 @@ struct Results {
   uint64_t seed = 0;
   std::vector<std::string> peers;
   std::vector<ShapeResults> shapes;
+  std::optional<Profile> profile;
 
+  // Nothing without a profile, or for a row that has no time on that device.
+  std::optional<SpeedLimit> limit(const Outcome& outcome) const;
+  std::optional<double> share_of_limit(const Outcome& outcome) const;
   // The baseline, then the peers.
   std::vector<std::string> yardsticks() const;
   // Whether every row is ok, or cannot run on this device.

@@ -44,6 +44,10 @@ std::string figure(std::optional<double> value, int digits, std::string_view uni
   return formatted("{:.{}f}{}", *value, std::max(0, digits - whole_digits), unit);
 }
 
+std::string percentage(std::optional<double> share, int decimals) {
+  return share ? formatted("{:.{}f}%", 100 * *share, decimals) : "-";
+}
+
 std::string remark(const std::string& label, const std::string& text) {
   if (text.empty()) return "";
   return formatted("{}: {}\n", one_line(label), join(split(printable(trim(text)), '\n'), "\n    "));

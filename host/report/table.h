@@ -14,6 +14,9 @@ std::string format_table(std::vector<std::vector<std::string>> rows, size_t text
 // At least `digits` significant digits, and never an exponent; "-" if there is no value.
 std::string figure(std::optional<double> value, int digits, std::string_view unit = "");
 
+// "12.5%", or "-".
+std::string percentage(std::optional<double> share, int decimals = 1);
+
 // "label: text", or nothing for no text. Later lines are indented, so that a kernel's own text
 // cannot pass for ours.
 std::string remark(const std::string& label, const std::string& text);

@@ -19,13 +19,15 @@ std::string conditions(const Results& results) {
   const std::string data =
       describe(results.data) +
       (results.data == DataKind::file ? "" : formatted(", seed {}", results.seed));
-  return formatted("{} ({}, {} compute units)\n{}; caches {}", one_line(device.name),
-                   to_string(device.kind), device.compute_units, data,
-                   results.settings.flush_caches ? "flushed" : "warm");
+  const std::optional<Way> way = results.settings.end_to_end;
+  return formatted("{}\n{}; caches {}{}", device_title(device), data,
+                   results.settings.flush_caches ? "flushed" : "warm",
+                   way ? formatted("; end to end, by the way {}", to_string(*way)) : "");
 }
 
 Cells headings(const Results& results) {
   Cells cells = {"kernel", "status", "median ms", "spread", "runs", "GFLOP/s"};
+  if (results.profile) cells.emplace_back("of limit");
   for (const std::string& other : results.yardsticks()) cells.push_back("vs " + other);
   cells.emplace_back("error");
   return cells;
@@ -36,9 +38,10 @@ Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome&
   Cells cells = {outcome.kernel,
                  std::string(to_string(outcome.status)),
                  timing ? figure(timing->median_ms, 4) : "-",
-                 timing && timing->spread ? formatted("{:.1f}%", 100 * *timing->spread) : "-",
+                 percentage(timing ? timing->spread : std::nullopt),
                  timing ? std::to_string(timing->samples) : "-",
                  figure(outcome.gflops(), 4)};
+  if (results.profile) cells.push_back(percentage(results.share_of_limit(outcome)));
   for (const std::string& other : results.yardsticks())
     cells.push_back(figure(shape.speedup(outcome, other), 3, "x"));
   cells.push_back(outcome.error ? formatted("{:.1e}", *outcome.error) : "-");
@@ -79,8 +82,29 @@ std::string bench_remarks(const Results& results,
   return remarks;
 }
 
-std::string transfers(const ShapeResults& shape, const DeviceInfo& device) {
-  if (device.kind == DeviceKind::cpu)
+// Each limit once, on a single shape; and any row that passes its limit.
+std::string limit_remarks(const Results& results) {
+  if (!results.profile)
+    return "Limit: not known; after `sgemm probe`, each row shows its share of it\n";
+  std::set<std::string> lines;
+  for (const ShapeResults& shape : results.shapes) {
+    for (const Outcome& outcome : shape.outcomes) {
+      const std::optional<SpeedLimit> limit = results.limit(outcome);
+      if (limit && results.shapes.size() == 1)
+        lines.insert(
+            formatted("Limit: {} GFLOP/s, by {}\n", figure(limit->gflops, 4), limit->cause));
+      if (results.share_of_limit(outcome) > 1.0)
+        lines.insert(
+            "Limit: a row is above it, so the profile may be of a slower moment; run `sgemm probe` "
+            "again\n");
+    }
+  }
+  return join({lines.begin(), lines.end()}, "");
+}
+
+std::string transfers(const ShapeResults& shape, const Settings& settings) {
+  if (settings.end_to_end) return "Transfers: in the times above, by the host's clock\n";
+  if (settings.device.kind == DeviceKind::cpu)
     return "Transfers: none, as the device works in the host's memory\n";
   for (const Outcome& outcome : shape.outcomes) {
     if (!outcome.transfers) continue;
@@ -109,6 +133,11 @@ std::string first_values(const ShapeResults& shape) {
 
 }  // namespace
 
+std::string device_title(const DeviceInfo& device) {
+  return formatted("{} ({}, {} compute units)", one_line(device.name), to_string(device.kind),
+                   device.compute_units);
+}
+
 std::string format_run(const Results& results, bool with_values) {
   const ShapeResults& shape = results.shapes.at(0);
   std::vector<Cells> rows = {headings(results)};
@@ -124,7 +153,7 @@ std::string format_run(const Results& results, bool with_values) {
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
   }
   return formatted("{} on {}\n\n{}\n{}{}{}", shape.name, conditions(results), format_table(rows, 2),
-                   remarks, transfers(shape, results.settings.device),
+                   remarks + limit_remarks(results), transfers(shape, results.settings),
                    with_values ? first_values(shape) : "");
 }
 
@@ -159,7 +188,7 @@ std::string format_bench(const Results& results) {
     for (const auto& speedup : summary.speedups) means.back().push_back(figure(speedup, 3, "x"));
   }
   return formatted("{}\n\n{}\n{}\n{}", conditions(results), format_table(rows, 4),
-                   format_table(means, 1), remarks);
+                   format_table(means, 1), remarks + limit_remarks(results));
 }
 
 std::string format_devices(const std::vector<DeviceInfo>& devices) {

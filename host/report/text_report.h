@@ -7,6 +7,9 @@
 
 namespace sgemm {
 
+// "NVIDIA H100 (gpu, 132 compute units)"
+std::string device_title(const DeviceInfo& device);
+
 // One shape's table, with each row's launch, message and notes below it.
 // `with_values` adds the first expected and actual values of C.
 std::string format_run(const Results& results, bool with_values);

@@ -39,6 +39,14 @@ bool is_slow(const Row& row) { return row.expected_seconds().value_or(0) >= kSlo
 
 double seconds_of(const Reply& reply) { return median_ms(reply.samples) / 1e3; }
 
+Run timed_run(const Settings& settings, const Turn& turn) {
+  return {.flush_caches = settings.flush_caches,
+          .warm_ups = turn.warm_ups,
+          .samples = turn.samples,
+          .end_to_end = settings.end_to_end.has_value(),
+          .way = settings.end_to_end.value_or(Way::pageable)};
+}
+
 }  // namespace
 
 Comparison::Comparison(const std::vector<Contender>& contenders, Settings settings,
@@ -179,7 +187,7 @@ void Comparison::time_all(const Workload& workload, const ResultSink& sink) {
   const Judge judge = make_judge(operands, workload.data);
   for (Row* row : rows_where(&Row::runnable)) {
     report_step(*row, workload.shape, "running");
-    const auto reply = row->run_checked(operands, judge, {.flush_caches = settings_.flush_caches});
+    const auto reply = row->run_checked(operands, judge, timed_run(settings_, {0, 1}));
     if (!reply) continue;
     end_turn(*row, workload.shape);
     for (size_t i = 0; i < std::min(kValuesShown, operands.c().size()); i++) {
@@ -209,10 +217,7 @@ void Comparison::take_turns(const Operands& operands, const Judge& judge) {
     report_step(row, operands.shape(), "timing");
     const Turn turn = plan_turn(1e3 * row.expected_seconds().value_or(0), !settings_.flush_caches);
     const HostClock clock;
-    const auto reply = row.run_checked(operands, judge,
-                                       {.flush_caches = settings_.flush_caches,
-                                        .warm_ups = turn.warm_ups,
-                                        .samples = turn.samples});
+    const auto reply = row.run_checked(operands, judge, timed_run(settings_, turn));
     if (!reply) continue;
     end_turn(row, operands.shape());
     row.series().add_turn(reply->samples, clock.seconds());

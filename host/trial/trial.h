@@ -76,8 +76,9 @@ struct Settings {
   std::optional<double> timeout_seconds;  // for each build and each launch
   double budget_seconds = 1.5;            // for timing each row
   bool flush_caches = false;
-  bool guard_pages = true;   // on a CPU device; without them it gets red zones, as a GPU does
-  std::optional<Cell> cell;  // for untrusted code
+  std::optional<Way> end_to_end;  // the times then take in the transfers
+  bool guard_pages = true;        // on a CPU device; without them it gets red zones, as a GPU does
+  std::optional<Cell> cell;       // for untrusted code
 };
 
 }  // namespace sgemm

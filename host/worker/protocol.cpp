@@ -23,10 +23,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confinement, scratch, sandboxed, uses_gpu, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Start, for_probing, confinement)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, engine, device, source, parameters, optimised)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, shape, guarded_end, by_columns, in_place, red_zone_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, launch, finite_poison, flush_caches, warm_ups, samples)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, launch, finite_poison, flush_caches, warm_ups, samples,
+                                   end_to_end, way)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unload, audit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TakeReadings, device, instrument, items)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, device, way, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Readings, values, flops_per_instruction, full_clock_mhz,
+                                   checksum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, status, machine_fault, message, devices, signatures,
-                                   samples, route, transfer_ms)
+                                   samples, route, transfer_ms, readings)
 
 namespace {
 

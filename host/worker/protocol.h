@@ -10,8 +10,10 @@
 #include "core/device_info.h"
 #include "core/route.h"
 #include "core/status.h"
+#include "core/way.h"
 #include "kernel/launch.h"
 #include "measure/series.h"
+#include "probe/instrument.h"
 #include "worker/confinement.h"
 
 // What the parent asks of a worker, and what it answers. Matrices travel in shared memory.
@@ -55,13 +57,29 @@ struct Run {
   bool flush_caches = false;
   int warm_ups = 0;
   int samples = 1;
+  bool end_to_end = false;  // each call then brings A and B to the device, and C back, in this way:
+  Way way = Way::pageable;
 };
 
 struct Unload {
   bool audit = true;  // first check that A, B and the red zones are as they were
 };
 
-using Request = std::variant<Start, Build, Load, Run, Unload>;
+// These two need only a Start before them.
+struct TakeReadings {
+  int device = 0;
+  Instrument instrument = Instrument::fma;
+  int64_t items = 0;  // of a work-group, for an issue rate
+};
+
+// Its readings are the milliseconds of the phases.
+struct RoundTrip {
+  int device = 0;
+  Way way = Way::pageable;
+  int64_t bytes = 0;
+};
+
+using Request = std::variant<Start, Build, Load, Run, Unload, TakeReadings, RoundTrip>;
 
 struct Reply {
   Status status = Status::ok;
@@ -72,6 +90,7 @@ struct Reply {
   std::vector<Sample> samples;
   Route route;             // of the last call in a Run
   double transfer_ms = 0;  // of A and B in a Load, of C in a Run; 0 where nothing is copied
+  Readings readings;
 };
 
 std::string encode(const Request& request);

@@ -9,6 +9,7 @@
 #include "device/discovery.h"
 #include "device/nvidia.h"
 #include "device/pocl.h"
+#include "probe/workbench.h"
 #include "worker/backends/backend.h"
 #include "worker/channel.h"
 #include "worker/linux/process.h"
@@ -50,11 +51,30 @@ class Server {
     return reply;
   }
 
-  Reply handle(const Build& build) {
+  static cl::Device device_at(int index) {
     const std::vector<cl::Device> devices = all_devices();
-    if (size_t(build.device) >= devices.size())
+    if (size_t(index) >= devices.size())
       throw MachineError("the device is gone; run `sgemm devices`");
-    backend_ = make_backend(build, devices[build.device]);
+    return devices[index];
+  }
+
+  Workbench& workbench(int device) {
+    return workbench_ ? *workbench_ : workbench_.emplace(device_at(device));
+  }
+
+  Reply handle(const TakeReadings& probe) {
+    Workbench& bench = workbench(probe.device);
+    return {.readings = probe.instrument >= Instrument::fma_issue
+                            ? measure_issue_rate(bench, probe.instrument, probe.items)
+                            : measure_throughput(bench, probe.instrument)};
+  }
+
+  Reply handle(const RoundTrip& trip) {
+    return {.readings = {time_round_trip(workbench(trip.device), trip.way, trip.bytes)}};
+  }
+
+  Reply handle(const Build& build) {
+    backend_ = make_backend(build, device_at(build.device));
     return {.signatures = backend_->signatures()};
   }
 
@@ -73,7 +93,9 @@ class Server {
     matrices_[kC]->fill_slack();
     const float poison = poison_value(run.finite_poison);
     for (int i = -run.warm_ups; i < run.samples; i++) {
-      const Sample sample = backend_->time_call(run.launch, poison, run.flush_caches);
+      const Sample sample = run.end_to_end
+                                ? backend_->time_end_to_end(run.launch, poison, run.way)
+                                : backend_->time_call(run.launch, poison, run.flush_caches);
       if (i >= 0) reply.samples.push_back(sample);
     }
     reply.route = backend_->route();
@@ -92,6 +114,7 @@ class Server {
   const std::vector<Descriptor>* descriptors_ = nullptr;
   HostMatrices matrices_;
   std::unique_ptr<Backend> backend_;
+  std::optional<Workbench> workbench_;
 };
 
 }  // namespace

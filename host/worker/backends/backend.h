@@ -25,6 +25,10 @@ class Backend {
   // The matrices outlive the load. Returns the time to copy A and B, or 0.
   virtual double load(const Load& load, const HostMatrices& matrices) = 0;
   virtual Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) = 0;
+  // By the host's clock, with the transfers. What works in the host's memory has none.
+  virtual Sample time_end_to_end(const BoundLaunch& launch, float poison, Way /*way*/) {
+    return time_call(launch, poison, false);
+  }
   // Of the last call, for `split`.
   virtual Route route() { return {}; }
   // Leaves C in the host's matrix. Returns the time to copy it, or 0.

@@ -61,12 +61,8 @@ class CublasBackend : public Backend {
     c_ = matrices[kC]->values();
     for (const Matrix matrix : kMatrices)
       cuda("cuMemAlloc_v2", &buffers_[matrix], matrices[matrix]->values().size_bytes());
-    return time_on_stream([&] {
-      for (const Matrix matrix : {kA, kB}) {
-        const std::span<float> values = matrices[matrix]->values();
-        cuda("cuMemcpyHtoDAsync_v2", buffers_[matrix], values.data(), values.size_bytes(), stream_);
-      }
-    });
+    inputs_ = {matrices[kA]->values(), matrices[kB]->values()};
+    return time_on_stream([this] { upload(); });
   }
 
   Sample time_call(const BoundLaunch& /*launch*/, float poison, bool flush_caches) override {
@@ -82,11 +78,24 @@ class CublasBackend : public Backend {
     return {device_ms, clock.milliseconds()};
   }
 
+  Sample time_end_to_end(const BoundLaunch& /*launch*/, float poison, Way way) override {
+    if (way != Way::pageable)
+      throw KernelFault(Status::unsupported,
+                        "cuBLAS is timed end to end from pageable memory alone");
+    cuda("cuMemsetD32Async", buffers_[kC], std::bit_cast<uint32_t>(poison), c_.size(), stream_);
+    cuda("cuStreamSynchronize", stream_);
+    const HostClock clock;
+    upload();
+    multiply();
+    download();
+    cuda("cuStreamSynchronize", stream_);
+    const double ms = clock.milliseconds();
+    return {ms, ms};
+  }
+
   double fetch_result() override {
     release(scratch_);
-    return time_on_stream([this] {
-      cuda("cuMemcpyDtoHAsync_v2", c_.data(), buffers_[kC], c_.size_bytes(), stream_);
-    });
+    return time_on_stream([this] { download(); });
   }
 
   void unload() override {
@@ -101,6 +110,17 @@ class CublasBackend : public Backend {
 
   void release(DevicePointer& buffer) const {
     if (buffer != 0) cuda("cuMemFree_v2", std::exchange(buffer, 0));
+  }
+
+  void upload() const {
+    for (const Matrix matrix : {kA, kB}) {
+      cuda("cuMemcpyHtoDAsync_v2", buffers_[matrix], inputs_[matrix].data(),
+           inputs_[matrix].size_bytes(), stream_);
+    }
+  }
+
+  void download() const {
+    cuda("cuMemcpyDtoHAsync_v2", c_.data(), buffers_[kC], c_.size_bytes(), stream_);
   }
 
   // CUDA and OpenCL may number the cards differently.
@@ -156,6 +176,7 @@ class CublasBackend : public Backend {
   Handle stop_ = nullptr;
   Handle handle_ = nullptr;
   Shape shape_;
+  std::array<std::span<float>, 2> inputs_;
   std::span<float> c_;
   std::array<DevicePointer, 3> buffers_{};
   DevicePointer scratch_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/clock.h"
 #include "core/poison.h"
 #include "device/oclgrind.h"
 #include "worker/backends/stopwatch.h"
@@ -92,12 +93,12 @@ double DeviceMatrix::upload() {
 
 double DeviceMatrix::download() {
   // Reading a buffer into the memory that it uses copies nothing, unless the driver kept a copy.
-  std::vector<cl::Event> copies(slices());
-  for (size_t i = 0; i < slices(); i++) {
+  std::vector<cl::Event> copies(carriers_.empty() ? slices() : 0);
+  for (size_t i = 0; i < copies.size(); i++) {
     queue_.enqueueReadBuffer(slices_[i], CL_FALSE, 0, host_slice(i).size_bytes(),
                              host_slice(i).data(), nullptr, &copies[i]);
   }
-  const double ms = total_ms(copies);
+  const double ms = copies.empty() ? 0 : total_ms(copies);
   if (transposed_) {
     transposed_->audit_slack();
     transpose(host_, shared_, shape_.columns(matrix_), shape_.rows(matrix_));
@@ -106,9 +107,45 @@ double DeviceMatrix::download() {
 }
 
 void DeviceMatrix::fill(float value) {
-  for (const cl::Buffer& slice : slices_)
-    queue_.enqueueFillBuffer(slice, value, 0, slice_floats_ * kFloatBytes);
+  for (size_t i = 0; i < slices(); i++)
+    queue_.enqueueFillBuffer(buffer(i), value, 0, slice_floats_ * kFloatBytes);
   show_contents_to_oclgrind(queue_, slices_.front());
+}
+
+void DeviceMatrix::carry_by(Way way) {
+  while (carriers_.size() < slices()) {
+    carriers_.push_back(make_carrier(way, queue_, slice_floats_ * kFloatBytes));
+    std::fill_n(static_cast<float*>(carriers_.back()->open()), slice_floats_, 0.0f);
+    carriers_.back()->send();
+  }
+}
+
+double DeviceMatrix::write_to_carriers() {
+  double ms = 0;
+  for (size_t i = 0; i < slices(); i++) {
+    const HostClock clock;
+    auto* const memory = static_cast<float*>(carriers_[i]->open());
+    ms += clock.milliseconds();
+    std::copy_n(host_slice(i).data(), slice_floats_, memory);
+  }
+  return ms;
+}
+
+void DeviceMatrix::send() {
+  for (const auto& carrier : carriers_) carrier->send();
+}
+
+std::vector<const void*> DeviceMatrix::fetch() {
+  std::vector<const void*> results(slices());
+  for (size_t i = 0; i < slices(); i++) results[i] = carriers_[i]->fetch();
+  return results;
+}
+
+void DeviceMatrix::take_results(const std::vector<const void*>& results) {
+  for (size_t i = 0; i < slices(); i++) {
+    std::copy_n(static_cast<const float*>(results[i]), slice_floats_, host_slice(i).data());
+    carriers_[i]->close();
+  }
 }
 
 void DeviceMatrix::audit() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/opencl.h"
+#include "probe/carrier.h"
 #include "worker/linux/guarded_matrix.h"
 #include "worker/protocol.h"
 
@@ -18,7 +19,9 @@ class DeviceMatrix {
   DeviceMatrix(cl::CommandQueue queue, Matrix matrix, std::span<float> shared, const Load& load,
                bool sliced);
 
-  const cl::Buffer& buffer(size_t slice = 0) const { return slices_[slice]; }
+  const cl::Buffer& buffer(size_t slice = 0) const {
+    return carriers_.empty() ? slices_[slice] : carriers_[slice]->buffer();
+  }
   size_t slices() const { return slices_.size(); }
 
   // These return the time that the copy took, or 0 if there was none.
@@ -28,6 +31,15 @@ class DeviceMatrix {
   void fill(float value);
   // Throws an `unsafe` KernelFault if an input or a red zone has changed.
   void audit() const;
+
+  // From now on the kernel gets buffers that travel in that way, and have no guards.
+  void carry_by(Way way);
+  // Returns the time to open them, without that to write.
+  double write_to_carriers();
+  void send();
+  // Where the host can read each slice, until take_results has copied them.
+  std::vector<const void*> fetch();
+  void take_results(const std::vector<const void*>& results);
 
  private:
   std::span<float> host_slice(size_t slice) const;
@@ -45,6 +57,7 @@ class DeviceMatrix {
   int64_t red_zone_floats_ = 0;
   int64_t pitch_ = 0;
   std::vector<cl::Buffer> slices_;
+  std::vector<std::unique_ptr<Carrier>> carriers_;
 };
 
 }  // namespace sgemm

@@ -1,5 +1,6 @@
 #include "worker/backends/opencl_backend.h"
 
+#include "core/clock.h"
 #include "core/error.h"
 #include "core/format.h"
 #include "device/discovery.h"
@@ -59,6 +60,22 @@ Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool fl
                                 "of bounds or a misaligned vector: {}",
                                 describe(error)));
   }
+}
+
+// The data is taken to be born where the way wants it, so writing it there is not timed.
+Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, Way way) {
+  GuardedMatrix::report_faults();
+  for (DeviceMatrix& matrix : matrices_) matrix.carry_by(way);
+  matrices_[kC].fill(poison);
+  queue_.finish();
+  double ms = matrices_[kA].write_to_carriers() + matrices_[kB].write_to_carriers();
+  const HostClock clock;
+  for (const Matrix which : {kA, kB}) matrices_[which].send();
+  enqueue(launch);
+  const std::vector<const void*> results = matrices_[kC].fetch();
+  ms += clock.milliseconds();
+  matrices_[kC].take_results(results);
+  return {ms, ms};
 }
 
 double OpenClBackend::fetch_result() {

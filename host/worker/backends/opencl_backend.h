@@ -13,6 +13,7 @@ class OpenClBackend : public Backend {
  public:
   double load(const Load& load, const HostMatrices& matrices) override;
   Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) override;
+  Sample time_end_to_end(const BoundLaunch& launch, float poison, Way way) override;
   double fetch_result() override;
   void audit() override;
   void unload() override;

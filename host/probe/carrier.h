@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "core/way.h"
+#include "device/opencl.h"
+
+namespace sgemm {
+
+// A block of data that goes to a kernel and back in one Way. Making it allocates, and destroying it
+// frees. The queue keeps its order, and the caller finishes it to end a phase.
+class Carrier {
+ public:
+  virtual ~Carrier() = default;
+
+  // Where the host is to write all of the data.
+  virtual void* open() = 0;
+  // After that, makes it the device's.
+  virtual void send() = 0;
+  // From then on, what a kernel takes.
+  virtual const cl::Buffer& buffer() = 0;
+  virtual void set_as_argument(cl::Kernel& kernel, cl_uint index) {
+    kernel.setArg(index, buffer());
+  }
+  // Where the host may read the data, until close().
+  virtual const void* fetch() = 0;
+  virtual void close() {}
+};
+
+// Throws an `unsupported` KernelFault for a way that the device lacks. Way::host has no buffer.
+std::unique_ptr<Carrier> make_carrier(Way way, const cl::CommandQueue& queue, size_t bytes);
+
+}  // namespace sgemm

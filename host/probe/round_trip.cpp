@@ -1,0 +1,65 @@
+// One run of `sgemm transfer`.
+
+#include <numeric>
+#include <span>
+
+#include "core/arithmetic.h"
+#include "core/clock.h"
+#include "core/format.h"
+#include "core/status.h"
+#include "probe/carrier.h"
+#include "probe/workbench.h"
+
+namespace sgemm {
+
+std::vector<double> time_round_trip(Workbench& bench, Way way, int64_t bytes) {
+  const bool on_cpu = bench.device.kind == DeviceKind::cpu;
+  const int64_t run = on_cpu ? 65536 : 1;
+  const int64_t items = on_cpu ? 1 : std::min<int64_t>(256, bench.device.max_group_items);
+  cl::Kernel& kernel =
+      bench.programs.kernel("kernels/probes/increment", "increment", {{"RUN", run}});
+  const uint64_t count = bytes / sizeof(uint32_t);
+  // Each run has other values, so that what the last one left in memory cannot pass.
+  static uint32_t first = 0;
+  first += 1000;
+
+  std::vector<double> phases;
+  const auto time_phase = [&](const auto& work) {
+    const HostClock clock;
+    work();
+    bench.queue.finish();
+    phases.push_back(clock.milliseconds());
+  };
+  std::unique_ptr<Carrier> carrier;
+  std::span<uint32_t> written;
+  uint64_t sum = 0;
+  time_phase([&] { carrier = make_carrier(way, bench.queue, bytes); });
+  time_phase([&] {
+    written = {static_cast<uint32_t*>(carrier->open()), count};
+    std::iota(written.begin(), written.end(), first);
+  });
+  time_phase([&] { carrier->send(); });
+  time_phase([&] {
+    if (way == Way::host) {
+      for (uint32_t& word : written) word++;
+      return;
+    }
+    carrier->set_as_argument(kernel, 0);
+    kernel.setArg(1, cl_ulong{count});
+    bench.queue.enqueueNDRangeKernel(kernel, cl::NullRange,
+                                     round_up(ceil_div(int64_t(count), run), items), items);
+  });
+  time_phase([&] {
+    const auto* words = static_cast<const uint32_t*>(carrier->fetch());
+    sum = std::accumulate(words, words + count, uint64_t{0});
+    carrier->close();
+  });
+  time_phase([&] { carrier.reset(); });
+  const uint64_t expected = count * (first + 1) + count * (count - 1) / 2;
+  if (sum != expected)
+    throw KernelFault(Status::wrong,
+                      formatted("the data came back with the sum {}, not {}", sum, expected));
+  return phases;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,117 @@
+// The JSON and the CSV of `sgemm explain`.
+
+#include <cmath>
+
+#include "core/format.h"
+#include "report/csv_report.h"
+#include "report/explain_report.h"
+#include "report/json_document.h"
+
+namespace sgemm {
+namespace {
+
+ReportJson whole(double count) {
+  return count < 0x1p63 ? ReportJson(std::llround(count)) : ReportJson(count);
+}
+
+ReportJson strategy_json(const ExplainedCase& explained, const StrategyCost& strategy) {
+  const Cost& cost = strategy.plan.cost;
+  const Schedule& schedule = strategy.plan.schedule;
+  return {{"name", strategy.name},
+          {"applies", strategy.applies()},
+          {"tile_m", schedule.tile_m},
+          {"tile_n", schedule.tile_n},
+          {"merge", schedule.merge},
+          {"flops", whole(cost.flops)},
+          {"redundant_share", strategy.redundant_share()},
+          {"read_bytes", whole(cost.read_bytes)},
+          {"loaded_bytes", whole(cost.loaded_bytes)},
+          {"written_bytes", whole(cost.written_bytes)},
+          {"waves", strategy.waves()},
+          {"flops_per_step", whole(strategy.flops_per_step())},
+          {"steps_per_core", strategy.steps_per_core()},
+          {"flops_per_core", whole(strategy.flops_per_step() * double(strategy.steps_per_core()))},
+          {"compute_us", cost.compute_us},
+          {"memory_us",
+           std::isinf(explained.machine.bandwidth) ? ReportJson() : ReportJson(cost.memory_us)},
+          {"launch_us", cost.launch_us},
+          {"predicted_us", cost.predicted_us},
+          {"limit", strategy.limit()},
+          {"measured_us", or_null(explained.measured_us(strategy))}};
+}
+
+ReportJson case_json(const ExplainedCase& explained) {
+  const auto [m, n, k, batch] = explained.question.shape;
+  const Machine& machine = explained.machine;
+  ReportJson strategies = ReportJson::array();
+  for (const StrategyCost& strategy : explained.strategies) {
+    strategies.push_back(strategy_json(explained, strategy));
+    strategies.back()["params"] = strategy.plan.parameters;
+    const auto measured = explained.measured.find(strategy.name);
+    strategies.back()["status"] = measured != explained.measured.end()
+                                      ? ReportJson(to_string(measured->second.status))
+                                      : ReportJson();
+  }
+  return {{"name", explained.name},
+          {"m", m},
+          {"n", n},
+          {"k", k},
+          {"batch", batch},
+          {"dtype", explained.dtype},
+          {"kernel", explained.is_of_fast() ? "fast" : "ideal"},
+          {"cores", machine.cores},
+          {"flops_per_second_per_core", machine.core_flops},
+          {"bytes_per_second",
+           std::isinf(machine.bandwidth) ? ReportJson() : ReportJson(machine.bandwidth)},
+          {"strategies", strategies},
+          {"recommended", recommend(explained.strategies).name}};
+}
+
+std::string csv_cell(const ReportJson& value) {
+  if (value.is_string()) return csv_text(value.get<std::string>());
+  return value.is_null()           ? ""
+         : value.is_number_float() ? csv_number(value.get<double>())
+                                   : value.dump();
+}
+
+}  // namespace
+
+std::string explanation_json(const ExplainResults& results) {
+  ReportJson document = {{"device", results.profile
+                                        ? ReportJson{{"name", results.profile->device.name}}
+                                        : ReportJson()}};
+  if (results.from_file) {
+    for (const ExplainedCase& explained : results.cases)
+      document["cases"].push_back(case_json(explained));
+  } else {
+    document.update(case_json(results.cases.at(0)));
+  }
+  const std::optional<Accuracy> accuracy = accuracy_of(results.cases);
+  document["accuracy"] = accuracy ? ReportJson{{"median_error", accuracy->median_error},
+                                               {"cases", accuracy->cases},
+                                               {"good_choices", accuracy->good_choices}}
+                                  : ReportJson();
+  return json_document(document);
+}
+
+std::string explanation_csv(const ExplainResults& results) {
+  std::string header;
+  std::string rows;
+  for (const ExplainedCase& explained : results.cases) {
+    ReportJson row = {{"format", 1}};
+    row.update(case_json(explained));
+    row.erase("strategies");
+    ReportJson best = strategy_json(explained, recommend(explained.strategies));
+    for (const char* key : {"name", "applies", "merge"}) best.erase(key);
+    row.update(best);
+    header.clear();
+    for (const auto& [key, value] : row.items()) {
+      header += key + ",";
+      rows += csv_cell(value) + ",";
+    }
+    header.back() = rows.back() = '\n';
+  }
+  return header + rows;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,108 @@
+#include "report/transfer_report.h"
+
+#include "core/error.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "report/json_document.h"
+#include "report/table.h"
+#include "report/text_report.h"
+
+namespace sgemm {
+namespace {
+
+std::string transfer_advice(const TransferStudy& study) {
+  const WayOutcome* once = study.best_by(&WayOutcome::total_ms);
+  const WayOutcome* reused = study.best_by(&WayOutcome::moving_ms);
+  if (once == nullptr || reused == nullptr) return "No way works on this device.\n";
+  std::string advice = formatted("Recommended: {}, at {} ms in all.", to_string(once->way),
+                                 figure(once->total_ms(), 3));
+  for (const WayOutcome& other : study.outcomes) {
+    const double noise = std::max(once->spread.value_or(0), other.spread.value_or(0));
+    if (&other != once && other.status == Status::ok && other.way != Way::host &&
+        other.total_ms() <= once->total_ms() * (1 + noise))
+      advice += formatted(" {} is within the spread.", to_string(other.way));
+  }
+  return advice +
+         formatted("\nFor a block that is kept: {}, at {} ms without allocating and freeing.\n",
+                   to_string(reused->way), figure(reused->moving_ms(), 3));
+}
+
+ReportJson way_name(const WayOutcome* outcome) {
+  return outcome != nullptr ? ReportJson(to_string(outcome->way)) : ReportJson();
+}
+
+}  // namespace
+
+std::string format_transfers(const TransferStudy& study) {
+  std::vector<std::vector<std::string>> rows = {{"strategy", "status"}};
+  rows[0].insert(rows[0].end(), kPhaseNames.begin(), kPhaseNames.end());
+  rows[0].insert(rows[0].end(), {"total", "spread"});
+  std::string remarks;
+  for (const WayOutcome& outcome : study.outcomes) {
+    const auto cell = [&](double ms) {
+      return outcome.status == Status::ok
+                 ? formatted("{:.{}f}", ms, study.bytes < 64 * kMebibyte ? 3 : 1)
+                 : "-";
+    };
+    rows.push_back({std::string(to_string(outcome.way)), std::string(to_string(outcome.status))});
+    for (const double ms : outcome.phases_ms) rows.back().push_back(cell(ms));
+    rows.back().insert(rows.back().end(), {cell(outcome.total_ms()), percentage(outcome.spread)});
+    remarks += remark(rows.back().front(), outcome.message);
+  }
+  return formatted("{} to a kernel and back on {}\nmilliseconds, as medians of {}\n\n{}\n{}{}",
+                   format_bytes(double(study.bytes)), device_title(study.device), study.repeats,
+                   format_table(rows, 2), remarks, transfer_advice(study));
+}
+
+std::string transfers_json(const TransferStudy& study) {
+  ReportJson rows = ReportJson::array();
+  for (const WayOutcome& outcome : study.outcomes) {
+    const auto if_ok = [&](double ms) {
+      return outcome.status == Status::ok ? ReportJson(ms) : ReportJson();
+    };
+    ReportJson phases;
+    for (size_t i = 0; i < kPhaseNames.size(); i++)
+      phases[std::string(kPhaseNames[i])] = if_ok(outcome.phases_ms[i]);
+    rows.push_back({{"name", to_string(outcome.way)},
+                    {"status", to_string(outcome.status)},
+                    {"message", outcome.message},
+                    {"phases_ms", phases},
+                    {"total_ms", if_ok(outcome.total_ms())},
+                    {"spread", or_null(outcome.spread)}});
+  }
+  return json_document({{"device", device_json(study.device)},
+                        {"bytes", study.bytes},
+                        {"repeats", study.repeats},
+                        {"strategies", rows},
+                        {"recommended", way_name(study.best_by(&WayOutcome::total_ms))},
+                        {"recommended_if_kept", way_name(study.best_by(&WayOutcome::moving_ms))}});
+}
+
+std::optional<TransferStudy> parse_transfers(std::string_view json) {
+  try {
+    const ReportJson document = ReportJson::parse(json);
+    const ReportJson& device = document.at("device");
+    TransferStudy study{{.name = device.at("name"), .compute_units = device.at("compute_units")},
+                        document.at("bytes"),
+                        document.at("repeats")};
+    for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu}) {
+      if (device.at("kind") == to_string(kind)) study.device.kind = kind;
+    }
+    for (const ReportJson& row : document.at("strategies")) {
+      WayOutcome outcome{parse_way(row.at("name").get<std::string>()),
+                         parse_status(row.at("status").get<std::string>()), row.at("message")};
+      for (size_t i = 0; i < kPhaseNames.size() && outcome.status == Status::ok; i++)
+        outcome.phases_ms[i] = row.at("phases_ms").at(std::string(kPhaseNames[i]));
+      if (!row.at("spread").is_null()) outcome.spread = row.at("spread").get<double>();
+      study.outcomes.push_back(outcome);
+    }
+    return document.at("format") == 1 && !study.outcomes.empty() ? std::optional(study)
+                                                                 : std::nullopt;
+  } catch (const ReportJson::exception&) {
+    return {};
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace sgemm
