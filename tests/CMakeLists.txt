@@ -27,8 +27,8 @@ foreach(group cli device library)
   endforeach()
 endforeach()
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-# Tuners and graders on one device take turns, so these would only wait for each other.
-set_tests_properties(grade_test tune_test resume_test stored_tunings_test
+# Tuners, graders and probes on one device take turns, so these would only wait for each other.
+set_tests_properties(grade_test tune_test limits_test resume_test stored_tunings_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)

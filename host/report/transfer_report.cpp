@@ -12,8 +12,8 @@ namespace {
 
 std::string transfer_advice(const TransferStudy& study) {
   const WayOutcome* once = study.best_by(&WayOutcome::total_ms);
-  const WayOutcome* reused = study.best_by(&WayOutcome::moving_ms);
-  if (once == nullptr || reused == nullptr) return "No way works on this device.\n";
+  const WayOutcome* filled = study.best_by(&WayOutcome::moving_ms);
+  if (once == nullptr || filled == nullptr) return "No way works on this device.\n";
   std::string advice = formatted("Recommended: {}, at {} ms in all.", to_string(once->way),
                                  figure(once->total_ms(), 3));
   for (const WayOutcome& other : study.outcomes) {
@@ -23,8 +23,9 @@ std::string transfer_advice(const TransferStudy& study) {
       advice += formatted(" {} is within the spread.", to_string(other.way));
   }
   return advice +
-         formatted("\nFor a block that is kept: {}, at {} ms without allocating and freeing.\n",
-                   to_string(reused->way), figure(reused->moving_ms(), 3));
+         formatted(
+             "\nOnce the block is filled: {}, at {} ms for the copy, the kernel and the read.\n",
+             to_string(filled->way), figure(filled->moving_ms(), 3));
 }
 
 ReportJson way_name(const WayOutcome* outcome) {
@@ -75,7 +76,7 @@ std::string transfers_json(const TransferStudy& study) {
                         {"repeats", study.repeats},
                         {"strategies", rows},
                         {"recommended", way_name(study.best_by(&WayOutcome::total_ms))},
-                        {"recommended_if_kept", way_name(study.best_by(&WayOutcome::moving_ms))}});
+                        {"quickest_once_filled", way_name(study.best_by(&WayOutcome::moving_ms))}});
 }
 
 std::optional<TransferStudy> parse_transfers(std::string_view json) {

@@ -60,7 +60,9 @@ double WayOutcome::total_ms() const {
   return std::accumulate(phases_ms.begin(), phases_ms.end(), 0.0);
 }
 
-double WayOutcome::moving_ms() const { return total_ms() - phases_ms.front() - phases_ms.back(); }
+double WayOutcome::moving_ms() const {
+  return std::accumulate(phases_ms.begin() + 2, phases_ms.end() - 1, 0.0);
+}
 
 bool TransferStudy::passed() const {
   return std::all_of(outcomes.begin(), outcomes.end(), [](const WayOutcome& outcome) {

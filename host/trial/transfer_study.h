@@ -15,7 +15,7 @@ struct WayOutcome {
   std::optional<double> spread;                        // of the runs' totals
 
   double total_ms() const;
-  // Without allocating and freeing, and so what a block costs that is used again.
+  // Of the copy, the kernel and the read.
   double moving_ms() const;
 };
 

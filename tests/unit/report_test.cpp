@@ -37,7 +37,7 @@ TEST_CASE("CSV keeps users' text as text, and leaves unmeasured figures empty") 
   CHECK(csv_text("=cmd()") == "'=cmd()");
   CHECK(csv_text(" @x") == "' @x");
   CHECK(csv_text("a,\"b\"\nc") == "\"a,\"\"b\"\"\\nc\"");
-  CHECK_THAT(results_csv(sample_results()), Has("one,2,100,100,100,mine,ok,1,,1,4,2,,,\n") &&
+  CHECK_THAT(results_csv(sample_results()), Has("one,2,100,100,100,mine,ok,1,,1,4,2,,,,,\n") &&
                                                 Has("'=three,1,1,1,1,mine,wrong,,,0,,,,bad"));
 }
 
