@@ -77,6 +77,11 @@ NamedShape read_shape(const Record& record, const Columns& columns,
                : "";
   };
   const auto size = [&](const std::string& name) {
+    if (contains(cell(name), "E+")) {
+      throw InputError(
+          formatted("{} is {}, which may have lost digits; format the column as a number", name,
+                    quote(cell(name))));
+    }
     return parse_size(without_zero_fraction(cell(name)), name);
   };
   const Shape shape{size("m"), size("n"), size("k"), cell("batch").empty() ? 1 : size("batch")};
@@ -98,6 +103,17 @@ bool is_filler(const Record& record, const Columns& columns) {
   return filled == 0 || (cells[0].starts_with('#') && !named_so) || as_header(record) == columns;
 }
 
+// A spreadsheet's last row may add up the others.
+bool ends_in_total(const std::vector<NamedShape>& shapes) {
+  Shape sum{0, 0, 0};
+  for (size_t i = 0; i + 1 < shapes.size(); i++)
+    sum = {sum.m + shapes[i].shape.m, sum.n + shapes[i].shape.n, sum.k + shapes[i].shape.k};
+  const Shape& last = shapes.back().shape;
+  const std::string name = lowercase(shapes.back().name);
+  return (contains(name, "total") || name.starts_with("sum")) &&
+         sum == Shape{last.m, last.n, last.k};
+}
+
 }  // namespace
 
 std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name,
@@ -116,6 +132,7 @@ std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& f
         }
       }
     }
+    if (!shapes.empty() && ends_in_total(shapes)) shapes.pop_back();
     if (!shapes.empty()) return shapes;
     if (columns) throw InputError(file_name + " has a header but no shapes; add a row under it");
   }

@@ -17,8 +17,9 @@ struct NamedShape {
 };
 
 // Reads a table with the columns m, n and k, and optionally name and batch, in any order and case.
-// Commas, semicolons, tabs, bars or spaces may separate them. Titles above the header, empty rows
-// and # comments are passed over. Throws an InputError that names `file_name` and the line.
+// Commas, semicolons, tabs, bars or spaces may separate them. Titles above the header, empty rows,
+// # comments and a row of totals are passed over. Throws an InputError that names `file_name` and
+// the line.
 std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name,
                                      const std::vector<std::string>& other_columns = {});
 

@@ -100,8 +100,8 @@ Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& s
                                loads / machine.cache_bandwidth);
   if (schedule.sharers > 0) {
     constexpr double kPasses = 2.4;  // the slots are written and read, and C is written after
-    cost.launch_us +=
-        machine.launch_us + kMicroseconds * kPasses * partial_bytes / machine.cache_bandwidth;
+    const double bandwidth = machine.cache_bytes > 0 ? machine.cache_bandwidth : machine.bandwidth;
+    cost.launch_us += machine.launch_us + kMicroseconds * kPasses * partial_bytes / bandwidth;
   }
   cost.predicted_us = cost.launch_us + slower_of(cost.compute_us, cost.memory_us);
   return cost;

@@ -40,9 +40,10 @@ std::vector<std::string> strategy_cells(const ExplainedCase& explained,
 std::string strategy_remark(const ExplainedCase& explained, const StrategyCost& strategy) {
   if (!strategy.applies()) return "comes to plain tiles, as " + strategy.obstacle;
   const int merge = strategy.plan.schedule.merge;
-  return formatted("{}{} flops a step; {} steps and {} flops on the busiest core",
+  return formatted("{}{} flops a step; {} step{} and {} flops on the busiest core",
                    merge > 1 ? formatted("{} entries a tile; ", merge) : "",
                    grouped(strategy.flops_per_step()), grouped(double(strategy.steps_per_core())),
+                   strategy.steps_per_core() == 1 ? "" : "s",
                    grouped(strategy.flops_per_step() * double(strategy.steps_per_core()))) +
          (&strategy == &recommend(explained.strategies) && explained.is_of_fast()
               ? "\n" + format_variables(strategy.plan.parameters)

@@ -70,3 +70,11 @@ TEST_CASE("an unusable .npy file names the cause") {
                       Has("cannot read"));
   }
 }
+
+TEST_CASE("a spreadsheet's row of totals is no shape, and its rounded numbers are refused") {
+  CHECK(parse_shapes("name,m,n,k\na,1,2,3\nb,10,20,30\nTotal,11,22,33\n", "f").size() == 2);
+  CHECK(parse_shapes("name,m,n,k\na,1,2,3\nb,10,20,30\nc,11,22,33\n", "f").size() == 3);
+  CHECK(parse_shapes("name,m,n,k\na,1,2,3\ntotal,11,22,33\n", "f").size() == 2);
+  CHECK_THROWS_WITH(parse_shapes("m,n,k\n8,8,6.55E+04\n", "f"),
+                    Has("f:2: k is '6.55E+04', which may have lost"));
+}
