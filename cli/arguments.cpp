@@ -18,6 +18,18 @@ bool is_negative_number(const std::string& word) {
          (std::isdigit(static_cast<unsigned char>(word[1])) != 0 || word[1] == '.');
 }
 
+Words with_usual_values(Words words, const std::vector<Option>& options) {
+  for (size_t i = 0; i < words.size(); i++) {
+    if (i + 1 < words.size() && !words[i + 1].starts_with('-') && !parse_integer(words[i + 1]))
+      continue;
+    for (const Option& option : options) {
+      if (option.usual_value && words[i] == "--" + option.name)
+        words[i] += "=" + *option.usual_value;
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 Arguments::Arguments(const std::string& usage, const std::vector<Option>& options,
@@ -42,7 +54,7 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
 
   // The parser would take a negative size for options, and knows no -DNAME=VALUE in one word.
   Words prepared;
-  for (const std::string& word : words) {
+  for (const std::string& word : with_usual_values(words, options)) {
     const bool is_value = !prepared.empty() &&
                           std::count(takes_value.begin(), takes_value.end(), prepared.back()) > 0;
     if (!is_value && (is_negative_number(word) || !word.starts_with('-'))) {

@@ -14,6 +14,8 @@ struct Option {
   std::string name;   // one letter makes a short option
   std::string value;  // as the help shows it; empty for a flag
   std::string help;
+  // Taken when no value follows. A whole number is then a size, not the value.
+  std::optional<std::string> usual_value = {};
 };
 
 // A command's parsed words. Every command has --help and --json.

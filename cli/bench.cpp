@@ -30,7 +30,7 @@ int bench_command(const Words& words) {
       comparing_options(
           {{"", "shapes", "FILE.csv",
             "Columns m, n, k, and optionally name and batch (default: 16 built in)"}}),
-      with_usual_way(words));
+      words);
   if (arguments.shows_help()) return kExitDone;
   const std::vector<NamedShape> named_shapes = read_shapes(arguments);
   std::vector<Shape> shapes;

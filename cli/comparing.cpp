@@ -20,21 +20,12 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
       {"Timing", "cache", "STATE", "warm (default), or flushed before each call"},
       {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
       {"Timing", "end-to-end", "WAY",
-       "Time the transfers too, in a way of sgemm transfer (default: pageable)"},
+       "Time the transfers too, in a way of sgemm transfer (default: pageable)", "pageable"},
       {"Data", "data", "KIND", "uniform (default), positive, wide or integers"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
   for (Option& option : kernel_options()) options.push_back(std::move(option));
   options.insert(options.end(), own.begin(), own.end());
   return options;
-}
-
-Words with_usual_way(Words words) {
-  for (size_t i = 0; i < words.size(); i++) {
-    const bool has_value =
-        i + 1 < words.size() && !words[i + 1].starts_with('-') && !parse_integer(words[i + 1]);
-    if (words[i] == "--end-to-end" && !has_value) words[i] += "=pageable";
-  }
-  return words;
 }
 
 Lineup read_lineup(const Arguments& arguments) {

@@ -14,9 +14,6 @@ namespace sgemm {
 // The shared options, followed by `own`.
 std::vector<Option> comparing_options(const std::vector<Option>& own);
 
-// Gives an --end-to-end that has no value the way pageable.
-Words with_usual_way(Words words);
-
 Lineup read_lineup(const Arguments& arguments);
 
 // The data and seed, with no shape yet.

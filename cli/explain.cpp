@@ -20,6 +20,19 @@ bool is_what_if(const Question& question, const MachineFigures& figures) {
          figures.cores || figures.core_flops;
 }
 
+std::vector<Shape> shapes_to_measure(const ExplainResults& results, const MachineFigures& figures) {
+  std::vector<Shape> shapes;
+  for (const ExplainedCase& explained : results.cases) {
+    if (is_what_if(explained.question, figures) || results.profile) {
+      throw InputError(
+          "--measure times our f32 kernels on the device, so it cannot go with another "
+          "dtype, or with merge, --tile, --cores, --core-flops or --profile");
+    }
+    shapes.push_back(explained.question.shape);
+  }
+  return shapes;
+}
+
 void explain_case(ExplainedCase& explained, const std::optional<Profile>& profile,
                   const MachineFigures& figures) {
   const Question& question = explained.question;
@@ -29,8 +42,7 @@ void explain_case(ExplainedCase& explained, const std::optional<Profile>& profil
   machine.cores = figures.cores.value_or(machine.cores);
   machine.core_flops = figures.core_flops.value_or(machine.core_flops);
   machine.bandwidth = figures.bandwidth.value_or(machine.bandwidth);
-  machine.cache_bandwidth =
-      profile ? std::max(machine.cache_bandwidth, machine.bandwidth) : HUGE_VAL;
+  machine.cache_bandwidth = std::max(machine.cache_bandwidth, machine.bandwidth);
   const bool is_ideal =
       !profile || is_what_if(question, figures) || profile->device.kind == DeviceKind::cpu;
   explained.strategies = is_ideal ? explain_ideal(machine, question)
@@ -64,16 +76,8 @@ int explain_command(const Words& words) {
     if (const auto path = arguments.get(output)) require_writable(*path);
   }
   const std::optional<double> seconds = read_seconds(arguments, "time");
-  std::vector<Shape> measured_shapes;
-  for (const ExplainedCase& explained : results.cases) {
-    if (!arguments.has("measure")) break;
-    if (is_what_if(explained.question, figures) || results.profile) {
-      throw InputError(
-          "--measure times our f32 kernels on the device, so it cannot go with another "
-          "dtype, or with merge, --tile, --cores, --core-flops or --profile");
-    }
-    measured_shapes.push_back(explained.question.shape);
-  }
+  const std::vector<Shape> measured_shapes =
+      arguments.has("measure") ? shapes_to_measure(results, figures) : std::vector<Shape>();
 
   TerminalProgress progress;
   Settings settings;

@@ -1,7 +1,5 @@
 #include "explain_options.h"
 
-#include <charconv>
-
 #include "core/embedded.h"
 #include "core/error.h"
 #include "core/format.h"
@@ -43,10 +41,8 @@ std::optional<double> read_rate(const Arguments& arguments, const std::string& n
                                 const char* example) {
   const auto text = arguments.get(name);
   if (!text) return {};
-  double rate = 0;
-  const char* last = text->data() + text->size();
-  const auto [end, error] = std::from_chars(text->data(), last, rate);
-  if (error != std::errc() || end != last || !(rate >= 1 && rate <= 1e24)) {
+  const double rate = parse_real(*text).value_or(0);
+  if (!(rate >= 1 && rate <= 1e24)) {
     throw InputError(formatted("--{} must be a number from 1 to 1e24, such as {}, not {}", name,
                                example, quote(*text)));
   }

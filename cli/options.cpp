@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <charconv>
-
 #include "core/error.h"
 #include "core/format.h"
 #include "core/parallel.h"
@@ -111,10 +109,8 @@ std::optional<double> read_seconds(const Arguments& arguments, const std::string
   const auto text = arguments.get(name);
   if (!text) return std::nullopt;
   constexpr double kLongest = 1e7;
-  double seconds = 0;
-  const char* last = text->data() + text->size();
-  const auto [end, error] = std::from_chars(text->data(), last, seconds);
-  if (error != std::errc() || end != last || !(seconds > 0 && seconds <= kLongest)) {
+  const double seconds = parse_real(*text).value_or(0);
+  if (!(seconds > 0 && seconds <= kLongest)) {
     throw InputError(
         formatted("--{} must be a number of seconds above 0, not {}", name, quote(*text)));
   }

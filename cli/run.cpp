@@ -47,7 +47,7 @@ int run_command(const Words& words) {
            {"Data", "load-b", "FILE.npy", "Read B from a file"},
            {"Data", "save-c", "FILE.npy", "Save C of the first --kernel, or else of fast"},
            {"Data", "print", "", "Show the first ten expected and actual values"}}),
-      with_usual_way(words));
+      words);
   if (arguments.shows_help()) return kExitDone;
   Workload workload = read_workload(arguments);
   if (arguments.has("load-a") || arguments.has("load-b")) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -27,6 +28,8 @@ struct DeviceInfo {
   bool shares_host_memory = false;
 
   int64_t static_local_bytes() const { return local_bytes + extra_static_local_bytes; }
+  // The floats in a vector of our CPU kernels: 4, 8 or 16.
+  int64_t cpu_vector_floats() const { return std::clamp<int64_t>(vector_width / 8 * 8, 4, 16); }
 };
 
 inline std::string to_string(DeviceKind kind) {

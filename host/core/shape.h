@@ -30,6 +30,10 @@ struct Shape {
   int64_t columns(Matrix matrix) const { return matrix == kA ? k : n; }
   // Over the whole batch.
   int64_t elements(Matrix matrix) const { return batch * rows(matrix) * columns(matrix); }
+  // The same for sizes not yet checked, whose product may overflow an integer.
+  double rough_elements(Matrix matrix) const {
+    return double(batch) * double(rows(matrix)) * double(columns(matrix));
+  }
   // Of all three matrices.
   int64_t bytes() const {
     return (elements(kA) + elements(kB) + elements(kC)) * int64_t{sizeof(float)};

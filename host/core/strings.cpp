@@ -96,6 +96,17 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::optional<double> parse_real(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string_view without_json_tag(std::string_view message) {
+  return message.substr(message.find(' ') + 1);
+}
+
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
     const auto character = first_character(text);

@@ -18,6 +18,11 @@ bool is_identifier(std::string_view text);
 
 // Decimal, with an optional sign and nothing else. Empty if it is not one, or does not fit.
 std::optional<int64_t> parse_integer(std::string_view text);
+// The same for a number such as 0.5 or 2e12, which takes no plus sign.
+std::optional<double> parse_real(std::string_view text);
+
+// A message of the JSON library's, less the "[json.exception...]" that opens it.
+std::string_view without_json_tag(std::string_view message);
 
 bool is_utf8(std::string_view text);
 

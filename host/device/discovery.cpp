@@ -89,4 +89,13 @@ DeviceInfo inspect_device(const cl::Device& device) {
   return info;
 }
 
+std::vector<DeviceInfo> inspect_devices(const std::vector<cl::Device>& devices) {
+  std::vector<DeviceInfo> known;
+  for (const cl::Device& device : devices) {
+    known.push_back(inspect_device(device));
+    known.back().index = int(known.size()) - 1;
+  }
+  return known;
+}
+
 }  // namespace sgemm

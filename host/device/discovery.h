@@ -13,5 +13,7 @@ namespace sgemm {
 std::vector<cl::Device> all_devices(const std::optional<cl::Platform>& unlisted = {});
 
 DeviceInfo inspect_device(const cl::Device& device);
+// Each with its place in the list as its index.
+std::vector<DeviceInfo> inspect_devices(const std::vector<cl::Device>& devices);
 
 }  // namespace sgemm

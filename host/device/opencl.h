@@ -25,6 +25,20 @@ std::string binary_of(const cl::Program& program);
 cl::Program build_binary(const cl::Context& context, const cl::Device& device,
                          const std::string& binary);
 
+// By the device's clock, of commands that have finished.
+inline cl_ulong start_of(const cl::Event& event) {
+  return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+}
+inline cl_ulong end_of(const cl::Event& event) {
+  return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+}
+inline double ms_between(cl_ulong earlier, cl_ulong later) {
+  return 1e-6 * double(int64_t(later - earlier));
+}
+inline double duration_ms(const cl::Event& event) {
+  return ms_between(start_of(event), end_of(event));
+}
+
 template <class... Arguments>
 void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
   cl_uint index = 0;

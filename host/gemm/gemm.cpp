@@ -23,10 +23,8 @@ namespace {
 constexpr int64_t kLargestBatch = 65535;
 
 bool is_schedulable(const Shape& shape) {
-  constexpr int64_t kSmallestTile = 4;
-  return double(shape.batch) * double(ceil_div(shape.m, kSmallestTile)) *
-             double(ceil_div(shape.n, kSmallestTile)) <=
-         double(kMostTiles);
+  constexpr Tile kSmallestTile{.m = 4, .n = 4};
+  return !has_too_many_tiles(shape, kSmallestTile);
 }
 
 void scale_c(const Call& call, const Product& product) {

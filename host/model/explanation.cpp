@@ -14,9 +14,7 @@ namespace {
 using Plans = std::vector<KernelPlan>;
 
 void require_numberable(const Shape& shape, const Tile& smallest) {
-  const double tiles = double(shape.batch) * double(ceil_div(shape.m, smallest.m)) *
-                       double(ceil_div(shape.n, smallest.n));
-  if (tiles > double(kMostTiles) || shape.flops() > 0x1p62) {
+  if (has_too_many_tiles(shape, smallest) || shape.flops() > 0x1p62) {
     throw InputError(formatted("{} is too large to explain: the limits are {} tiles and 2^62 flops",
                                to_string(shape), kMostTiles));
   }

@@ -31,6 +31,7 @@ struct StrategyCost {
   double flops_per_step() const;
   // Of the busiest core.
   int64_t steps_per_core() const;
+  double flops_per_core() const { return flops_per_step() * double(steps_per_core()); }
   // "compute", "memory" or "launch".
   std::string_view limit() const;
 };

@@ -45,6 +45,12 @@ TileStrategy Schedule::strategy() const {
   return whole_tiles > 0 || has_second_pieces() ? TileStrategy::stream_k : TileStrategy::split_k;
 }
 
+bool has_too_many_tiles(const Shape& shape, const Tile& tile) {
+  return double(shape.batch) * double(ceil_div(shape.m, tile.m)) *
+             double(ceil_div(shape.n, tile.n)) >
+         double(kMostTiles);
+}
+
 std::optional<Schedule> make_schedule(const Shape& shape, const Tile& tile, int64_t band,
                                       TileStrategy strategy, int64_t wave) {
   const int64_t down = ceil_div(shape.m, tile.m);

@@ -48,6 +48,8 @@ struct Schedule {
 // The most tiles that a schedule can number.
 constexpr int64_t kMostTiles = int64_t{1} << 29;
 
+bool has_too_many_tiles(const Shape& shape, const Tile& tile);
+
 // `wave` is how many work-groups are to share the work, where tiles are shared. Gives nothing where
 // the strategy would come to no more than plain tiles.
 std::optional<Schedule> make_schedule(const Shape& shape, const Tile& tile, int64_t band,

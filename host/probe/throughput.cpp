@@ -15,7 +15,7 @@ namespace {
 struct Strain {
   explicit Strain(const DeviceInfo& device)
       : on_cpu(device.kind == DeviceKind::cpu),
-        width(on_cpu ? std::clamp<int64_t>(device.vector_width / 8 * 8, 4, 16) : 4),
+        width(on_cpu ? device.cpu_vector_floats() : 4),
         chains(on_cpu ? 12 : 4),
         items(on_cpu ? 1
                      : int64_t(std::bit_floor<uint64_t>(

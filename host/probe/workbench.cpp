@@ -40,9 +40,7 @@ double CountingKernel::seconds_for(int32_t rounds) {
     }
     checksum_ += total;
   }
-  const double seconds =
-      1e-9 * double(int64_t(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                            done.getProfilingInfo<CL_PROFILING_COMMAND_START>()));
+  const double seconds = 1e-3 * duration_ms(done);
   // Some drivers' events tell nonsense.
   return seconds > 0 && seconds <= host_seconds && host_seconds < 2 * seconds + 1e-3 ? seconds
                                                                                      : host_seconds;

@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
+#include "core/strings.h"
 
 namespace sgemm {
 namespace {
@@ -114,9 +115,8 @@ Profile parse_profile(std::string_view text) {
     require_usable(profile);
     return profile;
   } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
     throw InputError(formatted("it is not a profile ({}); `sgemm probe --json` writes one",
-                               cause.substr(cause.find(' ') + 1)));
+                               without_json_tag(error.what())));
   }
 }
 

@@ -30,7 +30,7 @@ ReportJson strategy_json(const ExplainedCase& explained, const StrategyCost& str
           {"waves", strategy.waves()},
           {"flops_per_step", whole(strategy.flops_per_step())},
           {"steps_per_core", strategy.steps_per_core()},
-          {"flops_per_core", whole(strategy.flops_per_step() * double(strategy.steps_per_core()))},
+          {"flops_per_core", whole(strategy.flops_per_core())},
           {"compute_us", cost.compute_us},
           {"memory_us",
            std::isinf(explained.machine.bandwidth) ? ReportJson() : ReportJson(cost.memory_us)},

@@ -43,8 +43,7 @@ std::string strategy_remark(const ExplainedCase& explained, const StrategyCost& 
   return formatted("{}{} flops a step; {} step{} and {} flops on the busiest core",
                    merge > 1 ? formatted("{} entries a tile; ", merge) : "",
                    grouped(strategy.flops_per_step()), grouped(double(strategy.steps_per_core())),
-                   strategy.steps_per_core() == 1 ? "" : "s",
-                   grouped(strategy.flops_per_step() * double(strategy.steps_per_core()))) +
+                   strategy.steps_per_core() == 1 ? "" : "s", grouped(strategy.flops_per_core())) +
          (&strategy == &recommend(explained.strategies) && explained.is_of_fast()
               ? "\n" + format_variables(strategy.plan.parameters)
               : "");

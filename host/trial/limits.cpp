@@ -30,8 +30,7 @@ constexpr double kLibraryBuildSeconds = 300;
 
 void require_indexable(const Shape& shape) {
   for (const Matrix matrix : kMatrices) {
-    const double elements =
-        double(shape.batch) * double(shape.rows(matrix)) * double(shape.columns(matrix));
+    const double elements = shape.rough_elements(matrix);
     if (elements > double(kMaxSize)) {
       throw InputError(
           formatted("{} is too large: {} would have {:.4g} elements, and the limit is {}, as "

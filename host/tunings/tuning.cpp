@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/format.h"
+#include "core/strings.h"
 #include "model/fast_plan.h"
 
 namespace sgemm {
@@ -21,9 +22,7 @@ int64_t nearest_power_of_two(int64_t size) {
 bool is_tunable(const Shape& shape) {
   return std::min({shape.m, shape.n, shape.k, shape.batch}) >= 1 &&
          std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
-           return double(shape.batch) * double(shape.rows(matrix)) *
-                      double(shape.columns(matrix)) <=
-                  double(kMaxSize);
+           return shape.rough_elements(matrix) <= double(kMaxSize);
          });
 }
 
@@ -106,9 +105,8 @@ std::vector<Tuning> parse_tunings(std::string_view text) {
     }
     return tunings;
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view cause = error.what();
-    throw InputError(formatted("it is damaged ({}); remove it, or tune again",
-                               cause.substr(cause.find(' ') + 1)));
+    throw InputError(
+        formatted("it is damaged ({}); remove it, or tune again", without_json_tag(error.what())));
   }
 }
 

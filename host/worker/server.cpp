@@ -44,10 +44,7 @@ class Server {
     expose_nvidia_driver();
     if (start.for_probing) prefer_one_compile_for_all_launches();
     Reply reply;
-    for (const cl::Device& device : all_devices()) {
-      reply.devices.push_back(inspect_device(device));
-      reply.devices.back().index = int(reply.devices.size()) - 1;
-    }
+    reply.devices = inspect_devices(all_devices());
     return reply;
   }
 

@@ -32,11 +32,7 @@ HostDevice& host_device() {
 cl::Device choose_host_device() {
   const std::vector<cl::Device> devices = all_devices(nvidia_platform());
   if (devices.empty()) throw Failure(SGEMM_NO_DEVICE, std::string(kNoDeviceAdvice));
-  std::vector<DeviceInfo> known;
-  for (const cl::Device& device : devices) {
-    known.push_back(inspect_device(device));
-    known.back().index = int(known.size()) - 1;
-  }
+  const std::vector<DeviceInfo> known = inspect_devices(devices);
   try {
     const auto chosen = select_devices(known, environment_variable("SGEMM_DEVICE"));
     if (chosen.size() > 1) throw InputError("name one device; `sgemm devices` lists them");

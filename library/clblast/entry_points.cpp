@@ -17,9 +17,8 @@ constinit Tally batched_tally("CLBlast's GemmBatched");
 
 // By their names for the linker. CLBlast's C functions would lead back to ours.
 constinit NextSymbol next_batched(
-    "_ZN7clblast11GemmBatchedIfEENS_10StatusCodeENS_6LayoutENS_9TransposeES3_mmmPKT_P7_cl_"
-    "memPKmmS8_"
-    "SA_mS6_S8_SA_mmPP17_cl_command_queuePP9_cl_event");
+    "_ZN7clblast11GemmBatchedIfEENS_10StatusCodeENS_6LayoutENS_9TransposeES3_mmmPKT_"
+    "P7_cl_memPKmmS8_SA_mS6_S8_SA_mmPP17_cl_command_queuePP9_cl_event");
 constinit NextSymbol next_clear_cache("_ZN7clblast10ClearCacheEv");
 
 clblast::StatusCode counted(Tally& tally, clblast::StatusCode code) {

@@ -2,7 +2,6 @@
 
 #include <sgemm/sgemm.h>
 
-#include <algorithm>
 #include <atomic>
 #include <utility>
 

@@ -53,9 +53,8 @@ auto in_json_file(const std::filesystem::path& path, Read read) {
     throw InputError(formatted("{}: {}", path.string(), error.what()));
   } catch (const nlohmann::json::exception& error) {
     constexpr size_t kLongest = 300;
-    const std::string_view cause = error.what();
     throw InputError(
-        formatted("{}: {}", path.string(), cause.substr(cause.find(' ') + 1, kLongest)));
+        formatted("{}: {}", path.string(), without_json_tag(error.what()).substr(0, kLongest)));
   }
 }
 

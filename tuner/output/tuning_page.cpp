@@ -73,7 +73,7 @@ PageData parameters_table(const std::vector<Weight>& weights) {
     for (const int64_t value : axis->values) values.push_back(axis->spell(value));
     if (values.size() > kMostShown)
       values = {formatted("{} from {} to {}", values.size(), values.front(), values.back())};
-    rows.push_back({axis->name, join(values, ", "), formatted("{:.0f}%", 100 * share)});
+    rows.push_back({axis->name, join(values, ", "), percentage(share, 0)});
   }
   return page_table(rows);
 }

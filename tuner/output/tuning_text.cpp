@@ -122,8 +122,7 @@ std::vector<std::vector<std::string>> finalists_table(const TuningResult& result
     const bool compares = original != nullptr && row.median_ms;
     rows.push_back(
         {std::string(trim(result.describe(telling_parameters(row, result.final)) + role)),
-         std::string(to_string(row.status)), figure(row.median_ms, 4),
-         row.uncertainty ? formatted("{:.1f}%", 100 * *row.uncertainty) : "-",
+         std::string(to_string(row.status)), figure(row.median_ms, 4), percentage(row.uncertainty),
          figure(result.gflops(row.median_ms), 4),
          compares ? figure(*original->median_ms / *row.median_ms, 3, "x") : "-"});
   }

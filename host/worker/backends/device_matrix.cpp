@@ -5,7 +5,6 @@
 #include "core/clock.h"
 #include "core/poison.h"
 #include "device/oclgrind.h"
-#include "worker/backends/stopwatch.h"
 
 namespace sgemm {
 namespace {

@@ -7,21 +7,6 @@
 #include "worker/backends/backend.h"
 
 namespace sgemm {
-namespace {
-
-cl_ulong start_of(const cl::Event& event) {
-  return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-}
-cl_ulong end_of(const cl::Event& event) {
-  return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-}
-double ms_between(cl_ulong earlier, cl_ulong later) {
-  return 1e-6 * double(int64_t(later - earlier));
-}
-
-}  // namespace
-
-double duration_ms(const cl::Event& event) { return ms_between(start_of(event), end_of(event)); }
 
 Stopwatch::Stopwatch(cl::CommandQueue queue, const DeviceInfo& device)
     : queue_(std::move(queue)),

@@ -8,9 +8,6 @@
 
 namespace sgemm {
 
-// The time that a finished command ran for.
-double duration_ms(const cl::Event& event);
-
 // Times all that a call puts on an in-order queue, from a marker before it to a marker after it.
 class Stopwatch {
  public:
