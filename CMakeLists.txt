@@ -55,7 +55,7 @@ if(SGEMM_PROGRAM)
   add_subdirectory(grader)
   add_subdirectory(cli)
   # No time is spent in these, and they are among the slowest to optimise.
-  foreach(target sgemm sgemm_grader sgemm_report)
+  foreach(target sgemm sgemm_class sgemm_grader sgemm_report)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endif()

@@ -30,6 +30,22 @@ Words with_usual_values(Words words, const std::vector<Option>& options) {
   return words;
 }
 
+// -pvn 3 is -p -v -n 3.
+Words with_letters_apart(const Words& words, const std::vector<Option>& options) {
+  const auto is_flag = [&](char letter) {
+    return std::ranges::any_of(options, [&](const Option& option) {
+      return option.name == std::string{letter} && option.value.empty();
+    });
+  };
+  Words apart;
+  for (std::string word : words) {
+    for (; word.size() > 2 && word[0] == '-' && is_flag(word[1]); word.erase(1, 1))
+      apart.push_back(word.substr(0, 2));
+    apart.push_back(word);
+  }
+  return apart;
+}
+
 }  // namespace
 
 Arguments::Arguments(const std::string& usage, const std::vector<Option>& options,
@@ -54,7 +70,7 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
 
   // The parser would take a negative size for options, and knows no -DNAME=VALUE in one word.
   Words prepared;
-  for (const std::string& word : with_usual_values(words, options)) {
+  for (const std::string& word : with_usual_values(with_letters_apart(words, options), options)) {
     const bool is_value = !prepared.empty() &&
                           std::count(takes_value.begin(), takes_value.end(), prepared.back()) > 0;
     if (!is_value && (is_negative_number(word) || !word.starts_with('-'))) {

@@ -18,6 +18,8 @@ int run_command(const Words& words);
 int bench_command(const Words& words);
 int tune_command(const Words& words);
 int grade_command(const Words& words);
+int init_command(const Words& words);
+int autograder_command(const Words& words);
 int devices_command(const Words& words);
 int probe_command(const Words& words);
 int transfer_command(const Words& words);

@@ -1,5 +1,8 @@
+#include <pwd.h>
+
 #include <algorithm>
 
+#include "class_options.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
@@ -17,17 +20,21 @@ namespace sgemm {
 namespace {
 
 std::vector<Option> grade_options() {
-  return {{"", "out", "DIR", "The folder for the grades, the pages and the records"},
-          {"", "rubric", "FILE", "A TOML rubric, or course (default: one sized to the device)"},
-          {"", "quick", "", "Use small shapes, for a first look"},
-          {"", "again", "ID", "Grade this submission afresh; repeat it for more"},
-          kernel_options().front(),
-          {"", "jobs", "N", "Submissions to check at once (default: the cores, up to 8)"},
-          {"", "timeout", "SECONDS",
-           "The limit for each build and each launch, in place of the rubric's"},
-          {"Sandbox", "allow-read", "DIR",
-           "A folder that the driver needs to read; repeat it for more"},
-          {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"}};
+  std::vector<Option> options = {
+      {"", "out", "DIR", "The folder for the grades, the pages and the records"},
+      {"", "rubric", "FILE", "A TOML rubric, or course (default: one sized to the device)"},
+      {"", "quick", "", "Use small shapes, for a first look"},
+      {"", "again", "ID", "Grade this submission afresh; repeat it for more"},
+      device_option(),
+      {"", "jobs", "N", "Submissions to check at once (default: the cores, up to 8)"},
+      {"", "timeout", "SECONDS",
+       "The limit for each build and each launch, in place of the rubric's"},
+      {"Sandbox", "allow-read", "DIR",
+       "A folder that the driver needs to read; repeat it for more"},
+      {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"},
+      {"Sandbox", "user", "NAME", "As root: run submissions as this user"}};
+  std::ranges::move(class_options(), std::back_inserter(options));
+  return options;
 }
 
 Confinement read_confinement(const Arguments& arguments, const std::filesystem::path& out) {
@@ -48,6 +55,18 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
        {arguments.positional()[0], out.string(), environment_variable("HOME")}) {
     if (!path.empty()) confinement.hidden.push_back(std::filesystem::absolute(path, error));
   }
+  for (const char* name : {"roster", "gradebook", "overrides"}) {
+    if (const auto path = arguments.get(name))
+      confinement.hidden.push_back(std::filesystem::absolute(*path, error));
+  }
+  if (const auto name = arguments.get("user")) {
+    const passwd* const user = getpwnam(name->c_str());
+    if (user == nullptr || user->pw_uid == 0 || geteuid() != 0)
+      throw InputError(
+          "--user is for root, and must name another user of this machine, such as nobody");
+    confinement.user = user->pw_uid;
+    confinement.group = user->pw_gid;
+  }
   return confinement;
 }
 
@@ -63,16 +82,11 @@ int jobs_that_fit(const Arguments& arguments, const grader::Assignment& assignme
   return int(std::clamp<int64_t>(room / each, 1, jobs));
 }
 
-grader::Assignment read_assignment(const Arguments& arguments, const std::filesystem::path& out) {
-  grader::Assignment assignment{
-      .submissions = grader::find_submissions(arguments.positional()[0], out),
-      .again = arguments.all("again")};
-  for (const std::string& id : assignment.again) {
-    if (std::ranges::count(assignment.submissions, id, &grader::Submission::id) == 0)
-      throw InputError("--again names " + quote(id) + ", and no submission has that name");
-  }
-  const auto file = arguments.get("rubric");
-  grader::Rubric rubric = file ? grader::read_rubric(*file) : grader::Rubric{};
+grader::Assignment read_assignment(const Arguments& arguments, grader::Enrolment& enrolment,
+                                   grader::Rubric rubric, const std::filesystem::path& out) {
+  grader::Assignment assignment{.enrolment = enrolment};
+  for (const std::string& id : arguments.all("again"))
+    assignment.again.push_back(enrolment.named(id, "--again").submission.id);
   if (arguments.has("timeout")) rubric.timeout_seconds = read_seconds(arguments, "timeout");
   read_jobs(arguments);
   assignment.confinement = read_confinement(arguments, out);
@@ -87,27 +101,52 @@ grader::Assignment read_assignment(const Arguments& arguments, const std::filesy
   return assignment;
 }
 
+void show_dry_run(const Arguments& arguments, const ClassFiles& files,
+                  const grader::Rubric& rubric) {
+  grader::Grades grades = grader::look_at_class(files.enrolment, rubric);
+  if (files.gradebook) grades.gradebook = {files.gradebook->heading()};
+  print(arguments.has("json") ? grader::dry_run_json(grades) : grader::dry_run_text(grades));
+}
+
 }  // namespace
 
 int grade_command(const Words& words) {
   const Arguments arguments(
-      "grade PATH --out DIR [options]\n\nPATH holds a folder for each student, with a kernel.cl in "
-      "it; or it is one such folder, or one\nkernel. The same command goes on from where it was "
-      "stopped, and grades only what has changed.",
+      "grade PATH --out DIR [options]\n\nPATH is Canvas's or Moodle's download, or a folder or "
+      "archive with an entry for each student;\n"
+      "or it is one submission. The same command goes on from where it was stopped, and grades "
+      "only\nwhat has changed.",
       grade_options(), words);
   if (arguments.shows_help()) return kExitDone;
-  if (arguments.positional().size() != 1 || !arguments.has("out")) {
+  if (arguments.positional().size() != 1 || !(arguments.has("out") || arguments.has("dry-run"))) {
     throw InputError(
-        "give one folder or kernel, and a folder for the results, as in: sgemm grade "
-        "submissions/HW5 --out results");
+        "give one download, folder or kernel, and a folder for the results, as in: sgemm grade "
+        "submissions.zip --out results");
   }
-  const std::filesystem::path out = read_folder(arguments, "");
-  const grader::Assignment assignment = read_assignment(arguments, out);
+  const std::filesystem::path out = arguments.has("out") ? read_folder(arguments, "") : "";
+  const auto rubric_file = arguments.get("rubric");
+  const grader::Rubric rubric = rubric_file ? grader::read_rubric(*rubric_file) : grader::Rubric{};
+  const std::string visibility = read_visibility(arguments);
+  ClassFiles files(arguments, rubric, out);
+  if (arguments.has("dry-run")) {
+    show_dry_run(arguments, files, rubric);
+    return kExitDone;
+  }
+  const grader::Assignment assignment = read_assignment(arguments, files.enrolment, rubric, out);
 
   TerminalProgress progress;
   const grader::Store store(out / "records", progress);
+  const auto gradescope = arguments.get("gradescope");
+  if (gradescope) require_writable(*gradescope);
+  files.remember_overrides();
   grader::Grades grades = grader::grade_class(assignment, store, progress);
-  grader::publish(grades, out);
+  grader::publish(grades, files.gradebook ? &*files.gradebook : nullptr, out);
+  if (gradescope) write_file(*gradescope, {grader::gradescope_results(grades, visibility)});
+  std::error_code ignored;
+  if (!files.gradebook && std::filesystem::exists(out / grader::kGradebookFile, ignored))
+    progress.announce(
+        formatted("warning: {} is from an earlier run; give --gradebook to fill it in anew",
+                  quote((out / grader::kGradebookFile).string())));
   progress.clear();
   print(arguments.has("json") ? grader::grades_json(grades) : grader::grades_text(grades, out));
   return kExitDone;

@@ -23,7 +23,9 @@ constexpr const char* kUsage =
   sgemm run M N K [options]      multiply M x K by K x N with each kernel, and print a table
   sgemm bench [options]          the same over a file of shapes
   sgemm tune KERNEL --size M,N,K search for the constants that make a kernel fastest
-  sgemm grade PATH --out DIR     mark a folder of submissions, and write feedback
+  sgemm grade PATH --out DIR     mark a class's submissions, and write feedback and grades
+  sgemm init [DIR]               write a starter assignment, with a rubric
+  sgemm autograder --rubric FILE make an autograder zip for Gradescope
   sgemm devices                  list the OpenCL devices
   sgemm probe                    measure what the device can do, and store its profile
   sgemm transfer                 compare the ways to get data to a kernel and back
@@ -44,9 +46,11 @@ bool printed_already = false;
 
 int dispatch(const Words& words) {
   static const std::map<std::string, int (*)(const Words&)> commands = {
-      {"run", run_command},           {"bench", bench_command},     {"tune", tune_command},
-      {"grade", grade_command},       {"devices", devices_command}, {"probe", probe_command},
-      {"transfer", transfer_command}, {"explain", explain_command}};
+      {"run", run_command},           {"bench", bench_command},
+      {"tune", tune_command},         {"grade", grade_command},
+      {"devices", devices_command},   {"probe", probe_command},
+      {"transfer", transfer_command}, {"explain", explain_command},
+      {"init", init_command},         {"autograder", autograder_command}};
   if (words.empty()) {
     std::fputs(kUsage, stderr);
     return kExitBadInput;
@@ -67,10 +71,10 @@ int dispatch(const Words& words) {
   }
   const bool sizes_follow = words.size() >= 3 && parse_integer(words[1]);
   if (is_identifier(*name) && !sizes_follow) {
-    throw InputError(
-        quote(*name) +
-        " is neither a size nor a command; the commands are run, bench, tune, grade, devices, "
-        "probe, transfer and explain");
+    throw InputError(quote(*name) +
+                     " is neither a size nor a command; the commands are run, bench, tune, grade, "
+                     "init, autograder, devices, "
+                     "probe, transfer and explain");
   }
   return run_command(words);
 }

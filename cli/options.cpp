@@ -1,8 +1,7 @@
 #include "options.h"
 
-#include <unistd.h>
-
 #include "core/error.h"
+#include "core/files.h"
 #include "core/format.h"
 #include "core/parallel.h"
 #include "core/strings.h"
@@ -140,13 +139,8 @@ int read_jobs(const Arguments& arguments) {
 }
 
 std::filesystem::path read_folder(const Arguments& arguments, const std::string& usual) {
-  namespace fs = std::filesystem;
-  fs::path folder = arguments.get("out").value_or(usual);
-  std::error_code ignored;
-  fs::path nearest = fs::absolute(folder, ignored);
-  while (nearest.has_relative_path() && !fs::exists(nearest, ignored))
-    nearest = nearest.parent_path();
-  if (folder.empty() || !fs::is_directory(nearest, ignored) || access(nearest.c_str(), W_OK) != 0) {
+  std::filesystem::path folder = arguments.get("out").value_or(usual);
+  if (!can_write_in(folder)) {
     throw InputError(formatted("cannot write in {}; name a folder of your own with --out",
                                quote(folder.string())));
   }

@@ -8,6 +8,7 @@
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
 #include "report/text_report.h"
+#include "trial/operands.h"
 
 namespace sgemm {
 namespace {
@@ -46,7 +47,10 @@ int run_command(const Words& words) {
            {"Data", "load-a", "FILE.npy", "Read A from a file; M N K may then be left out"},
            {"Data", "load-b", "FILE.npy", "Read B from a file"},
            {"Data", "save-c", "FILE.npy", "Save C of the first --kernel, or else of fast"},
-           {"Data", "print", "", "Show the first ten expected and actual values"}}),
+           {"Data", "print", "", "Show the first ten expected and actual values"},
+           {"Course harness", "v", "", "Validate, which is always done"},
+           {"Course harness", "p", "", "Print A, B and C, up to 16 rows and columns of each"},
+           {"Course harness", "n", "COUNT", "Time exactly this many calls of each row"}}),
       words);
   if (arguments.shows_help()) return kExitDone;
   Workload workload = read_workload(arguments);
@@ -55,6 +59,9 @@ int run_command(const Words& words) {
   } else {
     workload.shape = read_sizes(arguments);
   }
+  const int64_t calls = arguments.has("n") ? parse_size(*arguments.get("n"), "-n") : 0;
+  if (calls > 0 && arguments.has("time"))
+    throw InputError("-n and --time both say how long to repeat; give one");
   const auto c_path = arguments.get("save-c");
   if (c_path) require_writable(*c_path);
 
@@ -63,11 +70,13 @@ int run_command(const Words& words) {
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
   Results results = prepare_results(arguments, workload, {workload.shape}, progress);
 
+  results.settings.calls = calls;
   // C is written after the table, so that a full disk does not cost the measurements.
   const std::string saved_row = lineup.kernels.empty() ? "fast" : lineup.kernels.front();
   std::vector<float> saved;
   const auto keep = [&](const Contender& contender, std::span<const float> c) {
-    if (c_path && contender.name == saved_row) saved.assign(c.begin(), c.end());
+    if ((c_path || arguments.has("p")) && contender.name == saved_row)
+      saved.assign(c.begin(), c.end());
   };
   std::vector<Outcome> outcomes =
       prepare_comparison(arguments, contenders, {workload.shape}, results, progress)
@@ -75,9 +84,13 @@ int run_command(const Words& words) {
   results.shapes.push_back({to_string(workload.shape), std::move(outcomes)});
   progress.clear();
 
-  const bool with_values = arguments.has("print");
-  print(arguments.has("json") ? results_json(results, with_values)
-                              : format_run(results, with_values));
+  if (arguments.has("json")) {
+    print(results_json(results, arguments.has("print") || arguments.has("p")));
+  } else {
+    print(format_run(results, arguments.has("print")));
+    if (arguments.has("p"))
+      print(format_matrices(Operands(workload, GuardedEnd::start).inputs(), saved, saved_row));
+  }
   save_results(arguments, results);
   if (c_path && saved.empty())
     progress.announce(

@@ -56,7 +56,7 @@ with a C and a C++ API, and drop-ins for the SGEMM of BLAS and of CLBlast.")
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
   # A driver, and what a program needs to build against sgemm.h. The linked libraries are added.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, ocl-icd-opencl-dev | opencl-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS oclgrind)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "oclgrind, g++")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopenblas0)
   include(CPack)
 endif()

@@ -13,6 +13,7 @@ BEGIN {
   choices["--dtype"] = "f32 f16 bf16"
   choices["--profile"] = "h100"
   choices["--end-to-end"] = "pageable pinned mapped use_host_ptr implicit svm_coarse svm_coarse_copy svm_fine svm_fine_copy"
+  choices["--visibility"] = "visible after_due_date after_published hidden"
   choices["--rubric"] = "course"
 }
 

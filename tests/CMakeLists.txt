@@ -4,7 +4,10 @@ find_static_if_possible(rapidcheck rapidcheck.h librapidcheck-dev)
 add_library(test_support STATIC support/command.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC sgemm_tuner sgemm_grader Catch2::Catch2 external::rapidcheck)
-target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+# Debian's Python, as its NumPy uses the system's BLAS.
+find_program(SGEMM_PYTHON python3 HINTS /usr/bin REQUIRED)
+target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+                                               SGEMM_PYTHON="${SGEMM_PYTHON}")
 # Tests take longer to optimise than to run.
 target_compile_options(test_support PUBLIC -O0)
 
@@ -28,18 +31,15 @@ foreach(group cli device library)
 endforeach()
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 # Tuners, graders and probes on one device take turns, so these would only wait for each other.
-set_tests_properties(grade_test tune_test limits_test resume_test stored_tunings_test
+set_tests_properties(grade_test class_test host_code_test tune_test limits_test resume_test stored_tunings_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests sgemm)
 add_dependencies(device_tests sgemm rogue_worker)
 
-# Debian's Python, as its NumPy uses the system's BLAS.
-find_program(SGEMM_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(SGEMM_NETLIB_FOLDER /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas CACHE PATH "Where xblat3s is")
-target_compile_definitions(library_tests PRIVATE SGEMM_PYTHON="${SGEMM_PYTHON}"
-                                                 SGEMM_NETLIB_FOLDER="${SGEMM_NETLIB_FOLDER}")
+target_compile_definitions(library_tests PRIVATE SGEMM_NETLIB_FOLDER="${SGEMM_NETLIB_FOLDER}")
 target_link_libraries(library_tests PRIVATE sgemm_library ${CMAKE_DL_LIBS})
 add_library(only_float MODULE preload/only_float.cpp)
 set_target_properties(only_float PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -30,48 +30,18 @@ int64_t count_missing_terms(const Operands& operands) {
 
 }  // namespace
 
-Settings without_guard_pages(Settings settings) {
-  settings.guard_pages = false;
-  return settings;
-}
-
-Checker::Checker(const Contender& kernel, const Settings& settings, Referee& referee)
-    : referee_(referee),
-      guarded_(kernel, settings),
-      unguarded_(kernel, without_guard_pages(settings)) {}
-
-Attempt Checker::check(Performer& performer, const Launch& launch, const Shape& shape,
-                       DataKind data, GuardedEnd guarded_end) {
-  const auto paper = referee_.set(shape, data, guarded_end);
-  const bool exact = data == DataKind::integers;
-  const Call call = performer.call(launch, *paper, exact);
+Attempt attempt_of(const Call& call, DataKind data) {
   Attempt attempt{call.status(), call.message(), call.values_right(), call.hazards()};
-  attempt.output = performer.output();
   if (attempt.status == Status::wrong)
     attempt.message = formatted("on {}, {}", describe(data), attempt.message);
   if (call.verdict && !call.values_right()) {
     attempt.symptom = call.verdict->symptom;
     attempt.map = call.verdict->map;
-    if (exact) attempt.missing_terms = count_missing_terms(paper->operands);
   }
   return attempt;
 }
 
-Attempt Checker::check_exactly(Performer& performer, const Launch& launch, const Shape& shape) {
-  const Settings& settings = performer.settings();
-  const bool has_guards = settings.guard_pages && settings.device.kind == DeviceKind::cpu;
-  if (has_guards) {
-    // Guarding the ends may leave a matrix misaligned, which a kernel has the right not to expect.
-    Attempt attempt = check(performer, launch, shape, DataKind::integers, GuardedEnd::end);
-    if (attempt.status != Status::crash) return attempt;
-  }
-  return check(performer, launch, shape, DataKind::integers, GuardedEnd::start);
-}
-
-Attempt Checker::check_twice(Performer& performer, const Launch& launch, const Shape& shape) {
-  Attempt first = check_exactly(performer, launch, shape);
-  if (first.status != Status::wrong && !first.values_right) return first;
-  const Attempt second = check(performer, launch, shape, DataKind::uniform, GuardedEnd::start);
+Attempt combined(Attempt first, const Attempt& second) {
   const bool values_right = first.values_right && second.values_right;
   const bool depends_on_c = first.symptom == Symptom::unwritten
                                 ? second.values_right
@@ -90,6 +60,46 @@ Attempt Checker::check_twice(Performer& performer, const Launch& launch, const S
   first.values_right = values_right;
   first.depends_on_c = depends_on_c;
   return first;
+}
+
+Settings without_guard_pages(Settings settings) {
+  settings.guard_pages = false;
+  return settings;
+}
+
+Checker::Checker(const Contender& kernel, const Settings& settings, Referee& referee)
+    : referee_(referee),
+      guarded_(kernel, settings),
+      unguarded_(kernel, without_guard_pages(settings)) {}
+
+Attempt Checker::check(Performer& performer, const Launch& launch, const Shape& shape,
+                       DataKind data, GuardedEnd guarded_end) {
+  const auto paper = referee_.set(shape, data, guarded_end);
+  const bool exact = data == DataKind::integers;
+  const Call call = performer.call(launch, *paper, exact);
+  Attempt attempt = attempt_of(call, data);
+  attempt.output = performer.output();
+  if (exact && call.verdict && !call.values_right())
+    attempt.missing_terms = count_missing_terms(paper->operands);
+  return attempt;
+}
+
+Attempt Checker::check_exactly(Performer& performer, const Launch& launch, const Shape& shape) {
+  const Settings& settings = performer.settings();
+  const bool has_guards = settings.guard_pages && settings.device.kind == DeviceKind::cpu;
+  if (has_guards) {
+    // Guarding the ends may leave a matrix misaligned, which a kernel has the right not to expect.
+    Attempt attempt = check(performer, launch, shape, DataKind::integers, GuardedEnd::end);
+    if (attempt.status != Status::crash) return attempt;
+  }
+  return check(performer, launch, shape, DataKind::integers, GuardedEnd::start);
+}
+
+Attempt Checker::check_twice(Performer& performer, const Launch& launch, const Shape& shape) {
+  Attempt first = check_exactly(performer, launch, shape);
+  if (first.status != Status::wrong && !first.values_right) return first;
+  const Attempt second = check(performer, launch, shape, DataKind::uniform, GuardedEnd::start);
+  return combined(first, second);
 }
 
 Attempt Checker::attempt(const Launch& launch, const Shape& shape) {

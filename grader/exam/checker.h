@@ -23,6 +23,11 @@ struct Attempt {
   }
 };
 
+Attempt attempt_of(const Call& call, DataKind data);
+
+// Of the check on small integers and the one on uniform data.
+Attempt combined(Attempt first, const Attempt& second);
+
 // Puts a submission's kernel through the checks of docs/checking.md.
 class Checker {
  public:

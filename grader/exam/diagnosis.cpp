@@ -70,6 +70,8 @@ std::string cause_of(const Attempt& attempt, const Record& record) {
 std::string vague_cause_of(const Attempt& attempt) {
   if (attempt.status == Status::timeout)
     return "A loop that never ends, or a barrier that only some work-items reach.";
+  if (contains(attempt.message, "exited with code") || contains(attempt.message, "unnoticed"))
+    return "";
   if (attempt.status == Status::unsafe || attempt.status == Status::crash)
     return "An index out of range. Test rows against M, columns against N and depths against K, "
            "with < and not <=.";
@@ -83,7 +85,30 @@ std::string vague_cause_of(const Attempt& attempt) {
              : "";
 }
 
+void suggest_cause(const std::string& cause, Record& record) {
+  if (!cause.empty() && std::ranges::count(record.causes, cause) == 0)
+    record.causes.push_back(cause);
+}
+
 }  // namespace
+
+void explain_failures(std::vector<Failure> failures, const std::vector<Flaw>& flaws,
+                      Record& record) {
+  for (const Flaw flaw : flaws) suggest_cause(cause_of(flaw, record), record);
+  if (failures.empty() && flaws.empty()) return;
+  const Attempt plainest = failures.empty() ? Attempt{Status::unsafe} : failures.front().attempt;
+  suggest_cause(cause_of(plainest, record), record);
+  if (record.causes.empty()) suggest_cause(vague_cause_of(plainest), record);
+  std::ranges::stable_sort(failures, {},
+                           [](const Failure& failure) { return failure.shape.flops(); });
+  for (const Failure& failure : failures) {
+    // The smallest that shows whole tiles, or else the largest.
+    constexpr int64_t kTellingSide = 100;
+    const Shape& shown = record.picture.shape;
+    if (!failure.attempt.map.rows.empty() && std::min(shown.m, shown.n) < kTellingSide)
+      record.picture = failure.attempt.map;
+  }
+}
 
 std::string cause_of_race(const Record& record) {
   if (record.multiple > 1 && !record.hazards.race) {
@@ -113,20 +138,14 @@ int64_t least_multiple(Checker& checker, Launches& launches) {
 
 void diagnose(Checker& checker, Launches& launches, std::vector<Failure> failures,
               const std::vector<Flaw>& flaws, Record& record) {
-  const auto suggest = [&](const std::string& cause) {
-    if (!cause.empty() && std::count(record.causes.begin(), record.causes.end(), cause) == 0)
-      record.causes.push_back(cause);
-  };
+  const auto suggest = [&](const std::string& cause) { suggest_cause(cause, record); };
   for (const Flaw flaw : flaws) suggest(cause_of(flaw, record));
   if (record.multiple > 1) {
     suggest(
         "A missing edge check. Where M, N or K is no multiple of the tile, load zeros in place of "
         "what lies past the edge, round the number of tiles up, and store only inside C.");
   }
-  if (failures.empty()) {
-    if (record.causes.empty() && !flaws.empty()) suggest(vague_cause_of({Status::unsafe}));
-    return;
-  }
+  if (failures.empty()) return explain_failures({}, flaws, record);
   const Shape& regular = launches.regular_shape();
   const Shape square{regular.m, regular.m, regular.m};
   const auto on_regular = std::ranges::find(failures, regular, &Failure::shape);
@@ -140,19 +159,10 @@ void diagnose(Checker& checker, Launches& launches, std::vector<Failure> failure
       !checker.performer().clues().uses_grid_size)
     suggest("It is told one size, so it can multiply only square matrices. Take M, N and K.");
   // The regular shape's fault is not one of edges, and so is the first to mend.
-  const Failure plainest = on_regular != failures.end() ? *on_regular : failures.front();
+  if (on_regular != failures.end()) std::rotate(failures.begin(), on_regular, on_regular + 1);
+  explain_failures(failures, flaws, record);
   std::ranges::stable_sort(failures, {},
                            [](const Failure& failure) { return failure.shape.flops(); });
-  suggest(cause_of(plainest.attempt, record));
-  if (record.causes.empty()) suggest(vague_cause_of(plainest.attempt));
-
-  for (const Failure& failure : failures) {
-    // The smallest that shows whole tiles, or else the largest.
-    constexpr int64_t kTellingSide = 100;
-    const Shape& shown = record.picture.shape;
-    if (!failure.attempt.map.rows.empty() && std::min(shown.m, shown.n) < kTellingSide)
-      record.picture = failure.attempt.map;
-  }
   const auto start = std::ranges::find_if(
       failures, [](const Failure& failure) { return failure.attempt.misbehaved(); });
   if (start == failures.end()) return;

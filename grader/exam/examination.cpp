@@ -185,21 +185,25 @@ Record examine(const Contender& kernel, const Rubric& rubric, const Settings& se
   try {
     return Examination(kernel, rubric, settings, referee, oclgrind).run();
   } catch (const KernelFault& fault) {
-    const KernelFault explained = explain_screening(fault, rubric.forbidden);
-    // A student has no command line here.
-    const std::string message = replaced(
-        replaced(explained.what(), "give --local and --global, or a manifest", "put a manifest"),
-        ", or raise --timeout", "");
-    Record record{explained.status(), message};
-    if (record.stopped == Status::timeout && mentions(kernel.source.text(), "printf"))
-      record.causes.emplace_back(
-          "A printf that every work-item reaches can take minutes. Take it out.");
-    if (record.stopped == Status::build_error && mentions(kernel.source.text(), "threadIdx"))
-      record.causes.emplace_back(
-          "This is CUDA. In OpenCL, __global__ is __kernel, __shared__ is __local, threadIdx.x is "
-          "get_local_id(0), blockIdx.x is get_group_id(0), and pointers need __global.");
-    return record;
+    return stopped_by(fault, kernel.source, rubric);
   }
+}
+
+Record stopped_by(const KernelFault& fault, const Source& source, const Rubric& rubric) {
+  const KernelFault explained = explain_screening(fault, rubric.forbidden);
+  // A student has no command line here.
+  const std::string message = replaced(
+      replaced(explained.what(), "give --local and --global, or a manifest", "put a manifest"),
+      ", or raise --timeout", "");
+  Record record{explained.status(), message};
+  if (record.stopped == Status::timeout && mentions(source.text(), "printf"))
+    record.causes.emplace_back(
+        "A printf that every work-item reaches can take minutes. Take it out.");
+  if (record.stopped == Status::build_error && mentions(source.text(), "threadIdx"))
+    record.causes.emplace_back(
+        "This is CUDA. In OpenCL, __global__ is __kernel, __shared__ is __local, threadIdx.x is "
+        "get_local_id(0), blockIdx.x is get_group_id(0), and pointers need __global.");
+  return record;
 }
 
 }  // namespace sgemm::grader

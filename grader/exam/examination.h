@@ -13,4 +13,7 @@ namespace sgemm::grader {
 Record examine(const Contender& kernel, const Rubric& rubric, const Settings& settings,
                Referee& referee, const std::filesystem::path& oclgrind);
 
+// The record of a submission on which no shape could be run.
+Record stopped_by(const KernelFault& fault, const Source& source, const Rubric& rubric);
+
 }  // namespace sgemm::grader

@@ -139,21 +139,8 @@ class HazardSearch {
 
   std::vector<Finding> simulate(const Launch& launch, const Shape& shape) {
     const Simulation simulation = simulator_.run(launch, shape);
-    if (!simulation.gap.empty()) record_.unchecked.push_back(simulation.gap);
-    for (const Finding& finding : simulation.findings) {
-      if (std::count(flaws_.begin(), flaws_.end(), finding.flaw) > 0) continue;
-      flaws_.push_back(finding.flaw);
-      record_.findings.push_back(formatted("On {}, {}", to_string(shape), finding.text));
-    }
+    note_simulation(simulation, shape, flaws_, record_);
     return simulation.findings;
-  }
-
-  static void blame(ShapeRecord& shape, const std::vector<Finding>& findings, const Shape& sample) {
-    for (const Finding& finding : findings) shape.hazards = shape.hazards | finding.hazards();
-    if (findings.empty() || shape.status != Status::ok) return;
-    shape.status = Status::unsafe;
-    shape.message =
-        formatted("on {}, which has the same edges, {}", to_string(sample), findings[0].text);
   }
 
   Simulator& simulator_;
@@ -165,6 +152,24 @@ class HazardSearch {
 };
 
 }  // namespace
+
+void note_simulation(const Simulation& simulation, const Shape& shape, std::vector<Flaw>& flaws,
+                     Record& record) {
+  if (!simulation.gap.empty()) record.unchecked.push_back(simulation.gap);
+  for (const Finding& finding : simulation.findings) {
+    if (std::ranges::count(flaws, finding.flaw) > 0) continue;
+    flaws.push_back(finding.flaw);
+    record.findings.push_back(formatted("On {}, {}", to_string(shape), finding.text));
+  }
+}
+
+void blame(ShapeRecord& shape, const std::vector<Finding>& findings, const Shape& sample) {
+  for (const Finding& finding : findings) shape.hazards = shape.hazards | finding.hazards();
+  if (findings.empty() || shape.status != Status::ok) return;
+  shape.status = Status::unsafe;
+  shape.message =
+      formatted("on {}, which has the same edges, {}", to_string(sample), findings[0].text);
+}
 
 std::vector<Flaw> look_for_hazards(Simulator& simulator, Checker& checker, Launches& launches,
                                    Record& record) {

@@ -102,7 +102,10 @@ Call Performer::call_once(const Launch& launch, const Paper& paper, bool finite_
   operands.wipe_c();
   Call call;
   try {
-    const Reply reply = runner_.run(operands, {bind(launch, shape), finite_poison}, *seconds);
+    const Run run{.launch = bind(launch, shape),
+                  .finite_poison = finite_poison,
+                  .end_to_end = settings_.end_to_end.has_value()};
+    const Reply reply = runner_.run(operands, run, *seconds);
     runner_.pause();
     call.time = {median_ms(reply.samples), runner_.run_ms()};
     if (shape.flops() >= pace.flops) pace = {shape.flops(), call.time.parent_ms / 1e3};

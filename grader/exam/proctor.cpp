@@ -1,5 +1,7 @@
 #include "exam/proctor.h"
 
+#include <sys/stat.h>
+
 #include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
@@ -13,6 +15,22 @@ namespace sgemm::grader {
 namespace {
 
 constexpr const char* kSeedFolder = "seed";
+
+// While it is still ours, so that no submission can have put a link in it.
+void give_away(const Confinement& confinement) {
+  namespace fs = std::filesystem;
+  const fs::path folder = confinement.scratch;
+  struct stat status {};
+  if (lstat(folder.c_str(), &status) == 0 && status.st_uid == uid_t(confinement.user)) return;
+  std::vector<fs::path> paths(fs::recursive_directory_iterator(folder),
+                              fs::recursive_directory_iterator{});
+  paths.push_back(folder);
+  for (const fs::path& path : paths) {
+    if (lchown(path.c_str(), uid_t(confinement.user), gid_t(confinement.group)) != 0)
+      throw MachineError("cannot give a scratch folder to --user: " + last_system_error());
+  }
+  fs::permissions(folder.parent_path(), fs::perms::others_exec, fs::perm_options::add);
+}
 
 }  // namespace
 
@@ -46,6 +64,7 @@ Settings Proctor::in_folder(const std::string& name) const {
   settings.cell = {confinement_, &warden_};
   settings.cell->confinement.scratch = warden_.folder() / name;
   create_folder(settings.cell->confinement.scratch);
+  if (confinement_.user >= 0) give_away(settings.cell->confinement);
   return settings;
 }
 

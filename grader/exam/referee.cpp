@@ -29,9 +29,9 @@ Referee::Referee(Settings settings, std::optional<Tolerance> tolerance)
 CallTime Referee::solve(Paper& paper, DataKind data) {
   const Operands& operands = paper.operands;
   try {
-    const Reply reply =
-        runner_.run(operands, {.finite_poison = true},
-                    launch_limit_seconds(baseline_, settings_, operands.shape(), {}));
+    const Reply reply = runner_.run(
+        operands, {.finite_poison = true, .end_to_end = settings_.end_to_end.has_value()},
+        launch_limit_seconds(baseline_, settings_, operands.shape(), {}));
     runner_.unload();
     runner_.pause();
     paper.judge.emplace(operands.inputs(), data,

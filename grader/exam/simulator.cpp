@@ -5,9 +5,12 @@
 #include "core/format.h"
 #include "core/strings.h"
 #include "device/oclgrind.h"
+#include "worker/linux/spawn.h"
 
 namespace sgemm::grader {
 namespace {
+
+constexpr std::string_view kAllFlaws = "Races, divergence and overruns";
 
 bool only_uninitialised(const OclgrindLog& log) {
   return log.findings.size() == 1 && log.findings[0].flaw == Flaw::uninitialised;
@@ -16,12 +19,8 @@ bool only_uninitialised(const OclgrindLog& log) {
 }  // namespace
 
 std::filesystem::path find_oclgrind() {
-  for (const std::filesystem::path folder : split(environment_variable("PATH"), ':')) {
-    std::error_code ignored;
-    if (folder.is_absolute() && access((folder / "oclgrind").c_str(), X_OK) == 0)
-      return std::filesystem::canonical(folder / "oclgrind", ignored);
-  }
-  return {};
+  std::error_code ignored;
+  return std::filesystem::canonical(find_program("oclgrind"), ignored);
 }
 
 Simulator::Simulator(const Contender& kernel, Settings settings, std::filesystem::path oclgrind,
@@ -38,8 +37,7 @@ Simulator::Simulator(const Contender& kernel, Settings settings, std::filesystem
   settings_.cell->confinement.uses_gpu = false;
 }
 
-Simulator::Run Simulator::run_once(const Launch& launch, const Shape& shape, bool optimised,
-                                   bool tracks_values) {
+Simulator::Run Simulator::run_once(const Subject& subject, bool optimised, bool tracks_values) {
   Settings settings = settings_;
   settings.timeout_seconds = seconds_left_;
   const auto log = std::filesystem::path(settings.cell->confinement.scratch) / "oclgrind.log";
@@ -70,8 +68,7 @@ Simulator::Run Simulator::run_once(const Launch& launch, const Shape& shape, boo
   std::filesystem::remove(log, ignored);
   // None of its own failures is the student's fault.
   try {
-    const Paper paper(shape, DataKind::integers, GuardedEnd::start);
-    run.finished = !Performer(kernel_, settings).call(launch, paper, true, seconds_left_).fault;
+    run.finished = subject(settings);
   } catch (const KernelFault&) {
     run.finished = false;
   } catch (const MachineError&) {
@@ -85,34 +82,43 @@ Simulator::Run Simulator::run_once(const Launch& launch, const Shape& shape, boo
   return run;
 }
 
+std::string Simulator::gap(std::string_view what, const Shape& shape) const {
+  return formatted("{} on {}: Oclgrind {}", what, to_string(shape),
+                   seconds_left_ > 0 ? "cannot run this kernel"
+                                     : "ran out of its " + format_seconds(budget_seconds_));
+}
+
 Simulation Simulator::run(const Launch& launch, const Shape& shape) {
-  const auto gap = [&](std::string_view what) {
-    return formatted("{} on {}: Oclgrind {}", what, to_string(shape),
-                     seconds_left_ > 0 ? "cannot run this kernel"
-                                       : "ran out of its " + format_seconds(budget_seconds_));
-  };
-  constexpr std::string_view kAll = "Races, divergence and overruns";
   constexpr std::string_view kValues = "Uninitialised reads";
-  if (seconds_left_ <= 0) return {{}, gap(kAll)};
+  const Subject subject = [&](const Settings& cell) {
+    return !Performer(kernel_, cell)
+                .call(launch, {shape, DataKind::integers, GuardedEnd::start}, true, seconds_left_)
+                .fault;
+  };
+  if (seconds_left_ <= 0) return {{}, gap(kAllFlaws, shape)};
   // Unoptimised, its accesses are those of the source.
-  const Run plain = run_once(launch, shape, false, true);
+  const Run plain = run_once(subject, false, true);
   if (!plain.log.findings.empty() && !only_uninitialised(plain.log)) return {plain.log.findings};
   if (plain.finished && plain.log.findings.empty()) return {};
-  if (seconds_left_ <= 0) return {{}, gap(plain.finished ? kValues : kAll)};
-
+  if (seconds_left_ <= 0) return {{}, gap(plain.finished ? kValues : kAllFlaws, shape)};
   // Its tracking of values gives false alarms, and fails on some code, so it must say so twice.
   if (plain.finished) {
-    const Run optimised = run_once(launch, shape, true, true);
+    const Run optimised = run_once(subject, true, true);
     if (only_uninitialised(optimised.log)) return {plain.log.findings};
-    return {{}, optimised.finished ? "" : gap(kValues)};
+    return {{}, optimised.finished ? "" : gap(kValues, shape)};
   }
+  Simulation untracked = run_untracked(shape, subject);
+  if (untracked.gap.empty()) untracked.gap = gap(kValues, shape);
+  return untracked;
+}
+
+Simulation Simulator::run_untracked(const Shape& shape, const Subject& subject) {
   for (const bool optimised : {false, true}) {
-    const Run untracked = run_once(launch, shape, optimised, false);
-    if (untracked.finished || !untracked.log.findings.empty())
-      return {untracked.log.findings, gap(kValues)};
     if (seconds_left_ <= 0) break;
+    const Run run = run_once(subject, optimised, false);
+    if (run.finished || !run.log.findings.empty()) return {run.log.findings};
   }
-  return {{}, gap(kAll)};
+  return {{}, gap(kAllFlaws, shape)};
 }
 
 }  // namespace sgemm::grader

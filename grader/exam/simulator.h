@@ -25,13 +25,20 @@ class Simulator {
 
   Simulation run(const Launch& launch, const Shape& shape);
 
+  // Runs something else in the cell that it is given, and returns whether that came to its end.
+  using Subject = std::function<bool(const Settings&)>;
+  // Does not look for uninitialised reads: a kernel may read what another's skipped work-groups
+  // would write.
+  Simulation run_untracked(const Shape& shape, const Subject& subject);
+
  private:
   struct Run {
     OclgrindLog log;
     bool finished = false;
   };
 
-  Run run_once(const Launch& launch, const Shape& shape, bool optimised, bool tracks_values);
+  Run run_once(const Subject& subject, bool optimised, bool tracks_values);
+  std::string gap(std::string_view what, const Shape& shape) const;
 
   const Contender& kernel_;
   Settings settings_;

@@ -11,17 +11,19 @@
 #include "exam/proctor.h"
 #include "exam/simulator.h"
 #include "grading/keys.h"
-#include "intake/reading.h"
+#include "host/host_timing.h"
 #include "speed/timekeeper.h"
 #include "trial/device_queue.h"
 
 namespace sgemm::grader {
 namespace {
 
+constexpr const char* kCleanCell = "-clean";
+
 // The work for one key. Submissions that are the same share it, and so get the same grade.
 struct Task {
   std::string id;  // of the first of them
-  Contender kernel;
+  Handed handed;
   std::optional<Record> record;
   std::string machine_fault;
   bool ran = false;
@@ -53,18 +55,25 @@ class Grading {
   Grades run() {
     note_what_is_unchecked();
     if (rubric_.speed)
-      grades_.yardsticks = store_.load_yardsticks(yardsticks_key(*rubric_.speed, grades_.device));
+      grades_.yardsticks = store_.load_yardsticks(yardsticks_key(rubric_, grades_.device));
     // Large enough to keep the jobs busy, and small enough for the scratch folders.
     const size_t batch = 12 * size_t(assignment_.jobs);
-    const std::span all(assignment_.submissions);
+    const std::span all(assignment_.enrolment.students);
     for (size_t first = 0; first < all.size(); first += batch)
       grade_batch(all.subspan(first, std::min(batch, all.size() - first)));
+    grades_.strays = assignment_.enrolment.strays;
+    for (Grade& grade : grades_.submissions) finish(grade, rubric_, grades_.strays);
     return std::move(grades_);
   }
 
  private:
   void note_what_is_unchecked() {
-    if (!oclgrind_.empty() && rubric_.oclgrind_seconds > 0) return;
+    if (!oclgrind_.empty() && rubric_.oclgrind_seconds > 0) {
+      if (rubric_.host)
+        grades_.unchecked.emplace_back(
+            "Uninitialised reads under host code, unless they spoil a result");
+      return;
+    }
     grades_.unchecked.push_back(formatted(
         "Races, barrier divergence, uninitialised reads{} overruns of __local arrays, unless they "
         "spoil a result: {}",
@@ -73,29 +82,17 @@ class Grading {
   }
 
   // Returns its key, or "" if its grade is settled.
-  std::string enrol(const Submission& submission, Grade& grade, Tasks& tasks) {
-    grade.id = submission.id;
-    try {
-      Handed handed = read_submission(submission, rubric_);
-      grade.file = handed.kernel.name;
-      grade.fingerprint = handed.fingerprint;
-      grade.record.notes = handed.notes;
-      std::string key = record_key(handed.kernel, conditions_);
-      const auto [task, is_new] =
-          tasks.try_emplace(key, Task{submission.id, std::move(handed.kernel)});
-      if (is_new) task->second.record = store_.load(key);
-      if (std::ranges::count(assignment_.again, submission.id) > 0) task->second.record.reset();
-      return key;
-    } catch (const KernelFault& fault) {
-      grade.record = {fault.status(), fault.what()};
-      grade.mark = mark(grade.record, rubric_);
-    } catch (const MachineError& error) {
-      grade.mark = withhold(error.what());
-    }
-    return "";
+  std::string enrol(const Enrolled& student, Grade& grade, Tasks& tasks) {
+    std::optional<Handed> handed = receive(student, rubric_, grade);
+    if (!handed) return "";
+    std::string key = record_key(*handed, conditions_);
+    const auto [task, is_new] = tasks.try_emplace(key, Task{grade.id, std::move(*handed)});
+    if (is_new) task->second.record = store_.load(key);
+    if (std::ranges::count(assignment_.again, grade.id) > 0) task->second.record.reset();
+    return key;
   }
 
-  void grade_batch(std::span<const Submission> submissions) {
+  void grade_batch(std::span<const Enrolled> submissions) {
     Tasks tasks;
     std::vector<Grade> grades(submissions.size());
     std::vector<std::string> keys;
@@ -114,8 +111,7 @@ class Grading {
         grade.mark = withhold(task.machine_fault);
         continue;
       }
-      const std::vector<std::string> notes = std::exchange(grade.record, *task.record).notes;
-      grade.record.notes.insert(grade.record.notes.begin(), notes.begin(), notes.end());
+      grade.record = *task.record;
       grade.mark = mark(grade.record, rubric_);
       grade.resumed = !task.ran;
     }
@@ -127,6 +123,7 @@ class Grading {
     for (auto& [key, task] : tasks) {
       if (task.machine_fault.empty() && awaits_timing(*task.record, rubric_)) time(key, task);
       proctor_->release(key);
+      proctor_->release(key + kCleanCell);
     }
   }
 
@@ -142,12 +139,13 @@ class Grading {
       oclgrind_.clear();
       oclgrind_failed_ = true;
     }
+    if (rubric_.host) require_working_host_code(proctor_->cell_for("host"));
     if (!rubric_.speed) return;
     progress_.step("timing CLBlast and the ladder");
     timekeeper_.emplace(rubric_, assignment_.settings);
     if (grades_.yardsticks.empty()) {
       grades_.yardsticks = timekeeper_->measure_yardsticks();
-      store_.save(yardsticks_key(*rubric_.speed, grades_.device), grades_.yardsticks);
+      store_.save(yardsticks_key(rubric_, grades_.device), grades_.yardsticks);
     }
     timekeeper_->expect_clblast_ms(grades_.yardsticks.back().median_ms);
   }
@@ -155,15 +153,20 @@ class Grading {
   void tell(std::string_view activity, const Task& task) {
     progress_.step(formatted("{} of {} checked; {} {}",
                              grades_.submissions.size() + examined_in_batch_,
-                             assignment_.submissions.size(), activity, task.id));
+                             assignment_.enrolment.students.size(), activity, task.id));
+  }
+
+  Settings cell_for(const std::string& key) const {
+    Settings cell = proctor_->cell_for(key);
+    cell.timeout_seconds = rubric_.timeout_seconds;
+    return cell;
   }
 
   // Saves the record that `work` leaves, unless the machine was at fault.
   void settle(const std::string& key, Task& task,
               const std::function<void(const Settings&)>& work) {
     task.ran = true;
-    Settings cell = proctor_->cell_for(key);
-    cell.timeout_seconds = rubric_.timeout_seconds;
+    const Settings cell = cell_for(key);
     try {
       work(cell);
       if (could_be_the_machine(*task.record)) proctor_->vouch(key);
@@ -190,7 +193,11 @@ class Grading {
         Task& task = waiting[i]->second;
         tell("checking", task);
         settle(waiting[i]->first, task, [&](const Settings& cell) {
-          task.record = examine(task.kernel, rubric_, cell, referee, oclgrind_);
+          const Handed& handed = task.handed;
+          task.record = handed.host ? examine_host(*handed.host, rubric_,
+                                                   {cell, cell_for(waiting[i]->first + kCleanCell)},
+                                                   referee, oclgrind_)
+                                    : examine(handed.kernel, rubric_, cell, referee, oclgrind_);
           if (oclgrind_failed_)
             task.record->unchecked.emplace_back(
                 "Races, divergence and overruns: Oclgrind does not work here");
@@ -205,8 +212,12 @@ class Grading {
 
   void time(const std::string& key, Task& task) {
     tell("timing", task);
-    settle(key, task,
-           [&](const Settings& cell) { timekeeper_->time(task.kernel, cell, *task.record); });
+    settle(key, task, [&](const Settings& cell) {
+      const Handed& handed = task.handed;
+      if (!handed.host) return timekeeper_->time(handed.kernel, cell, *task.record);
+      time_host(*handed.host, rubric_, {cell, cell_for(key + kCleanCell)}, *timekeeper_,
+                *task.record);
+    });
   }
 
   const Assignment& assignment_;
@@ -227,6 +238,16 @@ class Grading {
 
 Grades grade_class(const Assignment& assignment, const Store& store, Progress& progress) {
   return Grading(assignment, store, progress).run();
+}
+
+Grades look_at_class(const Enrolment& enrolment, const Rubric& rubric) {
+  Grades grades{.rubric = rubric, .strays = enrolment.strays};
+  for (const Enrolled& student : enrolment.students) {
+    Grade& grade = grades.submissions.emplace_back();
+    receive(student, rubric, grade);
+    finish(grade, rubric, grades.strays);
+  }
+  return grades;
 }
 
 }  // namespace sgemm::grader

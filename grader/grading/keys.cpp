@@ -38,15 +38,26 @@ std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool 
                 rubric.limits.memory_bytes, rubric.limits.output_bytes),
       rubric.speed ? to_string(rubric.speed->shape) + identity_of_reference(*rubric.speed) : ""};
   for (const Shape& shape : rubric.all_shapes()) parts.push_back(to_string(shape));
+  if (rubric.speed && rubric.counts_transfers()) parts.emplace_back("transfers");
+  if (rubric.zeroed_c) parts.emplace_back("zeroed");
   return digest(parts);
 }
 
-std::string record_key(const Contender& kernel, const std::string& conditions) {
-  return digest({identity_of(kernel), conditions});
+std::string record_key(const Handed& handed, const std::string& conditions) {
+  std::vector<std::string> parts = {identity_of(handed.kernel), conditions};
+  if (!handed.host) return digest(parts);
+  std::vector<std::vector<CellFile>> all = handed.host->builds;
+  all.push_back(handed.host->kernel_files);
+  for (const std::vector<CellFile>& files : all) {
+    for (const CellFile& file : files) parts.insert(parts.end(), {file.path, file.text});
+  }
+  return digest(parts);
 }
 
-std::string yardsticks_key(const SpeedScale& scale, const DeviceInfo& device) {
-  return "yardsticks-" + digest({identity_of(device), to_string(scale.shape)});
+std::string yardsticks_key(const Rubric& rubric, const DeviceInfo& device) {
+  return "yardsticks-" +
+         digest({identity_of(device),
+                 to_string(rubric.speed->shape) + (rubric.counts_transfers() ? " transfers" : "")});
 }
 
 }  // namespace sgemm::grader

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rubric/rubric.h"
+#include "intake/reading.h"
 
 namespace sgemm::grader {
 
@@ -10,8 +10,8 @@ namespace sgemm::grader {
 // not.
 std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool has_oclgrind);
 
-std::string record_key(const Contender& kernel, const std::string& conditions);
+std::string record_key(const Handed& handed, const std::string& conditions);
 
-std::string yardsticks_key(const SpeedScale& scale, const DeviceInfo& device);
+std::string yardsticks_key(const Rubric& rubric, const DeviceInfo& device);
 
 }  // namespace sgemm::grader

@@ -1,14 +1,13 @@
 #include "intake/reading.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
-#include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
 #include "intake/fingerprint.h"
 #include "intake/screening.h"
-#include "io/kernel_file.h"
 #include "io/text.h"
 #include "trial/contenders.h"
 
@@ -20,116 +19,124 @@ namespace fs = std::filesystem;
 class SubmissionReader {
  public:
   SubmissionReader(const Submission& submission, const Rubric& rubric)
-      : submission_(submission),
-        rubric_(rubric),
-        base_(submission.folder.empty() ? submission.path.parent_path() : submission.folder) {}
+      : submission_(submission), rubric_(rubric), files_(submission) {}
 
   Handed read() {
-    std::error_code ignored;
-    if (fs::is_symlink(submission_.path, ignored)) {
-      throw KernelFault(Status::refused,
-                        "the submission is a symbolic link; put the files themselves in its place");
-    }
-    const fs::path file = choose_kernel();
-    const Source source = read_source(file);
-    if (tokenize(source.text()).empty())
-      throw KernelFault(Status::missing, name_of(file) + " holds no code");
-    const Source screened = screen(source, rubric_.forbidden);
-    Handed handed{.fingerprint = fingerprint(normalize(source.text()))};
+    if (!submission_.unreadable.empty()) throw MachineError(submission_.unreadable);
+    receipt().late = submission_.late;
+    receipt().review = submission_.review;
+    for (const std::string& refusal : submission_.refusals) receipt().review.push_back(refusal);
     try {
-      handed.kernel = file_contender(name_of(file), screened, read_manifest(file));
-    } catch (const InputError& error) {
-      notes_.push_back("The manifest is left out, and the launch inferred: " + told(error));
-      handed.kernel = file_contender(name_of(file), screened, {});
+      const HandedFile& kernel = take(choose_kernel(), receipt().file);
+      read_kernel(kernel.entry.path);
+      if (rubric_.host) read_host(kernel);
+    } catch (const KernelFault& fault) {
+      handed_.fault = fault;
     }
-    handed.notes = notes_;
-    return handed;
+    return std::move(handed_);
   }
 
  private:
-  std::string name_of(const fs::path& file) const { return file.lexically_relative(base_); }
+  Receipt& receipt() { return handed_.receipt; }
 
-  // A student's page must not show where the class lies.
-  std::string told(const std::exception& error) const {
-    return replaced(error.what(), (base_ / "").string(), "");
+  const HandedFile& take(const Choice& choice, std::string& name) {
+    name = choice.file->entry.path;
+    receipt().late |= choice.file->late;
+    if (!choice.reason.empty()) receipt().notes.push_back(choice.reason);
+    if (choice.doubtful)
+      receipt().review.push_back("o" + choice.reason.substr(1, choice.reason.size() - 2));
+    return *choice.file;
   }
 
-  void require_own(const fs::path& file) const {
-    std::error_code error;
-    const fs::path real = fs::canonical(file, error);
-    const bool own = submission_.folder.empty() ? !fs::is_symlink(file, error)
-                                                : lies_within(real, submission_.folder);
-    if (error || !own) {
-      throw KernelFault(Status::refused, name_of(file) +
-                                             " is a symbolic link that leads out of the "
-                                             "submission; hand in the file itself");
+  Choice choose_kernel() {
+    std::vector<const HandedFile*> files = files_.all(&FileName::is_kernel);
+    if (!submission_.chosen.empty())
+      std::erase_if(files,
+                    [&](const HandedFile* file) { return file->entry.path != submission_.chosen; });
+    if (files.empty()) {
+      if (!submission_.refusals.empty())
+        throw KernelFault(Status::refused, submission_.refusals.front());
+      if (submission_.origins.empty()) throw KernelFault(Status::missing, "nothing was handed in");
+      throw KernelFault(Status::missing,
+                        formatted("there is no .cl file{}; hand in kernel.cl",
+                                  submission_.folder.empty() ? "" : " in " + submission_.folder));
     }
-    if (!fs::is_regular_file(real, error))
-      throw KernelFault(Status::refused, name_of(file) + " is not an ordinary file");
-    if (access(real.c_str(), R_OK) != 0)
-      throw MachineError(formatted("cannot read {}: {}", name_of(file), last_system_error()));
+    const auto is_usual = [](const HandedFile& file) {
+      return FileName(file.entry.path).is_usual_kernel();
+    };
+    const size_t count = files.size();
+    if (count > 1 &&
+        std::ranges::none_of(files, [&](const HandedFile* file) { return is_usual(*file); }))
+      drop_parts(files);
+    Choice choice =
+        choose_file(files, "the kernel", {is_usual, "it is named kernel.cl"}, submission_);
+    if (choice.reason.empty() && count > 1)
+      choice.reason =
+          formatted("Of {} .cl files, {} was taken: it has a kernel, and no other includes it.",
+                    count, choice.file->entry.path);
+    return choice;
   }
 
-  Source read_source(const fs::path& file) const {
-    require_own(file);
-    try {
-      // A loose file lies among other students' files, so it is its own fence.
-      Source source = read_kernel_source(
-          file, submission_.folder.empty() ? file : submission_.folder, rubric_.source_bytes);
-      for (std::string& name : source.files) name = name_of(fs::path(name).lexically_normal());
-      return source;
-    } catch (const InputError& error) {
-      throw KernelFault(Status::refused, formatted("{}: {}", name_of(file), told(error)));
-    }
-  }
-
-  // Of several, the one that holds a kernel function and that no other includes.
-  fs::path choose_kernel() {
+  // Those that have no kernel function, or that another includes.
+  void drop_parts(std::vector<const HandedFile*>& files) const {
     constexpr size_t kMostFiles = 20;
-    std::vector<fs::path> files = find_kernels(submission_);
-    if (files.empty())
-      throw KernelFault(Status::missing, "there is no .cl file; hand in kernel.cl");
-    if (files.size() == 1) return files[0];
-    std::vector<std::string> mains;
-    std::vector<std::string> included;
-    for (size_t i = 0; i < files.size() && files.size() <= kMostFiles; i++) {
-      const Source source = read_source(files[i]);
-      if (mentions(source.text(), "__kernel") || mentions(source.text(), "kernel"))
-        mains.push_back(source.files[0]);
-      included.insert(included.end(), source.files.begin() + 1, source.files.end());
+    if (files.size() > kMostFiles) return;
+    std::set<std::string> parts;
+    for (const HandedFile* file : files) {
+      try {
+        const Source source = files_.source(file->entry.path, "", rubric_.source_bytes);
+        const bool has_kernel =
+            mentions(source.text(), "__kernel") || mentions(source.text(), "kernel");
+        parts.insert(source.files.begin() + (has_kernel ? 1 : 0), source.files.end());
+      } catch (const KernelFault&) {
+        parts.insert(file->entry.path);
+      }
     }
-    std::erase_if(mains, [&](const std::string& name) {
-      return std::count(included.begin(), included.end(), name) > 0;
-    });
-    if (mains.size() != 1) {
-      throw KernelFault(Status::no_launch,
-                        formatted("{} files could be the kernel, such as {} and {}; leave one "
-                                  "that is named kernel.cl",
-                                  files.size(), name_of(files[0]), name_of(files[1])));
+    const auto is_part = [&](const HandedFile* file) { return parts.contains(file->entry.path); };
+    if (!std::ranges::all_of(files, is_part)) std::erase_if(files, is_part);
+  }
+
+  // Its files are named from its own folder, so that packing it otherwise changes no record.
+  void read_kernel(const fs::path& path) {
+    const Source source = files_.source(path, path.parent_path(), rubric_.source_bytes);
+    if (tokenize(source.text()).empty())
+      throw KernelFault(Status::missing, path.string() + " holds no code");
+    const Source screened = screen(source, rubric_.forbidden);
+    handed_.fingerprint = fingerprint(normalize(source.text()));
+    try {
+      handed_.kernel = file_contender(path.filename(), screened, read_manifest(path));
+    } catch (const InputError& error) {
+      receipt().notes.push_back(
+          formatted("The manifest is left out, and the launch inferred: {}", error.what()));
+      handed_.kernel = file_contender(path.filename(), screened, {});
     }
-    notes_.push_back(
-        formatted("Of {} .cl files, {} is the one that was graded.", files.size(), mains[0]));
-    return base_ / mains[0];
   }
 
   Manifest read_manifest(const fs::path& kernel) const {
-    constexpr uintmax_t kLongestManifest = 16 << 10;  // bounds the parser's recursion
-    for (const char* ending : {".toml", ".TOML"}) {
-      const fs::path file = fs::path(kernel).replace_extension(ending);
-      std::error_code ignored;
-      if (!fs::exists(fs::symlink_status(file, ignored))) continue;
-      require_own(file);
-      if (fs::file_size(file, ignored) > kLongestManifest)
-        throw InputError(name_of(file) + " has more than 16 KiB");
-      return parse_manifest(read_text_file(file), name_of(file));
+    constexpr size_t kLongestManifest = 16 << 10;  // bounds the parser's recursion
+    auto file = files_.find(fs::path(kernel).replace_extension(".toml"));
+    if (!file)
+      file = files_.find(kernel.parent_path() / (FileName(kernel.native()).stem + ".toml"));
+    if (!file) return {};
+    const std::string bytes = files_.bytes(*file);
+    if (bytes.size() > kLongestManifest) throw InputError(file->string() + " has more than 16 KiB");
+    return parse_manifest(decode_text_file(bytes, *file), *file);
+  }
+
+  void read_host(const HandedFile& kernel) {
+    if (const auto choice = choose_host_code(submission_, kernel)) {
+      handed_.host =
+          read_host_code(submission_, take(*choice, receipt().host_file), kernel, rubric_);
+    } else {
+      receipt().notes.emplace_back(
+          "No C or C++ file defines matmul or mat_mul, so the kernel was graded alone.");
     }
-    return {};
   }
 
   const Submission& submission_;
   const Rubric& rubric_;
-  fs::path base_;
-  std::vector<std::string> notes_;
+  OwnFiles files_;
+  Handed handed_;
 };
 
 }  // namespace

@@ -1,21 +1,31 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "intake/finding.h"
-#include "rubric/rubric.h"
+#include "intake/host_code.h"
 
 namespace sgemm::grader {
 
-// A submission's kernel, screened and ready to compile.
-struct Handed {
-  Contender kernel;  // named by its path within the submission
-  std::string fingerprint;
+// What was taken from a submission, and why.
+struct Receipt {
+  std::string file;  // the kernel's path within the submission
+  std::string host_file;
+  bool late = false;
   std::vector<std::string> notes;
+  std::vector<std::string> review;
 };
 
-// Throws a KernelFault: `missing`, `refused`, or `no_launch` where a person must choose the file.
+// A submission's code, screened and ready to compile.
+struct Handed {
+  Receipt receipt;
+  std::optional<KernelFault> fault;  // `missing` or `refused`, and then there is no code
+  Contender kernel;
+  std::optional<HostCode> host;  // if the rubric runs host code, and there is some
+  std::string fingerprint;
+};
+
 // Throws MachineError for a file that cannot be read.
 Handed read_submission(const Submission& submission, const Rubric& rubric);
 

@@ -9,8 +9,6 @@
 namespace sgemm::grader {
 namespace {
 
-double to_hundredths(double points) { return std::round(100 * points) / 100; }
-
 void give_verdict(const Record& record, Mark& mark) {
   const auto count = [&](Status status) {
     return std::ranges::count(record.shapes, status, &ShapeRecord::status);
@@ -45,6 +43,8 @@ double share_earned(const ShapeRecord& shape, const Record& record, const Rubric
 }
 
 }  // namespace
+
+double to_hundredths(double points) { return std::round(100 * points) / 100; }
 
 double share_kept(const Hazards& hazards, const Rubric& rubric) {
   return (hazards.race ? 1 - rubric.race_cost : 1) *

@@ -27,6 +27,8 @@ Mark mark(const Record& record, const Rubric& rubric);
 // For a submission that a fault of the machine kept from being graded.
 Mark withhold(const std::string& fault);
 
+double to_hundredths(double points);
+
 // The share of the points that the hazards leave.
 double share_kept(const Hazards& hazards, const Rubric& rubric);
 

@@ -28,7 +28,9 @@ PageObject class_row(const Grade& grade) {
   constexpr size_t kLongestMessage = 140;
   const Mark& mark = grade.mark;
   PageObject row = link_to(grade);
-  row.insert({{"status", std::string(to_string(mark.status))},
+  row.insert({{"name", grade.name == grade.id ? "" : one_line(grade.name)},
+              {"marks", marks_text(grade)},
+              {"status", std::string(to_string(mark.status))},
               {"score", mark.score ? formatted("{:.2f}", *mark.score) : "-"},
               {"gflops", mark.figures ? figure(mark.figures->gflops, 3) : "-"},
               {"ratio", mark.figures ? figure(mark.figures->vs_clblast, 3) : "-"},
@@ -79,6 +81,12 @@ std::vector<std::string> method_of(const Grades& grades) {
   lines.push_back(
       formatted("A race costs {:.0f}%, and an overrun {:.0f}%, of the points that it touches.",
                 100 * rubric.race_cost, 100 * rubric.overrun_cost));
+  if (rubric.host)
+    lines.emplace_back("Each kernel is run by the host code that came with it, if any did.");
+  if (rubric.speed && rubric.counts_transfers())
+    lines.emplace_back("The times take in the transfers, as do CLBlast's and the ladder's.");
+  if (rubric.late_cost > 0)
+    lines.push_back(formatted("Being late costs {:.0f}% of the score.", 100 * rubric.late_cost));
   std::vector<double> clblast_ms;
   for (const Grade& grade : grades.submissions) {
     if (grade.record.timed()) clblast_ms.push_back(median(grade.record.speed.clblast_ms));
@@ -97,14 +105,24 @@ std::string class_page(const Grades& grades) {
   PageList rows;
   PageList review;
   PageList gaps;
+  PageList choices;
   for (const Grade& grade : grades.submissions) {
     rows.emplace_back(class_row(grade));
     if (!grade.record.unchecked.empty()) gaps.emplace_back(link_to(grade));
+    std::vector<std::string> notes = grade.receipt.notes;
+    if (grade.override)
+      notes.push_back(formatted("Overridden, from {} points: {}", points_text(grade.earned),
+                                grade.override->reason));
+    if (!notes.empty()) choices.emplace_back(link_to(grade)).set("notes", page_texts(notes));
     if (grade.mark.review.empty()) continue;
     PageObject entry = link_to(grade);
     entry.insert({{"reasons", page_texts(grade.mark.review)}, {"withheld", !grade.mark.score}});
     review.emplace_back(entry);
   }
+  std::vector<std::string> strays;
+  strays.reserve(grades.strays.size());
+  for (const Stray& stray : grades.strays)
+    strays.push_back(one_line(formatted("{}: {}", stray.origin, stray.reason)));
   PageList groups;
   for (const auto& group : grades.similar()) {
     PageList members;
@@ -121,6 +139,10 @@ std::string class_page(const Grades& grades) {
        {"has_review", !review.empty()},
        {"review", review},
        {"distribution", distribution(grades)},
+       {"has_strays", !strays.empty()},
+       {"strays", page_texts(strays)},
+       {"has_choices", !choices.empty()},
+       {"choices", choices},
        {"rows", rows},
        {"groups", groups},
        {"has_gaps", !gaps.empty()},

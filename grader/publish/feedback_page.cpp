@@ -101,36 +101,16 @@ PageData speed_section(const Grade& grade, const Grades& grades) {
   return PageObject{
       {"summary",
        printable(formatted(
-           "On {} it takes {} ms: {} the speed of CLBlast{}, in the same turns. That is the median "
+           "On {} it takes {} ms{}: {} the speed of CLBlast{}, in the same turns. That is the "
+           "median "
            "of {} calls{}.",
-           to_string(scale.shape), figure(figures.median_ms, 3), figure(figures.vs_clblast, 3, "x"),
-           against, speed.times_ms.size(),
+           to_string(scale.shape), figure(figures.median_ms, 3),
+           grades.rubric.counts_transfers() ? " with its transfers" : "",
+           figure(figures.vs_clblast, 3, "x"), against, speed.times_ms.size(),
            speed.measured_again ? ", as it was near a threshold and measured again" : ""))},
       {"scale", printable(scale_text(scale))},
       {"bars", bars},
       {"tried", listed(speed.tried)}};
-}
-
-std::vector<std::string> verdict_of(const Grade& grade, const Rubric& rubric) {
-  const Mark& mark = grade.mark;
-  if (!mark.score)
-    return {formatted("{}: no score yet, as a person must look at it", to_string(mark.status))};
-  std::vector<std::string> lines = {formatted("{}: {} of {} points", to_string(mark.status),
-                                              points_text(mark.score),
-                                              points_text(rubric.max_score()))};
-  if (rubric.correctness && rubric.speed && !grade.record.shapes.empty()) {
-    lines.push_back(formatted("Correctness {} of {}; speed {} of {}{}.",
-                              points_text(mark.correctness),
-                              points_text(rubric.correctness->points), points_text(mark.speed),
-                              points_text(rubric.speed->points),
-                              mark.figures ? "" : ", as only a right result is timed"));
-  }
-  if (const double kept = share_kept(grade.record.hazards, rubric); kept < 1)
-    lines.push_back(
-        formatted("The fault below shows even on a multiple of the tile, so it costs {:.0f}% of "
-                  "every shape's points.",
-                  100 * (1 - kept)));
-  return lines;
 }
 
 }  // namespace
@@ -143,23 +123,27 @@ std::string feedback_page(const Grade& grade, const Grades& grades) {
   const auto text = [](const std::string& value) {
     return value.empty() ? PageData(false) : printable(value);
   };
-  return render_page("data/feedback_page.html",
-                     {{"id", one_line(grade.id)},
-                      {"title", text(grades.rubric.title)},
-                      {"file", text(grade.file)},
-                      {"conditions", printable(conditions_text(grades))},
-                      {"verdict", page_texts(verdict_of(grade, grades.rubric))},
-                      {"message", text(grade.mark.message)},
-                      {"causes", listed(record.causes)},
-                      {"findings", listed(record.findings)},
-                      {"smallest", text(record.smallest_failure)},
-                      {"picture", picture_of(record.picture)},
-                      {"shapes", shapes_table(grade, grades.rubric)},
-                      {"speed", speed_section(grade, grades)},
-                      {"launch", text(record.launch.options)},
-                      {"notes", page_texts(record.notes)},
-                      {"unchecked", listed(unchecked)},
-                      {"output", text(record.output)}});
+  return render_page(
+      "data/feedback_page.html",
+      {{"id", one_line(grade.name.empty() || grade.name == grade.id
+                           ? grade.id
+                           : formatted("{} ({})", grade.name, grade.id))},
+       {"title", text(grades.rubric.title)},
+       {"file", text(grade.receipt.file +
+                     (grade.receipt.host_file.empty() ? "" : " and " + grade.receipt.host_file))},
+       {"conditions", printable(conditions_text(grades))},
+       {"verdict", page_texts(verdict_lines(grade, grades.rubric))},
+       {"message", text(grade.mark.message)},
+       {"causes", listed(record.causes)},
+       {"findings", listed(record.findings)},
+       {"smallest", text(record.smallest_failure)},
+       {"picture", picture_of(record.picture)},
+       {"shapes", shapes_table(grade, grades.rubric)},
+       {"speed", speed_section(grade, grades)},
+       {"launch", text(record.launch.options)},
+       {"notes", page_texts(notes_of(grade))},
+       {"unchecked", listed(unchecked)},
+       {"output", text(record.output)}});
 }
 
 }  // namespace sgemm::grader

@@ -2,6 +2,7 @@
 
 #include "core/format.h"
 #include "core/strings.h"
+#include "publish/grade_json.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/csv_report.h"
@@ -38,32 +39,61 @@ ReportJson shapes_json(const Grade& grade) {
 ReportJson grade_json(const Grade& grade) {
   const Mark& mark = grade.mark;
   const Record& record = grade.record;
-  return {{"id", grade.id},
-          {"status", to_string(mark.status)},
-          {"message", mark.message},
-          {"score", or_null(mark.score)},
-          {"correctness_points", mark.correctness},
-          {"speed_points", mark.speed},
-          {"launch", launch_json(record.launch)},
-          {"median_ms", or_null(figure_of(mark, &SpeedFigures::median_ms))},
-          {"gflops", or_null(figure_of(mark, &SpeedFigures::gflops))},
-          {"vs_clblast", or_null(figure_of(mark, &SpeedFigures::vs_clblast))},
-          {"vs_reference", or_null(mark.figures ? mark.figures->vs_reference : std::nullopt)},
-          {"samples", record.speed.times_ms.size()},
-          {"drift", record.timed() ? ReportJson(record.speed.drift) : ReportJson()},
-          {"measured_again", record.speed.measured_again},
-          {"shapes", shapes_json(grade)},
-          {"findings", record.findings},
-          {"causes", record.causes},
-          {"notes", record.notes},
-          {"unchecked", record.unchecked},
-          {"review", mark.review},
-          {"file", grade.file},
-          {"page", grade.page},
-          {"resumed", grade.resumed}};
+  ReportJson json = {
+      {"id", grade.id},
+      {"status", to_string(mark.status)},
+      {"message", mark.message},
+      {"score", or_null(mark.score)},
+      {"earned", or_null(grade.earned)},
+      {"late_points", grade.late_points},
+      {"correctness_points", mark.correctness},
+      {"speed_points", mark.speed},
+      {"launch", launch_json(record.launch)},
+      {"median_ms", or_null(figure_of(mark, &SpeedFigures::median_ms))},
+      {"gflops", or_null(figure_of(mark, &SpeedFigures::gflops))},
+      {"vs_clblast", or_null(figure_of(mark, &SpeedFigures::vs_clblast))},
+      {"vs_reference", or_null(mark.figures ? mark.figures->vs_reference : std::nullopt)},
+      {"samples", record.speed.times_ms.size()},
+      {"drift", record.timed() ? ReportJson(record.speed.drift) : ReportJson()},
+      {"measured_again", record.speed.measured_again},
+      {"timed", !record.timed()
+                    ? ReportJson()
+                    : ReportJson(record.host_timing.empty() ? "kernel" : record.host_timing)},
+      {"shapes", shapes_json(grade)},
+      {"findings", record.findings},
+      {"causes", record.causes},
+      {"notes", notes_of(grade)},
+      {"unchecked", record.unchecked},
+      {"review", mark.review},
+      {"page", grade.page},
+      {"resumed", grade.resumed}};
+  json.update(intake_json(grade));
+  return json;
 }
 
 }  // namespace
+
+ReportJson intake_json(const Grade& grade) {
+  const auto& change = grade.override;
+  return {{"name", grade.name},
+          {"from", grade.origins},
+          {"matched_by", grade.matched_by},
+          {"file", grade.receipt.file},
+          {"host_file", grade.receipt.host_file},
+          {"late", grade.receipt.late},
+          {"override", change ? ReportJson{{"score", or_null(change->score)},
+                                           {"adjust", change->adjust},
+                                           {"file", change->file},
+                                           {"reason", change->reason}}
+                              : ReportJson()}};
+}
+
+ReportJson strays_json(const Grades& grades) {
+  ReportJson strays = ReportJson::array();
+  for (const Stray& stray : grades.strays)
+    strays.push_back({{"path", stray.origin}, {"reason", stray.reason}});
+  return strays;
+}
 
 std::string grades_json(const Grades& grades) {
   ReportJson submissions = ReportJson::array();
@@ -82,34 +112,45 @@ std::string grades_json(const Grades& grades) {
     yardsticks.push_back({{"kernel", name},
                           {"median_ms", ms},
                           {"gflops", grades.rubric.speed->shape.flops() / ms / 1e6}});
-  return json_document({{"title", grades.rubric.title},
-                        {"device", device_json(grades.device)},
-                        {"quick", grades.rubric.quick},
-                        {"sandbox", grades.sandboxed},
-                        {"max_score", grades.rubric.max_score()},
-                        {"unchecked", grades.unchecked},
-                        {"review", review},
-                        {"similar", similar},
-                        {"yardsticks", yardsticks},
-                        {"submissions", submissions}});
+  const auto& book = grades.gradebook;
+  return json_document(
+      {{"title", grades.rubric.title},
+       {"device", device_json(grades.device)},
+       {"quick", grades.rubric.quick},
+       {"sandbox", grades.sandboxed},
+       {"host", grades.rubric.host},
+       {"transfers", grades.rubric.counts_transfers()},
+       {"max_score", grades.rubric.max_score()},
+       {"unchecked", grades.unchecked},
+       {"review", review},
+       {"similar", similar},
+       {"unmatched", strays_json(grades)},
+       {"gradebook",
+        book ? ReportJson{{"column", book->column}, {"filled", book->filled}, {"left", book->left}}
+             : ReportJson()},
+       {"yardsticks", yardsticks},
+       {"submissions", submissions}});
 }
 
 std::string grades_csv(const Grades& grades) {
   std::string rows;
   for (const Grade& grade : grades.submissions) {
     const Mark& mark = grade.mark;
-    const auto points = [&](double value) { return mark.score ? points_text(value) : ""; };
-    rows += join(
-        {csv_text(grade.id), std::string(to_string(mark.status)), points(mark.score.value_or(0)),
-         points_text(grades.rubric.max_score()), points(mark.correctness), points(mark.speed),
-         csv_number(figure_of(mark, &SpeedFigures::gflops)),
-         csv_number(figure_of(mark, &SpeedFigures::vs_clblast)),
-         grade.record.launch.local.empty() ? "" : local_text(grade.record.launch),
-         csv_text(join(mark.review, "; ")), csv_text(mark.message), "1\n"},
-        ",");
+    const auto points = [&](double value) { return grade.earned ? points_text(value) : ""; };
+    rows +=
+        join({csv_text(grade.id), std::string(to_string(mark.status)),
+              mark.score ? points_text(mark.score) : "", points_text(grades.rubric.max_score()),
+              points(mark.correctness), points(mark.speed),
+              csv_number(figure_of(mark, &SpeedFigures::gflops)),
+              csv_number(figure_of(mark, &SpeedFigures::vs_clblast)),
+              grade.record.launch.local.empty() ? "" : local_text(grade.record.launch),
+              csv_text(join(mark.review, "; ")), csv_text(mark.message), "1", csv_text(grade.name),
+              grade.receipt.late ? "yes" : "", csv_text(grade.receipt.file),
+              csv_text(grade.override ? grade.override->reason : "") + "\n"},
+             ",");
   }
   return "id,status,score,max_score,correctness_points,speed_points,gflops,vs_clblast,local,review,"
-         "message,format\n" +
+         "message,format,name,late,file,override\n" +
          rows;
 }
 

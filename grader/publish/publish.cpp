@@ -41,7 +41,9 @@ void remove_other_pages(const std::filesystem::path& folder, const std::set<std:
 
 }  // namespace
 
-void publish(Grades& grades, const std::filesystem::path& folder) {
+void publish(Grades& grades, const Gradebook* gradebook, const std::filesystem::path& folder) {
+  if (gradebook != nullptr)
+    write_file(folder / kGradebookFile, {fill_gradebook(*gradebook, grades)});
   create_folder(folder / "feedback");
   std::set<std::string> taken;
   std::set<std::string> pages;

@@ -1,15 +1,16 @@
 #include "publish/wording.h"
 
-#include <cmath>
+#include <algorithm>
 #include <map>
 
 #include "core/format.h"
 #include "core/strings.h"
+#include "report/table.h"
 
 namespace sgemm::grader {
 
 std::string points_text(std::optional<double> points) {
-  return points ? formatted("{}", std::round(100 * *points) / 100) : "-";
+  return points ? formatted("{}", to_hundredths(*points)) : "-";
 }
 
 std::string local_text(const LaunchUsed& launch) {
@@ -55,6 +56,80 @@ std::string scale_text(const SpeedScale& scale) {
     steps.push_back(
         formatted("{} points from {}", points_text(step.share * scale.points), speed(step.speed)));
   return join(steps, ", ");
+}
+
+std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric) {
+  const Mark& mark = grade.mark;
+  if (!mark.score)
+    return {formatted("{}: no score yet, as a person must look at it", to_string(mark.status))};
+  std::vector<std::string> lines = {formatted("{}: {} of {} points", to_string(mark.status),
+                                              points_text(mark.score),
+                                              points_text(rubric.max_score()))};
+  if (rubric.correctness && rubric.speed && grade.earned && !grade.record.shapes.empty()) {
+    lines.push_back(formatted("Correctness {} of {}; speed {} of {}{}.",
+                              points_text(mark.correctness),
+                              points_text(rubric.correctness->points), points_text(mark.speed),
+                              points_text(rubric.speed->points),
+                              mark.figures ? "" : ", as only a right result is timed"));
+  }
+  if (const double kept = share_kept(grade.record.hazards, rubric); kept < 1)
+    lines.push_back(
+        formatted("The fault below shows even on a multiple of the tile, so it costs {:.0f}% of "
+                  "every shape's points.",
+                  100 * (1 - kept)));
+  if (grade.receipt.late)
+    lines.push_back(grade.late_points > 0
+                        ? formatted("It was late, which costs {} of those points.",
+                                    points_text(grade.late_points))
+                        : "It was late.");
+  if (const auto& change = grade.override) {
+    const std::string what =
+        change->score         ? formatted("set the score to {}", points_text(change->score))
+        : change->adjust != 0 ? formatted("changed the score by {:+}", change->adjust)
+                              : "chose the file";
+    lines.push_back(formatted("Your instructor has {}: {}", what, one_line(change->reason)));
+  }
+  return lines;
+}
+
+std::string details_text(const Grade& grade) {
+  const Record& record = grade.record;
+  std::string text = remark(std::string(to_string(grade.mark.status)), grade.mark.message);
+  for (const std::string& finding : record.findings) {
+    if (!contains(finding, grade.mark.message)) text += remark("found", finding);
+  }
+  text += remark("smallest failing shape", record.smallest_failure);
+  for (const std::string& cause : record.causes) text += remark("likely cause", cause);
+  for (const std::string& note : grade.receipt.notes) text += remark("note", note);
+  text += remark("launch", record.launch.options);
+  for (const std::string& gap : record.unchecked) text += remark("not checked", gap);
+  return text;
+}
+
+std::string marks_text(const Grade& grade) {
+  return grade.receipt.late ? (grade.override ? "late, overridden" : "late")
+         : grade.override   ? "overridden"
+                            : "";
+}
+
+std::vector<std::string> notes_of(const Grade& grade) {
+  std::vector<std::string> notes = grade.receipt.notes;
+  notes.insert(notes.end(), grade.record.notes.begin(), grade.record.notes.end());
+  return notes;
+}
+
+std::string review_text(const Grades& grades) {
+  std::string text;
+  for (const Grade& grade : grades.submissions) {
+    for (const std::string& reason : grade.mark.review) text += "  " + remark(grade.id, reason);
+  }
+  return text.empty() ? "" : formatted("For a person to look at:\n{}\n", text);
+}
+
+std::string strays_text(const Grades& grades) {
+  std::string text;
+  for (const Stray& stray : grades.strays) text += "  " + remark(stray.origin, stray.reason);
+  return text.empty() ? "" : formatted("Nobody's, and not graded:\n{}\n", text);
 }
 
 }  // namespace sgemm::grader

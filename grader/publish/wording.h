@@ -27,4 +27,20 @@ std::string tally_text(const Grades& grades);
 // "full points at 1200 GFLOP/s, in proportion below"
 std::string scale_text(const SpeedScale& scale);
 
+// The status and the score, and how that came about.
+std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric);
+
+// All that a student needs, without a browser.
+std::string details_text(const Grade& grade);
+
+// "late, overridden", or nothing.
+std::string marks_text(const Grade& grade);
+
+// On its files, and then on its runs.
+std::vector<std::string> notes_of(const Grade& grade);
+
+// Each is a paragraph with its heading, or nothing.
+std::string review_text(const Grades& grades);
+std::string strays_text(const Grades& grades);
+
 }  // namespace sgemm::grader

@@ -50,6 +50,11 @@ struct SpeedRecord {
   bool measured_again = false;
 };
 
+// What is timed of host code. docs/host-code.md explains each.
+constexpr std::string_view kByCalls = "calls";
+constexpr std::string_view kByLaunches = "launches";
+constexpr std::string_view kByWholeRuns = "runs";
+
 struct Record {
   // If it is not `ok`, no shape was run.
   Status stopped = Status::ok;
@@ -71,6 +76,7 @@ struct Record {
   std::string smallest_failure;
   std::string output;
   FlawMap picture;
+  std::string host_timing;  // for host code, in place of the contenders
 
   bool timed() const { return !speed.times_ms.empty(); }
   ShapeRecord& on(const Shape& shape);

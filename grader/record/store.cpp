@@ -14,6 +14,7 @@ namespace sgemm::grader {
 namespace {
 
 constexpr int kRecordFormat = 1;
+constexpr const char* kOverridesNote = "overrides.json";
 
 // Each stored field is named once, for writing and for reading.
 
@@ -77,6 +78,7 @@ void fields(Record& x, const auto& field) {
   field("smallest_failure", x.smallest_failure);
   field("output", x.output);
   field("picture", x.picture);
+  field("host_timing", x.host_timing);
 }
 
 void fields(Yardstick& x, const auto& field) {
@@ -112,7 +114,11 @@ void restore(const ReportJson& json, Value& value) {
   } else if constexpr (std::ranges::range<Value>) {
     for (const ReportJson& item : json) restore(item, value.emplace_back());
   } else {
-    fields(value, [&](const char* name, auto& field) { restore(json.at(name), field); });
+    fields(value, [&](const char* name, auto& field) {
+      // Format 1 may lack this one.
+      if (json.contains(name) || std::string_view(name) != "host_timing")
+        restore(json.at(name), field);
+    });
   }
 }
 
@@ -170,6 +176,30 @@ void Store::save(const std::string& key, const Record& record) const {
 
 void Store::save(const std::string& key, const std::vector<Yardstick>& yardsticks) const {
   write_record(folder_ / (key + ".json"), "yardsticks", yardsticks);
+}
+
+std::filesystem::path remembered_overrides(const std::filesystem::path& folder) {
+  const std::filesystem::path note = folder / kOverridesNote;
+  std::error_code ignored;
+  if (!std::filesystem::exists(note, ignored)) return {};
+  const ReportJson json = ReportJson::parse(read_file(note, kMebibyte), nullptr, false);
+  const bool is_readable = json.contains("format") && json["format"] == kRecordFormat &&
+                           json.contains("file") && json["file"].is_string();
+  const std::filesystem::path named = is_readable ? json["file"].get<std::string>() : "";
+  const std::filesystem::path file = std::filesystem::weakly_canonical(folder / named, ignored);
+  if (is_readable && std::filesystem::exists(file, ignored)) return file;
+  throw InputError(
+      formatted("these results were graded with overrides from {}, which cannot be found; give "
+                "--overrides, or remove {} to grade without them",
+                is_readable ? quote(file.string()) : "a file", quote(note.string())));
+}
+
+// By its path from there, so that the two can move together.
+void remember_overrides(const std::filesystem::path& folder, const std::filesystem::path& file) {
+  std::error_code ignored;
+  write_file(
+      folder / kOverridesNote,
+      {json_document({{"file", std::filesystem::proximate(file, folder, ignored).string()}})});
 }
 
 }  // namespace sgemm::grader

@@ -35,4 +35,9 @@ class Store {
   std::optional<FileLock> lock_;
 };
 
+// The file of overrides that a folder of records was last given; empty if none. Throws InputError
+// if it is gone.
+std::filesystem::path remembered_overrides(const std::filesystem::path& folder);
+void remember_overrides(const std::filesystem::path& folder, const std::filesystem::path& file);
+
 }  // namespace sgemm::grader

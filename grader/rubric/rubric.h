@@ -19,6 +19,7 @@ struct SpeedScale {
   Shape shape;
   double points = 40;
   std::optional<Contender> reference;
+  std::string reference_file;  // as the rubric names it, if it is not built in
   // The points rise evenly from `zero` to `full`, unless there are steps.
   double zero = 0;
   double full = 0;
@@ -54,8 +55,13 @@ struct Rubric {
   double oclgrind_seconds = 60;
   int64_t source_bytes = 256 << 10;
   ResourceLimits limits;
+  bool host = false;
+  bool zeroed_c = false;
+  std::optional<bool> transfers;
+  double late_cost = 0;
 
   double max_score() const;
+  bool counts_transfers() const { return transfers.value_or(host); }
   // Those for correctness, and then the one for speed unless it is among them.
   std::vector<Shape> all_shapes() const;
 };

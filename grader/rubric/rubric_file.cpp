@@ -37,7 +37,7 @@ Shape read_shape(const toml::node& node) {
 
 void read_correctness(const toml::node& node, Rubric& rubric) {
   Correctness& correctness = rubric.correctness.emplace();
-  const Section section(node, "[correctness]", {"shapes", "points", "padding"});
+  const Section section(node, "[correctness]", {"shapes", "points", "padding", "zeroed_c"});
   if (const toml::node* shapes = section.find("shapes")) {
     for (const toml::node* item : items_in(*shapes)) {
       const Shape shape = read_shape(*item);
@@ -57,6 +57,10 @@ void read_correctness(const toml::node& node, Rubric& rubric) {
     section.read("points", read_points, correctness.points);
   }
   section.read("padding", read_boolean, rubric.padding);
+  section.read("zeroed_c", read_boolean, rubric.zeroed_c);
+  if (rubric.zeroed_c && !rubric.host)
+    throw Mistake(*section.find("zeroed_c"),
+                  "zeroed_c is for host code; put host = true at the top of the file");
 }
 
 std::vector<SpeedScale::Step> read_steps(const toml::node& node) {
@@ -72,9 +76,11 @@ std::vector<SpeedScale::Step> read_steps(const toml::node& node) {
   return steps;
 }
 
-SpeedScale read_speed_scale(const toml::node& node, const std::filesystem::path& folder) {
-  SpeedScale scale;
-  const Section section(node, "[speed]", {"shape", "points", "reference", "zero", "full", "steps"});
+void read_speed_scale(const toml::node& node, const std::filesystem::path& folder, Rubric& rubric) {
+  SpeedScale& scale = rubric.speed.emplace();
+  const Section section(node, "[speed]",
+                        {"shape", "points", "reference", "zero", "full", "steps", "transfers"});
+  section.read("transfers", read_boolean, rubric.transfers);
   section.read("shape", read_shape, scale.shape);
   section.read("points", read_points, scale.points);
   section.read("zero", read_speed, scale.zero);
@@ -86,6 +92,7 @@ SpeedScale read_speed_scale(const toml::node& node, const std::filesystem::path&
     scale.reference = at(*reference, [&] {
       return contender_named(is_file ? (folder / name).string() : lowercase(name));
     });
+    if (is_file) scale.reference_file = name;
     scale.reference->name = std::filesystem::path(name).filename();
   }
   for (const char* key : {"full", "zero"}) {
@@ -95,7 +102,6 @@ SpeedScale read_speed_scale(const toml::node& node, const std::filesystem::path&
     if (given != nullptr && scale.full <= scale.zero)
       throw Mistake(*given, "full, the speed that earns all the points, must be above zero");
   }
-  return scale;
 }
 
 Tolerance read_tolerance(const toml::node& node) {
@@ -145,11 +151,12 @@ Rubric read_tables(const toml::table& table, const std::filesystem::path& folder
         *format,
         formatted("this sgemm reads format = {}; a later one needs a newer sgemm", kRubricFormat));
   }
-  const Section top(
-      table, "the top of the file",
-      {"format", "title", "forbidden", "correctness", "speed", "tolerance", "penalties", "limits"});
+  const Section top(table, "the top of the file",
+                    {"format", "title", "host", "forbidden", "correctness", "speed", "tolerance",
+                     "penalties", "limits"});
   Rubric rubric;
   top.read("title", read_text, rubric.title);
+  top.read("host", read_boolean, rubric.host);
   top.read("forbidden", read_words, rubric.forbidden);
   top.read("tolerance", read_tolerance, rubric.tolerance);
   const toml::node* correctness = top.find("correctness");
@@ -159,9 +166,10 @@ Rubric read_tables(const toml::table& table, const std::filesystem::path& folder
     rubric.speed.reset();
   }
   if (correctness != nullptr) read_correctness(*correctness, rubric);
-  if (speed != nullptr) rubric.speed = read_speed_scale(*speed, folder);
+  if (speed != nullptr) read_speed_scale(*speed, folder, rubric);
   if (const toml::node* penalties = top.find("penalties")) {
-    const Section section(*penalties, "[penalties]", {"race", "overrun"});
+    const Section section(*penalties, "[penalties]", {"race", "overrun", "late"});
+    section.read("late", read_share, rubric.late_cost);
     section.read("race", read_share, rubric.race_cost);
     section.read("overrun", read_share, rubric.overrun_cost);
   }
@@ -182,12 +190,14 @@ Rubric parse_rubric(std::string_view text, const std::filesystem::path& file) {
   }
 }
 
-Rubric read_rubric(const std::filesystem::path& file) {
+std::string rubric_text(const std::filesystem::path& file) {
   std::error_code ignored;
   const bool built_in = file == "course" && !std::filesystem::is_regular_file(file, ignored);
-  return parse_rubric(
-      built_in ? std::string(embedded_file("data/rubrics/course.toml")) : read_text_file(file),
-      file);
+  return built_in ? std::string(embedded_file("data/rubrics/course.toml")) : read_text_file(file);
+}
+
+Rubric read_rubric(const std::filesystem::path& file) {
+  return parse_rubric(rubric_text(file), file);
 }
 
 }  // namespace sgemm::grader

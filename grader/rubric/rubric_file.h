@@ -12,5 +12,6 @@ Rubric parse_rubric(std::string_view text, const std::filesystem::path& file);
 
 // A file, or else "course" for the one that is built in.
 Rubric read_rubric(const std::filesystem::path& file);
+std::string rubric_text(const std::filesystem::path& file);
 
 }  // namespace sgemm::grader

@@ -58,7 +58,7 @@ double flops_ceiling(const DeviceInfo& device) {
 
 std::vector<std::string> suspicions(const std::vector<CallTime>& calls,
                                     const std::vector<CallTime>& trusted, const Shape& shape,
-                                    const DeviceInfo& device) {
+                                    const DeviceInfo& device, bool moves_inputs) {
   constexpr double kLatencyMs = 10;
   std::vector<std::string> found;
   const CallTime own = median_call(calls);
@@ -69,7 +69,8 @@ std::vector<std::string> suspicions(const std::vector<CallTime>& calls,
   }
   // The parent's clock also takes in poisoning C and reading it back, as it does for CLBlast.
   const CallTime honest = median_call(trusted);
-  const double copy_ms = double(shape.elements(kC) * kFloatBytes) / 5e5;
+  const double copy_ms =
+      double(moves_inputs ? shape.bytes() : shape.elements(kC) * kFloatBytes) / 5e5;
   const double slack_ms =
       2 * std::max(0.0, honest.parent_ms - honest.ms) + copy_ms + kLatencyMs + own.ms / 4;
   if (own.ms > 1.05 * own.parent_ms || own.parent_ms > own.ms + slack_ms) {

@@ -35,6 +35,6 @@ double flops_ceiling(const DeviceInfo& device);
 // Why a submission's times cannot be believed. `trusted` are CLBlast's, of the same turns.
 std::vector<std::string> suspicions(const std::vector<CallTime>& calls,
                                     const std::vector<CallTime>& trusted, const Shape& shape,
-                                    const DeviceInfo& device);
+                                    const DeviceInfo& device, bool moves_inputs = false);
 
 }  // namespace sgemm::grader

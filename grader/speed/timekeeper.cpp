@@ -39,7 +39,10 @@ void append(std::vector<Value>& values, const std::vector<Value>& more) {
 }  // namespace
 
 Timekeeper::Timekeeper(const Rubric& rubric, const Settings& settings)
-    : scale_(*rubric.speed), settings_(settings), referee_(settings, rubric.tolerance) {
+    : transfers_(rubric.counts_transfers()),
+      scale_(*rubric.speed),
+      settings_(for_timing(settings)),
+      referee_(settings_, rubric.tolerance) {
   // Both may compile in their first call.
   CallTime clblast;
   const auto paper = referee_.set_timed(scale_.shape, clblast);
@@ -47,16 +50,24 @@ Timekeeper::Timekeeper(const Rubric& rubric, const Settings& settings)
   reference_.emplace(*scale_.reference, settings_);
   try {
     reference_launch_ = reference_->plan(scale_.shape).launch;
-    checked_call({*reference_, scale_.shape}, reference_launch_, *paper);
+    checked_call({calling(*reference_, reference_launch_), scale_.shape}, *paper);
   } catch (const KernelFault& fault) {
     throw InputError(formatted("the rubric's reference, {}, fails on {}: {}",
                                scale_.reference->name, to_string(scale_.shape), fault.what()));
   }
 }
 
-CallTime Timekeeper::checked_call(const Entrant& entrant, const Launch& launch,
-                                  const Paper& paper) {
-  const Call call = entrant.performer.call(launch, paper, false);
+Settings Timekeeper::for_timing(Settings settings) const {
+  if (transfers_) settings.end_to_end = Way::pageable;
+  return settings;
+}
+
+Timekeeper::Caller Timekeeper::calling(Performer& performer, const Launch& launch) {
+  return [&performer, launch](const Paper& paper) { return performer.call(launch, paper, false); };
+}
+
+CallTime Timekeeper::checked_call(const Entrant& entrant, const Paper& paper) {
+  const Call call = entrant.call(paper);
   const bool excused = entrant.overruns && call.status() == Status::unsafe && call.values_right();
   if (call.status() != Status::ok && !excused) throw FailedCall(call);
   return call.time;
@@ -64,14 +75,13 @@ CallTime Timekeeper::checked_call(const Entrant& entrant, const Launch& launch,
 
 double Timekeeper::reference_ms(const Paper& paper) {
   try {
-    return checked_call({*reference_, scale_.shape}, reference_launch_, paper).ms;
+    return checked_call({calling(*reference_, reference_launch_), scale_.shape}, paper).ms;
   } catch (const KernelFault& fault) {
     throw MachineError(formatted("the reference kernel failed: {}", fault.what()));
   }
 }
 
-Timekeeper::Turns Timekeeper::take_turns(const Entrant& entrant, const Launch& launch,
-                                         size_t fewest) {
+Timekeeper::Turns Timekeeper::take_turns(const Entrant& entrant, size_t fewest) {
   constexpr double kSlowMs = 1000;
   constexpr double kSecondsForEachTurn = 0.3;
   constexpr double kGoodEnough = 0.01;
@@ -85,7 +95,7 @@ Timekeeper::Turns Timekeeper::take_turns(const Entrant& entrant, const Launch& l
     // Whichever goes second finds the caches otherwise, so they swap.
     const bool reference_leads = turns.own.size() % 2 == 0;
     if (reference_ && reference_leads) turns.reference_ms.push_back(reference_ms(*paper));
-    turns.own.push_back(checked_call(entrant, launch, padded ? *padded : *paper));
+    turns.own.push_back(checked_call(entrant, padded ? *padded : *paper));
     if (reference_ && !reference_leads) turns.reference_ms.push_back(reference_ms(*paper));
 
     const size_t taken = turns.own.size();
@@ -118,11 +128,11 @@ std::vector<Yardstick> Timekeeper::measure_yardsticks() {
       }
       const Launch launch = performer.plan(scale_.shape).launch;
       const auto taste = referee_.set(kTaste, DataKind::uniform, GuardedEnd::start);
-      const double ms = checked_call({performer, kTaste}, launch, *taste).ms;
+      const double ms = checked_call({calling(performer, launch), kTaste}, *taste).ms;
       if (settings_.device.kind == DeviceKind::cpu &&
           ms * scale_.shape.flops() / kTaste.flops() > kLongestMs)
         continue;
-      const Turns turns = take_turns({performer, scale_.shape}, launch, 3);
+      const Turns turns = take_turns({calling(performer, launch), scale_.shape}, 3);
       yardsticks.push_back({name, median(claimed_ms(turns.own))});
       append(clblast_ms, claimed_ms(turns.clblast));
     } catch (const KernelFault&) {
@@ -133,7 +143,7 @@ std::vector<Yardstick> Timekeeper::measure_yardsticks() {
 }
 
 // Fastest first. These calls also warm the worker up; none of them counts towards its time.
-std::vector<LaunchUsed> Timekeeper::rank(const Entrant& entrant, Record& record) {
+std::vector<LaunchUsed> Timekeeper::rank(Performer& performer, Entrant entrant, Record& record) {
   constexpr double kWithinReach = 1.5;
   constexpr int kRounds = 3;
   const std::vector<LaunchUsed>& all = record.contenders;
@@ -147,8 +157,8 @@ std::vector<LaunchUsed> Timekeeper::rank(const Entrant& entrant, Record& record)
     for (size_t i = 0; i < all.size(); i++) {
       if (failed[i] || times[i] > reach) continue;
       try {
-        times[i] =
-            std::min(times[i], checked_call(entrant, entrant.performer.recall(all[i]), *paper).ms);
+        entrant.call = calling(performer, performer.recall(all[i]));
+        times[i] = std::min(times[i], checked_call(entrant, *paper).ms);
       } catch (const KernelFault&) {
         failed[i] = true;
         times[i] = HUGE_VAL;
@@ -175,14 +185,13 @@ double Timekeeper::drift_of(const Turns& turns) const {
              : median(claimed_ms(turns.clblast)) / median(clblast_history_) - 1;
 }
 
-void Timekeeper::measure(const Entrant& entrant, const LaunchUsed& used, SpeedRecord& speed) {
-  const Launch launch = entrant.performer.recall(used);
+void Timekeeper::measure(const Entrant& entrant, SpeedRecord& speed) {
   do {
     speed.measured_again = !speed.times_ms.empty();
     const size_t fewest = speed.measured_again ? 2 * kFewestTurns : kFewestTurns;
-    Turns turns = take_turns(entrant, launch, fewest);
+    Turns turns = take_turns(entrant, fewest);
     if (std::abs(drift_of(turns)) > kMostDrift) {
-      Turns again = take_turns(entrant, launch, fewest);
+      Turns again = take_turns(entrant, fewest);
       if (std::abs(drift_of(again)) < std::abs(drift_of(turns))) turns = std::move(again);
     }
     speed.drift = drift_of(turns);
@@ -191,20 +200,22 @@ void Timekeeper::measure(const Entrant& entrant, const LaunchUsed& used, SpeedRe
     append(speed.clblast_ms, claimed_ms(turns.clblast));
     append(speed.reference_ms, turns.reference_ms);
     if (speed.flags.empty())
-      speed.flags = suspicions(turns.own, turns.clblast, entrant.shape, settings_.device);
+      speed.flags = suspicions(turns.own, turns.clblast, entrant.shape, settings_.device,
+                               entrant.moves_inputs);
   } while (!speed.measured_again && near_threshold(speed_figures(speed, scale_), scale_));
 }
 
 void Timekeeper::time(const Contender& kernel, const Settings& cell, Record& record) {
   ShapeRecord& shape = record.on(scale_.shape);
   const bool overruns = (record.hazards | shape.hazards).overrun;
-  Performer performer(kernel, overruns ? without_guard_pages(cell) : cell);
-  const Entrant entrant{performer, shape.run_as, overruns};
+  Performer performer(kernel, for_timing(overruns ? without_guard_pages(cell) : cell));
+  Entrant entrant{nullptr, shape.run_as, overruns};
   try {
-    const std::vector<LaunchUsed> ranked = rank(entrant, record);
+    const std::vector<LaunchUsed> ranked = rank(performer, entrant, record);
     for (const LaunchUsed& launch : ranked) {
       try {
-        measure(entrant, launch, record.speed);
+        entrant.call = calling(performer, performer.recall(launch));
+        measure(entrant, record.speed);
         record.launch = shape.launch = launch;
         record.contenders = {launch};
         return;
@@ -214,22 +225,35 @@ void Timekeeper::time(const Contender& kernel, const Settings& cell, Record& rec
       }
     }
   } catch (const KernelFault& fault) {
-    shape.status = fault.status();
-    shape.message = formatted("in a timed run, {}", fault.what());
-    shape.values_right = false;
-    if (const auto* call = dynamic_cast<const FailedCall*>(&fault))
-      shape.hazards = shape.hazards | call->hazards;
+    fail_timed_shape(fault, scale_.shape, record);
     if (shape.hazards.any() && !record.hazards.any() && performer.is_regular(shape.run_as)) {
       record.hazards = shape.hazards;
       record.message = shape.message;
     }
-    record.speed = {};
-    record.contenders.clear();
   }
 }
 
+void Timekeeper::time_calls(const Caller& caller, Record& record) {
+  const Entrant entrant{caller, scale_.shape,
+                        (record.hazards | record.on(scale_.shape).hazards).overrun, true};
+  checked_call(entrant, *referee_.set(scale_.shape, DataKind::uniform, GuardedEnd::start));
+  measure(entrant, record.speed);
+}
+
+void fail_timed_shape(const KernelFault& fault, const Shape& shape, Record& record) {
+  ShapeRecord& failed = record.on(shape);
+  failed.status = fault.status();
+  failed.message = formatted("in a timed run, {}", fault.what());
+  failed.values_right = false;
+  if (const auto* call = dynamic_cast<const FailedCall*>(&fault))
+    failed.hazards = failed.hazards | call->hazards;
+  record.speed = {};
+  record.contenders.clear();
+  record.host_timing.clear();
+}
+
 bool awaits_timing(const Record& record, const Rubric& rubric) {
-  if (record.contenders.empty() || !rubric.speed) return false;
+  if ((record.contenders.empty() && record.host_timing.empty()) || !rubric.speed) return false;
   return !record.timed() ||
          (!record.speed.measured_again &&
           near_threshold(speed_figures(record.speed, *rubric.speed), *rubric.speed));

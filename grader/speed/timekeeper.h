@@ -24,6 +24,14 @@ class Timekeeper {
   // holds up, the shape fails. `cell` is the submission's.
   void time(const Contender& kernel, const Settings& cell, Record& record);
 
+  // The same for anything else that can be called, after a call to warm it up. Throws a
+  // KernelFault.
+  using Caller = std::function<Call(const Paper&)>;
+  void time_calls(const Caller& caller, Record& record);
+
+  // With the transfers in its times, if the rubric counts them.
+  Settings for_timing(Settings settings) const;
+
  private:
   struct Turns {
     std::vector<CallTime> own;
@@ -33,18 +41,21 @@ class Timekeeper {
 
   // What is timed: a kernel, and the shape that it runs, which padding may have enlarged.
   struct Entrant {
-    Performer& performer;
+    Caller call;
     Shape shape;
-    bool overruns = false;  // which is known, and paid for
+    bool overruns = false;      // which is known, and paid for
+    bool moves_inputs = false;  // within a call, though that may not be in its time
   };
 
-  static CallTime checked_call(const Entrant& entrant, const Launch& launch, const Paper& paper);
+  static Caller calling(Performer& performer, const Launch& launch);
+  static CallTime checked_call(const Entrant& entrant, const Paper& paper);
   double reference_ms(const Paper& paper);
-  Turns take_turns(const Entrant& entrant, const Launch& launch, size_t fewest);
+  Turns take_turns(const Entrant& entrant, size_t fewest);
   double drift_of(const Turns& turns) const;
-  std::vector<LaunchUsed> rank(const Entrant& entrant, Record& record);
-  void measure(const Entrant& entrant, const LaunchUsed& used, SpeedRecord& speed);
+  std::vector<LaunchUsed> rank(Performer& performer, Entrant entrant, Record& record);
+  void measure(const Entrant& entrant, SpeedRecord& speed);
 
+  bool transfers_;
   const SpeedScale& scale_;
   Settings settings_;
   Referee referee_;
@@ -52,6 +63,9 @@ class Timekeeper {
   Launch reference_launch_;
   std::vector<double> clblast_history_;
 };
+
+// For a fault in a timed call.
+void fail_timed_shape(const KernelFault& fault, const Shape& shape, Record& record);
 
 // Whether the record needs Timekeeper::time.
 bool awaits_timing(const Record& record, const Rubric& rubric);

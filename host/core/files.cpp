@@ -64,6 +64,15 @@ void require_writable(const fs::path& path) {
   }
 }
 
+bool can_write_in(const fs::path& folder) {
+  std::error_code ignored;
+  fs::path nearest = fs::absolute(folder, ignored);
+  while (nearest.has_relative_path() && !fs::exists(nearest, ignored))
+    nearest = nearest.parent_path();
+  return !folder.empty() && fs::is_directory(nearest, ignored) &&
+         access(nearest.c_str(), W_OK) == 0;
+}
+
 bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts) {
   for (std::string_view part : parts) {
     while (!part.empty()) {

@@ -19,6 +19,9 @@ std::string read_file(const std::filesystem::path& path, int64_t max_bytes);
 // Throws InputError if write_file could not create `path`: to be asked before long work.
 void require_writable(const std::filesystem::path& path);
 
+// Whether the folder is there to write in, or could be made.
+bool can_write_in(const std::filesystem::path& folder);
+
 // Returns false, with errno set, if some of it could not be written.
 bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts);
 

@@ -16,10 +16,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+class DiskFiles : public SourceFiles {
+ public:
+  std::optional<fs::path> find(const fs::path& path) const override {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) ? std::optional(path) : std::nullopt;
+  }
+
+  fs::path identity(const fs::path& path) const override {
+    std::error_code ignored;
+    return fs::weakly_canonical(path, ignored);
+  }
+
+  std::string bytes(const fs::path& path) const override {
+    return read_file(path, kLargestTextBytes);
+  }
+};
+
 class IncludePaster {
  public:
-  IncludePaster(fs::path folder, int64_t most_bytes)
-      : folder_(std::move(folder)), most_bytes_(most_bytes) {}
+  IncludePaster(const SourceFiles& files, int64_t most_bytes)
+      : files_(files), most_bytes_(most_bytes) {}
 
   Source run(const fs::path& path) {
     paste(path);
@@ -29,9 +46,10 @@ class IncludePaster {
  private:
   void paste(const fs::path& path) {
     constexpr size_t kMostFiles = 200;
-    const std::string text = read_text_file(path, source_.files.empty() ? &source_.bytes : nullptr);
-    std::error_code ignored;
-    const fs::path identity = fs::weakly_canonical(path, ignored);
+    const std::string saved = files_.bytes(path);
+    if (source_.files.empty()) source_.bytes = saved;
+    const std::string text = decode_text_file(saved, path);
+    const fs::path identity = files_.identity(path);
     if (!closed_.insert(identity).second) return;
     if (source_.files.size() == kMostFiles) {
       throw InputError(quote(source_.files.front()) + " has more than 200 includes");
@@ -49,11 +67,8 @@ class IncludePaster {
       const std::string_view word = line[2].text;
       once = once || (directive_of(line) == "pragma" && word == "once");
       if (directive_of(line) != "include" || word.size() < 3 || !word.starts_with('"')) continue;
-      const fs::path header = path.parent_path() / word.substr(1, word.size() - 2);
-      if (fs::is_regular_file(header, ignored) &&
-          lies_within(fs::canonical(header, ignored), folder_)) {
-        includes[1 + std::count(text.data(), word.data(), '\n')] = header;
-      }
+      if (const auto header = files_.find(path.parent_path() / word.substr(1, word.size() - 2)))
+        includes[1 + std::count(text.data(), word.data(), '\n')] = *header;
     }
 
     const size_t file = source_.files.size();
@@ -71,7 +86,7 @@ class IncludePaster {
     if (!once) closed_.erase(identity);
   }
 
-  fs::path folder_;
+  const SourceFiles& files_;
   int64_t most_bytes_;
   int64_t bytes_ = 0;
   Source source_;
@@ -80,10 +95,12 @@ class IncludePaster {
 
 }  // namespace
 
-Source read_kernel_source(const fs::path& path) { return read_kernel_source(path, "/", INT64_MAX); }
+Source read_kernel_source(const fs::path& path) {
+  return read_kernel_source(path, DiskFiles(), INT64_MAX);
+}
 
-Source read_kernel_source(const fs::path& path, const fs::path& folder, int64_t most_bytes) {
-  return IncludePaster(folder, most_bytes).run(path);
+Source read_kernel_source(const fs::path& path, const SourceFiles& files, int64_t most_bytes) {
+  return IncludePaster(files, most_bytes).run(path);
 }
 
 Manifest read_manifest_beside(const fs::path& kernel) {

@@ -7,47 +7,14 @@
 #include "core/error.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "io/csv.h"
 
 namespace sgemm {
 namespace {
 
-struct Record {
-  int64_t line = 1;
-  std::vector<std::string> cells;
-  bool unclosed_quote = false;
-};
-
-// RFC 4180, with any separator. A run of spaces counts as one.
-std::vector<Record> split_records(std::string_view text, char separator) {
-  std::vector<Record> records = {{1, {""}}};
-  int64_t line = 1;
-  for (size_t i = 0; i < text.size(); i++) {
-    const char c = text[i];
-    Record& record = records.back();
-    std::string& cell = record.cells.back();
-    bool& quoted = record.unclosed_quote;
-    if (c == '\n') line++;
-    if (c == '"' && quoted && text.substr(i, 2) == "\"\"") {
-      cell += text[++i];
-    } else if (c == '"' && (quoted || trim(cell).empty())) {
-      quoted = !quoted;
-    } else if (c == '\n' && !quoted) {
-      records.push_back({line, {""}});
-    } else if (c != separator || quoted) {
-      cell += c;
-    } else if (separator != ' ' || !cell.empty()) {
-      record.cells.emplace_back();
-    }
-  }
-  for (Record& record : records) {
-    for (std::string& cell : record.cells) cell = std::string(trim(cell));
-  }
-  return records;
-}
-
 using Columns = std::multimap<std::string, size_t>;
 
-std::optional<Columns> as_header(const Record& record) {
+std::optional<Columns> as_header(const CsvRow& record) {
   Columns columns;
   for (size_t i = 0; i < record.cells.size(); i++) columns.emplace(lowercase(record.cells[i]), i);
   if (!columns.contains("m") || !columns.contains("n") || !columns.contains("k"))
@@ -55,15 +22,7 @@ std::optional<Columns> as_header(const Record& record) {
   return columns;
 }
 
-// Spreadsheets may save 256 as 256.0. But 1.000 and 1,000 could be either 1 or 1000, so they fail.
-std::string_view without_zero_fraction(std::string_view number) {
-  for (const std::string_view fraction : {".0", ".00", ",0", ",00"}) {
-    if (number.ends_with(fraction)) return number.substr(0, number.size() - fraction.size());
-  }
-  return number;
-}
-
-NamedShape read_shape(const Record& record, const Columns& columns,
+NamedShape read_shape(const CsvRow& record, const Columns& columns,
                       const std::vector<std::string>& other_columns) {
   if (record.unclosed_quote) throw InputError("a quotation mark is never closed");
   for (size_t i = columns.size(); i < record.cells.size(); i++) {
@@ -91,7 +50,7 @@ NamedShape read_shape(const Record& record, const Columns& columns,
   return named;
 }
 
-bool is_filler(const Record& record, const Columns& columns) {
+bool is_filler(const CsvRow& record, const Columns& columns) {
   const auto& cells = record.cells;
   const auto filled =
       std::count_if(cells.begin(), cells.end(), [](const auto& c) { return !c.empty(); });
@@ -121,7 +80,7 @@ std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& f
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     std::optional<Columns> columns;
     std::vector<NamedShape> shapes;
-    for (const Record& record : split_records(text, separator)) {
+    for (const CsvRow& record : split_csv(text, separator)) {
       if (!columns) {
         columns = as_header(record);
       } else if (!is_filler(record, *columns)) {

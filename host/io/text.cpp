@@ -13,7 +13,6 @@
 #include "core/strings.h"
 
 namespace sgemm {
-namespace {
 
 std::string guess_encoding(std::string_view bytes) {
   // uchardet knows UTF-16 only by its byte order mark. Without one, ASCII leaves a NUL in each
@@ -28,10 +27,11 @@ std::string guess_encoding(std::string_view bytes) {
   return uchardet_get_charset(detector.get());
 }
 
-std::optional<std::string> to_utf8(std::string bytes, const std::string& encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+std::optional<std::string> recode(std::string bytes, const std::string& encoding,
+                                  const std::string& wanted) {
+  iconv_t converter = iconv_open(wanted.c_str(), encoding.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(4 * bytes.size(), '\0');
+  std::string text(4 * bytes.size() + 4, '\0');
   char* from = bytes.data();
   char* to = text.data();
   size_t unread = bytes.size();
@@ -43,12 +43,10 @@ std::optional<std::string> to_utf8(std::string bytes, const std::string& encodin
   return text;
 }
 
-}  // namespace
-
 std::string decode_text(std::string_view bytes) {
-  auto converted = to_utf8(std::string(bytes), guess_encoding(bytes));
+  auto converted = recode(std::string(bytes), guess_encoding(bytes));
   // Latin-1 takes any bytes and keeps the ASCII, which is all the code: only comments suffer.
-  if (!converted) converted = to_utf8(std::string(bytes), "ISO-8859-1");
+  if (!converted) converted = recode(std::string(bytes), "ISO-8859-1");
   std::string text = converted.value_or(std::string(bytes));
   if (text.starts_with("\uFEFF")) text.erase(0, 3);
 
@@ -68,12 +66,15 @@ std::string decode_text(std::string_view bytes) {
 }
 
 std::string read_text_file(const std::filesystem::path& path, std::string* bytes) {
-  const std::string saved = read_file(path, 4 * kMebibyte);
+  const std::string saved = read_file(path, kLargestTextBytes);
   if (bytes != nullptr) *bytes = saved;
-  std::string text = decode_text(saved);
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(quote(path.string()) + " is not a text file; save it as plain text");
-  }
+  return decode_text_file(saved, path);
+}
+
+std::string decode_text_file(std::string_view bytes, const std::string& name) {
+  std::string text = decode_text(bytes);
+  if (text.find('\0') != std::string::npos)
+    throw InputError(quote(name) + " is not a text file; save it as plain text");
   return text;
 }
 

@@ -16,6 +16,13 @@ std::optional<size_t> next_turn(const std::vector<const Series*>& all, double bu
   return needed ? next : std::nullopt;
 }
 
+std::optional<size_t> next_short_of(const std::vector<const Series*>& all, int64_t samples) {
+  const auto fewest = std::ranges::min_element(all, {}, &Series::size);
+  return fewest != all.end() && (*fewest)->size() < samples
+             ? std::optional<size_t>(fewest - all.begin())
+             : std::nullopt;
+}
+
 Turn plan_turn(double call_ms, bool warm_caches) {
   constexpr double kTurnMs = 40;
   constexpr double kLongCallMs = 100;

@@ -12,6 +12,9 @@ namespace sgemm {
 // meet the same noise. A stable series therefore goes on while another needs to.
 std::optional<size_t> next_turn(const std::vector<const Series*>& all, double budget_seconds);
 
+// The series with the fewest samples, or none when each has `samples`.
+std::optional<size_t> next_short_of(const std::vector<const Series*>& all, int64_t samples);
+
 struct Turn {
   int warm_ups = 0;
   int samples = 1;

@@ -31,6 +31,7 @@ class Series {
   void add_turn(const std::vector<Sample>& samples, double seconds);
 
   bool empty() const { return samples_.empty(); }
+  int64_t size() const { return std::ssize(samples_); }
   double seconds_spent() const { return seconds_; }
 
   // Whether the median is known to within 1%. Samples of one turn share its noise, so this goes by

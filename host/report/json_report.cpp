@@ -103,6 +103,10 @@ std::string devices_json(const std::vector<DeviceInfo>& devices) {
   return json_document({{"devices", rows}});
 }
 
+std::string written_json(const std::string& path, const std::vector<std::string>& files) {
+  return json_document({{"path", path}, {"files", files}});
+}
+
 std::string error_json(const std::string& message, int exit_code) {
   return json_document({{"error", message}, {"exit_code", exit_code}});
 }

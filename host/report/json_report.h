@@ -13,4 +13,7 @@ std::string results_json(const Results& results, bool with_values);
 std::string devices_json(const std::vector<DeviceInfo>& devices);
 std::string error_json(const std::string& message, int exit_code);
 
+// For a command that only writes files, into a folder or an archive.
+std::string written_json(const std::string& path, const std::vector<std::string>& files);
+
 }  // namespace sgemm

@@ -38,6 +38,17 @@ std::string format_table(std::vector<std::vector<std::string>> rows, size_t text
   return table;
 }
 
+std::vector<std::vector<std::string>> without_empty_columns(
+    std::vector<std::vector<std::string>> rows) {
+  for (int64_t column = std::ssize(rows.at(0)) - 1; column >= 0; column--) {
+    if (std::any_of(rows.begin() + 1, rows.end(),
+                    [&](const auto& row) { return !row[column].empty(); }))
+      continue;
+    for (std::vector<std::string>& row : rows) row.erase(row.begin() + column);
+  }
+  return rows;
+}
+
 std::string figure(std::optional<double> value, int digits, std::string_view unit) {
   if (!value) return "-";
   const int whole_digits = *value > 0 ? int(std::floor(std::log10(*value))) + 1 : 1;

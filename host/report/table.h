@@ -11,6 +11,10 @@ namespace sgemm {
 // The first `text_columns` are aligned left and the rest right.
 std::string format_table(std::vector<std::vector<std::string>> rows, size_t text_columns);
 
+// Leaves out those that have only a heading.
+std::vector<std::vector<std::string>> without_empty_columns(
+    std::vector<std::vector<std::string>> rows);
+
 // At least `digits` significant digits, and never an exponent; "-" if there is no value.
 std::string figure(std::optional<double> value, int digits, std::string_view unit = "");
 

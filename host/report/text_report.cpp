@@ -138,6 +138,29 @@ std::string device_title(const DeviceInfo& device) {
                    device.compute_units);
 }
 
+std::string format_matrices(const Inputs& inputs, std::span<const float> c,
+                            const std::string& kernel) {
+  constexpr int64_t kMostShown = 16;
+  std::string text;
+  for (const Matrix matrix : kMatrices) {
+    const std::span<const float> values = matrix == kA ? inputs.a : matrix == kB ? inputs.b : c;
+    if (values.empty()) continue;
+    const int64_t height = inputs.shape.rows(matrix);
+    const int64_t width = inputs.shape.columns(matrix);
+    std::vector<Cells> rows(std::min(height, kMostShown));
+    for (int64_t i = 0; i < std::ssize(rows); i++) {
+      for (int64_t j = 0; j < std::min(width, kMostShown); j++)
+        rows[i].push_back(formatted("{:+.3f}", values[i * width + j]));
+    }
+    text += formatted(
+        "\n{}{}, {}x{}{}:\n{}", name_of(matrix), matrix == kC ? " of " + one_line(kernel) : "",
+        height, width,
+        std::max(height, width) > kMostShown || inputs.shape.batch > 1 ? ", its first corner" : "",
+        format_table(rows, 0));
+  }
+  return text;
+}
+
 std::string format_run(const Results& results, bool with_values) {
   const ShapeResults& shape = results.shapes.at(0);
   std::vector<Cells> rows = {headings(results)};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "report/results.h"
+#include "verify/inputs.h"
 
 namespace sgemm {
 
@@ -11,6 +12,10 @@ namespace sgemm {
 std::string device_title(const DeviceInfo& device);
 
 // One shape's table, with each row's launch, message and notes below it.
+// The top left corners of A, B, and the C of `kernel`, which may be empty.
+std::string format_matrices(const Inputs& inputs, std::span<const float> c,
+                            const std::string& kernel);
+
 // `with_values` adds the first expected and actual values of C.
 std::string format_run(const Results& results, bool with_values);
 

@@ -210,12 +210,15 @@ void Comparison::take_turns(const Operands& operands, const Judge& judge) {
     const Rows rows = rows_where(&Row::ok);
     std::vector<const Series*> series;
     for (Row* row : rows) series.push_back(&row->series());
-    const auto next = next_turn(series, settings_.budget_seconds);
+    const auto next = settings_.calls > 0 ? next_short_of(series, settings_.calls)
+                                          : next_turn(series, settings_.budget_seconds);
     if (!next) return;
 
     Row& row = *rows[*next];
     report_step(row, operands.shape(), "timing");
-    const Turn turn = plan_turn(1e3 * row.expected_seconds().value_or(0), !settings_.flush_caches);
+    Turn turn = plan_turn(1e3 * row.expected_seconds().value_or(0), !settings_.flush_caches);
+    if (settings_.calls > 0)
+      turn.samples = int(std::min<int64_t>(turn.samples, settings_.calls - row.series().size()));
     const HostClock clock;
     const auto reply = row.run_checked(operands, judge, timed_run(settings_, turn));
     if (!reply) continue;

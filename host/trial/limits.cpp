@@ -69,7 +69,8 @@ double build_limit_seconds(const Contender& contender, const Settings& settings)
 double launch_limit_seconds(const Contender& contender, const Settings& settings,
                             const Shape& shape, std::optional<double> expected_seconds) {
   // Libraries compile inside their first call.
-  const double start_up = contender.engine == Engine::file ? 15 : kLibraryBuildSeconds;
+  const double start_up =
+      contender.is_library() || contender.is_yardstick() ? kLibraryBuildSeconds : 15;
   // Caches make a large shape slower for its size than a small one, tenfold at times.
   const double slowest_flops = settings.device.kind == DeviceKind::cpu ? 2e7 : 1e9;
   const double work = expected_seconds ? 50 * *expected_seconds : shape.flops() / slowest_flops;

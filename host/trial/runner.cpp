@@ -36,27 +36,34 @@ Reply Runner::call(const Request& request, double seconds, const std::vector<int
   }
 }
 
-// Returns the device's index in the new worker, since a cell may hide other devices from it.
-int Runner::start() {
-  const std::optional<Cell>& cell = settings_.cell;
-  worker_ = std::make_unique<Worker>(settings_.worker_program, cell ? &*cell : nullptr);
+int start_worker(Worker& worker, const Settings& settings, bool for_probing) {
+  const std::optional<Cell>& cell = settings.cell;
   // A GPU's driver takes a second or two to start, which is no part of the kernel's time.
   const std::vector<DeviceInfo> devices =
-      call(Start{for_probing_, cell ? cell->confinement : Confinement{}}, kHousekeepingSeconds)
+      worker
+          .call(Start{for_probing, cell ? cell->confinement : Confinement{}}, kHousekeepingSeconds)
           .devices;
-  const DeviceInfo& wanted = settings_.device;
+  const DeviceInfo& wanted = settings.device;
   const auto is_wanted = [&](const DeviceInfo& device) { return device.name == wanted.name; };
   if (!cell || (wanted.index < std::ssize(devices) && is_wanted(devices[wanted.index])))
     return wanted.index;
   const auto found = std::find_if(devices.begin(), devices.end(), is_wanted);
   if (found != devices.end()) return found->index;
-  discard();
   throw MachineError("a confined worker does not find the device " + quote(wanted.name));
+}
+
+int Runner::start() {
+  auto worker = std::make_unique<Worker>(settings_.worker_program,
+                                         settings_.cell ? &*settings_.cell : nullptr);
+  const int device = start_worker(*worker, settings_, for_probing_);
+  worker_ = std::move(worker);
+  return device;
 }
 
 const std::vector<Signature>& Runner::build() {
   if (worker_) return signatures_;
-  Build request{.engine = contender_.engine, .optimised = contender_.optimised};
+  Build request{
+      .engine = contender_.engine, .optimised = contender_.optimised, .script = contender_.script};
   if (contender_.engine == Engine::file) {
     request.source = compiled_text(contender_);
   } else {

@@ -9,6 +9,10 @@
 
 namespace sgemm {
 
+// Sends a new worker its first request. Returns the device's index there, since a cell may hide
+// others.
+int start_worker(Worker& worker, const Settings& settings, bool for_probing);
+
 // Runs one contender in a worker, which it starts when needed and replaces after any fault.
 // Every method may throw a KernelFault.
 class Runner {

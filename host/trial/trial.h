@@ -27,10 +27,13 @@ struct Contender {
   Defines defines;
   std::vector<Pair> local_hints;  // see InferenceTask
   bool optimised = true;
+  Script script;  // for Engine::script
 
   bool is_library() const { return engine == Engine::fast || engine == Engine::split; }
   // The baseline and the peers: other people's code, which is there to be compared with.
-  bool is_yardstick() const { return engine != Engine::file && !is_library(); }
+  bool is_yardstick() const {
+    return engine != Engine::file && engine != Engine::script && !is_library();
+  }
 };
 
 // What every contender is tried on. A trial is one Contender on one Workload.
@@ -75,6 +78,7 @@ struct Settings {
   DeviceInfo device;
   std::optional<double> timeout_seconds;  // for each build and each launch
   double budget_seconds = 1.5;            // for timing each row
+  int64_t calls = 0;                      // to time of each row, in place of that
   bool flush_caches = false;
   std::optional<Way> end_to_end;  // the times then take in the transfers
   bool guard_pages = true;        // on a CPU device; without them it gets red zones, as a GPU does

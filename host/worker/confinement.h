@@ -26,6 +26,8 @@ struct Confinement {
   std::vector<std::string> readable;  // beside the system's own files
   std::vector<std::string> hidden;    // even where they lie among those
   ResourceLimits limits;
+  int64_t user = -1;  // that it becomes, if the grader is root
+  int64_t group = -1;
 };
 
 }  // namespace sgemm

@@ -19,9 +19,21 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, device_ms, host_ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Route, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResourceLimits, file_bytes)  // the parent holds it to the rest
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confinement, scratch, sandboxed, uses_gpu, readable, hidden,
-                                   limits)
+                                   limits, user, group)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Start, for_probing, confinement)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, engine, device, source, parameters, optimised)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, target, count, source, first, stride)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptProgram, source, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptArgument, buffer, offset, size, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferUse, buffer, changes, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScriptLaunch, program, entry, arguments, offset, global, local,
+                                   uses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Script, programs, buffer_bytes, launches, result)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CellFile, path, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileHost, units, other_files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenHost, device, shape, traces)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallHost, step, function)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostReport, launches, local, refusal, script)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, engine, device, source, parameters, optimised, script)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, shape, guarded_end, by_columns, in_place, red_zone_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, launch, finite_poison, flush_caches, warm_ups, samples,
                                    end_to_end, way)
@@ -31,7 +43,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, device, way, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Readings, values, flops_per_instruction, full_clock_mhz,
                                    checksum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, status, machine_fault, message, devices, signatures,
-                                   samples, route, transfer_ms, readings)
+                                   samples, route, transfer_ms, readings, host)
 
 namespace {
 

@@ -15,12 +15,13 @@
 #include "measure/series.h"
 #include "probe/instrument.h"
 #include "worker/confinement.h"
+#include "worker/host_requests.h"
 
 // What the parent asks of a worker, and what it answers. Matrices travel in shared memory.
 
 namespace sgemm {
 
-enum class Engine { file, fast, clblast, openblas, cublas, split };
+enum class Engine { file, fast, clblast, openblas, cublas, split, script };
 
 // The end of a matrix that touches an inaccessible page.
 enum class GuardedEnd { start, end };
@@ -39,6 +40,7 @@ struct Build {
   std::string source;     // for Engine::file
   Variables parameters;   // for fast, split and clblast
   bool optimised = true;  // for Engine::file
+  Script script;
 };
 
 // Comes with the descriptors of A, B and C.
@@ -79,7 +81,8 @@ struct RoundTrip {
   int64_t bytes = 0;
 };
 
-using Request = std::variant<Start, Build, Load, Run, Unload, TakeReadings, RoundTrip>;
+using Request = std::variant<Start, Build, Load, Run, Unload, TakeReadings, RoundTrip, CompileHost,
+                             OpenHost, CallHost>;
 
 struct Reply {
   Status status = Status::ok;
@@ -91,6 +94,7 @@ struct Reply {
   Route route;             // of the last call in a Run
   double transfer_ms = 0;  // of A and B in a Load, of C in a Run; 0 where nothing is copied
   Readings readings;
+  HostReport host;
 };
 
 std::string encode(const Request& request);

@@ -12,6 +12,7 @@
 #include "probe/workbench.h"
 #include "worker/backends/backend.h"
 #include "worker/channel.h"
+#include "worker/harness/harness.h"
 #include "worker/linux/process.h"
 #include "worker/linux/sandbox.h"
 
@@ -108,10 +109,23 @@ class Server {
     return {};
   }
 
+  static Reply handle(const CompileHost& request) {
+    compile_host_code(request);
+    return {};
+  }
+
+  Reply handle(const OpenHost& request) {
+    harness_.emplace(request, device_at(request.device), *descriptors_);
+    return {};
+  }
+
+  Reply handle(const CallHost& request) { return {.host = harness_.value().call(request.step)}; }
+
   const std::vector<Descriptor>* descriptors_ = nullptr;
   HostMatrices matrices_;
   std::unique_ptr<Backend> backend_;
   std::optional<Workbench> workbench_;
+  std::optional<Harness> harness_;
 };
 
 }  // namespace
@@ -122,12 +136,14 @@ int serve() {
     throw InputError("`sgemm worker` is started by sgemm itself; see `sgemm --help`");
   }
   become_disposable();
+  const pid_t own_id = getpid();
   Server server;
   FrameReader reader(kWorkerSocket);
   while (reader.read_some()) {
     while (const auto frame = reader.take()) {
       const Reply reply = server.answer(*frame);
-      std::fflush(nullptr);  // a kernel's printf
+      if (getpid() != own_id) _exit(0);  // a child of host code has come this far too
+      std::fflush(nullptr);              // a kernel's printf
       send_frame(kWorkerSocket, FrameKind::message, encode(reply));
     }
   }

@@ -18,8 +18,14 @@ namespace {
 constexpr size_t kLongestOutput = 4096;
 constexpr double kLookMs = 20;  // between looks at what a confined worker uses
 
-const char* activity(const Request& request) {
-  if (std::holds_alternative<Build>(request)) return "the build";
+bool is_build(const Request& request) {
+  return std::holds_alternative<Build>(request) || std::holds_alternative<CompileHost>(request);
+}
+
+std::string activity(const Request& request) {
+  if (const auto* call = std::get_if<CallHost>(&request)) return call->function;
+  if (std::holds_alternative<OpenHost>(request)) return "the start of the host code";
+  if (is_build(request)) return "the build";
   return std::holds_alternative<Run>(request) ? "the launch" : "the driver";
 }
 
@@ -54,17 +60,19 @@ Frame Worker::await_frame(const Request& request, double seconds) {
     if (clock.milliseconds() >= double(looks + 1) * kLookMs) enforce_limits(++looks % 10 == 0);
     const double left_ms =
         std::clamp(1e3 * seconds - clock.milliseconds(), 0.0, cell_ != nullptr ? kLookMs : 1e6);
+    // A child that holds its socket open would hide that.
+    const bool has_died = cell_ != nullptr && process_.has_died();
     if (poll(watched.data(), watched.size(), int(left_ms) + 1) < 0) continue;
     if (watched[1].revents != 0 && !collect_output()) watched[1].fd = -1;
     if (watched[0].revents != 0 && !reader_.read_some()) fail_dead(request);
     if (auto frame = reader_.take()) return std::move(*frame);
+    if (has_died && watched[0].revents == 0) fail_dead(request);
     if (clock.seconds() > seconds) {
       process_.finish();
       throw KernelFault(Status::timeout,
                         formatted("{} did not finish in {}; look for {}, or raise --timeout",
                                   activity(request), format_seconds(seconds),
-                                  std::holds_alternative<Build>(request) ? "a runaway macro"
-                                                                         : "an endless loop"));
+                                  is_build(request) ? "a runaway macro" : "an endless loop"));
     }
   }
 }

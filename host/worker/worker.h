@@ -28,10 +28,14 @@ class Worker {
   // whichever kernel is timed next.
   void pause() const { process_.pause(); }
 
+  // Throws an OverLimit if it is past a limit of its cell. A call looks only while it waits.
+  void enforce_limits(bool with_files);
+
+  bool has_ended() const { return process_.group() == 0; }
+
  private:
   Frame await_frame(const Request& request, double seconds);
   bool collect_output();
-  void enforce_limits(bool with_files);
   [[noreturn]] void fail_dead(const Request& request);
 
   const Cell* cell_;

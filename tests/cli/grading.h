@@ -23,6 +23,10 @@ class Classroom {
     return slurp(fixture("submissions/" + name + ".cl"));
   }
 
+  std::string write(const std::string& name, const std::string& bytes) const {
+    return scratch_.write(name, bytes);
+  }
+
   std::string path(const std::string& name) const { return scratch_.path(name); }
 
   Words command(Words words = {}) const {

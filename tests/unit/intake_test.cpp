@@ -1,6 +1,5 @@
 #include "core/strings.h"
 #include "intake/fingerprint.h"
-#include "intake/reading.h"
 #include "intake/screening.h"
 #include "support/property.h"
 #include "support/scratch.h"
@@ -55,37 +54,4 @@ TEST_CASE("fingerprints ignore names, comments and spacing, and nothing else") {
   for (const auto& [from, to] :
        {std::pair{"32", "16"}, {"row + 8", "col + 8"}, {"get_local_id", "get_global_id"}})
     CHECK(fingerprint(replaced(kernel, from, to)) != fingerprint(kernel));
-}
-
-TEST_CASE("submissions are found as people lay them out") {
-  const Scratch scratch;
-  const std::string code = "kernel void f() {}\n";
-  for (const char* file : {"ann/hw5/Kernel.CL", "ann/hw5/old/kernel.cl", "ann/._kernel.cl",
-                           "bo/helper.cl", "cy.cl", "di/a.cl", "di/b.cl", "__MACOSX/ann/kernel.cl",
-                           ".git/kernel.cl", "out/x.cl", "ed/kernel.cl"}) {
-    scratch.write(std::string("class/") + file, code);
-  }
-  scratch.write("class/bo/main.cl", "#include \"helper.cl\"\n" + code);
-  scratch.write("class/ed/kernel.toml", "locale = 1");
-  scratch.write("class/fay.cl", "#include \"cy.cl\"\n");
-  scratch.write("class/gus/kernel.cl", std::string(300'000, 'x'));
-  std::filesystem::create_directory_symlink("ann", scratch.path("class/hal"));
-  std::string found;
-  for (const Submission& submission :
-       find_submissions(scratch.path("class"), scratch.path("class/out"))) {
-    try {
-      const Handed handed = read_submission(submission, {});
-      found += submission.id + ":" + join(handed.kernel.source.files, "+") +
-               join(handed.notes, "") + "\n";
-    } catch (const KernelFault& fault) {
-      found += submission.id + ":" + std::string(to_string(fault.status())) + "\n";
-    }
-  }
-  CHECK_THAT(found, Has("ann:hw5/Kernel.CL\nbo:main.cl+helper.clOf 2") &&
-                        Has("\ncy:cy.cl\ndi:no_launch\ned:kernel.clThe manifest is left out") &&
-                        Has("kernel.toml:1: locale") &&
-                        Has("\nfay:fay.cl\ngus:refused\nhal:refused\n") && !Has("out:"));
-  CHECK(find_submissions(scratch.path("class/ed"), "out").at(0).id == "ed");
-  CHECK(find_submissions(scratch.path("class/ed/kernel.cl"), "out").at(0).id == "ed");
-  CHECK_THROWS_WITH(find_submissions(scratch.path("nope"), "out"), Has("cannot read"));
 }

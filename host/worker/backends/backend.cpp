@@ -15,6 +15,8 @@ std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& devi
       return make_openblas_backend(device);
     case Engine::cublas:
       return make_cublas_backend(device);
+    case Engine::script:
+      return make_script_backend(device, build.script);
     default:
       return make_file_backend(device, build);
   }

@@ -46,6 +46,7 @@ std::unique_ptr<Backend> make_library_backend(const cl::Device& device, const Va
                                               bool split);
 std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device,
                                               const Variables& parameters);
+std::unique_ptr<Backend> make_script_backend(const cl::Device& device, const Script& script);
 std::unique_ptr<Backend> make_openblas_backend(const cl::Device& device);
 std::unique_ptr<Backend> make_cublas_backend(const cl::Device& device);
 

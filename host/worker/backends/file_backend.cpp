@@ -37,19 +37,6 @@ Signature inspect_kernel(const cl::Kernel& kernel, const cl::Device& device) {
   return signature;
 }
 
-cl::NDRange to_range(const std::vector<int64_t>& sizes) {
-  switch (sizes.size()) {
-    case 0:
-      return cl::NullRange;
-    case 1:
-      return {size_t(sizes[0])};
-    case 2:
-      return {size_t(sizes[0]), size_t(sizes[1])};
-    default:
-      return {size_t(sizes[0]), size_t(sizes[1]), size_t(sizes[2])};
-  }
-}
-
 class FileBackend : public OpenClBackend {
  public:
   FileBackend(const cl::Device& device, const Build& build) : OpenClBackend(device, false) {

@@ -8,15 +8,6 @@
 namespace sgemm {
 namespace {
 
-cl::CommandQueue open_queue(const cl::Device& device) {
-  try {
-    return {cl::Context(device), device, CL_QUEUE_PROFILING_ENABLE};
-  } catch (const cl::Error& error) {
-    throw MachineError(formatted(
-        "cannot use the device: {}; it may be full, or reserved for one process", describe(error)));
-  }
-}
-
 // A kernel that does not build here can only mean a broken compiler, or no room for its files.
 Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device) {
   try {
@@ -28,6 +19,28 @@ Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device
 }
 
 }  // namespace
+
+cl::CommandQueue open_queue(const cl::Device& device) {
+  try {
+    return {cl::Context(device), device, CL_QUEUE_PROFILING_ENABLE};
+  } catch (const cl::Error& error) {
+    throw MachineError(formatted(
+        "cannot use the device: {}; it may be full, or reserved for one process", describe(error)));
+  }
+}
+
+cl::NDRange to_range(const std::vector<int64_t>& sizes) {
+  switch (sizes.size()) {
+    case 0:
+      return cl::NullRange;
+    case 1:
+      return {size_t(sizes[0])};
+    case 2:
+      return {size_t(sizes[0]), size_t(sizes[1])};
+    default:
+      return {size_t(sizes[0]), size_t(sizes[1]), size_t(sizes[2])};
+  }
+}
 
 OpenClBackend::OpenClBackend(const cl::Device& device, bool takes_batches)
     : device_(inspect_device(device)),

@@ -8,6 +8,11 @@
 
 namespace sgemm {
 
+// With profiling, in a context of its own. Throws MachineError.
+cl::CommandQueue open_queue(const cl::Device& device);
+
+cl::NDRange to_range(const std::vector<int64_t>& sizes);
+
 // The buffers and timing that all OpenCL rows share, so that all are measured alike.
 class OpenClBackend : public Backend {
  public:

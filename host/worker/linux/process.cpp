@@ -108,6 +108,12 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& program, const Cell* c
 
 WorkerProcess::~WorkerProcess() { finish(); }
 
+bool WorkerProcess::has_died() const {
+  siginfo_t news{};
+  return id_ != 0 && waitid(P_PID, id_, &news, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         news.si_pid != 0;
+}
+
 void WorkerProcess::pause() const {
   if (id_ != 0) kill(-id_, SIGSTOP);
 }

@@ -28,6 +28,7 @@ class WorkerProcess {
   // Its standard output and standard error. Reading never blocks.
   int output() const { return output_.get(); }
 
+  bool has_died() const;
   void pause() const;
   void resume() const;
 

@@ -1,5 +1,6 @@
 #include "worker/linux/sandbox.h"
 
+#include <grp.h>
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include "core/error.h"
 #include "core/files.h"
@@ -33,6 +35,13 @@ void drop_capabilities() {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
   must(syscall(SYS_capset, &header, none.data()) == 0, "drop its capabilities");
+}
+
+void become_user(const Confinement& confinement) {
+  must(setgroups(0, nullptr) == 0 && setgid(gid_t(confinement.group)) == 0 &&
+           setuid(uid_t(confinement.user)) == 0,
+       "change its user");
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // which that has cleared
 }
 
 bool steers_drivers(std::string_view entry) {
@@ -65,7 +74,8 @@ std::vector<std::string> confined_environment(const Confinement& confinement) {
     const bool replaced = std::any_of(entries.begin(), entries.end(), [&](const std::string& ours) {
       return ours.starts_with(name);
     });
-    if (!replaced && (!confinement.sandboxed || steers_drivers(entry))) entries.emplace_back(entry);
+    if (!replaced && ((!confinement.sandboxed && confinement.user < 0) || steers_drivers(entry)))
+      entries.emplace_back(entry);
   }
   return entries;
 }
@@ -75,11 +85,16 @@ void confine_this_process(const Confinement& confinement) {
   must(chdir(confinement.scratch.c_str()) == 0, "enter its scratch folder");
   lower_limit(RLIMIT_FSIZE, confinement.limits.file_bytes);
   lower_limit(RLIMIT_NOFILE, kOpenFiles);
-  if (!confinement.sandboxed) return;
+  if (!confinement.sandboxed && confinement.user < 0) return;
   must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "give up new privileges");
-  restrict_files(confinement);
+  if (confinement.sandboxed) restrict_files(confinement);
+  if (confinement.user >= 0) become_user(confinement);
   drop_capabilities();
-  restrict_system_calls(confinement.uses_gpu);
+  try {
+    restrict_system_calls(confinement.uses_gpu);
+  } catch (const MachineError&) {
+    if (confinement.sandboxed) throw;
+  }
 }
 
 }  // namespace sgemm

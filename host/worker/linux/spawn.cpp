@@ -8,6 +8,9 @@
 
 #include "core/descriptor.h"
 #include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
 
 namespace sgemm {
 namespace {
@@ -36,7 +39,7 @@ pid_t spawn(Invocation invocation) {
   posix_spawn_file_actions_addclosefrom_np(&actions, count);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, invocation.leads_group ? POSIX_SPAWN_SETPGROUP : 0);
   const std::vector<char*> environment = pointers_to(invocation.environment);
   pid_t id = 0;
   const int failure = posix_spawn(&id, invocation.program.c_str(), &actions, &attributes,
@@ -45,8 +48,16 @@ pid_t spawn(Invocation invocation) {
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (failure != 0)
-    throw MachineError("cannot start a worker: " + std::generic_category().message(failure));
+    throw MachineError(formatted("cannot start {}: {}", invocation.words[0],
+                                 std::generic_category().message(failure)));
   return id;
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  for (const std::filesystem::path folder : split(environment_variable("PATH"), ':')) {
+    if (folder.is_absolute() && access((folder / name).c_str(), X_OK) == 0) return folder / name;
+  }
+  return {};
 }
 
 int reap(pid_t id) {

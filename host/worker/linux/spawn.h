@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -13,10 +14,14 @@ struct Invocation {
   std::vector<std::string> environment;  // NAME=VALUE; none means this process's
   // What its descriptors 0, 1, 2 ... are, with -1 for /dev/null. It inherits no other.
   std::vector<int> descriptors;
+  bool leads_group = true;  // a process group of its own
 };
 
-// In a process group of its own. Throws MachineError.
+// Throws MachineError.
 pid_t spawn(Invocation invocation);
+
+// The first on PATH, or an empty path.
+std::filesystem::path find_program(const std::string& name);
 
 // Waits for a child to end, and returns waitpid's status.
 int reap(pid_t id);

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <memory>
 #include <system_error>
 
@@ -88,7 +89,13 @@ void allow_process_calls(const CallFilter& filter) {
   constexpr uint64_t kEscapes = CLONE_PARENT | CLONE_NEWCGROUP | CLONE_NEWIPC | CLONE_NEWNET |
                                 CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWUSER | CLONE_NEWUTS;
   filter.add("clone", {argument_is(0, 0, kEscapes)});
-  for (const char* name : {"kill", "tgkill"}) filter.add(name, {argument_is(0, getpid())});
+  // With SIGCONT a child could keep it running between requests, and SIGKILL or SIGTERM would pass
+  // for the machine's.
+  for (int number = 0; number <= SIGRTMAX; number++) {
+    if (number == SIGCONT || number == SIGKILL || number == SIGTERM) continue;
+    filter.add("kill", {argument_is(0, getpid()), argument_is(1, number)});
+    filter.add("tgkill", {argument_is(0, getpid()), argument_is(2, number)});
+  }
   for (const char* name : {"prlimit64", "sched_setaffinity"}) filter.add(name, {argument_is(0, 0)});
   for (const int option : {PR_SET_NAME, PR_GET_NAME, PR_CAPBSET_READ})
     filter.add("prctl", {argument_is(0, option)});

@@ -45,16 +45,16 @@ GroupUsage usage_of(pid_t group) {
 
 void require_modest_processes(pid_t group, const ResourceLimits& limits) {
   const GroupUsage usage = usage_of(group);
+  const int64_t most_threads = 256 + 4 * get_nprocs();
+  if (usage.processes > limits.processes || usage.threads > most_threads) {
+    throw OverLimit(formatted("it started more than the {} processes or {} threads allowed",
+                              limits.processes, most_threads));
+  }
   if (usage.bytes > limits.memory_bytes) {
     throw OverLimit(formatted(
         "it took more than the {} of memory allowed; look for a runaway macro, or a huge array or "
         "unrolled loop",
         format_bytes(double(limits.memory_bytes))));
-  }
-  const int64_t most_threads = 256 + 4 * get_nprocs();
-  if (usage.processes > limits.processes || usage.threads > most_threads) {
-    throw OverLimit(formatted("it started more than the {} processes or {} threads allowed",
-                              limits.processes, most_threads));
   }
 }
 

@@ -1,0 +1,53 @@
+#include "class_options.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "kit/kit.h"
+#include "report/json_report.h"
+#include "report/terminal_progress.h"
+#include "rubric/rubric_file.h"
+
+namespace sgemm {
+
+int autograder_command(const Words& words) {
+  const Arguments arguments(
+      "autograder --rubric FILE [options]\n\nMakes a zip to upload to Gradescope, with this "
+      "program and the rubric in it.",
+      {{"", "rubric", "FILE", "A TOML rubric, or course"},
+       {"", "out", "FILE.zip", "The zip to write (default: autograder.zip)"},
+       visibility_option()},
+      words);
+  if (arguments.shows_help()) return kExitDone;
+  if (arguments.positional().size() + arguments.all("rubric").size() != 1)
+    throw InputError("give one rubric, as in: sgemm autograder --rubric HW5/rubric.toml");
+  const std::string rubric_file =
+      arguments.has("rubric") ? arguments.all("rubric")[0] : arguments.positional()[0];
+  const std::string path = arguments.get("out").value_or("autograder.zip");
+  if (!lowercase(path).ends_with(".zip"))
+    throw InputError("--out must end in .zip, and is " + quote(path));
+  require_writable(path);
+  const std::vector<grader::Packed> files =
+      grader::autograder_files(rubric_file, read_visibility(arguments));
+
+  const grader::Rubric rubric = grader::read_rubric(rubric_file);
+  if (rubric.speed && !rubric.speed->reference && !rubric.speed->thresholds().empty())
+    TerminalProgress().announce(
+        "warning: the rubric's speeds are in GFLOP/s, and Gradescope's machines are CPUs that "
+        "differ; give it a reference");
+  constexpr double kMostFlopsOnCpu = 1e10;
+  if (std::ranges::any_of(rubric.all_shapes(),
+                          [](const Shape& shape) { return shape.flops() > kMostFlopsOnCpu; }))
+    TerminalProgress().announce(
+        "warning: the rubric's shapes are sized for a GPU, and may run past Gradescope's time "
+        "limit");
+
+  write_file(path, {grader::make_zip(files)});
+  std::vector<std::string> names;
+  std::ranges::transform(files, std::back_inserter(names), &grader::Packed::path);
+  print(arguments.has("json")
+            ? written_json(path, names)
+            : formatted("Wrote {}. Upload it under Configure Autograder.\n", one_line(path)));
+  return kExitDone;
+}
+
+}  // namespace sgemm

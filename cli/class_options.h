@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "arguments.h"
+#include "roster/enrolment.h"
+#include "roster/gradebook.h"
+#include "rubric/rubric.h"
+#include "trial/progress.h"
+
+// The options that say who is in a class, and where the grades go.
+namespace sgemm {
+
+std::vector<Option> class_options();
+Option visibility_option();
+std::string read_visibility(const Arguments& arguments);
+
+// The teacher's lists, and the download matched with them. The constructor throws InputError.
+class ClassFiles {
+ public:
+  // `out` may be empty.
+  ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
+             const std::filesystem::path& out);
+  ClassFiles(const ClassFiles&) = delete;
+  ClassFiles& operator=(const ClassFiles&) = delete;
+
+  grader::Enrolment enrolment;
+  std::optional<grader::Gradebook> gradebook;
+
+  // So that a later run with the same --out reads the file of --overrides too.
+  void remember_overrides() const;
+
+ private:
+  std::vector<grader::Override> read_all_overrides(const Arguments& arguments);
+
+  std::filesystem::path out_;
+  std::filesystem::path named_overrides_;
+  std::optional<grader::Roster> roster_;
+  std::optional<grader::Roster> gradebook_list_;
+};
+
+}  // namespace sgemm

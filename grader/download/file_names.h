@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What the name of a file or a folder says of it.
+namespace sgemm::grader {
+
+// A path's last part, taken apart: "Kernel (2).CL" is copy 2 of the stem "kernel" with the ending
+// "cl".
+struct FileName {
+  explicit FileName(std::string_view path);
+
+  std::string stem;
+  std::string ending;
+  int64_t copy = 0;
+
+  bool is_kernel() const { return ending == "cl"; }
+  bool is_usual_kernel() const { return is_kernel() && stem == "kernel"; }
+  bool is_host_code() const;
+  // Anything that a build could need.
+  bool is_source() const;
+  bool is_archive() const;
+};
+
+// What version control, editors and desktops leave behind, or lies in a folder that is.
+bool is_litter(std::string_view path);
+
+// Whether a folder on the path has a name such as "old" or "backup".
+bool lies_aside(std::string_view path);
+
+enum class Platform { none, canvas, moodle };
+
+// Whose an entry at the top of a class is.
+struct Label {
+  std::string name;
+  Platform platform = Platform::none;
+  std::string number;  // the platform's, for the student
+  bool late = false;
+  int64_t upload = 0;  // higher is later
+  std::string file;    // what the student had named it
+};
+
+// By a platform's rule for its downloads, if the name follows that.
+std::optional<Label> platform_label(Platform platform, const std::string& name);
+
+// For a name that a person chose: "ann (2).zip" and "ann_LATE" are ann's.
+Label plain_label(const std::string& name, bool is_folder);
+
+}  // namespace sgemm::grader

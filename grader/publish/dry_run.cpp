@@ -1,0 +1,66 @@
+// Who is matched with what, before anything runs.
+#include "core/format.h"
+#include "core/strings.h"
+#include "publish/grade_json.h"
+#include "publish/reports.h"
+#include "publish/wording.h"
+#include "report/table.h"
+
+namespace sgemm::grader {
+namespace {
+
+std::string origin_text(const Grade& grade) {
+  if (grade.origins.empty()) return "-";
+  return headline(grade.origins[0], 48) +
+         (grade.origins.size() > 1 ? formatted(" +{}", grade.origins.size() - 1) : "");
+}
+
+}  // namespace
+
+std::string dry_run_text(const Grades& grades) {
+  std::vector<std::vector<std::string>> rows = {
+      {"id", "name", "from", "matched by", "kernel", "host code", "late"}};
+  std::string remarks;
+  int ready = 0;
+  for (const Grade& grade : grades.submissions) {
+    const Receipt& receipt = grade.receipt;
+    rows.push_back({grade.id, grade.name == grade.id ? "" : grade.name, origin_text(grade),
+                    grade.matched_by,
+                    receipt.file.empty() ? std::string(to_string(grade.mark.status)) : receipt.file,
+                    receipt.host_file, receipt.late ? "late" : ""});
+    ready += grade.mark.status == Status::ok ? 1 : 0;
+    if (!grade.origins.empty() && grade.mark.review.empty())
+      remarks += remark(grade.id, grade.mark.message);
+    if (grade.mark.review.empty()) remarks += remark(grade.id, join(receipt.notes, " "));
+    if (grade.override) remarks += remark(grade.id, "overridden: " + grade.override->reason);
+  }
+  std::string text =
+      formatted("{}\n{}{}{}{}", format_table(without_empty_columns(rows), rows[0].size()), remarks,
+                remarks.empty() ? "" : "\n", review_text(grades), strays_text(grades));
+  if (grades.gradebook)
+    text += formatted("The grades would go into the column {}.\n", quote(grades.gradebook->column));
+  return text + formatted("{} of {} have something to grade. Nothing was run or written.\n", ready,
+                          grades.submissions.size());
+}
+
+std::string dry_run_json(const Grades& grades) {
+  ReportJson submissions = ReportJson::array();
+  for (const Grade& grade : grades.submissions) {
+    ReportJson& entry = submissions.emplace_back(ReportJson{
+        {"id", grade.id},
+        {"status",
+         grade.mark.status == Status::ok ? ReportJson() : ReportJson(to_string(grade.mark.status))},
+        {"message", grade.mark.message},
+        {"notes", grade.receipt.notes},
+        {"review", grade.mark.review}});
+    entry.update(intake_json(grade));
+  }
+  return json_document(
+      {{"dry_run", true},
+       {"unmatched", strays_json(grades)},
+       {"gradebook",
+        grades.gradebook ? ReportJson{{"column", grades.gradebook->column}} : ReportJson()},
+       {"submissions", submissions}});
+}
+
+}  // namespace sgemm::grader

@@ -1,0 +1,84 @@
+#include "core/format.h"
+#include "core/strings.h"
+#include "publish/reports.h"
+#include "publish/wording.h"
+#include "report/json_document.h"
+#include "report/table.h"
+
+namespace sgemm::grader {
+namespace {
+
+ReportJson gradescope_test(const std::string& name, double score, double most, bool passed,
+                           const std::string& output) {
+  return {{"name", name},
+          {"score", to_hundredths(score)},
+          {"max_score", to_hundredths(most)},
+          {"status", passed ? "passed" : "failed"},
+          {"output", printable(output)}};
+}
+
+ReportJson gradescope_tests(const Grade& grade, const Rubric& rubric,
+                            const std::string& visibility) {
+  ReportJson tests = ReportJson::array();
+  const bool counts = grade.mark.score && !grade.record.shapes.empty();
+  const std::string not_run = grade.mark.score ? "Not run: see above." : "No score yet.";
+  for (size_t i = 0; rubric.correctness && i < rubric.correctness->shapes.size(); i++) {
+    tests.push_back(gradescope_test(
+        "Right on " + to_string(rubric.correctness->shapes[i]),
+        counts ? grade.mark.shape_points[i] : 0, rubric.correctness->points_of(i),
+        counts && grade.record.shapes[i].status == Status::ok && !grade.record.hazards.any(),
+        counts ? grade.record.shapes[i].message : not_run));
+  }
+  if (rubric.speed) {
+    const auto& figures = grade.mark.figures;
+    const std::string output =
+        !counts ? not_run
+        : !figures
+            ? "Only a right result is timed. " + grade.record.on(rubric.speed->shape).message
+            : formatted("{} GFLOP/s, {} the speed of CLBlast{}. The scale: {}.",
+                        figure(figures->gflops, 3), figure(figures->vs_clblast, 3, "x"),
+                        figures->vs_reference
+                            ? formatted(" and {} that of {}", figure(figures->vs_reference, 3, "x"),
+                                        rubric.speed->reference->name)
+                            : "",
+                        scale_text(*rubric.speed));
+    tests.push_back(gradescope_test("Speed on " + to_string(rubric.speed->shape),
+                                    counts ? grade.mark.speed : 0, rubric.speed->points,
+                                    counts && grade.mark.speed > 0, output));
+  }
+  for (size_t i = 0; i < tests.size(); i++) {
+    tests[i]["number"] = std::to_string(i + 1);
+    tests[i]["visibility"] = visibility;
+  }
+  return tests;
+}
+
+}  // namespace
+
+std::string gradescope_results(const Grades& grades, const std::string& visibility) {
+  const Grade& grade = grades.submissions.at(0);
+  std::string output = join(verdict_lines(grade, grades.rubric), "\n") + "\n" + details_text(grade);
+  for (const std::string& reason : grade.mark.review)
+    output += remark("for your instructor to look at", reason);
+  for (const std::string& gap : grades.unchecked) output += remark("not checked", gap);
+  output += formatted("Graded {}.", one_line(conditions_text(grades)));
+  ReportJson leaderboard = ReportJson::array();
+  if (grade.mark.score && grade.mark.figures) {
+    // Machines differ from run to run, which the ratio cancels.
+    leaderboard.push_back(
+        {{"name", "vs CLBlast"}, {"value", grade.mark.figures->vs_clblast}, {"order", "desc"}});
+    leaderboard.push_back(
+        {{"name", "GFLOP/s"}, {"value", grade.mark.figures->gflops}, {"order", "desc"}});
+  }
+  return json_document({{"score", grade.mark.score.value_or(0)},
+                        {"output", output},
+                        {"output_format", "text"},
+                        {"test_output_format", "text"},
+                        {"test_name_format", "text"},
+                        {"visibility", visibility},
+                        {"stdout_visibility", "hidden"},
+                        {"tests", gradescope_tests(grade, grades.rubric, visibility)},
+                        {"leaderboard", leaderboard}});
+}
+
+}  // namespace sgemm::grader

@@ -1,0 +1,129 @@
+#include "worker/harness/tracer.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <set>
+
+#include "core/arithmetic.h"
+#include "core/status.h"
+
+namespace sgemm {
+namespace {
+
+// All are ordinary floats, which any copy keeps. Products of the inputs' tags overflow, so a
+// warm-up launch on them leaves nothing that looks like a tag.
+constexpr uint32_t kFirstBufferTag = 0x1000'0000;
+constexpr uint32_t kFirstInputTag = 0x6000'0000;
+constexpr uint32_t kEndOfTags = 0x7F80'0000;
+constexpr int64_t kMostStretches = 300'000;
+constexpr size_t kMostLaunches = 4096;
+constexpr int64_t kNoSource = -2;
+
+bool extends(Stretch& stretch, const Stretch& word) {
+  if (word.source != stretch.source || word.target != stretch.target + stretch.count) return false;
+  if (stretch.count == 1 && word.source != kConstantSource)
+    stretch.stride = word.first - stretch.first;
+  if (word.first != stretch.first + stretch.count * stretch.stride) return false;
+  stretch.count++;
+  return true;
+}
+
+}  // namespace
+
+Tracer::Tracer(std::span<float> a, std::span<float> b) : next_tag_(kFirstBufferTag) {
+  uint32_t next = kFirstInputTag;
+  for (const std::span<float> input : {a, b}) tag(input, next, kEndOfTags);
+}
+
+// Returns the new source's number.
+int64_t Tracer::tag(std::span<float> words, uint32_t& next, uint32_t end) {
+  const int64_t source = std::ssize(tags_);
+  overflowed_ |= words.size() >= end - next;
+  if (overflowed_) return source;
+  tags_[next] = {next, std::ssize(words), source};
+  for (float& word : words) word = std::bit_cast<float>(next++);
+  next++;
+  return source;
+}
+
+Stretch Tracer::origin_of(float word, int64_t target) const {
+  const auto bits = std::bit_cast<uint32_t>(word);
+  if (const auto after = tags_.upper_bound(bits); after != tags_.begin()) {
+    const Tags& tags = std::prev(after)->second;
+    if (bits - tags.first < tags.count) return {target, 1, tags.source, bits - tags.first};
+  }
+  return {target, 1, kConstantSource, bits};
+}
+
+std::vector<Stretch> Tracer::stretches_of(std::span<const float> words, int64_t unchanged_source) {
+  std::vector<Stretch> stretches;
+  for (int64_t i = 0; i < std::ssize(words) && !overflowed_; i++) {
+    const Stretch word = origin_of(words[i], i);
+    if (word.source == unchanged_source && word.first == i) continue;
+    if (!stretches.empty() && extends(stretches.back(), word)) continue;
+    stretches.push_back(word);
+    overflowed_ = ++stretches_ > kMostStretches;
+  }
+  return stretches;
+}
+
+void Tracer::add_buffer(cl_mem buffer) {
+  const cl::Buffer& kept = buffers_.emplace_back(buffer, true);
+  const auto size = int64_t(kept.getInfo<CL_MEM_SIZE>());
+  const auto whole = handles_.find(kept.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>()());
+  const bool is_part = whole != handles_.end();
+  handles_[buffer] =
+      is_part ? ScriptArgument{whole->second.buffer, int64_t(kept.getInfo<CL_MEM_OFFSET>()), size}
+              : ScriptArgument{std::ssize(buffers_) - 1};
+  script_.buffer_bytes.push_back(0);  // until a launch uses it
+  last_sources_.push_back(kNoSource);
+}
+
+void Tracer::set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  cl_mem handle = nullptr;
+  if (value != nullptr && size == sizeof(cl_mem)) std::memcpy(&handle, value, size);
+  const auto known = handles_.find(handle);
+  arguments_[kernel][index] =
+      known != handles_.end() ? known->second
+      : value == nullptr      ? ScriptArgument{.size = int64_t(size)}
+                              : ScriptArgument{.value = {static_cast<const char*>(value), size}};
+}
+
+BufferUse Tracer::use(const cl::CommandQueue& queue, int64_t buffer) {
+  script_.buffer_bytes[buffer] = int64_t(buffers_[buffer].getInfo<CL_MEM_SIZE>());
+  std::vector<float> words(script_.buffer_bytes[buffer] / kFloatBytes);
+  queue.enqueueReadBuffer(buffers_[buffer], CL_TRUE, 0, words.size() * kFloatBytes, words.data());
+  BufferUse result{buffer, stretches_of(words, last_sources_[buffer])};
+  result.source = last_sources_[buffer] = tag(words, next_tag_, kFirstInputTag);
+  queue.enqueueWriteBuffer(buffers_[buffer], CL_TRUE, 0, words.size() * kFloatBytes, words.data());
+  return result;
+}
+
+void Tracer::record(const cl::CommandQueue& queue, const cl::Kernel& kernel, ScriptLaunch launch) {
+  overflowed_ |= script_.launches.size() == kMostLaunches;
+  if (overflowed_) return;
+  for (const cl::CommandQueue& other : queues_) other.finish();
+  const cl::Program program = kernel.getInfo<CL_KERNEL_PROGRAM>();
+  const ScriptProgram text{program.getInfo<CL_PROGRAM_SOURCE>(), options_[program()]};
+  launch.program = std::ranges::find(script_.programs, text) - script_.programs.begin();
+  if (launch.program == std::ssize(script_.programs)) script_.programs.push_back(text);
+  launch.entry = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  std::set<int64_t> buffers;
+  for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); i++)
+    buffers.insert(launch.arguments.emplace_back(arguments_[kernel()][i]).buffer);
+  buffers.erase(-1);
+  for (const int64_t buffer : buffers) launch.uses.push_back(use(queue, buffer));
+  script_.launches.push_back(std::move(launch));
+}
+
+Script Tracer::finish(std::span<const float> c) {
+  script_.result = stretches_of(c, kNoSource);
+  if (overflowed_)
+    throw KernelFault(
+        Status::refused,
+        "it makes too many launches, or moves data in too many pieces, to be followed");
+  return script_;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,150 @@
+// From a platform's download to its gradebook.
+#include "cli/grading.h"
+#include "core/strings.h"
+#include "support/archives.h"
+
+using nlohmann::json;
+using sgemm::replaced;
+
+namespace {
+
+const std::string kClassRubric =
+    "title = 'HW5'\n[correctness]\nshapes = [[64, 96, 32], [37, 21, 45]]\n[penalties]\nlate = "
+    "0.5\n[limits]\noclgrind_seconds = 0\n";
+
+std::string scores_of(const Finished& finished) {
+  INFO(finished.err);
+  REQUIRE(finished.code == 0);
+  std::string text;
+  const json document = json::parse(finished.out);
+  for (const json& grade : document["submissions"])
+    text += grade["id"].get<std::string>() + " " + grade["status"].get<std::string>() + " " +
+            grade["score"].dump() + "; ";
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a class gets the same grades from a folder, a Canvas zip and a Moodle zip") {
+  const Classroom room(kClassRubric);
+  const std::string right = Classroom::sample("one-per-item");
+  const std::string partial = Classroom::sample("multiples-only");
+  const std::string broken = Classroom::sample("syntax-error");
+  const std::string homework =
+      packed({{"hw5/src/Kernel.CL", partial}, {"__MACOSX/hw5/src/._Kernel.CL", "litter"}});
+  room.hand_in("jnunez", right);
+  room.hand_in("2021-10002_김민수", partial, "hw5/kernel.cl");
+  room.hand_in("alee", broken);
+  room.hand_in("visitor", right);
+  room.write("canvas.zip", packed({{"núñezjosé_101_9001_kernel.cl", broken},
+                                   {"núñezjosé_101_9005_kernel-1.cl", right},
+                                   {"김민수_102_9002_hw5.zip", homework},
+                                   {"leeann_LATE_103_9003_kernel.cl", broken},
+                                   {"visitor_105_9004_kernel.cl", right}}));
+  room.write("moodle.zip",
+             packed({{"Jose\u0301 Nu\u0301n\u0303ez_71_assignsubmission_file/kernel (2).cl", right},
+                     {"김민수_72_assignsubmission_file/all.tar.gz",
+                      packed({{"hw5.zip", homework}}, "tar.gz")},
+                     {"Ann Lee_73_assignsubmission_file/kernel.cl", broken},
+                     {"A Visitor_75_assignsubmission_file/kernel.cl", right}}));
+  const std::string roster =
+      room.write("roster.csv",
+                 "Login;Name\r\njnunez;José Núñez\r\nmkim;김민수\r\nalee;Ann Lee\r\nbng;Bo Ng\r\n");
+  const std::string canvas =
+      "Student,ID,SIS User ID,SIS Login ID,Section,HW4 (70),HW5 (71)\n    Points "
+      "Possible,,,,,10.00,60.00\n"
+      "\"Núñez, José\",101,,jnunez,A,9.00,{1}\n김민수,102,,mkim,A,,{2}\n\"Lee, "
+      "Ann\",103,,alee,A,,{3}\n\"Ng, Bo\",104,,bng,A,,{3}\n";
+  const std::string moodle =
+      "\uFEFFIdentifier,\"Full name\",Status,Grade,\"Maximum Grade\",\"Last modified "
+      "(grade)\"\n\"Participant 71\",\"José Núñez\",,{1},60.00,-\n"
+      "\"Participant 72\",김민수,,{2},60.00,-\n\"Participant 73\",\"Ann "
+      "Lee\",,{3},60.00,-\n\"Participant 74\",\"Bo Ng\",,{3},60.00,-\n";
+  const auto with = [](const std::string& table, const char* first, const char* second,
+                       const char* rest) {
+    return replaced(replaced(replaced(table, "{1}", first), "{2}", second), "{3}", rest);
+  };
+
+  for (const auto& [download, table] :
+       {std::pair{"class", canvas}, {"canvas.zip", canvas}, {"moodle.zip", moodle}}) {
+    INFO(download);
+    std::filesystem::remove_all(room.path("out"));
+    Classroom::Words words = room.command(
+        {"--roster", roster, "--gradebook", room.write("export.csv", with(table, "", "", ""))});
+    words[1] = room.path(download);
+    const Finished finished = sgemm_with(words);
+    CHECK(scores_of(finished) ==
+          "alee build_error 0.0; bng missing 0.0; jnunez ok 60.0; mkim partial 30.0; ");
+    CHECK_THAT(json::parse(finished.out)["unmatched"].dump(),
+               Has("isitor") && Has("matches nobody"));
+    CHECK(slurp(room.path("out/gradebook.csv")) == with(table, "60", "30", "0"));
+    CHECK_THAT(slurp(room.path("out/index.html")), Has("isitor") && Has("José Núñez"));
+  }
+}
+
+TEST_CASE("a dry run needs no device, and overrides outlast regrading") {
+  const Classroom room(kClassRubric);
+  room.hand_in("ann_LATE", Classroom::sample("one-per-item"));
+  room.hand_in("bo", "", "report.pdf");
+  const Finished dry =
+      sgemm_with({"grade", room.path("class"), "--dry-run"}, {"OCL_ICD_VENDORS=/nonexistent"});
+  CHECK_THAT(dry.out + dry.err, Has("ann  ann_LATE  kernel.cl  late\nbo   bo        missing\n") &&
+                                    Has("1 of 2 have something"));
+
+  const std::string overrides =
+      room.write("mine.csv", "id;score;reason\nbo;12,5;=Sent by <b>mail\n");
+  CHECK(scores_of(sgemm_with(room.command({"--overrides", overrides}))) ==
+        "ann ok 30.0; bo missing 12.5; ");
+  room.write("out/overrides.csv", "id,adjust,reason\nann,30,Extension\n");
+  CHECK(scores_of(sgemm_with(room.command({"--again", "ann"}))) ==
+        "ann ok 60.0; bo missing 12.5; ");
+  CHECK_THAT(slurp(room.path("out/feedback/bo.html")),
+             Has("set the score to 12.5: =Sent by &lt;b&gt;mail"));
+  CHECK_THAT(slurp(room.path("out/grades.csv")), Has(",'=Sent by <b>mail\n"));
+  std::filesystem::remove(overrides);
+  CHECK_THAT(sgemm_with(room.command()).err, Has("mine.csv', which cannot be found"));
+}
+
+TEST_CASE("the starter checks itself, and the autograder's own scripts give valid results") {
+  const Scratch scratch;
+  REQUIRE(sgemm_with({"init", scratch.path("HW5"), "--host"}).code == 0);
+  CHECK_THAT(sgemm_with({"init", scratch.path("HW5")}).err, Has("is there already"));
+  const std::string path = "PATH=" + std::filesystem::path(sgemm_program()).parent_path().string() +
+                           ":" + std::getenv("PATH");
+  const Finished check = Command({"--device", "cpu"}, {path}, scratch.path("HW5/check.sh")).wait();
+  CHECK_THAT(check.out + check.err, Has("wrong") && Has("C[0][0] is 0 and should be"));
+
+  scratch.write("HW5/ours.cl", Classroom::sample("one-per-item"));
+  scratch.write("HW5/rubric.toml",
+                "host = true\n[correctness]\nshapes = [[37, 21, 45]]\n[speed]\nshape = [100, 90, "
+                "80]\nreference = 'ours.cl'\nfull = 1e-6\n[limits]\noclgrind_seconds = 0");
+  REQUIRE(sgemm_with({"autograder", "--rubric", scratch.path("HW5/rubric.toml"), "--out",
+                      scratch.path("a.zip"), "--visibility", "after_published"})
+              .code == 0);
+  scratch.write("autograder/submission/hw/matmul.c", slurp(scratch.path("HW5/matmul.c")));
+  scratch.write(
+      "autograder/submission/hw/kernel.cl",
+      replaced(slurp(scratch.path("HW5/kernel.cl")), "// Your work",
+               "for (int k = 0; k < K; k++) sum += A[row * K + k] * B[k * N + column]; //"));
+  std::filesystem::remove_all(scratch.path("HW5"));
+  const std::string steps =
+      "cd \"$0\" && unzip -q a.zip -d autograder/source && cd autograder && source/setup.sh && cp "
+      "source/run_autograder . && ./run_autograder";
+  // Root can do without Landlock.
+  const Finished finished =
+      Command({"-c", steps, scratch.path()},
+              {geteuid() == 0 ? "SGEMM_LANDLOCK_ABI=0" : "SGEMM_LANDLOCK_ABI=2"}, "bash")
+          .wait();
+  INFO(finished.out << finished.err);
+  CHECK(finished.code == 0);
+  const json results = json::parse(slurp(scratch.path("autograder/results/results.json")));
+  CHECK((results["score"] == 100 && results["visibility"] == "after_published"));
+  CHECK(results["tests"][0] == json{{"name", "Right on 37x21x45"},
+                                    {"score", 60},
+                                    {"max_score", 60},
+                                    {"status", "passed"},
+                                    {"output", ""},
+                                    {"number", "1"},
+                                    {"visibility", "after_published"}});
+  CHECK((results["tests"][1]["score"] == 40 && results["leaderboard"][0]["value"] > 0));
+}
