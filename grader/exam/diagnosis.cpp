@@ -48,6 +48,9 @@ std::string cause_of(Flaw flaw, const Record& record) {
 
 std::string cause_of(const Attempt& attempt, const Record& record) {
   if (attempt.hazards.race) return cause_of_race(record);
+  if (contains(attempt.message, "CL_INVALID_WORK_GROUP_SIZE"))
+    return "The global size must be a multiple of the local size, which must fit the device. Round "
+           "it up.";
   if (attempt.symptom == Symptom::added_to_c)
     return "C is assumed to be zero. It is not cleared for you: sum in a variable, and assign that "
            "to C.";
@@ -70,7 +73,8 @@ std::string cause_of(const Attempt& attempt, const Record& record) {
 std::string vague_cause_of(const Attempt& attempt) {
   if (attempt.status == Status::timeout)
     return "A loop that never ends, or a barrier that only some work-items reach.";
-  if (contains(attempt.message, "exited with code") || contains(attempt.message, "unnoticed"))
+  if (contains(attempt.message, "exited with code") ||
+      contains(attempt.message, "host code went on"))
     return "";
   if (attempt.status == Status::unsafe || attempt.status == Status::crash)
     return "An index out of range. Test rows against M, columns against N and depths against K, "

@@ -10,10 +10,13 @@ HostAttempt HostChecker::check(const Shape& shape, DataKind data) {
   // A course's harness calls it again and again, so the result that counts is the second.
   const HostCall call = performer_.code().starts_with_matrices ? performer_.whole(*paper, exact, 2)
                                                                : performer_.call(*paper, exact);
-  HostAttempt attempt{attempt_of(call, data), call.launches > 0, call.repeats, call.local};
+  HostAttempt attempt{attempt_of(call, data), call.launches > 0 || !call.refusal.empty(),
+                      call.repeats, call.local};
   attempt.output = call.output;
-  if (!attempt.ok() && !call.refusal.empty())
-    attempt.message += formatted("; {}, unnoticed", call.refusal);
+  if (attempt.status == Status::wrong && !call.refusal.empty()) {
+    attempt.message = formatted("{}, and the host code went on", call.refusal);
+    attempt.map = {};
+  }
   if (!attempt.ok() && call.repeats)
     attempt.message = "it returns an earlier call's result: " + attempt.message;
   return attempt;

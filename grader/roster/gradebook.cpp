@@ -95,7 +95,8 @@ size_t choose_column(const Roster& list, const GradebookChoices& choices) {
 std::string points_possible(const Roster& list, size_t column) {
   const std::vector<CsvRow>& rows = list.sheet.rows();
   const size_t first = list.students.front().row.value();
-  if (list.platform == Platform::moodle) return rows[first].cell(column + 1);
+  if (list.platform == Platform::moodle)
+    return rows[first].cell(list.sheet.column({"maximumgrade"}).value_or(column + 1));
   for (size_t i = 0; i < first && list.platform == Platform::canvas; i++) {
     if (parse_points(rows[i].cell(column))) return rows[i].cell(column);
   }

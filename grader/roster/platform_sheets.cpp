@@ -29,19 +29,29 @@ std::string moodle_number(const std::string& identifier) {
   return identifier.substr(first);
 }
 
+size_t moodle_identifiers(const CsvRow& header) {
+  return find_column(header, {"identifier"}).value_or(0);
+}
+
 bool is_moodle_header(std::span<const CsvRow> rows) {
   constexpr size_t kFewestColumns = 6;
-  if (rows.size() < 2 || rows[0].cells.size() < 2 || !moodle_number(rows[0].cells[0]).empty())
-    return false;
-  const std::string& first = rows[1].cells[0];
-  if (moodle_number(first).empty()) return false;
-  const std::string word = first.substr(0, first.size() - moodle_number(first).size());
+  const std::vector<std::string>& header = rows[0].cells;
+  const size_t column = moodle_identifiers(rows[0]);
+  const auto has_number = [&](const CsvRow& row) {
+    return !moodle_number(row.cell(column)).empty();
+  };
+  const auto first = std::ranges::find_if(rows, has_number);
+  const bool is_title =
+      header.size() < 2 || 2 * std::ranges::count(header, "") >= std::ssize(header);
+  if (is_title || first == rows.begin() || first == rows.end()) return false;
+  const std::string identifier = first->cell(column);
+  const std::string word =
+      identifier.substr(0, identifier.size() - moodle_number(identifier).size());
   std::vector<CsvRow> students;
-  std::ranges::copy_if(rows, std::back_inserter(students),
-                       [&](const CsvRow& row) { return row.cells[0].starts_with(word); });
-  return squeezed(word) == "participant" ||
-         (rows[0].cells.size() >= kFewestColumns && word.size() > 3 &&
-          !moodle_grade_columns(students).empty());
+  std::copy_if(first, rows.end(), std::back_inserter(students),
+               [&](const CsvRow& row) { return row.cell(column).starts_with(word); });
+  return squeezed(word) == "participant" || (header.size() >= kFewestColumns && word.size() > 3 &&
+                                             !moodle_grade_columns(students).empty());
 }
 
 std::vector<size_t> moodle_grade_columns(std::span<const CsvRow> rows) {
@@ -58,7 +68,7 @@ std::vector<size_t> moodle_grade_columns(std::span<const CsvRow> rows) {
 }
 
 bool moodle_says_late(const std::string& cell) {
-  const size_t dash = cell.find(" - ");
+  const size_t dash = std::min(cell.find(" - "), cell.find(" – "));
   if (dash == std::string::npos || cell.find_first_of("0123456789", dash) == std::string::npos)
     return false;
   return std::ranges::any_of(words_of(cell.substr(dash)), [](const std::string& word) {

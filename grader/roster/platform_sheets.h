@@ -17,6 +17,9 @@ bool is_moodle_header(std::span<const CsvRow> rows);
 // "HW5" for the header "HW5 (1234)"; nothing for a column that is no assignment.
 std::optional<std::string> canvas_assignment(const std::string& header);
 
+// The column of "Participant 123".
+size_t moodle_identifiers(const CsvRow& header);
+
 // "123" for "Participant 123", in any language; empty for anything else.
 std::string moodle_number(const std::string& identifier);
 

@@ -72,23 +72,24 @@ class StudentReader {
   }
 
   Student moodle(const CsvRow& row) const {
+    const std::string identifier = row.cell(moodle_identifiers(sheet_.header()));
     Student student{
-        .name = name_in(row), .platform = Platform::moodle, .number = moodle_number(row.cell(0))};
+        .name = name_in(row), .platform = Platform::moodle, .number = moodle_number(identifier)};
     if (student.number.empty())
       throw sheet_.mistake(
-          row, quote(row.cell(0)) + " is no Moodle identifier; download the worksheet again");
+          row, quote(identifier) + " is no Moodle identifier; download the worksheet again");
+    const auto status = sheet_.column({"status"});
     // With blind marking there are no names.
-    if (student.name.empty())
-      student.name = sheet_.column({"status"}) == 1 ? row.cell(0) : row.cell(1);
+    if (student.name.empty()) student.name = status == 1 ? identifier : row.cell(1);
     for (const char* name : {"idnumber", "username", "matrikelnummer", "학번"})
       add_key(student, row, sheet_.column({name}));
-    for (size_t column = 2; column < row.cells.size(); column++) {
+    for (size_t column = 0; column < row.cells.size(); column++) {
       if (contains(row.cells[column], "@") && !contains(row.cells[column], " "))
         add_key(student, row, column);
-      student.late =
-          student.late || (column <= kLastStatusColumn && moodle_says_late(row.cells[column]));
+      const bool is_status = status ? column == *status : column <= kLastStatusColumn;
+      student.late = student.late || (is_status && moodle_says_late(row.cells[column]));
     }
-    student.id = student.name.empty() ? row.cell(0) : student.name;
+    student.id = student.name.empty() ? identifier : student.name;
     return student;
   }
 

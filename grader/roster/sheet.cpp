@@ -25,7 +25,7 @@ std::vector<CsvRow> filled_rows(std::string_view text, char separator) {
   for (CsvRow& row : rows) std::ranges::transform(row.cells, row.cells.begin(), plain_cell);
   std::erase_if(rows, [](const CsvRow& row) {
     return join(row.cells, "").empty() || row.cells[0].starts_with("# ") ||
-           (row.line == 1 && row.cells[0].starts_with("sep="));
+           row.cells[0].starts_with("```") || (row.line == 1 && row.cells[0].starts_with("sep="));
   });
   return rows;
 }

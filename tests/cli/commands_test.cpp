@@ -165,3 +165,13 @@ TEST_CASE("bench runs a file of shapes, with geometric means, to JSON and CSV") 
       Approx(std::sqrt(rows[0]["vs_clblast"].get<double>() * rows[3]["vs_clblast"].get<double>())));
   CHECK_THAT(slurp(scratch.path("out.csv")), Has(",'=big,3,40,30,20,fast,ok,"));
 }
+
+TEST_CASE("the course harness's options are taken") {
+  const Finished finished =
+      sgemm_with({"-pvn", "7", "2", "3", "20", "--kernel", "naive", "--data", "integers"});
+  CHECK(finished.code == 0);
+  CHECK_THAT(finished.out, Has("\nA, 2x20, its first corner:\n") && Has("\nC of naive, 2x3:\n"));
+  const auto timed = nlohmann::json::parse(
+      sgemm_with({"run", "-v", "-n23", "8", "8", "8", "--kernel", "naive", "--json"}).out);
+  for (const auto& row : timed["results"]) CHECK(row["samples"] == 23);
+}

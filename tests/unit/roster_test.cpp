@@ -77,6 +77,9 @@ TEST_CASE("a roster reads the same however a spreadsheet saved it") {
   }
   CHECK(students_in(saved_as("학번,이름\n2021-10001,김민수\n", "CP949")) == "2021-10001=김민수;");
   CHECK(students_in("name\nLee, Ann\n") == "Lee, Ann=Lee, Ann;");
+  CHECK(
+      students_in("Status,Full name,Identifier\nSubmitted – 1 day late,Ann Lee,Participant 72\n") ==
+      "Ann Lee=Ann Lee72 late;");
   CHECK(students_in(kCanvas) == "jnunez=Núñez, José101;alee=Lee, Ann102;");
   CHECK(students_in(kGermanMoodle) == "José Núñez=José Núñez71 late;Ann Lee=Ann Lee72;");
 }
