@@ -55,15 +55,15 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
   parser.add_options()("h,help", "Show this help")("json",
                                                    "Print one JSON document, and nothing else");
   std::vector<std::string> groups = {""};
-  Words takes_value;
   for (const Option& option : options) {
-    if (std::count(groups.begin(), groups.end(), option.group) == 0) groups.push_back(option.group);
+    if (option.group != "Hidden" && std::count(groups.begin(), groups.end(), option.group) == 0)
+      groups.push_back(option.group);
     if (option.value.empty()) {
       parser.add_options(option.group)(option.name, option.help);
     } else {
       parser.add_options(option.group)(option.name, option.help, cxxopts::value<std::string>(),
                                        option.value);
-      takes_value.push_back((option.name.size() == 1 ? "-" : "--") + option.name);
+      takes_value_.push_back((option.name.size() == 1 ? "-" : "--") + option.name);
     }
   }
   help_ = std::string(trim(parser.help(groups))) + "\n";
@@ -72,11 +72,11 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
   Words prepared;
   for (const std::string& word : with_usual_values(with_letters_apart(words, options), options)) {
     const bool is_value = !prepared.empty() &&
-                          std::count(takes_value.begin(), takes_value.end(), prepared.back()) > 0;
+                          std::count(takes_value_.begin(), takes_value_.end(), prepared.back()) > 0;
     if (!is_value && (is_negative_number(word) || !word.starts_with('-'))) {
       positional_.push_back(word);
     } else if (!is_value && word.size() > 2 &&
-               std::count(takes_value.begin(), takes_value.end(), word.substr(0, 2)) > 0) {
+               std::count(takes_value_.begin(), takes_value_.end(), word.substr(0, 2)) > 0) {
       prepared.insert(prepared.end(), {word.substr(0, 2), word.substr(2)});
     } else {
       prepared.push_back(word);
@@ -104,6 +104,16 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 
 std::optional<std::string> Arguments::get(const std::string& name) const {
   return has(name) ? std::optional(all(name).back()) : std::nullopt;
+}
+
+Words Arguments::words_without(const Words& names) const {
+  Words words = positional_;
+  for (const auto& [name, value] : values_) {
+    if (std::ranges::count(names, name) > 0) continue;
+    words.push_back((name.size() == 1 ? "-" : "--") + name);
+    if (std::ranges::count(takes_value_, words.back()) > 0) words.push_back(value);
+  }
+  return words;
 }
 
 bool Arguments::shows_help() const {

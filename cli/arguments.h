@@ -10,7 +10,7 @@
 namespace sgemm {
 
 struct Option {
-  std::string group;
+  std::string group;  // "Hidden" keeps it out of the help
   std::string name;   // one letter makes a short option
   std::string value;  // as the help shows it; empty for a flag
   std::string help;
@@ -30,12 +30,16 @@ class Arguments {
   std::optional<std::string> get(const std::string& name) const;
   const Words& positional() const { return positional_; }
 
+  // Words that would parse to the same, but for these options.
+  Words words_without(const Words& names) const;
+
   // Prints the help if it was asked for.
   bool shows_help() const;
 
  private:
   std::multimap<std::string, std::string> values_;
   Words positional_;
+  Words takes_value_;  // with their dashes
   std::string help_;
 };
 

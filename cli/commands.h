@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "cluster/shard_note.h"
+
 namespace sgemm {
 
 constexpr int kExitDone = 0;
@@ -13,11 +15,15 @@ constexpr int kExitMachine = 3;
 // The words that follow the command's name.
 using Words = std::vector<std::string>;
 
-// Each returns the exit code, or throws an InputError or a MachineError.
+using Shards = std::vector<ShardNote>;
+
+// Each returns the exit code, or throws an InputError or a MachineError. `merged` have done the
+// work.
 int run_command(const Words& words);
-int bench_command(const Words& words);
-int tune_command(const Words& words);
-int grade_command(const Words& words);
+int bench_command(const Words& words, const Shards* merged = nullptr);
+int tune_command(const Words& words, const Shards* merged = nullptr);
+int grade_command(const Words& words, const Shards* merged = nullptr);
+int merge_command(const Words& words);
 int init_command(const Words& words);
 int autograder_command(const Words& words);
 int devices_command(const Words& words);

@@ -2,13 +2,42 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/format.h"
 #include "core/strings.h"
 #include "options.h"
 #include "report/csv_report.h"
 #include "trial/device_probe.h"
+#include "trial/limits.h"
+#include "trial/spread/partition.h"
+#include "trial/spread/spread_comparison.h"
 #include "trial/transfer_study.h"
+#include "worker/linux/host_memory.h"
 
 namespace sgemm {
+namespace {
+
+std::optional<int64_t> read_memory(const Arguments& arguments) {
+  constexpr int64_t kLeastBytes = 4096;
+  const auto text = arguments.get("memory");
+  const auto bytes = text ? parse_bytes(*text) : std::nullopt;
+  if (text && bytes < kLeastBytes)
+    throw InputError("--memory must be 4 KiB or more, as in --memory 2GiB, not " + quote(*text));
+  return bytes;
+}
+
+void require_fit_for_panels(const Arguments& arguments, const std::vector<Shape>& shapes,
+                            const Spread& spread) {
+  if (arguments.has("peer") || arguments.get("cache") == "flushed")
+    throw InputError(
+        "--peer and --cache flushed do not go with several devices, or with a product that goes in "
+        "panels; leave them out");
+  for (const Shape& shape : shapes) {
+    for (const DeviceInfo& device : spread.devices)
+      cut_into_panels(shape, 0, shape.m, panel_room(device, spread.memory_of(device)), 1);
+  }
+}
+
+}  // namespace
 
 std::vector<Option> comparing_options(const std::vector<Option>& own) {
   std::vector<Option> options = {
@@ -17,6 +46,8 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
       {"", "peer", "NAME", "Add a row for openblas or cublas; repeat for both"},
       {"", "untuned", "", "Use no stored or shipped tuning"},
       {"", "csv", "FILE", "Also write the results as CSV"},
+      {"", "memory", "BYTES",
+       "Use at most this much of each device, as in 2GiB, by going in panels"},
       {"Timing", "cache", "STATE", "warm (default), or flushed before each call"},
       {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
       {"Timing", "end-to-end", "WAY",
@@ -39,8 +70,7 @@ Workload read_workload(const Arguments& arguments) {
           .seed = read_seed(arguments)};
 }
 
-Results prepare_results(const Arguments& arguments, const Workload& workload,
-                        const std::vector<Shape>& shapes, Progress& progress) {
+Results read_conditions(const Arguments& arguments, const Workload& workload) {
   const std::optional<double> seconds = read_seconds(arguments, "time");
   const std::string cache = arguments.get("cache").value_or("warm");
   if (cache != "warm" && cache != "flushed")
@@ -51,28 +81,51 @@ Results prepare_results(const Arguments& arguments, const Workload& workload,
   if (way && cache == "flushed")
     throw InputError("--end-to-end brings the data afresh to each call; leave --cache flushed out");
 
-  Results results{read_settings(arguments, shapes), workload.data, workload.seed};
+  read_memory(arguments);
+  Results results{
+      {.worker_program = kThisProgram, .timeout_seconds = read_seconds(arguments, "timeout")},
+      workload.data,
+      workload.seed};
   results.settings.budget_seconds = seconds.value_or(results.settings.budget_seconds);
   results.settings.flush_caches = cache == "flushed";
   results.settings.end_to_end = way;
-  if (way) require_way(results.settings, *way);
-  results.profile = stored_profile(results.settings.device, progress);
   return results;
 }
 
-TunedComparison prepare_comparison(const Arguments& arguments, std::vector<Contender> contenders,
-                                   const std::vector<Shape>& shapes, Results& results,
-                                   Progress& progress) {
+Comparer::Comparer(const Arguments& arguments, std::vector<Contender> contenders,
+                   const std::vector<Shape>& shapes, bool spreads_large, Results& results,
+                   Progress& progress)
+    : contenders_(std::move(contenders)), progress_(progress) {
+  for (const Shape& shape : shapes) require_host_room(shape, available_host_bytes());
+  spread_ = {read_devices(arguments), read_memory(arguments)};
+  Settings& settings = results.settings;
+  settings.device = spread_.devices[0];
+  if (spread_.devices.size() > 1 || spread_.memory_bytes ||
+      (spreads_large && !fits_whole(shapes[0], settings.device))) {
+    require_fit_for_panels(arguments, shapes, spread_);
+    settings.end_to_end = Way::pinned;
+    results.devices = spread_.devices;
+    settings_ = settings;
+    return;
+  }
+  for (const Shape& shape : shapes) require_room(shape, settings.device, available_host_bytes());
+  if (settings.end_to_end) require_way(settings, *settings.end_to_end);
+  results.profile = stored_profile(settings.device, progress);
   std::optional<TuningStore> store;
   if (!arguments.has("untuned")) {
     store = open_tunings(progress);
-    add_tuned_baseline(contenders, *store, results.settings.device, shapes);
+    add_tuned_baseline(contenders_, *store, settings.device, shapes);
   }
-  for (const Contender& contender : contenders) {
+  for (const Contender& contender : contenders_) {
     if (contender.is_yardstick() && contender.name != kBaselineName)
       results.peers.push_back(contender.name);
   }
-  return {std::move(contenders), results.settings, std::move(store), progress};
+  whole_.emplace(contenders_, settings, std::move(store), progress);
+}
+
+std::vector<Outcome> Comparer::run(const Workload& workload, const Comparison::ResultSink& sink) {
+  return whole_ ? whole_->run(workload, sink)
+                : compare_spread(contenders_, workload, settings_, spread_, progress_, sink);
 }
 
 void save_results(const Arguments& arguments, const Results& results) {

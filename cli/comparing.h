@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "report/results.h"
 #include "trial/contenders.h"
+#include "trial/spread/team.h"
 #include "trial/tuned_comparison.h"
 
 // What `run` and `bench` share: their options, and the steps before and after the work.
@@ -19,14 +20,27 @@ Lineup read_lineup(const Arguments& arguments);
 // The data and seed, with no shape yet.
 Workload read_workload(const Arguments& arguments);
 
-// Results with no shapes yet. Checks all that it can before it looks for the device.
-Results prepare_results(const Arguments& arguments, const Workload& workload,
-                        const std::vector<Shape>& shapes, Progress& progress);
+// Results with no shapes and no device yet. Throws InputError for all that shows without one.
+Results read_conditions(const Arguments& arguments, const Workload& workload);
 
-// Looks up the tunings, and tells the results which rows the others are compared with.
-TunedComparison prepare_comparison(const Arguments& arguments, std::vector<Contender> contenders,
-                                   const std::vector<Shape>& shapes, Results& results,
-                                   Progress& progress);
+// Compares on the devices that the options name: whole products on one, or else in panels.
+class Comparer {
+ public:
+  // Tells the results of the devices, and of the rows that the others are compared with. With
+  // `spreads_large`, a shape that is past the device's limits goes in panels, and is no InputError.
+  Comparer(const Arguments& arguments, std::vector<Contender> contenders,
+           const std::vector<Shape>& shapes, bool spreads_large, Results& results,
+           Progress& progress);
+
+  std::vector<Outcome> run(const Workload& workload, const Comparison::ResultSink& sink = nullptr);
+
+ private:
+  std::vector<Contender> contenders_;
+  Progress& progress_;
+  Settings settings_;
+  Spread spread_;
+  std::optional<TunedComparison> whole_;
+};
 
 // Writes the CSV file, if one was asked for.
 void save_results(const Arguments& arguments, const Results& results);

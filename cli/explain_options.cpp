@@ -77,7 +77,7 @@ std::vector<ExplainedCase> read_cases(const Arguments& arguments) {
   if (!path && sizes.size() == 1 && !parse_integer(sizes[0]))
     throw InputError("put --cases before " + quote(sizes[0]));
   if (!path) {
-    const Shape shape = read_sizes(arguments);
+    const Shape shape = read_sizes(arguments, "explain");
     return {make_case(arguments, {to_string(shape), shape})};
   }
   if (!sizes.empty() || arguments.has("batch"))

@@ -3,15 +3,19 @@
 #include <algorithm>
 
 #include "class_options.h"
+#include "core/digest.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "exam/simulator.h"
 #include "grading/grading.h"
 #include "options.h"
 #include "publish/reports.h"
+#include "publish/wording.h"
 #include "report/terminal_progress.h"
 #include "rubric/rubric_file.h"
+#include "sharding.h"
 #include "trial/limits.h"
 #include "worker/linux/host_memory.h"
 #include "worker/linux/sandbox.h"
@@ -25,7 +29,7 @@ std::vector<Option> grade_options() {
       {"", "rubric", "FILE", "A TOML rubric, or course (default: one sized to the device)"},
       {"", "quick", "", "Use small shapes, for a first look"},
       {"", "again", "ID", "Grade this submission afresh; repeat it for more"},
-      device_option(),
+      device_option(true),
       {"", "jobs", "N", "Submissions to check at once (default: the cores, up to 8)"},
       {"", "timeout", "SECONDS",
        "The limit for each build and each launch, in place of the rubric's"},
@@ -34,6 +38,7 @@ std::vector<Option> grade_options() {
       {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"},
       {"Sandbox", "user", "NAME", "As root: run submissions as this user"}};
   std::ranges::move(class_options(), std::back_inserter(options));
+  std::ranges::move(cluster_options(), std::back_inserter(options));
   return options;
 }
 
@@ -70,47 +75,143 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
   return confinement;
 }
 
-// As many as asked for, or as the memory holds.
+// For each device: as many as asked for, or as the memory holds.
 int jobs_that_fit(const Arguments& arguments, const grader::Assignment& assignment) {
-  const int jobs = read_jobs(arguments);
+  const int jobs = jobs_for_each(arguments, assignment.devices.size());
   if (arguments.has("jobs")) return jobs;
   int64_t bytes = 0;
   for (const Shape& shape : assignment.rubric.all_shapes()) bytes = std::max(bytes, shape.bytes());
   // Each has up to three workers, with a driver and a copy of the matrices.
   const int64_t each = 3 * (bytes + 384 * kMebibyte);
-  const int64_t room = std::min(available_host_bytes(), assignment.settings.device.memory_bytes);
+  const int64_t room = std::min(available_host_bytes() / std::ssize(assignment.devices),
+                                assignment.devices[0].memory_bytes);
   return int(std::clamp<int64_t>(room / each, 1, jobs));
 }
 
-grader::Assignment read_assignment(const Arguments& arguments, grader::Enrolment& enrolment,
-                                   grader::Rubric rubric, const std::filesystem::path& out) {
-  grader::Assignment assignment{.enrolment = enrolment};
-  for (const std::string& id : arguments.all("again"))
-    assignment.again.push_back(enrolment.named(id, "--again").submission.id);
-  if (arguments.has("timeout")) rubric.timeout_seconds = read_seconds(arguments, "timeout");
-  read_jobs(arguments);
-  assignment.confinement = read_confinement(arguments, out);
-
-  assignment.settings = read_settings(arguments, {});
-  assignment.settings.timeout_seconds.reset();
-  assignment.rubric =
-      grader::fit_to_device(rubric, assignment.settings.device, arguments.has("quick"));
-  for (const Shape& shape : assignment.rubric.all_shapes())
-    require_room(shape, assignment.settings.device, available_host_bytes());
-  assignment.jobs = jobs_that_fit(arguments, assignment);
-  return assignment;
+// Of the whole rubric, though points change no record: shards that disagree on them are a mistake.
+Identity identity_of(const Arguments& arguments, const grader::Rubric& rubric,
+                     const grader::Grading& grading) {
+  const auto file = arguments.get("rubric");
+  const bool has_reference = rubric.speed && rubric.speed->reference;
+  return {
+      {"rubric", digest({file ? grader::rubric_text(*file) : "",
+                         has_reference ? rubric.speed->reference->source.text() : "",
+                         formatted("{} {} {}", arguments.has("quick"), arguments.has("no-sandbox"),
+                                   rubric.timeout_seconds.value_or(0))})},
+      {"source", grading.digest()}};
 }
 
-void show_dry_run(const Arguments& arguments, const ClassFiles& files,
-                  const grader::Rubric& rubric) {
-  grader::Grades grades = grader::look_at_class(files.enrolment, rubric);
-  if (files.gradebook) grades.gradebook = {files.gradebook->heading()};
-  print(arguments.has("json") ? grader::dry_run_json(grades) : grader::dry_run_text(grades));
-}
+class GradeCommand {
+ public:
+  GradeCommand(const Arguments& arguments, const Shards* merged)
+      : arguments_(arguments),
+        sharding_("grade", arguments, merged),
+        out_(arguments.has("out") ? read_folder(arguments, "") : ""),
+        rubric_(arguments.has("rubric") ? grader::read_rubric(*arguments.get("rubric"))
+                                        : grader::Rubric{}),
+        visibility_(read_visibility(arguments)),
+        files_(arguments, rubric_, out_),
+        grading_(files_.enrolment, rubric_) {
+    if (arguments.has("timeout")) rubric_.timeout_seconds = read_seconds(arguments, "timeout");
+    read_jobs(arguments);
+    for (const std::string& id : arguments.all("again"))
+      again_.push_back(files_.enrolment.named(id, "--again").submission.id);
+  }
+
+  void show_dry_run() const {
+    grader::Grades grades = grading_.look();
+    if (files_.gradebook) grades.gradebook = {files_.gradebook->heading()};
+    print(arguments_.has("json") ? grader::dry_run_json(grades) : grader::dry_run_text(grades));
+  }
+
+  void run() {
+    if (sharding_.shard()) return run_shard();
+    const grader::Assignment assignment = sharding_.gathers() ? gather_shards() : assignment_here();
+    const grader::Store store(out_ / "records", progress_);
+    const auto gradescope = arguments_.get("gradescope");
+    if (gradescope) require_writable(*gradescope);
+    files_.remember_overrides();
+    grader::Grades grades = grading_.run(assignment, store, progress_);
+    grader::publish(grades, files_.gradebook ? &*files_.gradebook : nullptr, out_);
+    if (gradescope) write_file(*gradescope, {grader::gradescope_results(grades, visibility_)});
+    std::error_code ignored;
+    if (const auto earlier = out_ / grader::kGradebookFile;
+        !files_.gradebook && std::filesystem::exists(earlier, ignored))
+      progress_.announce(
+          formatted("warning: {} is from an earlier run; give --gradebook to fill it in anew",
+                    quote(earlier.string())));
+    progress_.clear();
+    print(arguments_.has("json") ? grader::grades_json(grades) : grader::grades_text(grades, out_));
+  }
+
+ private:
+  grader::Assignment assignment_here() {
+    grader::Assignment assignment{.has_oclgrind = !grader::find_oclgrind().empty(),
+                                  .confinement = read_confinement(arguments_, out_),
+                                  .again = again_,
+                                  .shard = sharding_.shard()};
+    assignment.devices = first_kind(read_devices(arguments_), progress_);
+    assignment.rubric =
+        grader::fit_to_device(rubric_, assignment.devices[0], arguments_.has("quick"));
+    for (const Shape& shape : assignment.rubric.all_shapes())
+      require_room(shape, assignment.devices[0], available_host_bytes());
+    assignment.jobs = jobs_that_fit(arguments_, assignment);
+    return assignment;
+  }
+
+  void run_shard() {
+    const grader::Assignment assignment = assignment_here();
+    const std::filesystem::path own =
+        sharding_.begin_shard(out_, identity_of(arguments_, rubric_, grading_),
+                              assignment.devices[0], assignment.has_oclgrind);
+    const grader::Grades grades =
+        grading_.run(assignment, {own / "records", out_ / "records", progress_}, progress_);
+    sharding_.finish_shard(grades.has_gaps);
+    progress_.clear();
+    print(arguments_.has("json") ? grader::grades_json(grades)
+                                 : formatted("Shard {} of {} has graded {} submission(s): "
+                                             "{}.\nOnce all are done: sgemm merge {}\n",
+                                             assignment.shard->number, assignment.shard->count,
+                                             grades.submissions.size(), grader::tally_text(grades),
+                                             one_line(out_.string())));
+  }
+
+  grader::Assignment gather_shards() {
+    std::set<std::string> gathered;
+    const auto gather_all = [&](const Shards& notes) {
+      for (const auto& folder : shard_folders(out_, notes)) {
+        for (std::string& key : gather_records(folder / "records", out_ / "records"))
+          gathered.insert(std::move(key));
+      }
+    };
+    sharding_.rejoin(out_, progress_);
+    if (sharding_.on_slurm()) gather_all({});
+    gathered.clear();
+    const Shards notes = sharding_.gather({.tasks = sharding_.tasks_for(grading_.task_count()),
+                                           .identity = identity_of(arguments_, rubric_, grading_),
+                                           .redoes_all = !again_.empty()});
+    gather_all(notes);
+    return {.rubric = grader::fit_to_device(rubric_, notes[0].device, arguments_.has("quick")),
+            .devices = {notes[0].device},
+            .has_oclgrind = notes[0].has_oclgrind,
+            .confinement = {.sandboxed = !arguments_.has("no-sandbox")},
+            .gathered = gathered};
+  }
+
+  const Arguments& arguments_;
+  Sharding sharding_;
+  std::filesystem::path out_;
+  grader::Rubric rubric_;
+  std::string visibility_;
+  ClassFiles files_;
+  grader::Grading grading_;
+  std::vector<std::string> again_;
+  TerminalProgress progress_;
+};
 
 }  // namespace
 
-int grade_command(const Words& words) {
+int grade_command(const Words& words, const Shards* merged) {
   const Arguments arguments(
       "grade PATH --out DIR [options]\n\nPATH is Canvas's or Moodle's download, or a folder or "
       "archive with an entry for each student;\n"
@@ -123,32 +224,12 @@ int grade_command(const Words& words) {
         "give one download, folder or kernel, and a folder for the results, as in: sgemm grade "
         "submissions.zip --out results");
   }
-  const std::filesystem::path out = arguments.has("out") ? read_folder(arguments, "") : "";
-  const auto rubric_file = arguments.get("rubric");
-  const grader::Rubric rubric = rubric_file ? grader::read_rubric(*rubric_file) : grader::Rubric{};
-  const std::string visibility = read_visibility(arguments);
-  ClassFiles files(arguments, rubric, out);
+  GradeCommand command(arguments, merged);
   if (arguments.has("dry-run")) {
-    show_dry_run(arguments, files, rubric);
-    return kExitDone;
+    command.show_dry_run();
+  } else {
+    command.run();
   }
-  const grader::Assignment assignment = read_assignment(arguments, files.enrolment, rubric, out);
-
-  TerminalProgress progress;
-  const grader::Store store(out / "records", progress);
-  const auto gradescope = arguments.get("gradescope");
-  if (gradescope) require_writable(*gradescope);
-  files.remember_overrides();
-  grader::Grades grades = grader::grade_class(assignment, store, progress);
-  grader::publish(grades, files.gradebook ? &*files.gradebook : nullptr, out);
-  if (gradescope) write_file(*gradescope, {grader::gradescope_results(grades, visibility)});
-  std::error_code ignored;
-  if (!files.gradebook && std::filesystem::exists(out / grader::kGradebookFile, ignored))
-    progress.announce(
-        formatted("warning: {} is from an earlier run; give --gradebook to fill it in anew",
-                  quote((out / grader::kGradebookFile).string())));
-  progress.clear();
-  print(arguments.has("json") ? grader::grades_json(grades) : grader::grades_text(grades, out));
   return kExitDone;
 }
 

@@ -26,6 +26,7 @@ constexpr const char* kUsage =
   sgemm grade PATH --out DIR     mark a class's submissions, and write feedback and grades
   sgemm init [DIR]               write a starter assignment, with a rubric
   sgemm autograder --rubric FILE make an autograder zip for Gradescope
+  sgemm merge DIR...             join the parts that --shard made on other machines
   sgemm devices                  list the OpenCL devices
   sgemm probe                    measure what the device can do, and store its profile
   sgemm transfer                 compare the ways to get data to a kernel and back
@@ -46,11 +47,17 @@ bool printed_already = false;
 
 int dispatch(const Words& words) {
   static const std::map<std::string, int (*)(const Words&)> commands = {
-      {"run", run_command},           {"bench", bench_command},
-      {"tune", tune_command},         {"grade", grade_command},
-      {"devices", devices_command},   {"probe", probe_command},
-      {"transfer", transfer_command}, {"explain", explain_command},
-      {"init", init_command},         {"autograder", autograder_command}};
+      {"run", run_command},
+      {"bench", [](const Words& rest) { return bench_command(rest); }},
+      {"tune", [](const Words& rest) { return tune_command(rest); }},
+      {"grade", [](const Words& rest) { return grade_command(rest); }},
+      {"devices", devices_command},
+      {"probe", probe_command},
+      {"transfer", transfer_command},
+      {"explain", explain_command},
+      {"merge", merge_command},
+      {"init", init_command},
+      {"autograder", autograder_command}};
   if (words.empty()) {
     std::fputs(kUsage, stderr);
     return kExitBadInput;
@@ -71,10 +78,10 @@ int dispatch(const Words& words) {
   }
   const bool sizes_follow = words.size() >= 3 && parse_integer(words[1]);
   if (is_identifier(*name) && !sizes_follow) {
-    throw InputError(quote(*name) +
-                     " is neither a size nor a command; the commands are run, bench, tune, grade, "
-                     "init, autograder, devices, "
-                     "probe, transfer and explain");
+    Words names;
+    for (const auto& command : commands) names.push_back(command.first);
+    throw InputError(formatted("{} is neither a size nor a command; the commands are {}",
+                               quote(*name), join(names, ", ")));
   }
   return run_command(words);
 }

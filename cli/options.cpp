@@ -29,8 +29,7 @@ std::vector<std::string> read_expressions(const Arguments& arguments, const std:
 }
 
 DeviceInfo choose_device(const Arguments& arguments) {
-  const std::vector<DeviceInfo> chosen =
-      select_devices(list_devices(kThisProgram), arguments.get("device").value_or(""));
+  const std::vector<DeviceInfo> chosen = read_devices(arguments);
   if (chosen.size() > 1) {
     throw InputError(formatted(
         "--device names {} devices, and this command uses one; `sgemm devices` lists them",
@@ -41,13 +40,51 @@ DeviceInfo choose_device(const Arguments& arguments) {
 
 }  // namespace
 
-Option device_option() {
-  return {"", "device", "DEVICE", "An index, part of a name, cpu or gpu (default: the first GPU)"};
+Option device_option(bool several) {
+  return {"", "device", "DEVICE",
+          formatted("An index, part of a name, cpu or gpu{} (default: the first GPU)",
+                    several ? "; or a list, or all" : "")};
+}
+
+std::vector<DeviceInfo> read_devices(const Arguments& arguments) {
+  return select_devices(list_devices(kThisProgram), arguments.get("device").value_or(""));
+}
+
+std::vector<std::vector<DeviceInfo>> by_kind(const std::vector<DeviceInfo>& devices,
+                                             Progress& progress) {
+  std::vector<std::vector<DeviceInfo>> kinds;
+  for (const DeviceInfo& device : devices) {
+    const auto kind = std::ranges::find_if(
+        kinds, [&](const auto& others) { return are_alike(others[0], device); });
+    (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(device);
+  }
+  if (std::ranges::any_of(kinds, [](const auto& kind) {
+        return kind.size() > 1 && kind[0].kind == DeviceKind::cpu;
+      }))
+    progress.announce(
+        "warning: CPU devices may share their cores, and then disturb each other's times");
+  return kinds;
+}
+
+std::vector<DeviceInfo> first_kind(const std::vector<DeviceInfo>& devices, Progress& progress) {
+  for (const DeviceInfo& device : devices) {
+    if (!are_alike(device, devices[0]))
+      progress.announce(
+          formatted("device {} ({}) is left out: its times could not be compared with those of {}",
+                    device.index, device.name, devices[0].name));
+  }
+  return by_kind(devices, progress).front();
+}
+
+int jobs_for_each(const Arguments& arguments, size_t devices) {
+  return arguments.has("jobs")
+             ? read_jobs(arguments)
+             : std::clamp(processor_count() / int(devices), 1, read_jobs(arguments));
 }
 
 std::vector<Option> kernel_options() {
   return {
-      device_option(),
+      device_option(true),
       {"Launch", "D", "NAME=VALUE", "Define a constant, in place of the file's own value"},
       {"Launch", "entry", "NAME", "The kernel function to call"},
       {"Launch", "local", "X,Y", "The work-group size (default: from the manifest, or inferred)"},
@@ -61,15 +98,16 @@ std::vector<Option> kernel_options() {
        "The limit for each build and each launch (default: by the size)"}};
 }
 
-Shape read_sizes(const Arguments& arguments) {
+Shape read_sizes(const Arguments& arguments, const std::string& command) {
   const Words& sizes = arguments.positional();
   if (sizes.size() != 3) {
-    const bool stray_file = sizes.size() == 4 && lowercase(sizes[3]).ends_with(".cl");
+    const bool stray_file =
+        command == "run" && sizes.size() == 4 && lowercase(sizes[3]).ends_with(".cl");
     throw InputError(
         stray_file
             ? "put --kernel before " + quote(sizes[3])
-            : formatted("give three sizes, M N K, as in `sgemm 1024 1024 1024`; there are {}",
-                        sizes.size()));
+            : formatted("give three sizes, M N K, as in `sgemm {} 1024 1024 1024`; there are {}",
+                        command, sizes.size()));
   }
   return {parse_size(sizes[0], "M"), parse_size(sizes[1], "N"), parse_size(sizes[2], "K"),
           parse_size(arguments.get("batch").value_or("1"), "--batch")};

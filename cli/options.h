@@ -12,12 +12,22 @@
 
 namespace sgemm {
 
-Option device_option();
+Option device_option(bool several = false);
+
+// Those that --device names.
+std::vector<DeviceInfo> read_devices(const Arguments& arguments);
+// In groups whose times can be compared, in their order.
+std::vector<std::vector<DeviceInfo>> by_kind(const std::vector<DeviceInfo>& devices,
+                                             Progress& progress);
+// The first such group. It says that the others are left out.
+std::vector<DeviceInfo> first_kind(const std::vector<DeviceInfo>& devices, Progress& progress);
+// --jobs, or a share of the cores.
+int jobs_for_each(const Arguments& arguments, size_t devices);
 // --device, --timeout, -D and the launch.
 std::vector<Option> kernel_options();
 
 // M N K and --batch.
-Shape read_sizes(const Arguments& arguments);
+Shape read_sizes(const Arguments& arguments, const std::string& command);
 // -D.
 Defines read_defines(const Arguments& arguments);
 // --entry, --local and their kin.

@@ -29,7 +29,7 @@ void read_input_files(const Arguments& arguments, Workload& workload) {
                   "row for each column of A",
                   a.batch(), a.rows(), a.columns(), b.batch(), b.rows(), b.columns()));
   }
-  Shape asked = arguments.positional().empty() ? workload.shape : read_sizes(arguments);
+  Shape asked = arguments.positional().empty() ? workload.shape : read_sizes(arguments, "run");
   asked.batch = parse_size(arguments.get("batch").value_or(std::to_string(a.batch())), "--batch");
   if (asked != workload.shape) {
     throw InputError(formatted("the files make {}, not {}; leave the sizes out",
@@ -57,7 +57,7 @@ int run_command(const Words& words) {
   if (arguments.has("load-a") || arguments.has("load-b")) {
     read_input_files(arguments, workload);
   } else {
-    workload.shape = read_sizes(arguments);
+    workload.shape = read_sizes(arguments, "run");
   }
   const int64_t calls = arguments.has("n") ? parse_size(*arguments.get("n"), "-n") : 0;
   if (calls > 0 && arguments.has("time"))
@@ -68,7 +68,7 @@ int run_command(const Words& words) {
   TerminalProgress progress;
   const Lineup lineup = read_lineup(arguments);
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
-  Results results = prepare_results(arguments, workload, {workload.shape}, progress);
+  Results results = read_conditions(arguments, workload);
 
   results.settings.calls = calls;
   // C is written after the table, so that a full disk does not cost the measurements.
@@ -79,7 +79,7 @@ int run_command(const Words& words) {
       saved.assign(c.begin(), c.end());
   };
   std::vector<Outcome> outcomes =
-      prepare_comparison(arguments, contenders, {workload.shape}, results, progress)
+      Comparer(arguments, contenders, {workload.shape}, true, results, progress)
           .run(workload, keep);
   results.shapes.push_back({to_string(workload.shape), std::move(outcomes)});
   progress.clear();

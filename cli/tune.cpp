@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/format.h"
+#include "core/parallel.h"
 #include "core/strings.h"
 #include "exchange/recorded_space.h"
 #include "options.h"
@@ -9,8 +10,10 @@
 #include "output/tuning_json.h"
 #include "output/tuning_text.h"
 #include "report/terminal_progress.h"
-#include "subject/making.h"
-#include "tune_options.h"
+#include "trial/limits.h"
+#include "tune_on_cluster.h"
+#include "tune_session.h"
+#include "worker/linux/host_memory.h"
 
 namespace sgemm {
 namespace {
@@ -37,35 +40,50 @@ TuningResult replay_file(const Arguments& arguments, Progress& progress) {
   return result;
 }
 
-// This device's own, which a new winner would replace.
-std::optional<Variables> stored_parameters(const TuningStore& store, const std::string& kernel,
-                                           const DeviceInfo& device, const Shape& shape) {
-  for (const FoundTuning& found : store.find(kernel, device, shape)) {
-    if (!found.shipped && found.tuning.device == device.name) return found.tuning.parameters;
+// One study for each kind of device. A CPU's waits for the others, whose compilers would disturb
+// its times.
+std::vector<TuningResult> tune_here(const Arguments& arguments, const TuneRequest& request,
+                                    Progress& progress) {
+  require_indexable(request.study.shape);
+  const std::optional<double> timeout = read_seconds(arguments, "timeout");
+  const std::vector<DeviceInfo> devices = read_devices(arguments);
+  for (const DeviceInfo& device : devices)
+    require_room(request.study.shape, device, available_host_bytes());
+  const auto kinds = by_kind(devices, progress);
+  std::vector<TuningResult> results(kinds.size());
+  const auto tune_on = [&](size_t kind, size_t devices_at_once) {
+    TuneRequest own = request;
+    own.study.jobs = jobs_for_each(arguments, devices_at_once);
+    if (kind > 0) own.folder /= formatted("device-{}", kinds[kind][0].index);
+    TuneSession session(own, {kThisProgram, kinds[kind][0], timeout}, progress);
+    session.study().measure_original();
+    session.study().search(kinds[kind]);
+    results[kind] = session.finish(FinalFrom::device);
+  };
+  const auto is_cpu = [](const DeviceInfo& device) { return device.kind == DeviceKind::cpu; };
+  side_by_side(kinds.size(), [&](size_t kind, const std::atomic<bool>& /*failed*/) {
+    if (!is_cpu(kinds[kind][0]))
+      tune_on(kind, devices.size() - std::ranges::count_if(devices, is_cpu));
+  });
+  for (size_t kind = 0; kind < kinds.size(); kind++) {
+    if (is_cpu(kinds[kind][0])) tune_on(kind, kinds[kind].size());
   }
-  return std::nullopt;
+  return results;
 }
 
-TuningResult tune_kernel(const Arguments& arguments, Progress& progress) {
-  auto [wanted, options, folder] = read_tune_request(arguments, progress);
-  const Settings settings = read_settings(arguments, {options.shape});
-  const Subject subject = make_subject(wanted, settings.device, options.shape, progress);
-  const bool is_file = subject.original.engine == Engine::file;
-  const TuningStore store = open_tunings(progress);
-  if (!is_file)
-    options.incumbent = stored_parameters(store, wanted.kernel, settings.device, options.shape);
-
-  TuningResult result = run_study(subject, options, settings, progress);
-  result.files["journal"] = options.journal;
-  if (is_file) save_tuned_kernel(subject, folder, result);
-  if (result.best && !is_file) save_tuning(store, result);
-  save_reports(folder, result);
-  return result;
+std::vector<TuningResult> tune_kernel(const Arguments& arguments, const Shards* merged,
+                                      Progress& progress) {
+  Sharding sharding("tune", arguments, merged);
+  const TuneRequest request = read_tune_request(arguments, progress);
+  if (sharding.gathers()) return {tune_by_shards(arguments, request, sharding, progress)};
+  if (!sharding.shard()) return tune_here(arguments, request, progress);
+  const auto result = tune_as_shard(arguments, request, sharding, progress);
+  return result ? std::vector{*result} : std::vector<TuningResult>{};
 }
 
 }  // namespace
 
-int tune_command(const Words& words) {
+int tune_command(const Words& words, const Shards* merged) {
   const Arguments arguments(
       "tune KERNEL --size M,N,K [options]\n\nKERNEL is a .cl file, a T1 .json file, naive, "
       "tiled32, "
@@ -73,11 +91,17 @@ int tune_command(const Words& words) {
       tune_options(), words);
   if (arguments.shows_help()) return kExitDone;
   TerminalProgress progress;
-  const TuningResult result =
-      arguments.has("replay") ? replay_file(arguments, progress) : tune_kernel(arguments, progress);
+  const std::vector<TuningResult> results = arguments.has("replay")
+                                                ? std::vector{replay_file(arguments, progress)}
+                                                : tune_kernel(arguments, merged, progress);
   progress.clear();
-  print(arguments.has("json") ? tuning_json(result) : format_tuning(result));
-  return result.best ? kExitDone : kExitKernelFailed;
+  if (results.empty()) return kExitDone;
+  Words texts;
+  std::ranges::transform(results, std::back_inserter(texts), format_tuning);
+  print(arguments.has("json") ? tuning_json(results) : join(texts, "\n"));
+  const bool has_winner = std::ranges::any_of(
+      results, [](const TuningResult& result) { return result.best.has_value(); });
+  return has_winner || arguments.has("shard") ? kExitDone : kExitKernelFailed;
 }
 
 }  // namespace sgemm

@@ -7,6 +7,7 @@
 #include "core/strings.h"
 #include "exchange/t1.h"
 #include "options.h"
+#include "sharding.h"
 #include "subject/making.h"
 
 namespace sgemm {
@@ -79,6 +80,9 @@ std::vector<Option> tune_options() {
       {"Search", "seed", "S", "The seed of the search (default: 1)"},
       {"Search", "jobs", "N", "Configurations to compile at once (default: the cores, up to 8)"}};
   for (Option& option : kernel_options()) options.push_back(std::move(option));
+  std::ranges::move(cluster_options(), std::back_inserter(options));
+  options.push_back(
+      {"Hidden", "stage", "NAME", "The step of a tuning on Slurm that a task is for"});
   return options;
 }
 

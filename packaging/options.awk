@@ -4,7 +4,7 @@
 BEGIN {
   choices["--kernel"] = "naive tiled32 reg64x32 fast split"
   choices["--peer"] = "openblas cublas"
-  choices["--device"] = "cpu gpu"
+  choices["--device"] = "cpu gpu all"
   choices["--cache"] = "warm flushed"
   choices["--data"] = "uniform positive wide integers"
   choices["--layout"] = "row-major column-major"

@@ -3,7 +3,7 @@ find_static_if_possible(rapidcheck rapidcheck.h librapidcheck-dev)
 
 add_library(test_support STATIC support/command.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC sgemm_tuner sgemm_grader Catch2::Catch2 external::rapidcheck)
+target_link_libraries(test_support PUBLIC sgemm_cluster sgemm_tuner sgemm_grader Catch2::Catch2 external::rapidcheck)
 # Debian's Python, as its NumPy uses the system's BLAS.
 find_program(SGEMM_PYTHON python3 HINTS /usr/bin REQUIRED)
 target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
@@ -19,19 +19,25 @@ foreach(group cli device library unit)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
+find_program(SGEMM_SLURMCTLD slurmctld PATHS /usr/sbin)
 # Tests on a device mostly wait for a one-threaded compiler, so their files run side by side.
 foreach(group cli device library)
   file(GLOB files CONFIGURE_DEPENDS ${group}/*_test.cpp)
   foreach(file IN LISTS files)
     get_filename_component(name ${file} NAME_WE)
-    add_test(NAME ${name} COMMAND ${group}_tests --filenames-as-tags "[#${name}]"
+    set(wrapper "")
+    if(name STREQUAL cluster_test AND SGEMM_SLURMCTLD)
+      set(wrapper ${PROJECT_SOURCE_DIR}/scripts/with-slurm)
+    endif()
+    add_test(NAME ${name} COMMAND ${wrapper} $<TARGET_FILE:${group}_tests> --filenames-as-tags "[#${name}]"
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
   endforeach()
 endforeach()
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 # Tuners, graders and probes on one device take turns, so these would only wait for each other.
-set_tests_properties(grade_test class_test host_code_test tune_test limits_test resume_test stored_tunings_test
+set_tests_properties(grade_test class_test host_code_test tune_test cluster_test several_devices_test
+                     limits_test resume_test stored_tunings_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)

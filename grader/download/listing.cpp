@@ -25,6 +25,10 @@ std::string decoded_name(const std::string& name) {
   return composed(is_utf8(name) ? name : recode(name, encoding_of_names(name)).value_or(name));
 }
 
+bool holds_results(const fs::path& folder) {
+  return access((folder / "records/.lock").c_str(), F_OK) == 0;
+}
+
 void walk(const fs::path& folder, const std::string& above, const fs::path& results, int depth,
           std::vector<Entry>& entries) {
   std::error_code error;
@@ -38,8 +42,7 @@ void walk(const fs::path& folder, const std::string& above, const fs::path& resu
                       : S_ISLNK(status.st_mode) ? Entry::Kind::link
                       : S_ISREG(status.st_mode) ? Entry::Kind::file
                                                 : Entry::Kind::special;
-    if (kind == Entry::Kind::folder && access((path / "records/.lock").c_str(), F_OK) == 0)
-      continue;
+    if (kind == Entry::Kind::folder && holds_results(path)) continue;
     const std::string name = above + decoded_name(path.filename());
     entries.push_back({name, kind, status.st_size, status.st_mtime, path});
     if (kind != Entry::Kind::folder || depth == 1 || entries.size() > kMostClassEntries) continue;

@@ -1,27 +1,36 @@
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
+#include "grading/station.h"
 #include "marking/grades.h"
-#include "record/store.h"
 
 namespace sgemm::grader {
 
-struct Assignment {
-  const Enrolment& enrolment;
-  Rubric rubric;      // fitted to the device
-  Settings settings;  // for trusted kernels, so with no cell and no time limit of its own
-  Confinement confinement;
-  int jobs = 1;
-  std::vector<std::string> again;  // the ids whose records do not count
+// A class from start to end.
+class Grading {
+ public:
+  // Reads the submissions, which needs no device.
+  Grading(const Enrolment& enrolment, const Rubric& rubric);
+
+  // Those that differ, and have code to run.
+  int64_t task_count() const { return std::ssize(tasks_); }
+  // Of all their code.
+  std::string digest() const;
+
+  // With nothing run. Those that would be have the status `ok`.
+  Grades look() const;
+
+  // Runs what the store lacks, in batches, on all the devices at once. A shard's grades are of its
+  // own submissions. Throws MachineError if the machine can grade nothing.
+  Grades run(const Assignment& assignment, const Store& store, Progress& progress);
+
+ private:
+  std::vector<Task*> find_work(const Assignment& assignment, const Store& store);
+
+  Grades received_;
+  std::vector<Task> tasks_;
+  std::vector<std::optional<size_t>> task_of_;  // each submission
 };
-
-// Runs what the store lacks, a batch at a time: first the checks, side by side, and then the
-// timing, alone. Throws MachineError if the machine can grade nothing.
-Grades grade_class(const Assignment& assignment, const Store& store, Progress& progress);
-
-// Only reads the submissions. Those that would be run have the status `ok`.
-Grades look_at_class(const Enrolment& enrolment, const Rubric& rubric);
 
 }  // namespace sgemm::grader

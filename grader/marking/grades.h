@@ -43,6 +43,7 @@ struct Grades {
   std::vector<Grade> submissions;
   std::vector<Stray> strays;
   std::optional<FilledGradebook> gradebook;
+  bool has_gaps = false;  // for faults of the machine
 
   // The groups that are identical but for names, comments and spacing; largest first.
   std::vector<std::vector<const Grade*>> similar() const;

@@ -141,10 +141,19 @@ Store::Store(std::filesystem::path folder, Progress& progress)
                 [&] { progress.announce("waiting for another grader with this --out"); });
 }
 
+Store::Store(std::filesystem::path folder, std::filesystem::path whole, Progress& progress)
+    : folder_(std::move(folder)), whole_(std::move(whole)), progress_(progress) {
+  create_folder(folder_);
+}
+
 template <class Value>
 std::optional<Value> Store::read(const std::string& key, const char* kind) const {
-  const std::filesystem::path path = folder_ / (key + ".json");
+  std::filesystem::path path = folder_ / (key + ".json");
   std::error_code ignored;
+  // One that is absent has the earliest time that there is.
+  const std::filesystem::path shared = whole_ / path.filename();
+  if (!whole_.empty() && last_write_time(shared, ignored) > last_write_time(path, ignored))
+    path = shared;
   if (!std::filesystem::exists(path, ignored)) return std::nullopt;
   const ReportJson json = ReportJson::parse(read_file(path, INT64_MAX), nullptr, false);
   if (json.contains("format") && json["format"].is_number() && json["format"] > kRecordFormat) {

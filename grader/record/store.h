@@ -16,6 +16,9 @@ class Store {
  public:
   // Waits for any other grader. Throws MachineError.
   Store(std::filesystem::path folder, Progress& progress);
+  // For a shard, which takes no lock. It also finds the records of `whole`, and leaves them as they
+  // are.
+  Store(std::filesystem::path folder, std::filesystem::path whole, Progress& progress);
 
   // A damaged file is passed over with a warning. Throws InputError for one of a later format.
   std::optional<Record> load(const std::string& key) const;
@@ -30,6 +33,7 @@ class Store {
   std::optional<Value> read(const std::string& key, const char* kind) const;
 
   std::filesystem::path folder_;
+  std::filesystem::path whole_;
   Progress& progress_;
   Descriptor lock_file_;
   std::optional<FileLock> lock_;

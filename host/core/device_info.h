@@ -32,6 +32,12 @@ struct DeviceInfo {
   int64_t cpu_vector_floats() const { return std::clamp<int64_t>(vector_width / 8 * 8, 4, 16); }
 };
 
+// Whether times on the two can be compared.
+inline bool are_alike(const DeviceInfo& a, const DeviceInfo& b) {
+  return a.name == b.name && a.platform == b.platform && a.driver == b.driver &&
+         a.architecture == b.architecture && a.compute_units == b.compute_units;
+}
+
 inline std::string to_string(DeviceKind kind) {
   return kind == DeviceKind::cpu ? "cpu" : kind == DeviceKind::gpu ? "gpu" : "other";
 }

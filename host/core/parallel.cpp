@@ -27,4 +27,21 @@ void parallel_ranges(int64_t count, int64_t item_cost,
   work(0, count / parts);
 }
 
+void side_by_side(size_t count, const std::function<void(size_t, const std::atomic<bool>&)>& work) {
+  std::atomic<bool> failed = false;
+  std::exception_ptr first;
+  std::vector<std::jthread> threads;
+  for (size_t i = 0; i < count; i++) {
+    threads.emplace_back([&, i] {
+      try {
+        work(i, failed);
+      } catch (...) {
+        if (!failed.exchange(true)) first = std::current_exception();
+      }
+    });
+  }
+  threads.clear();
+  if (first) std::rethrow_exception(first);
+}
+
 }  // namespace sgemm

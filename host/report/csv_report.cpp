@@ -21,17 +21,19 @@ std::string results_csv(const Results& results) {
       "format,device,caches,name,batch,m,n,k,kernel,status,median_ms,spread,samples,gflops,";
   for (const std::string& other : results.yardsticks()) csv += formatted("vs_{},", other);
   csv += "error,message,route,share_of_limit,end_to_end\n";
+  std::vector<std::string> names = {results.settings.device.name};
+  for (size_t i = 1; i < results.devices.size(); i++) names.push_back(results.devices[i].name);
   const std::optional<Way> way = results.settings.end_to_end;
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       const auto& timing = outcome.timing;
-      csv += formatted(
-          "1,{},{},{},{},{},{},{},{},{},{},{},{},{},", csv_text(results.settings.device.name),
-          results.settings.flush_caches ? "flushed" : "warm", csv_text(shape.name),
-          outcome.shape.batch, outcome.shape.m, outcome.shape.n, outcome.shape.k,
-          csv_text(outcome.kernel), to_string(outcome.status),
-          timing ? csv_number(timing->median_ms) : "", timing ? csv_number(timing->spread) : "",
-          timing ? timing->samples : 0, csv_number(outcome.gflops()));
+      csv += formatted("1,{},{},{},{},{},{},{},{},{},{},{},{},{},", csv_text(join(names, " + ")),
+                       results.settings.flush_caches ? "flushed" : "warm", csv_text(shape.name),
+                       outcome.shape.batch, outcome.shape.m, outcome.shape.n, outcome.shape.k,
+                       csv_text(outcome.kernel), to_string(outcome.status),
+                       timing ? csv_number(timing->median_ms) : "",
+                       timing ? csv_number(timing->spread) : "", timing ? timing->samples : 0,
+                       csv_number(outcome.gflops()));
       for (const std::string& other : results.yardsticks())
         csv += csv_number(shape.speedup(outcome, other)) + ",";
       csv += formatted("{},{},{},{},{}\n", csv_number(outcome.error), csv_text(outcome.message),

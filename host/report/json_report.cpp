@@ -38,6 +38,14 @@ ReportJson outcome_json(const Results& results, const ShapeResults& shape, const
                                                 {"local", outcome.geometry->local},
                                                 {"global", outcome.geometry->global}}
                                    : ReportJson();
+  row["devices"] = ReportJson::array();
+  for (const DeviceShare& share : outcome.shares) {
+    row["devices"].push_back({{"index", share.device},
+                              {"rows", share.rows},
+                              {"panels", share.panels},
+                              {"median_ms", share.rows > 0 ? ReportJson(share.ms) : ReportJson()},
+                              {"gflops", or_null(outcome.gflops_of(share))}});
+  }
   row["notes"] = outcome.notes;
   row["output"] = outcome.output;
   return row;
@@ -88,7 +96,12 @@ std::string results_json(const Results& results, bool with_values) {
   ReportJson means = ReportJson::array();
   for (const Summary& summary : summarise(results)) means.push_back(summary_json(results, summary));
   const std::optional<Way> way = results.settings.end_to_end;
+  ReportJson devices = ReportJson::array();
+  for (const DeviceInfo& device :
+       results.devices.empty() ? std::vector{results.settings.device} : results.devices)
+    devices.push_back(device_json(device));
   return json_document({{"device", device_json(results.settings.device)},
+                        {"devices", devices},
                         {"data", to_string(results.data)},
                         {"seed", results.seed},
                         {"caches", results.settings.flush_caches ? "flushed" : "warm"},

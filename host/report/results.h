@@ -25,6 +25,7 @@ struct Results {
   std::vector<std::string> peers;
   std::vector<ShapeResults> shapes;
   std::optional<Profile> profile;
+  std::vector<DeviceInfo> devices;  // if the products went through them in panels
 
   // Nothing without a profile, or for a row that has no time on that device.
   std::optional<SpeedLimit> limit(const Outcome& outcome) const;

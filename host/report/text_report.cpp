@@ -19,6 +19,13 @@ std::string conditions(const Results& results) {
   const std::string data =
       describe(results.data) +
       (results.data == DataKind::file ? "" : formatted(", seed {}", results.seed));
+  if (!results.devices.empty()) {
+    std::string titles;
+    for (const DeviceInfo& each : results.devices)
+      titles += formatted("\ndevice {}: {}", each.index, device_title(each));
+    return formatted("{} device{}, in panels{}\n{}; end to end", results.devices.size(),
+                     results.devices.size() > 1 ? "s" : "", titles, data);
+  }
   const std::optional<Way> way = results.settings.end_to_end;
   return formatted("{}\n{}; caches {}{}", device_title(device), data,
                    results.settings.flush_caches ? "flushed" : "warm",
@@ -84,6 +91,7 @@ std::string bench_remarks(const Results& results,
 
 // Each limit once, on a single shape; and any row that passes its limit.
 std::string limit_remarks(const Results& results) {
+  if (!results.devices.empty()) return "";
   if (!results.profile)
     return "Limit: not known; after `sgemm probe`, each row shows its share of it\n";
   std::set<std::string> lines;
@@ -113,6 +121,25 @@ std::string transfers(const ShapeResults& shape, const Settings& settings) {
                      figure(outcome.transfers->download_ms, 3));
   }
   return "";
+}
+
+// With an empty line after it.
+std::string shares_table(const Results& results) {
+  std::vector<Cells> rows = {
+      {"name", "kernel", "device", "rows", "panels", "median ms", "GFLOP/s"}};
+  for (const ShapeResults& shape : results.shapes) {
+    for (const Outcome& outcome : shape.outcomes) {
+      for (const DeviceShare& share : outcome.shares) {
+        rows.push_back({results.shapes.size() > 1 ? shape.name : "", outcome.kernel,
+                        std::to_string(share.device), std::to_string(share.rows),
+                        std::to_string(share.panels), share.rows > 0 ? figure(share.ms, 4) : "-",
+                        figure(outcome.gflops_of(share), 4)});
+      }
+    }
+  }
+  return rows.size() > 1
+             ? format_table(without_empty_columns(rows), results.shapes.size() > 1 ? 2 : 1) + "\n"
+             : "";
 }
 
 std::string first_values(const ShapeResults& shape) {
@@ -176,8 +203,8 @@ std::string format_run(const Results& results, bool with_values) {
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
   }
   return formatted("{} on {}\n\n{}\n{}{}{}", shape.name, conditions(results), format_table(rows, 2),
-                   remarks + limit_remarks(results), transfers(shape, results.settings),
-                   with_values ? first_values(shape) : "");
+                   shares_table(results) + remarks + limit_remarks(results),
+                   transfers(shape, results.settings), with_values ? first_values(shape) : "");
 }
 
 std::string format_bench(const Results& results) {
@@ -211,7 +238,8 @@ std::string format_bench(const Results& results) {
     for (const auto& speedup : summary.speedups) means.back().push_back(figure(speedup, 3, "x"));
   }
   return formatted("{}\n\n{}\n{}\n{}", conditions(results), format_table(rows, 4),
-                   format_table(means, 1), remarks + limit_remarks(results));
+                   format_table(means, 1),
+                   shares_table(results) + remarks + limit_remarks(results));
 }
 
 std::string format_devices(const std::vector<DeviceInfo>& devices) {

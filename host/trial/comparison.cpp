@@ -16,12 +16,8 @@ namespace {
 // A call that takes this long is run on the full shape as seldom as it can be.
 constexpr double kSlowSeconds = 0.5;
 
-// Keeps the remainder, so that a ragged size stays ragged and a multiple stays a multiple.
-int64_t shrink(int64_t size, int64_t unit) { return size < 2 * unit ? size : unit + size % unit; }
-
-Shape shrink(const Shape& shape, int64_t unit) {
-  return {shrink(shape.m, unit), shrink(shape.n, unit), shrink(shape.k, unit),
-          std::min(shape.batch, unit / 64)};
+int64_t shrink_side(int64_t size, int64_t unit) {
+  return size < 2 * unit ? size : unit + size % unit;
 }
 
 constexpr int64_t kUsualTile = 128;
@@ -48,6 +44,19 @@ Run timed_run(const Settings& settings, const Turn& turn) {
 }
 
 }  // namespace
+
+Shape shrink(const Shape& shape, int64_t unit) {
+  return {shrink_side(shape.m, unit), shrink_side(shape.n, unit), shrink_side(shape.k, unit),
+          std::min(shape.batch, unit / 64)};
+}
+
+void note_first_values(const Operands& operands, Outcome& outcome) {
+  constexpr size_t kValuesShown = 10;
+  for (size_t i = 0; i < std::min(kValuesShown, operands.c().size()); i++) {
+    outcome.first_expected.push_back(float(exact_element(operands.inputs(), int64_t(i)).value));
+    outcome.first_actual.push_back(operands.c()[i]);
+  }
+}
 
 Comparison::Comparison(const std::vector<Contender>& contenders, Settings settings,
                        Progress& progress)
@@ -182,7 +191,6 @@ bool Comparison::check_pass(const Rows& rows, const Workload& workload, GuardedE
 }
 
 void Comparison::time_all(const Workload& workload, const ResultSink& sink) {
-  constexpr size_t kValuesShown = 10;
   const Operands operands(workload, GuardedEnd::start);
   const Judge judge = make_judge(operands, workload.data);
   for (Row* row : rows_where(&Row::runnable)) {
@@ -190,11 +198,7 @@ void Comparison::time_all(const Workload& workload, const ResultSink& sink) {
     const auto reply = row->run_checked(operands, judge, timed_run(settings_, {0, 1}));
     if (!reply) continue;
     end_turn(*row, workload.shape);
-    for (size_t i = 0; i < std::min(kValuesShown, operands.c().size()); i++) {
-      row->outcome().first_expected.push_back(
-          float(exact_element(operands.inputs(), int64_t(i)).value));
-      row->outcome().first_actual.push_back(operands.c()[i]);
-    }
+    note_first_values(operands, row->outcome());
     if (sink) sink(row->contender(), operands.c());
     // For a quick kernel this was one more warm-up. Libraries may compile for a new shape in it.
     const bool counts = is_slow(*row) && !row->contender().is_library();

@@ -9,6 +9,13 @@
 
 namespace sgemm {
 
+// To under two units. It keeps the remainders, so that a ragged size stays ragged and a multiple a
+// multiple.
+Shape shrink(const Shape& shape, int64_t unit);
+
+// For --print.
+void note_first_values(const Operands& operands, Outcome& outcome);
+
 // Checks and times contenders side by side. Workers are kept from one workload to the next.
 class Comparison {
  public:

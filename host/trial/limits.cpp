@@ -55,6 +55,24 @@ void require_room(const Shape& shape, const DeviceInfo& device, int64_t host_byt
   require_at_most(shape, "it needs", on_host, "the host has free", host_bytes);
 }
 
+bool fits_whole(const Shape& shape, const DeviceInfo& device) {
+  try {
+    require_room(shape, device, INT64_MAX);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void require_host_room(const Shape& shape, int64_t host_bytes) {
+  constexpr double kWorkersBytes = 1536 * kMebibyte;
+  const double elements =
+      shape.rough_elements(kA) + shape.rough_elements(kB) + 2 * shape.rough_elements(kC);
+  require_at_most(shape, "it needs",
+                  kFloatBytes * elements + std::min(kWorkersBytes, kFloatBytes * elements),
+                  "the host has free", host_bytes);
+}
+
 bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t rows) {
   // An integrated GPU's copies are host memory, so they may not pile up either.
   constexpr double kSmallBytes = 64 * kMebibyte;

@@ -10,6 +10,12 @@ void require_indexable(const Shape& shape);
 // Throws InputError if the shape is past the memory of the device or of the host.
 void require_room(const Shape& shape, const DeviceInfo& device, int64_t host_bytes);
 
+// Whether the device can hold all of it at once.
+bool fits_whole(const Shape& shape, const DeviceInfo& device);
+
+// For a shape that goes through in panels. Throws InputError if it is past the host's memory.
+void require_host_room(const Shape& shape, int64_t host_bytes);
+
 // Whether `rows` workers can all keep their copies on the device between turns.
 bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t rows);
 

@@ -108,6 +108,15 @@ void Runner::load(const Operands& operands, const Storage& by_columns) {
   by_columns_ = by_columns;
 }
 
+void Runner::load_for_streams(const Operands& operands) {
+  if (operands_ == &operands) return;
+  unload();
+  build();
+  call(Load{.shape = operands.shape(), .for_streams = true}, kHousekeepingSeconds,
+       operands.descriptors());
+  operands_ = &operands;
+}
+
 Reply Runner::run(const Operands& operands, const Run& run, double seconds_each) {
   load(operands, run.launch.by_columns);
   const HostClock clock;

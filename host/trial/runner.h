@@ -28,6 +28,10 @@ class Runner {
 
   // The operands stay loaded, and must live, until unload().
   Reply run(const Operands& operands, const Run& run, double seconds_each);
+  // The same in two steps, for panels. Only the first may start a worker.
+  void load_for_streams(const Operands& operands);
+  Reply stream(const Stream& stream, double seconds) { return call(stream, seconds); }
+
   // Also checks that the kernel wrote only to C.
   void unload();
   void pause() const;

@@ -50,6 +50,14 @@ struct Transfers {
   double download_ms = 0;
 };
 
+// What one of several devices did of a product.
+struct DeviceShare {
+  int device = 0;
+  int64_t rows = 0;
+  int64_t panels = 0;
+  double ms = 0;  // with its transfers
+};
+
 struct Outcome {
   std::string kernel;
   Shape shape;
@@ -64,11 +72,18 @@ struct Outcome {
   std::optional<double> error;
   Route route;  // of `split`, on the data that was timed
   std::optional<Transfers> transfers;
+  std::vector<DeviceShare> shares;  // if it went through in panels
   std::vector<float> first_expected;
   std::vector<float> first_actual;
 
   std::optional<double> gflops() const {
     return timing ? std::optional(shape.flops() / timing->median_ms / 1e6) : std::nullopt;
+  }
+
+  std::optional<double> gflops_of(const DeviceShare& share) const {
+    return share.rows > 0 ? std::optional(Shape{share.rows, shape.n, shape.k, shape.batch}.flops() /
+                                          share.ms / 1e6)
+                          : std::nullopt;
   }
 };
 

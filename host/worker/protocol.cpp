@@ -1,22 +1,13 @@
 #include "worker/protocol.h"
 
-#include <nlohmann/json.hpp>
-
 #include "core/format.h"
+#include "worker/plain_json.h"
 
 namespace sgemm {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, m, n, k, batch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, vendor, platform, driver, architecture,
-                                   kind, compute_units, vector_width, max_group_items, local_bytes,
-                                   extra_static_local_bytes, cache_bytes, memory_bytes,
-                                   max_buffer_bytes, shares_host_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, name, type, space, read_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, entry, parameters, required_local, local_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BoundLaunch, entry, arguments, by_columns, local, global)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, device_ms, host_ms)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Route, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResourceLimits, file_bytes)  // the parent holds it to the rest
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confinement, scratch, sandboxed, uses_gpu, readable, hidden,
                                    limits, user, group)
@@ -34,9 +25,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenHost, device, shape, traces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallHost, step, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostReport, launches, local, refusal, script)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, engine, device, source, parameters, optimised, script)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, shape, guarded_end, by_columns, in_place, red_zone_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, shape, guarded_end, by_columns, in_place, red_zone_bytes,
+                                   for_streams)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, launch, finite_poison, flush_caches, warm_ups, samples,
                                    end_to_end, way)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Panel, first, shape, launch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stream, panels, finite_poison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unload, audit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TakeReadings, device, instrument, items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoundTrip, device, way, bytes)

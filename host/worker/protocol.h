@@ -50,6 +50,7 @@ struct Load {
   Storage by_columns{};
   bool in_place = false;  // the device uses the host's memory, between its guard pages
   int64_t red_zone_bytes = kRedZoneBytes;  // otherwise, round each copy
+  bool for_streams = false;                // the matrices stay on the host
 };
 
 // Poisons C before each call, and leaves the last call's result in shared memory.
@@ -61,6 +62,19 @@ struct Run {
   int samples = 1;
   bool end_to_end = false;  // each call then brings A and B to the device, and C back, in this way:
   Way way = Way::pageable;
+};
+
+// A part of a product.
+struct Panel {
+  Shape first;  // its row, column, depth and product in the whole
+  Shape shape;
+  BoundLaunch launch;  // for Engine::file
+};
+
+// Takes these through the device, and their results into C. Its time is the reply's `transfer_ms`.
+struct Stream {
+  std::vector<Panel> panels;
+  bool finite_poison = false;
 };
 
 struct Unload {
@@ -82,7 +96,7 @@ struct RoundTrip {
 };
 
 using Request = std::variant<Start, Build, Load, Run, Unload, TakeReadings, RoundTrip, CompileHost,
-                             OpenHost, CallHost>;
+                             OpenHost, CallHost, Stream>;
 
 struct Reply {
   Status status = Status::ok;

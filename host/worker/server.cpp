@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "core/clock.h"
 #include "core/error.h"
 #include "core/poison.h"
 #include "device/discovery.h"
@@ -100,6 +101,13 @@ class Server {
     reply.transfer_ms = backend_->fetch_result();
     matrices_[kC]->audit_slack();
     return reply;
+  }
+
+  Reply handle(const Stream& stream) {
+    const HostClock clock;
+    backend_->stream(stream);
+    const double ms = clock.milliseconds();
+    return {.route = backend_->route(), .transfer_ms = ms};
   }
 
   Reply handle(const Unload& unload) {

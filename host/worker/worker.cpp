@@ -26,7 +26,9 @@ std::string activity(const Request& request) {
   if (const auto* call = std::get_if<CallHost>(&request)) return call->function;
   if (std::holds_alternative<OpenHost>(request)) return "the start of the host code";
   if (is_build(request)) return "the build";
-  return std::holds_alternative<Run>(request) ? "the launch" : "the driver";
+  return std::holds_alternative<Run>(request) || std::holds_alternative<Stream>(request)
+             ? "the launch"
+             : "the driver";
 }
 
 }  // namespace

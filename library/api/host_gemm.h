@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/engine.h"
-#include "api/staging.h"
+#include "gemm/staging.h"
 
 namespace sgemm {
 

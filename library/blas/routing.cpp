@@ -26,10 +26,8 @@ __attribute__((constructor)) void watch_for_forks() {
 
 // As much work as that cube, and at least half as much of it for each float that is copied.
 bool pays(const BlasCall& call, bool has_next_blas) {
-  static const int64_t asked = read_count("SGEMM_BLAS_MIN_SIZE", -1);
-  const auto side = double(asked >= 0      ? asked
-                           : has_next_blas ? kSideAgainstBlas
-                                           : kSideAgainstLoops);
+  static const std::optional<int64_t> asked = read_count("SGEMM_BLAS_MIN_SIZE");
+  const auto side = double(asked.value_or(has_next_blas ? kSideAgainstBlas : kSideAgainstLoops));
   const double m = call.m;
   const double n = call.n;
   const double k = call.k;

@@ -22,15 +22,14 @@ bool read_switch(const char* name, bool usual) {
   return usual;
 }
 
-int64_t read_count(const char* name, int64_t usual) {
+std::optional<int64_t> read_count(const char* name) {
   const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return usual;
+  if (value == nullptr || *value == '\0') return std::nullopt;
   char* end = nullptr;
   const int64_t count = std::strtoll(value, &end, 10);
   if (*end == '\0' && count >= 0) return count;
-  say("%s must be a whole number from 0 up; it is taken as %lld", name,
-      static_cast<long long>(usual));
-  return usual;
+  say("%s must be a whole number from 0 up; the default is used", name);
+  return std::nullopt;
 }
 
 void say(const char* pattern, ...) {

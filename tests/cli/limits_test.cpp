@@ -159,6 +159,10 @@ TEST_CASE(
   CHECK(slurp(out) != finished);
   CHECK_THAT(sgemm_with({"transfer", "--out", folder.write("notes", "mine")}).err,
              Has("is not a finished file"));
+  CHECK_THAT(sgemm_with({"transfer", "--out",
+                         folder.write("old.json", slurp(fixture("formats/transfer-1.json")))})
+                 .err,
+             Has("holds 2 runs of 4") && Has("pthread-skylake-avx512-AMD EPYC"));
 }
 
 TEST_CASE("a kernel is checked and timed end to end in each way that the device has") {

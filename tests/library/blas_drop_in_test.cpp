@@ -82,7 +82,7 @@ TEST_CASE("the next BLAS gets what is small, and all after a fork or with no dev
   CHECK_THAT(tally({"512"}, {"SGEMM_ARITHMETIC=half", "SGEMM_VERBOSE=0"}),
              Has("by the next BLAS instead: SGEMM_ARITHMETIC must be"));
   CHECK_THAT(tally({"9"}, {"SGEMM_BLAS_MIN_SIZE=big"}),
-             Has("SGEMM_BLAS_MIN_SIZE must be a whole number"));
+             Has("SGEMM_BLAS_MIN_SIZE must be a whole number from 0 up; the default is used"));
 }
 
 TEST_CASE("with no BLAS behind it, the drop-in is still right") {

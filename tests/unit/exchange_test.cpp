@@ -124,7 +124,7 @@ TEST_CASE("a user's text stays text in every report of a tuning") {
   for (Evaluation& evaluation : result.evaluations) evaluation.message = "=1+1 <script>\x1b[2J";
   CHECK_THAT(tuning_page(result), Has("&lt;script&gt;\\x1b") && !Has("<script") && !Has("<b>"));
   CHECK_THAT(tuning_csv(result), Has(",'=1+1 <script>\\x1b[2J\n"));
-  CHECK_THAT(format_tuning(result) + tuning_json(result), !Has("\x1b"));
+  CHECK_THAT(format_tuning(result) + tuning_json({result}), !Has("\x1b"));
 }
 
 TEST_CASE("the weightiest parameters are those that move the time, even if only by their ratio") {

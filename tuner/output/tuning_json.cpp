@@ -71,9 +71,7 @@ const char* invalidity(Status status) {
   }
 }
 
-}  // namespace
-
-std::string tuning_json(const TuningResult& result) {
+ReportJson result_json(const TuningResult& result) {
   ReportJson configurations = ReportJson::array();
   for (const Evaluation& evaluation : result.evaluations) {
     configurations.push_back(outcome_json(result, evaluation.parameters, evaluation.status,
@@ -89,27 +87,36 @@ std::string tuning_json(const TuningResult& result) {
     finalists.back()["original"] = row.is_original;
   }
   const auto& shape = result.shape;
-  return json_document(
-      {{"kernel", result.kernel},
-       {"device", shape ? device_json(result.device) : ReportJson{{"name", result.device.name}}},
-       {"size", shape ? shapes_json({*shape})[0] : ReportJson()},
-       {"batch", shape ? ReportJson(shape->batch) : ReportJson()},
-       {"strategy", to_string(result.strategy)},
-       {"seed", result.seed},
-       {"combinations", result.combinations},
-       {"allowed", or_null(result.allowed)},
-       {"dropped", result.dropped},
-       {"evaluated", result.evaluations.size()},
-       {"resumed", result.resumed()},
-       {"best", best_json(result)},
-       {"original", original_json(result)},
-       {"gain", or_null(result.gain())},
-       {"within_noise", or_null(result.gain_is_within_noise())},
-       {"optimum_ms", or_null(result.optimum_ms)},
-       {"notes", result.notes},
-       {"files", result.files},
-       {"finalists", finalists},
-       {"configurations", configurations}});
+  return {{"kernel", result.kernel},
+          {"device", shape ? device_json(result.device) : ReportJson{{"name", result.device.name}}},
+          {"size", shape ? shapes_json({*shape})[0] : ReportJson()},
+          {"batch", shape ? ReportJson(shape->batch) : ReportJson()},
+          {"strategy", to_string(result.strategy)},
+          {"seed", result.seed},
+          {"combinations", result.combinations},
+          {"allowed", or_null(result.allowed)},
+          {"dropped", result.dropped},
+          {"evaluated", result.evaluations.size()},
+          {"resumed", result.resumed()},
+          {"best", best_json(result)},
+          {"original", original_json(result)},
+          {"gain", or_null(result.gain())},
+          {"within_noise", or_null(result.gain_is_within_noise())},
+          {"optimum_ms", or_null(result.optimum_ms)},
+          {"notes", result.notes},
+          {"files", result.files},
+          {"finalists", finalists},
+          {"configurations", configurations}};
+}
+
+}  // namespace
+
+std::string tuning_json(const std::vector<TuningResult>& results) {
+  ReportJson json = result_json(results.at(0));
+  json["other_devices"] = ReportJson::array();
+  for (size_t i = 1; i < results.size(); i++)
+    json["other_devices"].push_back(result_json(results[i]));
+  return json_document(json);
 }
 
 std::string tuning_t4(const TuningResult& result) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/format.h"
 #include "core/strings.h"
@@ -21,58 +22,97 @@ Exploration::Exploration(const Subject& subject, const Original& original,
               overlay(overlay({.entry = "sgemm"}, subject.original.manifest),
                       original.evaluation.launch)
                   .entry),
-      search_(make_search(options.strategy, space_, options.seed,
-                          [this](const Point& point) { return passes_screen(point); })) {}
-
-void Exploration::run(Ledger& ledger, DeviceQueue& queue, Bench& bench) {
-  const Evaluation& original = original_.evaluation;
-  if (const auto ms = original.median_ms()) bench.expect(*ms);
-  if (const auto point = space_.locate(original.parameters); point && passes_screen(*point)) {
-    absorb(original, bench);
+      search_(make_search(options.strategy, space_, options.seed, [this](const Point& point) {
+        return owns(point) && passes_screen(point);
+      })) {
+  const Evaluation& first = original_.evaluation;
+  if (const auto point = space_.locate(first.parameters);
+      point && owns(*point) && passes_screen(*point)) {
+    absorb(first);
   } else {
-    spent_seconds_ += original.seconds;
-  }
-  for (bool done = false; !done;) {
-    queue.take_turn([&] {
-      ledger.catch_up();
-      absorb_new(ledger, bench);
-      screen_small_space();
-      const std::vector<Variables> batch = next_batch();
-      done = batch.empty();
-      if (done) return;
-      std::vector<Contender> contenders;
-      contenders.reserve(batch.size());
-      for (const Variables& parameters : batch) contenders.push_back(contender_for(parameters));
-      progress_.step(standing());
-      bench.evaluate(contenders, required_shapes(original_, options_),
-                     {.may_go_on = [&] { return has_budget(0); },
-                      .evaluated =
-                          [&](size_t index, Evaluation evaluation) {
-                            evaluation.parameters = batch[index];
-                            ledger.add(std::move(evaluation));
-                            absorb_new(ledger, bench);
-                            progress_.step(standing());
-                          }});
-    });
+    spent_seconds_ += first.seconds;
   }
 }
 
-void Exploration::absorb_new(const Ledger& ledger, Bench& bench) {
+void Exploration::run(Ledger& ledger, const Settings& settings, const std::atomic<bool>& failed) {
+  DeviceQueue queue(settings.device, progress_);
+  Bench bench(settings, options_.shape, progress_);
+  if (const auto ms = original_.evaluation.median_ms()) bench.expect(*ms);
+  std::vector<Variables> batch;
+  const auto hear = [&] {
+    absorb_new(ledger);
+    if (best_) bench.expect(best_->median_ms);
+    progress_.step(standing());
+  };
+  const Bench::Listener listener{.may_go_on =
+                                     [&] {
+                                       const std::lock_guard lock(mutex_);
+                                       return options_.listed || has_budget(0);
+                                     },
+                                 .evaluated =
+                                     [&](size_t index, Evaluation evaluation) {
+                                       const std::lock_guard lock(mutex_);
+                                       evaluation.parameters = batch[index];
+                                       ledger.add(std::move(evaluation));
+                                       under_way_--;
+                                       hear();
+                                     }};
+  do {
+    queue.take_turn([&] {
+      std::unique_lock lock(mutex_);
+      ledger.catch_up();
+      hear();
+      // Early batches are small, since each teaches the launch rule what the next can leave out.
+      const size_t size = std::clamp<size_t>(2 * evaluations_.size(), 1, options_.jobs);
+      batch = options_.listed ? next_listed(size) : next_batch(size);
+      under_way_ += batch.size();
+      std::vector<Contender> contenders;
+      contenders.reserve(batch.size());
+      for (const Variables& parameters : batch) contenders.push_back(contender_for(parameters));
+      lock.unlock();
+      if (!batch.empty())
+        bench.evaluate(contenders, required_shapes(original_, options_), listener);
+    });
+  } while (!batch.empty() && !failed);
+}
+
+void Exploration::absorb_new(const Ledger& ledger) {
   const int64_t before = std::ssize(evaluations_);
   bool resumed = false;
   for (; absorbed_ < ledger.evaluations().size(); absorbed_++) {
     resumed = ledger.evaluations()[absorbed_].resumed;
-    absorb(ledger.evaluations()[absorbed_], bench);
+    absorb(ledger.evaluations()[absorbed_]);
   }
   if (resumed && before <= 1 && std::ssize(evaluations_) > before)
     progress_.announce(formatted("resuming from the journal, with {} done", evaluations_.size()));
 }
 
+// By its place in a space that is listed, which shares it out exactly; or else by a hash.
+bool Exploration::owns(const Point& point) const {
+  if (options_.shard.count == 1 || options_.listed) return true;
+  if (const auto* all = space_.listing())
+    return options_.shard.owns(std::ranges::lower_bound(*all, point) - all->begin());
+  return options_.shard.owns(
+      std::accumulate(point.begin(), point.end(), uint64_t{0},
+                      [](uint64_t hash, int index) { return scramble(hash + index); }));
+}
+
+std::vector<Variables> Exploration::next_listed(size_t size) {
+  std::vector<Variables> batch;
+  for (; next_listed_ < options_.listed->size() && batch.size() < size; next_listed_++) {
+    const Variables& parameters = (*options_.listed)[next_listed_];
+    const auto point = space_.locate(parameters);
+    if (options_.shard.owns(next_listed_) && point && !evaluated_.contains(*point))
+      batch.push_back(parameters);
+  }
+  return batch;
+}
+
 // The journal may also hold configurations of another space.
-void Exploration::absorb(const Evaluation& evaluation, Bench& bench) {
+void Exploration::absorb(const Evaluation& evaluation) {
   constexpr double kQuietSeconds = 30;
   const auto point = space_.locate(evaluation.parameters);
-  if (!point || !screen_.breaks_no_constraint(evaluation.parameters) ||
+  if (!point || !owns(*point) || !screen_.breaks_no_constraint(evaluation.parameters) ||
       !evaluated_.insert(*point).second)
     return;
   const std::optional<double> ms = evaluation.median_ms();
@@ -82,7 +122,6 @@ void Exploration::absorb(const Evaluation& evaluation, Bench& bench) {
   spent_seconds_ += evaluation.seconds;
   const bool is_best = ms && (!best_ || *ms < best_->median_ms);
   if (is_best) best_ = {evaluation.parameters, *ms};
-  if (ms) bench.expect(*ms);
   if (ms && subject_.original.manifest.global.empty())
     rule_.learn(evaluation.parameters, evaluation.launch);
   if (!evaluation.resumed && evaluations_.size() > 1 &&
@@ -107,7 +146,7 @@ void Exploration::screen_small_space() {
   constexpr size_t kSmall = 500;
   if (space_.listing() == nullptr || space_.listing()->size() > kSmall) return;
   for (const Point& point : *space_.listing()) {
-    if (!evaluated_.contains(point)) passes_screen(point);
+    if (!evaluated_.contains(point) && owns(point)) passes_screen(point);
   }
 }
 
@@ -115,22 +154,22 @@ void Exploration::screen_small_space() {
 bool Exploration::has_budget(size_t under_way) const {
   const auto& [count, seconds] = options_.budget;
   const auto begun = int64_t(evaluations_.size() + under_way);
-  return begun == 0 ||
-         ((!count || begun < *count) && (!seconds || spent_seconds_ < kSearchShare * *seconds));
+  return (!count || begun < options_.shard.share_of(*count)) &&
+         (begun == 0 || !seconds || spent_seconds_ < kSearchShare * *seconds);
 }
 
-std::vector<Variables> Exploration::next_batch() {
-  // Early batches are small, since each teaches the launch rule what the next can leave out.
-  const size_t size = std::clamp<size_t>(2 * evaluations_.size(), 1, options_.jobs);
+std::vector<Variables> Exploration::next_batch(size_t size) {
+  screen_small_space();
   std::vector<Variables> batch;
   std::vector<Variables> starts = subject_.starts;
   if (options_.incumbent) starts.insert(starts.begin(), *options_.incumbent);
   for (const Variables& start : starts) {
     const auto point = space_.locate(start);
-    if (point && batch.size() < size && has_budget(batch.size()) && search_->take(*point))
+    if (point && batch.size() < size && has_budget(under_way_ + batch.size()) &&
+        search_->take(*point))
       batch.push_back(start);
   }
-  while (batch.size() < size && has_budget(batch.size())) {
+  while (batch.size() < size && has_budget(under_way_ + batch.size())) {
     const auto point = next_point(batch.empty());
     if (!point) break;
     batch.push_back(space_.values_at(*point));
@@ -181,9 +220,11 @@ Contender Exploration::contender_for(const Variables& parameters) const {
 // "12 of 48, best 3.21 ms (1.80x), about 2 min left"
 std::string Exploration::standing() const {
   const int64_t done = std::ssize(evaluations_);
+  if (options_.listed) return "its part of the round";
   std::optional<int64_t> total = options_.budget.count;
+  if (total) total = options_.shard.share_of(*total);
   if (space_.listing() != nullptr) {
-    const int64_t possible = std::ssize(*space_.listing()) - std::ssize(dropped_);
+    const int64_t possible = options_.shard.share_of(configurations()) - std::ssize(dropped_);
     total = std::min(possible, total.value_or(possible));
   }
   std::optional<double> left;
@@ -200,6 +241,7 @@ std::string Exploration::standing() const {
 }
 
 TuningResult Exploration::result() {
+  screen_small_space();
   TuningResult result{.kernel = subject_.original.name,
                       .device = device_,
                       .shape = options_.shape,

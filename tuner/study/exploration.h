@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 
 #include "study/bench.h"
 #include "study/ledger.h"
-#include "study/study.h"
+#include "study/result.h"
+#include "study/study_options.h"
 #include "subject/screen.h"
 #include "trial/contenders.h"
 #include "trial/device_queue.h"
@@ -18,19 +21,28 @@ class Exploration {
   Exploration(const Subject& subject, const Original& original, const StudyOptions& options,
               const DeviceInfo& device, Progress& progress);
 
-  void run(Ledger& ledger, DeviceQueue& queue, Bench& bench);
+  // On one device. Other threads may call it for others, and it ends early once `failed` is true.
+  void run(Ledger& ledger, const Settings& settings, const std::atomic<bool>& failed);
+
+  void absorb_new(const Ledger& ledger);
+  // Up to that many, within the budget. None is given twice.
+  std::vector<Variables> next_batch(size_t size);
+  // At most.
+  int64_t configurations() const {
+    return space_.listing() != nullptr ? std::ssize(*space_.listing()) : INT64_MAX;
+  }
 
   // With no final and no winner yet.
   TuningResult result();
   const LaunchRule& launch_rule() const { return rule_; }
 
  private:
-  void absorb(const Evaluation& evaluation, Bench& bench);
-  void absorb_new(const Ledger& ledger, Bench& bench);
+  void absorb(const Evaluation& evaluation);
+  bool owns(const Point& point) const;
+  std::vector<Variables> next_listed(size_t size);
   bool passes_screen(const Point& point);
   void screen_small_space();
   bool has_budget(size_t under_way) const;
-  std::vector<Variables> next_batch();
   std::optional<Point> next_point(bool batch_is_empty);
   Contender contender_for(const Variables& parameters) const;
   std::string standing() const;
@@ -50,6 +62,9 @@ class Exploration {
   std::set<Point> evaluated_;
   std::set<Point> doubtful_;
   std::map<Point, std::string> dropped_;
+  std::mutex mutex_;
+  size_t under_way_ = 0;  // on all the devices
+  size_t next_listed_ = 0;
   size_t absorbed_ = 0;  // of the ledger's evaluations
   double spent_seconds_ = 0;
   std::optional<Best> best_;

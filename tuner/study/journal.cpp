@@ -3,7 +3,9 @@
 #include <fcntl.h>
 
 #include <array>
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <unordered_set>
 
 #include "core/error.h"
 #include "core/file_lock.h"
@@ -120,19 +122,23 @@ bool is_inconclusive(const Line& line, bool under_another_limit) {
 
 }  // namespace
 
-Journal::Journal(std::filesystem::path path, std::string study, std::optional<double> timeout)
+Journal::Journal(std::filesystem::path path, std::string study, std::optional<double> timeout,
+                 Use use)
     : path_(std::move(path)),
       study_(std::move(study)),
       timeout_(timeout),
-      file_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-  if (!file_) {
+      file_(open(path_.c_str(),
+                 (use == Use::read_only ? O_RDONLY : O_RDWR | O_CREAT | O_APPEND) | O_CLOEXEC,
+                 0666)),
+      lock_file_(use == Use::shared && file_ ? fcntl(file_.get(), F_DUPFD_CLOEXEC, 0) : -1) {
+  if (!file_ && use != Use::read_only) {
     throw MachineError(formatted("cannot open the journal {}: {}; give another folder with --out",
                                  quote(path_.string()), last_system_error()));
   }
 }
 
 std::vector<Record> Journal::read_new() {
-  const FileLock lock(file_);
+  const FileLock lock(lock_file_);
   std::string text;
   std::array<char, 65536> chunk{};
   for (const int64_t size = lseek(file_.get(), 0, SEEK_END); read_bytes_ < size;) {
@@ -181,7 +187,7 @@ void Journal::append(const Record& record) {
   line["timeout"] = nullable(timeout_);
   std::string text = line.dump(-1, ' ', true, Line::error_handler_t::replace) + "\n";
 
-  const FileLock lock(file_);
+  const FileLock lock(lock_file_);
   const int64_t size = lseek(file_.get(), 0, SEEK_END);
   char last = '\n';
   if (size > 0 && pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n')
@@ -193,6 +199,30 @@ void Journal::append(const Record& record) {
   throw MachineError(
       formatted("cannot write to the journal {}: {}; once there is room, the same command goes on",
                 quote(path_.string()), reason));
+}
+
+void gather_into_journal(const std::filesystem::path& journal,
+                         const std::vector<std::filesystem::path>& others) {
+  const Descriptor file(open(journal.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  const FileLock lock(file);
+  std::unordered_set<size_t> known;
+  const auto new_lines = [&](const std::filesystem::path& path) {
+    std::string lines;
+    std::ifstream text(path);
+    for (std::string line; std::getline(text, line) && !text.eof();) {
+      if (known.insert(std::hash<std::string>()(line)).second && path != journal)
+        lines.append(line).append("\n");
+    }
+    return lines;
+  };
+  new_lines(journal);
+  for (const std::filesystem::path& other : others) {
+    // The first line end is in case the journal's last line is torn.
+    const std::string lines = new_lines(other);
+    if (!lines.empty() && !(write_all(file, {"\n", lines}) && fdatasync(file.get()) == 0))
+      throw MachineError(formatted("cannot write to the journal {}: {}", quote(journal.string()),
+                                   last_system_error()));
+  }
 }
 
 }  // namespace sgemm

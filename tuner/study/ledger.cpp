@@ -42,8 +42,14 @@ void require_own_fault(Status status) {
 
 }  // namespace
 
-void Ledger::catch_up() {
-  for (Record& record : journal_.read_new()) keep(std::move(record));
+void Ledger::catch_up(bool counts_as_resumed) {
+  for (Journal* journal : {whole_ ? &*whole_ : nullptr, &journal_}) {
+    for (Record& record : journal != nullptr ? journal->read_new() : std::vector<Record>{}) {
+      if (auto* evaluation = std::get_if<Evaluation>(&record))
+        evaluation->resumed = counts_as_resumed;
+      keep(std::move(record));
+    }
+  }
   since_last_record_ = {};
 }
 

@@ -14,12 +14,15 @@ class Ledger {
  public:
   // `undefined_values` are what the original takes for parameters that its file does not define.
   // An earlier original with other values is just another configuration.
-  Ledger(Journal journal, Variables undefined_values)
-      : journal_(std::move(journal)), undefined_values_(std::move(undefined_values)) {}
+  // It only reads `whole`.
+  Ledger(Journal journal, std::optional<Journal> whole, Variables undefined_values)
+      : journal_(std::move(journal)),
+        whole_(std::move(whole)),
+        undefined_values_(std::move(undefined_values)) {}
 
   // Takes in what earlier runs and other tuners have added, and starts the clock for the next
   // record.
-  void catch_up();
+  void catch_up(bool counts_as_resumed = true);
 
   // Each stamps the record with the time, and returns when it is on the disk.
   void add(Original original);
@@ -37,6 +40,7 @@ class Ledger {
   void keep(Record record);
 
   Journal journal_;
+  std::optional<Journal> whole_;
   Variables undefined_values_;
   HostClock since_last_record_;
   std::optional<Original> original_;

@@ -69,26 +69,53 @@ void take_back_failures(const Final& final, TuningResult& result) {
 
 }  // namespace
 
-void choose_winner(const Subject& subject, const StudyOptions& options, const Settings& settings,
-                   Ledger& ledger, DeviceQueue& queue, Progress& progress, TuningResult& result) {
+void choose_winner(const Subject& subject, const StudyOptions& options, const Settings* settings,
+                   Ledger& ledger, Progress& progress, TuningResult& result) {
   // If every finalist fails the full checks, the next few get their chance.
   while (result.final.winner() == nullptr) {
     const std::vector<Entrant> entrants = choose_entrants(result, subject, options);
     if (entrants.empty()) return;
     const auto fits = [&](const Final& final) { return stands_for(final, entrants); };
-    queue.take_turn([&] {
-      ledger.catch_up();
-      if (std::any_of(ledger.finals().begin(), ledger.finals().end(), fits)) return;
-      progress.announce(formatted("measuring the {} finalist(s) side by side", entrants.size()));
-      Settings timing = settings;
-      timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
-      ledger.add(run_final(entrants, options.shape, result.original->coverage,
-                           required_shapes(*result.original, options), timing, progress));
-    });
-    result.final = *std::find_if(ledger.finals().begin(), ledger.finals().end(), fits);
+    if (std::ranges::none_of(ledger.finals(), fits)) {
+      if (settings == nullptr) return;
+      DeviceQueue(settings->device, progress).take_turn([&] {
+        ledger.catch_up();
+        if (std::ranges::any_of(ledger.finals(), fits)) return;
+        progress.announce(formatted("measuring the {} finalist(s) side by side", entrants.size()));
+        Settings timing = *settings;
+        timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
+        ledger.add(run_final(entrants, options.shape, result.original->coverage,
+                             required_shapes(*result.original, options), timing, progress));
+      });
+    }
+    result.final = *std::ranges::find_if(ledger.finals(), fits);
     take_back_failures(result.final, result);
   }
   result.best = {result.final.winner()->parameters, *result.final.winner()->median_ms};
+}
+
+void choose_among_finals(const std::vector<Final>& finals, TuningResult& result) {
+  for (const Final& final : finals) take_back_failures(final, result);
+  std::vector<Final> standing;
+  std::ranges::copy_if(finals, std::back_inserter(standing), [&](const Final& final) {
+    return final.winner() != nullptr &&
+           std::ranges::any_of(result.evaluations, [&](const Evaluation& evaluation) {
+             return evaluation.status == Status::ok &&
+                    evaluation.parameters == final.winner()->parameters;
+           });
+  });
+  if (standing.empty()) return;
+  // CLBlast took turns with each, so the ratio cancels what differs between their machines.
+  const bool has_ratios = std::ranges::all_of(
+      standing, [](const Final& final) { return final.clblast_ms.has_value(); });
+  result.final = *std::ranges::min_element(standing, {}, [&](const Final& final) {
+    return *final.winner()->median_ms / (has_ratios ? *final.clblast_ms : 1);
+  });
+  result.best = {result.final.winner()->parameters, *result.final.winner()->median_ms};
+  if (standing.size() > 1)
+    result.notes.emplace_back(
+        "Each shard held its own final, and this is the best of their winners. The same command "
+        "without --shard holds one for all.");
 }
 
 }  // namespace sgemm

@@ -1,14 +1,20 @@
 #pragma once
 
 #include "study/ledger.h"
-#include "study/study.h"
+#include "study/result.h"
+#include "study/study_options.h"
+#include "subject/subject.h"
 #include "trial/device_queue.h"
 
 namespace sgemm {
 
-// The last part of a study: holds a final, or takes it from the journal. Fills in the result's
-// `final` and `best`, and changes the status of any configuration that failed there.
-void choose_winner(const Subject& subject, const StudyOptions& options, const Settings& settings,
-                   Ledger& ledger, DeviceQueue& queue, Progress& progress, TuningResult& result);
+// The last part of a study: takes a final from the journal, or holds one if there are `settings`
+// for that. Fills in the result's `final` and `best`, and changes the status of any configuration
+// that failed there.
+void choose_winner(const Subject& subject, const StudyOptions& options, const Settings* settings,
+                   Ledger& ledger, Progress& progress, TuningResult& result);
+
+// The same from the finals that shards have held, each of its own best.
+void choose_among_finals(const std::vector<Final>& finals, TuningResult& result);
 
 }  // namespace sgemm

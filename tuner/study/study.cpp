@@ -6,8 +6,8 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
+#include "core/parallel.h"
 #include "core/strings.h"
-#include "study/exploration.h"
 #include "study/selection.h"
 #include "study/winners_manifest.h"
 #include "subject/settling.h"
@@ -58,6 +58,19 @@ void add_advice(const Subject& subject, TuningResult& result) {
   }
 }
 
+Ledger open_ledger(const Subject& subject, const StudyOptions& options, const Settings& settings) {
+  if (!subject.space().after(std::nullopt)) refuse_empty_space(subject.constraints);
+  create_folder(options.journal.parent_path());
+  const std::string key = study_key(subject, settings.device, options);
+  const auto open = [&](const std::filesystem::path& path, Journal::Use use) {
+    return Journal(path, key, settings.timeout_seconds, use);
+  };
+  if (options.journal_of_whole.empty())
+    return {open(options.journal, Journal::Use::shared), std::nullopt, subject.undefined_values};
+  return {open(options.journal, Journal::Use::own),
+          open(options.journal_of_whole, Journal::Use::read_only), subject.undefined_values};
+}
+
 }  // namespace
 
 std::string study_key(const Subject& subject, const DeviceInfo& device,
@@ -75,48 +88,77 @@ std::string study_key(const Subject& subject, const DeviceInfo& device,
        options.size_only ? "size only" : "other shapes"});
 }
 
-TuningResult run_study(Subject subject, const StudyOptions& options, const Settings& settings,
-                       Progress& progress) {
-  if (!subject.space().after(std::nullopt)) refuse_empty_space(subject.constraints);
-  create_folder(options.journal.parent_path());
-  Ledger ledger(Journal(options.journal, study_key(subject, settings.device, options),
-                        settings.timeout_seconds),
-                subject.undefined_values);
-  DeviceQueue queue(settings.device, progress);
-  Bench bench(settings, options.shape, progress);
-  queue.take_turn([&] {
-    ledger.catch_up();
-    if (ledger.original()) return;
-    ledger.add(bench.evaluate_original(subject.original, subject.original_values,
-                                       subject.local_is_unsaid()));
-  });
-  if (ledger.damaged_lines() > 0) {
+Study::Study(Subject subject, StudyOptions options, Settings settings, Progress& progress)
+    : subject_(std::move(subject)),
+      options_(std::move(options)),
+      settings_(std::move(settings)),
+      progress_(progress),
+      ledger_(open_ledger(subject_, options_, settings_)) {
+  ledger_.catch_up();
+  if (ledger_.damaged_lines() > 0)
     progress.announce(formatted("warning: passed over {} damaged line(s) of {}",
-                                ledger.damaged_lines(), options.journal.string()));
-  }
-  Original original = *ledger.original();
-  settle_axes(subject, original.evaluation.launch, original.local_is_free, settings.device);
-  original.evaluation.parameters = original_parameters(subject);
-  if (const Evaluation& evaluation = original.evaluation; evaluation.status != Status::ok) {
-    progress.announce(formatted("warning: the original is {}: {}", to_string(evaluation.status),
-                                evaluation.message));
-  }
+                                ledger_.damaged_lines(), options_.journal.string()));
+}
 
-  announce_axes(subject, progress);
-  Exploration exploration(subject, original, options, settings.device, progress);
-  exploration.run(ledger, queue, bench);
-  TuningResult result = exploration.result();
-  if (result.evaluations.empty()) {
+void Study::measure_original() {
+  if (ledger_.original()) return;
+  DeviceQueue(settings_.device, progress_).take_turn([&] {
+    ledger_.catch_up();
+    if (ledger_.original()) return;
+    ledger_.add(Bench(settings_, options_.shape, progress_)
+                    .evaluate_original(subject_.original, subject_.original_values,
+                                       subject_.local_is_unsaid()));
+  });
+}
+
+Exploration& Study::exploration() {
+  if (!exploration_) {
+    if (!ledger_.original())
+      throw InputError(
+          formatted("{} lacks the original; remove the folder of the shards, and run them again",
+                    quote(options_.journal.string())));
+    Original& original = original_.emplace(*ledger_.original());
+    settle_axes(subject_, original.evaluation.launch, original.local_is_free, settings_.device);
+    original.evaluation.parameters = original_parameters(subject_);
+    if (const Evaluation& evaluation = original.evaluation; evaluation.status != Status::ok)
+      progress_.announce(formatted("warning: the original is {}: {}", to_string(evaluation.status),
+                                   evaluation.message));
+    announce_axes(subject_, progress_);
+    exploration_.emplace(subject_, original, options_, settings_.device, progress_);
+  }
+  exploration_->absorb_new(ledger_);
+  return *exploration_;
+}
+
+void Study::search(const std::vector<DeviceInfo>& devices) {
+  Exploration& shared = exploration();
+  side_by_side(devices.size(), [&](size_t i, const std::atomic<bool>& failed) {
+    Settings own = settings_;
+    own.device = devices[i];
+    shared.run(ledger_, own, failed);
+  });
+}
+
+void Study::take_in_news() { ledger_.catch_up(false); }
+
+std::vector<Variables> Study::propose(size_t count) { return exploration().next_batch(count); }
+
+TuningResult Study::conclude(FinalFrom source) {
+  TuningResult result = exploration().result();
+  if (result.evaluations.empty() && options_.shard.count == 1) {
     std::vector<std::string> reasons;
     for (const auto& entry : result.dropped) reasons.push_back(entry.first);
     refuse_empty_space(reasons);
   }
-
-  add_advice(subject, result);
-
-  choose_winner(subject, options, settings, ledger, queue, progress, result);
-  if (result.best && subject.original.engine == Engine::file)
-    result.launch = winners_manifest(subject, result, exploration.launch_rule());
+  add_advice(subject_, result);
+  if (source == FinalFrom::shards) {
+    choose_among_finals(ledger_.finals(), result);
+  } else {
+    choose_winner(subject_, options_, source == FinalFrom::device ? &settings_ : nullptr, ledger_,
+                  progress_, result);
+  }
+  if (result.best && subject_.original.engine == Engine::file)
+    result.launch = winners_manifest(subject_, result, exploration_->launch_rule());
   return result;
 }
 

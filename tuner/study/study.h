@@ -1,39 +1,54 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
+#include <memory>
 
-#include "study/budget.h"
-#include "study/result.h"
-#include "subject/subject.h"
-#include "trial/progress.h"
+#include "study/exploration.h"
 
 namespace sgemm {
-
-struct StudyOptions {
-  Shape shape;
-  Strategy strategy = Strategy::model;
-  Budget budget;
-  uint64_t seed = 1;
-  int jobs = 1;                        // configurations that are compiled at once
-  bool size_only = false;              // a winner need not be right on other shapes
-  std::optional<Variables> incumbent;  // a stored tuning, for the winner to be compared with
-  std::filesystem::path journal;
-};
-
-// The other shapes on which a configuration must be right.
-inline std::vector<Shape> required_shapes(const Original& original, const StudyOptions& options) {
-  return options.size_only ? std::vector<Shape>() : original.coverage.right;
-}
 
 // Names all that an outcome depends on but its parameters. The search, its seed and the space are
 // not in it, so that a change to those keeps the work.
 std::string study_key(const Subject& subject, const DeviceInfo& device,
                       const StudyOptions& options);
 
-// Tunes the subject, going on from whatever the journal holds. Throws InputError if the space has
-// no configuration that the device could run.
-TuningResult run_study(Subject subject, const StudyOptions& options, const Settings& settings,
-                       Progress& progress);
+// Where the last measurement, of the best few side by side, comes from.
+enum class FinalFrom {
+  device,   // unless the journal has it
+  journal,  // or else the result has no winner yet
+  shards,   // the best of those that they held
+};
+
+// The tuning of a subject, which goes on from whatever the journal holds. Its steps may be taken on
+// different machines; one whose results the journal has needs no device.
+class Study {
+ public:
+  // Throws InputError if the space has no configuration. The device of `settings` holds the final.
+  Study(Subject subject, StudyOptions options, Settings settings, Progress& progress);
+  Study(const Study&) = delete;
+  Study& operator=(const Study&) = delete;
+
+  void measure_original();
+
+  // The rest need the original. This one uses these devices all at once.
+  void search(const std::vector<DeviceInfo>& devices);
+  // Takes in what other machines have added to the journal since this began.
+  void take_in_news();
+  // For others to evaluate. None once the budget or the space is spent.
+  std::vector<Variables> propose(size_t count);
+  int64_t most_configurations() { return exploration().configurations(); }
+  // Throws InputError if no configuration could be tried.
+  TuningResult conclude(FinalFrom source);
+
+ private:
+  Exploration& exploration();
+
+  Subject subject_;
+  StudyOptions options_;
+  Settings settings_;
+  Progress& progress_;
+  Ledger ledger_;
+  std::optional<Original> original_;
+  std::optional<Exploration> exploration_;
+};
 
 }  // namespace sgemm

@@ -29,6 +29,11 @@ class Backend {
   virtual Sample time_end_to_end(const BoundLaunch& launch, float poison, Way /*way*/) {
     return time_call(launch, poison, false);
   }
+  // After a Load for streams.
+  virtual void stream(const Stream& /*stream*/) {
+    throw KernelFault(Status::unsupported, "it does not run in panels or on several devices");
+  }
+
   // Of the last call, for `split`.
   virtual Route route() { return {}; }
   // Leaves C in the host's matrix. Returns the time to copy it, or 0.

@@ -44,9 +44,15 @@ class ClblastBackend : public OpenClBackend {
 
   std::string settings() const override { return settings_; }
 
+  void unload() override {
+    OpenClBackend::unload();
+    temporary_ = cl::Buffer();
+  }
+
+ private:
   // Given no temporary buffer, CLBlast would allocate one inside each timed call.
-  double load(const Load& load, const HostMatrices& matrices) override {
-    const auto [m, n, k, batch] = load.shape;
+  void prepare(const Shape& shape) override {
+    const auto [m, n, k, batch] = shape;
     cl_command_queue handle = queue()();
     size_t bytes = 0;
     require_success(clblast::GemmTempBufferSize<float>(kByRows, kUntransposed, kUntransposed, m, n,
@@ -56,25 +62,19 @@ class ClblastBackend : public OpenClBackend {
                         "CLBlast's padded copies of the matrices would not fit in one buffer");
     }
     // Its batched routine takes no such buffer.
-    if (bytes > 0 && batch == 1) {
+    if (batch == 1 && bytes > (temporary_() == nullptr ? 0 : temporary_.getInfo<CL_MEM_SIZE>())) {
       temporary_ = cl::Buffer(context(), CL_MEM_READ_WRITE, bytes);
       queue().enqueueFillBuffer(temporary_, 0.0F, 0, bytes);  // drivers allocate at first use
     }
-    return OpenClBackend::load(load, matrices);
   }
 
-  void unload() override {
-    OpenClBackend::unload();
-    temporary_ = cl::Buffer();
-  }
-
- private:
-  cl::Event enqueue(const BoundLaunch& /*launch*/) override {
-    const auto [m, n, k, batch] = shape();
+  cl::Event enqueue(const BoundLaunch& /*launch*/, const Shape& shape,
+                    const Conveyor::Buffers& buffers) override {
+    const auto [m, n, k, batch] = shape;
     cl_command_queue handle = queue()();
-    cl_mem a = matrix(kA).buffer()();
-    cl_mem b = matrix(kB).buffer()();
-    cl_mem c = matrix(kC).buffer()();
+    cl_mem a = buffers[kA]();
+    cl_mem b = buffers[kB]();
+    cl_mem c = buffers[kC]();
     require_success(batch == 1
                         ? clblast::Gemm(kByRows, kUntransposed, kUntransposed, m, n, k, 1.0F, a, 0,
                                         k, b, 0, n, 0.0F, c, 0, n, &handle, nullptr, temporary_())

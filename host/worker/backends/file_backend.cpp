@@ -54,17 +54,15 @@ class FileBackend : public OpenClBackend {
   std::vector<Signature> signatures() const override { return signatures_; }
 
  private:
-  cl::Event enqueue(const BoundLaunch& launch) override {
+  cl::Event enqueue(const BoundLaunch& launch, const Shape& /*shape*/,
+                    const Conveyor::Buffers& buffers) override {
     cl::Kernel& kernel = kernels_.at(launch.entry);
     cl::Event first;
     try {
-      for (size_t slice = 0; slice < matrix(kC).slices(); slice++) {
-        for (cl_uint i = 0; i < launch.arguments.size(); i++)
-          set_argument(kernel, i, launch.arguments[i], slice);
-        queue().enqueueNDRangeKernel(kernel, cl::NullRange, to_range(launch.global),
-                                     to_range(launch.local), nullptr,
-                                     slice == 0 ? &first : nullptr);
-      }
+      for (cl_uint i = 0; i < launch.arguments.size(); i++)
+        set_argument(kernel, i, launch.arguments[i], buffers);
+      queue().enqueueNDRangeKernel(kernel, cl::NullRange, to_range(launch.global),
+                                   to_range(launch.local), nullptr, &first);
     } catch (const cl::Error& error) {
       throw KernelFault(
           Status::refused,
@@ -75,10 +73,11 @@ class FileBackend : public OpenClBackend {
     return first;
   }
 
-  void set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument, size_t slice) {
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument,
+                           const Conveyor::Buffers& buffers) {
     switch (argument.kind) {
       case Argument::Kind::matrix:
-        kernel.setArg(index, matrix(Matrix(argument.value)).buffer(slice));
+        kernel.setArg(index, buffers.at(argument.value));
         break;
       case Argument::Kind::int32:
         kernel.setArg(index, cl_int(argument.value));

@@ -15,9 +15,9 @@ class LibraryBackend : public OpenClBackend {
   Route route() override { return gemm_.last_route(); }
 
  private:
-  cl::Event enqueue(const BoundLaunch& /*launch*/) override {
-    gemm_.enqueue(queue(), plain_problem(shape()), matrix(kA).buffer(), matrix(kB).buffer(),
-                  matrix(kC).buffer());
+  cl::Event enqueue(const BoundLaunch& /*launch*/, const Shape& shape,
+                    const Conveyor::Buffers& buffers) override {
+    gemm_.enqueue(queue(), plain_problem(shape), buffers[kA], buffers[kB], buffers[kC]);
     return {};
   }
 

@@ -51,6 +51,13 @@ OpenClBackend::OpenClBackend(const cl::Device& device, bool takes_batches)
 double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
   shape_ = load.shape;
   try {
+    if (load.for_streams) {
+      conveyor_.emplace(
+          queue_, shape_,
+          std::array{matrices[kA]->values(), matrices[kB]->values(), matrices[kC]->values()});
+      return 0;
+    }
+    prepare(shape_);
     for (const Matrix which : kMatrices) {
       matrices_.emplace_back(queue_, which, matrices[which]->values(), load, !takes_batches_);
     }
@@ -62,11 +69,29 @@ double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
   }
 }
 
+cl::Event OpenClBackend::enqueue_loaded(const BoundLaunch& launch) {
+  cl::Event first;
+  for (size_t slice = 0; slice < matrices_[kC].slices(); slice++) {
+    const cl::Event event = enqueue(
+        launch, shape_,
+        {matrices_[kA].buffer(slice), matrices_[kB].buffer(slice), matrices_[kC].buffer(slice)});
+    if (slice == 0) first = event;
+  }
+  return first;
+}
+
+void OpenClBackend::stream(const Stream& stream) {
+  conveyor_.value().run(stream, [this](const Panel& panel, const Conveyor::Buffers& buffers) {
+    prepare(panel.shape);
+    enqueue(panel.launch, panel.shape, buffers);
+  });
+}
+
 Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool flush_caches) {
   GuardedMatrix::report_faults();
   try {
     matrices_[kC].fill(poison);
-    return stopwatch_.time([&] { return enqueue(launch); }, flush_caches);
+    return stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches);
   } catch (const cl::Error& error) {
     throw KernelFault(Status::crash,
                       formatted("the device stopped the kernel, as it does for an access far out "
@@ -84,7 +109,7 @@ Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, W
   double ms = matrices_[kA].write_to_carriers() + matrices_[kB].write_to_carriers();
   const HostClock clock;
   for (const Matrix which : {kA, kB}) matrices_[which].send();
-  enqueue(launch);
+  enqueue_loaded(launch);
   const std::vector<const void*> results = matrices_[kC].fetch();
   ms += clock.milliseconds();
   matrices_[kC].take_results(results);
@@ -97,12 +122,14 @@ double OpenClBackend::fetch_result() {
 }
 
 void OpenClBackend::audit() {
+  if (conveyor_) return;
   for (const Matrix which : {kC, kA, kB}) matrices_[which].audit();
 }
 
 void OpenClBackend::unload() {
   queue_.finish();
   matrices_.clear();
+  conveyor_.reset();
 }
 
 }  // namespace sgemm

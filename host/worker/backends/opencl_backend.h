@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "worker/backends/backend.h"
+#include "worker/backends/conveyor.h"
 #include "worker/backends/device_matrix.h"
 #include "worker/backends/stopwatch.h"
 
@@ -19,6 +20,7 @@ class OpenClBackend : public Backend {
   double load(const Load& load, const HostMatrices& matrices) override;
   Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) override;
   Sample time_end_to_end(const BoundLaunch& launch, float poison, Way way) override;
+  void stream(const Stream& stream) override;
   double fetch_result() override;
   void audit() override;
   void unload() override;
@@ -26,22 +28,27 @@ class OpenClBackend : public Backend {
  protected:
   OpenClBackend(const cl::Device& device, bool takes_batches);
 
+  // Before any call on the shape.
+  virtual void prepare(const Shape& /*shape*/) {}
   // Queues C = A * B. Returns the event of the first kernel, if it has that.
-  virtual cl::Event enqueue(const BoundLaunch& launch) = 0;
+  virtual cl::Event enqueue(const BoundLaunch& launch, const Shape& shape,
+                            const Conveyor::Buffers& buffers) = 0;
 
   const cl::CommandQueue& queue() const { return queue_; }
   cl::Context context() const { return queue_.getInfo<CL_QUEUE_CONTEXT>(); }
   const DeviceInfo& device_info() const { return device_; }
   const Shape& shape() const { return shape_; }
-  const DeviceMatrix& matrix(Matrix which) const { return matrices_.at(which); }
 
  private:
+  cl::Event enqueue_loaded(const BoundLaunch& launch);
+
   DeviceInfo device_;
   bool takes_batches_;
   cl::CommandQueue queue_;
   Stopwatch stopwatch_;
   Shape shape_;
   std::vector<DeviceMatrix> matrices_;
+  std::optional<Conveyor> conveyor_;
 };
 
 }  // namespace sgemm

@@ -1,4 +1,4 @@
-#include "api/staging.h"
+#include "gemm/staging.h"
 
 #include <algorithm>
 

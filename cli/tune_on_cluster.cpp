@@ -1,0 +1,210 @@
+#include "tune_on_cluster.h"
+
+#include <algorithm>
+
+#include "core/digest.h"
+#include "core/error.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+#include "io/kernel_file.h"
+#include "options.h"
+#include "subject/making.h"
+#include "trial/limits.h"
+#include "tune_session.h"
+#include "worker/linux/host_memory.h"
+
+namespace sgemm {
+namespace {
+
+constexpr const char* kJournalFile = "journal.jsonl";
+constexpr const char* kRoundFile = "shards/round.txt";
+
+Identity identity_of(const Arguments& arguments, const TuneRequest& request) {
+  const SubjectRequest& subject = request.subject;
+  std::error_code ignored;
+  const bool is_file =
+      !is_library_name(subject.kernel) && std::filesystem::exists(subject.kernel, ignored);
+  const StudyOptions& study = request.study;
+  Words search = {
+      format_manifest(subject.manifest), to_string(study.shape),
+      arguments.get("timeout").value_or(""),
+      formatted("{} {} {} {} {}", to_string(study.strategy), study.budget.count.value_or(0),
+                study.budget.seconds.value_or(0), study.seed, study.size_only)};
+  for (const Defines& defines : {subject.defines, subject.defaults}) {
+    for (const auto& [name, value] : defines) search.insert(search.end(), {name, value});
+  }
+  return {{"source", is_file ? digest({read_kernel_source(subject.kernel).text(),
+                                       format_manifest(read_manifest_beside(subject.kernel))})
+                             : subject.kernel},
+          {"space or search", digest(search)}};
+}
+
+// A line for each configuration, as in "ROWS=8 TILE=32".
+std::vector<Variables> parse_round(const std::string& text) {
+  std::vector<Variables> round;
+  for (const std::string& line : split(trim(text), '\n')) {
+    Variables& parameters = round.emplace_back();
+    for (const std::string& setting : split(line, ' ')) {
+      if (const size_t equals = setting.find('='); equals != std::string::npos)
+        parameters[setting.substr(0, equals)] =
+            parse_integer(setting.substr(equals + 1)).value_or(0);
+    }
+  }
+  return round;
+}
+
+bool lost_a_worker(const TuningResult& result) {
+  return std::ranges::any_of(result.evaluations, tells_of_outside_kill, &Evaluation::message);
+}
+
+class ClusterTuning {
+ public:
+  ClusterTuning(const Arguments& arguments, TuneRequest request, Sharding& sharding,
+                Progress& progress)
+      : arguments_(arguments),
+        request_(std::move(request)),
+        sharding_(sharding),
+        progress_(progress),
+        identity_(identity_of(arguments, request_)) {}
+
+  TuningResult merge() { return session_on(run("", 1).front().device).finish(FinalFrom::shards); }
+
+  TuningResult on_slurm() {
+    require_usable_request();
+    sharding_.rejoin(request_.folder, progress_);
+    gather_journals({});
+    const Shards original = sharding_.gather(wave_for("original", 1));
+    const DeviceInfo& device = original.front().device;
+    const StudyOptions options = request_.study;
+    const int64_t tasks = sharding_.tasks_for(options.budget.count.value_or(kMostShards));
+    // The tasks of a round spend it side by side.
+    if (options.budget.seconds)
+      request_.study.budget.seconds = *options.budget.seconds * double(tasks);
+    TuneSession session = session_on(device);
+    Study& study = session.study();
+    // Only now, or it would count as resumed.
+    gather_journals(original);
+    study.take_in_news();
+    identity_["device"] = study_key(session.subject(), device, options);
+    if (options.strategy == Strategy::model) {
+      search_in_rounds(study, tasks);
+    } else {
+      run("search", std::min(tasks, study.most_configurations()));
+      study.take_in_news();
+    }
+    if (!study.conclude(FinalFrom::journal).best) {
+      run("final", 1, true);
+      study.take_in_news();
+    }
+    return session.finish(FinalFrom::journal);
+  }
+
+ private:
+  // Before the wait in the queue. What depends on the device is left to the first task.
+  void require_usable_request() const {
+    Progress silent;
+    if (!is_library_name(request_.subject.kernel))
+      file_subject(request_.subject, {}, request_.study.shape, silent);
+  }
+
+  TuneSession session_on(const DeviceInfo& device) const {
+    return {request_,
+            {.device = device, .timeout_seconds = read_seconds(arguments_, "timeout")},
+            progress_};
+  }
+
+  void gather_journals(const Shards& notes) const {
+    std::vector<std::filesystem::path> journals;
+    for (const auto& folder : shard_folders(request_.folder, notes))
+      journals.push_back(folder / kJournalFile);
+    create_folder(request_.folder);
+    gather_into_journal(request_.study.journal, journals);
+  }
+
+  Wave wave_for(const std::string& stage, int64_t tasks, bool redoes_all = false) const {
+    return {stage, tasks, identity_, {"--stage", stage}, redoes_all};
+  }
+
+  Shards run(const std::string& stage, int64_t tasks, bool redoes_all = false) {
+    Shards notes = sharding_.gather(wave_for(stage, tasks, redoes_all));
+    gather_journals(notes);
+    return notes;
+  }
+
+  // The model learns only between rounds, so they start small.
+  void search_in_rounds(Study& study, int64_t tasks) {
+    constexpr int64_t kLargestRound = 256;
+    for (int64_t done = 0;; study.take_in_news()) {
+      progress_.step("choosing the next round");
+      const std::vector<Variables> round =
+          study.propose(std::max({int64_t{10}, 2 * tasks, std::min(done / 4, kLargestRound)}));
+      if (round.empty()) return;
+      std::string text;
+      for (const Variables& parameters : round) text += format_variables(parameters) + "\n";
+      write_file(request_.folder / kRoundFile, {text});
+      run("round", std::min(tasks, std::ssize(round)), true);
+      done += std::ssize(round);
+    }
+  }
+
+  const Arguments& arguments_;
+  TuneRequest request_;
+  Sharding& sharding_;
+  Progress& progress_;
+  Identity identity_;
+};
+
+}  // namespace
+
+std::optional<TuningResult> tune_as_shard(const Arguments& arguments, TuneRequest request,
+                                          Sharding& sharding, Progress& progress) {
+  const std::string stage = arguments.get("stage").value_or("");
+  const std::vector<DeviceInfo> devices = first_kind(read_devices(arguments), progress);
+  require_room(request.study.shape, devices[0], available_host_bytes());
+  const Settings settings{kThisProgram, devices[0], read_seconds(arguments, "timeout")};
+  Identity identity = identity_of(arguments, request);
+  StudyOptions& options = request.study;
+  options.jobs = jobs_for_each(arguments, devices.size());
+  if (!stage.empty() && stage != "original") {
+    const DeviceInfo first =
+        read_note(shard_folder(request.folder, {}, "original")).value_or(ShardNote{}).device;
+    if (!are_alike(first, devices[0])) {
+      throw MachineError(
+          formatted("this node has {}, and the tuning began on {}; keep the tasks to one kind of "
+                    "node, with --gpus TYPE:1 or --sbatch=--constraint=NAME",
+                    quote(devices[0].name), quote(first.name)));
+    }
+    Progress silent;
+    identity["device"] =
+        study_key(make_subject(request.subject, first, options.shape, silent), first, options);
+  }
+  options.journal_of_whole = options.journal;
+  options.journal = sharding.begin_shard(request.folder, identity, devices[0]) / kJournalFile;
+  options.shard = sharding.shard().value();
+  if (stage == "round")
+    options.listed = parse_round(read_file(request.folder / kRoundFile, INT64_MAX));
+
+  TuneSession session(request, settings, progress);
+  Study& study = session.study();
+  study.measure_original();
+  if (stage != "original" && stage != "final") study.search(devices);
+  std::optional<TuningResult> result;
+  if (stage != "original")
+    result =
+        study.conclude(stage.empty() || stage == "final" ? FinalFrom::device : FinalFrom::journal);
+  sharding.finish_shard(result && lost_a_worker(*result));
+  if (!stage.empty()) return std::nullopt;
+  result->notes.push_back(formatted("This is shard {} of {}. Once all are done: sgemm merge {}",
+                                    options.shard.number, options.shard.count,
+                                    request.folder.string()));
+  return result;
+}
+
+TuningResult tune_by_shards(const Arguments& arguments, TuneRequest request, Sharding& sharding,
+                            Progress& progress) {
+  ClusterTuning tuning(arguments, std::move(request), sharding, progress);
+  return sharding.on_slurm() ? tuning.on_slurm() : tuning.merge();
+}
+
+}  // namespace sgemm
