@@ -10,9 +10,12 @@ namespace {
 const Classroom::Words kTwoDevices = {"POCL_DEVICES=pthread pthread",
                                       "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd"};
 
-json spread_rows(const std::string& words, int exit_code = 0) {
+const Classroom::Words kUnlikeDevices = {"POCL_DEVICES=pthread basic", kTwoDevices[1]};
+
+json spread_rows(const std::string& words, int exit_code = 0,
+                 const Classroom::Words& devices = kTwoDevices) {
   const Finished finished =
-      sgemm_with(sgemm::split(words + " --device all -n 1 --json", ' '), kTwoDevices);
+      sgemm_with(sgemm::split(words + " --device all -n 1 --json", ' '), devices);
   INFO(words << ": " << finished.err << finished.out);
   REQUIRE(finished.code == exit_code);
   return json::parse(finished.out)["results"];
@@ -33,6 +36,8 @@ TEST_CASE("two devices share ragged shapes, a single row, and panels under a mem
   }
   for (const json& row : spread_rows("1 130 77 --kernel fast --batch 3"))
     CHECK((row["status"] == "ok" && total_of(row, "rows") == 1 && total_of(row, "panels") == 3));
+  for (const json& row : spread_rows("347 171 233 --kernel fast", 0, kUnlikeDevices))
+    CHECK((row["status"] == "ok" && row["error"] < 1e-6 && total_of(row, "rows") == 347));
   // No panel may have over 1365 elements, so K is cut too.
   for (const json& row : spread_rows("37 21 3001 --memory 64KiB --kernel fast --kernel " +
                                      fixture("styles/column-major.cl")))
@@ -55,10 +60,9 @@ TEST_CASE("tune and grade use devices that are alike together, and never mix tho
       {fixture("tuning/modes.cl"), "--param", "MODE=0,1,5,6", "--budget", "3", "--device", "all"});
   const json alike = json::parse(sgemm_with(words, kTwoDevices).out);
   CHECK((alike["evaluated"] == 3 && alike["other_devices"].empty()));
-  const Classroom::Words unlike = {"POCL_DEVICES=pthread basic", kTwoDevices[1]};
   const json apart = json::parse(sgemm_with(tuner.command({fixture("tuning/modes.cl"), "--param",
                                                            "MODE=0", "--device", "all"}),
-                                            unlike)
+                                            kUnlikeDevices)
                                      .out);
   CHECK((apart["other_devices"].size() == 1 &&
          apart["other_devices"][0]["device"]["name"] != apart["device"]["name"]));
@@ -73,6 +77,6 @@ TEST_CASE("tune and grade use devices that are alike together, and never mix tho
          grades["drops-last-term"]["status"] == "wrong"));
   std::filesystem::remove_all(room.path("class"));
   room.hand_in("nothing", "", "notes.txt");
-  CHECK_THAT(sgemm_with(room.command({"--device", "all"}), unlike).err,
+  CHECK_THAT(sgemm_with(room.command({"--device", "all"}), kUnlikeDevices).err,
              Has("device 1 (") && Has("is left out"));
 }

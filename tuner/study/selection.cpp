@@ -81,7 +81,10 @@ void choose_winner(const Subject& subject, const StudyOptions& options, const Se
       DeviceQueue(settings->device, progress).take_turn([&] {
         ledger.catch_up();
         if (std::ranges::any_of(ledger.finals(), fits)) return;
-        progress.announce(formatted("measuring the {} finalist(s) side by side", entrants.size()));
+        progress.announce(
+            entrants.size() == 1
+                ? "measuring the finalist"
+                : formatted("measuring the {} finalists side by side", entrants.size()));
         Settings timing = *settings;
         timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
         ledger.add(run_final(entrants, options.shape, result.original->coverage,

@@ -123,13 +123,8 @@ class SpreadComparison {
   // The first calls make the buffers and settle the shares, which then stay as they are.
   void time(size_t row, const Operands& operands, const Judge& judge,
             const Comparison::ResultSink& sink) {
-    constexpr int kMostSettlingCalls = 4;
     Team& team = teams_[row];
-    const HostClock settling;
-    for (int call = 1; spread_.devices.size() > 1 && call < kMostSettlingCalls &&
-                       settling.seconds() < settings_.budget_seconds;
-         call++)
-      team.learn_speeds(team.run(operands, false));
+    team.settle(operands, settings_.budget_seconds, outcomes_[row]);
     team.run(operands, false);
     if (sink) sink(contenders_[row], operands.c());
     note_first_values(operands, outcomes_[row]);

@@ -137,6 +137,43 @@ void Team::learn_speeds(const Pass& pass) {
     members_[i].speed *= pass.shares[i].rows == 0 ? after / before : 1;
 }
 
+void Team::settle(const Operands& operands, double seconds, Outcome& outcome) {
+  constexpr int kMostCalls = 3;
+  if (members_.size() == 1) return;
+  const HostClock clock;
+  for (int call = 0; call < kMostCalls && clock.seconds() < seconds; call++)
+    learn_speeds(run(operands, false));
+  leave_out_hindrances(operands, outcome);
+}
+
+// Each device needs all of B, so a slow one can cost more time than its few rows save.
+void Team::leave_out_hindrances(const Operands& operands, Outcome& outcome) {
+  std::vector<Member*> ranked;
+  for (Member& member : members_) {
+    if (member.takes_part) ranked.push_back(&member);
+  }
+  std::ranges::sort(ranked, {}, &Member::speed);
+  // The first call with new shares makes their buffers.
+  const auto settled_ms = [&] {
+    return std::min(run(operands, false).ms, run(operands, false).ms);
+  };
+  std::optional<double> with_ms;
+  for (Member* slowest : ranked) {
+    const DeviceInfo& device = slowest->settings.device;
+    if (are_alike(device, ranked.back()->settings.device)) return;
+    if (!with_ms) with_ms = settled_ms();
+    slowest->takes_part = false;
+    const double without_ms = settled_ms();
+    if (without_ms > *with_ms) {
+      slowest->takes_part = true;
+      return;
+    }
+    with_ms = without_ms;
+    outcome.notes.push_back(
+        formatted("device {} is left out: the product is no faster with it", device.index));
+  }
+}
+
 void Team::unload() {
   for (Member& member : members_) {
     member.runner.unload();

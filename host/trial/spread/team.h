@@ -35,6 +35,8 @@ class Team {
   Pass run(const Operands& operands, bool finite_poison);
   // Of the devices that had a share. The others keep their speeds in proportion.
   void learn_speeds(const Pass& pass);
+  // Finds the shares for these operands, in about so many seconds or a few calls.
+  void settle(const Operands& operands, double seconds, Outcome& outcome);
   void unload();
 
  private:
@@ -52,6 +54,7 @@ class Team {
     double speed = 1;
   };
 
+  void leave_out_hindrances(const Operands& operands, Outcome& outcome);
   int64_t unit_for(const Shape& shape) const;
   Stream stream_for(Member& member, const Shape& whole, int64_t first_row, int64_t rows,
                     bool finite_poison) const;
