@@ -169,11 +169,11 @@ class GradeCommand {
     sharding_.finish_shard(grades.has_gaps);
     progress_.clear();
     print(arguments_.has("json") ? grader::grades_json(grades)
-                                 : formatted("Shard {} of {} has graded {} submission(s): "
+                                 : formatted("Shard {} of {} has graded {}: "
                                              "{}.\nOnce all are done: sgemm merge {}\n",
                                              assignment.shard->number, assignment.shard->count,
-                                             grades.submissions.size(), grader::tally_text(grades),
-                                             one_line(out_.string())));
+                                             counted(std::ssize(grades.submissions), "submission"),
+                                             grader::tally_text(grades), one_line(out_.string())));
   }
 
   grader::Assignment gather_shards() {

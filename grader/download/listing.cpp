@@ -86,11 +86,9 @@ std::vector<Branch> branches_of(const std::vector<Entry>& entries, const std::st
                          entry.path.substr(1, 2) == ":/");
     const size_t slash = leaves ? std::string::npos : entry.path.find('/');
     const std::string name = entry.path.substr(0, slash);
-    Branch& branch = by_name
-                         .try_emplace(name, Branch{(above.empty() ? "" : above + "/") + name,
-                                                   name,
-                                                   {name, Entry::Kind::folder}})
-                         .first->second;
+    const std::string path = above.empty() ? name : formatted("{}/{}", above, name);
+    Branch& branch =
+        by_name.try_emplace(name, Branch{path, name, {name, Entry::Kind::folder}}).first->second;
     if (slash == std::string::npos) {
       branch.top = entry;
     } else {

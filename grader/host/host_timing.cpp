@@ -20,7 +20,7 @@ void time_host(const HostCode& code, const Rubric& rubric, const HostCells& cell
     }
     bool always_launches = true;
     const auto call = [&](const Paper& paper) -> Call {
-      const HostCall made =
+      HostCall made =
           record.host_timing == kByCalls ? host.call(paper, false) : host.whole(paper, false, 1);
       always_launches &= made.launches > 0 || !made.values_right();
       if (made.repeats) throw KernelFault(Status::wrong, "it returns an earlier call's result");

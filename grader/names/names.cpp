@@ -98,7 +98,7 @@ bool is_number(std::string_view text) {
 std::string encoding_of_names(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
   if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  const std::string guess = guess_encoding(bytes);
+  std::string guess = guess_encoding(bytes);
   if (is_utf8(bytes) || guess.starts_with("UTF-16")) return guess;
   const auto reads_as = [&](const std::string& encoding, const auto& is_plausible) {
     const auto text = recode(std::string(bytes), encoding);

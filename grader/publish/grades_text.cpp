@@ -56,11 +56,12 @@ std::string grades_text(const Grades& grades, const std::filesystem::path& folde
   if (with_gaps > 0)
     text +=
         formatted("not checked in full by Oclgrind: {}; their pages say what is left\n", with_gaps);
-  text += formatted("{} submissions, out of {}: {}.{}\n", grades.submissions.size(),
+  text += formatted("{}, out of {}: {}.{}\n", counted(std::ssize(grades.submissions), "submission"),
                     points_text(grades.rubric.max_score()), tally_text(grades),
                     resumed > 0 ? formatted(" {} needed no new run.", resumed) : "");
-  if (const size_t groups = grades.similar().size(); groups > 0)
-    text += formatted("{} group(s) are identical but for names, comments and spacing.\n", groups);
+  if (const int64_t groups = std::ssize(grades.similar()); groups > 0)
+    text +=
+        formatted("Identical but for names, comments and spacing: {}.\n", counted(groups, "group"));
   return text +
          formatted("Open {}; grades.csv, grades.json and feedback/ are beside it.\n",
                    one_line((folder / "index.html").string())) +

@@ -195,7 +195,7 @@ std::filesystem::path remembered_overrides(const std::filesystem::path& folder) 
   const bool is_readable = json.contains("format") && json["format"] == kRecordFormat &&
                            json.contains("file") && json["file"].is_string();
   const std::filesystem::path named = is_readable ? json["file"].get<std::string>() : "";
-  const std::filesystem::path file = std::filesystem::weakly_canonical(folder / named, ignored);
+  std::filesystem::path file = std::filesystem::weakly_canonical(folder / named, ignored);
   if (is_readable && std::filesystem::exists(file, ignored)) return file;
   throw InputError(
       formatted("these results were graded with overrides from {}, which cannot be found; give "

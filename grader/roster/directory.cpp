@@ -20,7 +20,7 @@ std::vector<std::string> orders_of(const std::string& name, Accents accents) {
   std::vector<std::string> orders;
   while (orders.size() < words.size()) {
     orders.push_back(join(words, ""));
-    std::ranges::rotate(words, words.begin() + 1);
+    std::rotate(words.begin(), words.begin() + 1, words.end());
   }
   return orders;
 }

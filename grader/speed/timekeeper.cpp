@@ -75,7 +75,9 @@ CallTime Timekeeper::checked_call(const Entrant& entrant, const Paper& paper) {
 
 double Timekeeper::reference_ms(const Paper& paper) {
   try {
-    return checked_call({calling(*reference_, reference_launch_), scale_.shape}, paper).ms;
+    Entrant reference{.shape = scale_.shape};
+    reference.call = calling(*reference_, reference_launch_);
+    return checked_call(reference, paper).ms;
   } catch (const KernelFault& fault) {
     throw MachineError(formatted("the reference kernel failed: {}", fault.what()));
   }

@@ -163,6 +163,10 @@ std::string format_bytes(double bytes) {
   return formatted("{:.4g} TiB", bytes / 1024);
 }
 
+std::string counted(int64_t count, std::string_view noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_seconds(double seconds) {
   if (seconds < 10) return formatted("{:.2g} s", seconds);
   return seconds < 120 ? formatted("{:.0f} s", seconds) : formatted("{:.0f} min", seconds / 60);

@@ -39,6 +39,8 @@ std::string quote(std::string_view text);
 // "4096", "64MiB" or "1.5 g". K, M and G alone count in 1024s, and KB, MB and GB in 1000s.
 std::optional<int64_t> parse_bytes(std::string_view text);
 
+// "1 task" or "2 tasks"
+std::string counted(int64_t count, std::string_view noun);
 // "1.5 GiB"
 std::string format_bytes(double bytes);
 // "0.5 s", "40 s" or "12 min"

@@ -161,8 +161,8 @@ std::string first_values(const ShapeResults& shape) {
 }  // namespace
 
 std::string device_title(const DeviceInfo& device) {
-  return formatted("{} ({}, {} compute units)", one_line(device.name), to_string(device.kind),
-                   device.compute_units);
+  return formatted("{} ({}, {})", one_line(device.name), to_string(device.kind),
+                   counted(device.compute_units, "compute unit"));
 }
 
 std::string format_matrices(const Inputs& inputs, std::span<const float> c,

@@ -21,7 +21,7 @@ constinit NextSymbol next_batched(
     "P7_cl_memPKmmS8_SA_mS6_S8_SA_mmPP17_cl_command_queuePP9_cl_event");
 constinit NextSymbol next_clear_cache("_ZN7clblast10ClearCacheEv");
 
-clblast::StatusCode counted(Tally& tally, clblast::StatusCode code) {
+clblast::StatusCode tallied(Tally& tally, clblast::StatusCode code) {
   tally.count(code == clblast::StatusCode::kSuccess ? Tally::kDone : Tally::kRefused);
   return code;
 }
@@ -48,7 +48,7 @@ StatusCode Gemm<float>(Layout layout, Transpose a_transpose, Transpose b_transpo
                                 {b_buffer, b_offset, b_ld},
                                 beta,
                                 {c_buffer, c_offset, c_ld}};
-  return sgemm::counted(sgemm::gemm_tally, serve(call, queue, event));
+  return sgemm::tallied(sgemm::gemm_tally, serve(call, queue, event));
 }
 
 template <>
@@ -70,7 +70,7 @@ StatusCode GemmStridedBatched<float>(Layout layout, Transpose a_transpose, Trans
                                 beta,
                                 {c_buffer, c_offset, c_ld, c_stride},
                                 batch_count};
-  return sgemm::counted(sgemm::strided_tally, serve(call, queue, event));
+  return sgemm::tallied(sgemm::strided_tally, serve(call, queue, event));
 }
 
 template <>
@@ -101,7 +101,7 @@ StatusCode GemmBatched<float>(Layout layout, Transpose a_transpose, Transpose b_
     const StatusCode code = serve(call, entries, queue, event);
     if (next == nullptr ||
         (code != StatusCode::kInvalidLeadDimA && code != StatusCode::kInvalidLeadDimB))
-      return sgemm::counted(sgemm::batched_tally, code);
+      return sgemm::tallied(sgemm::batched_tally, code);
   }
   sgemm::batched_tally.count(sgemm::Tally::kHandedOver);
   return next(layout, a_transpose, b_transpose, m, n, k, alphas, a_buffer, a_offsets, a_ld,

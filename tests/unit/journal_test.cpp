@@ -72,6 +72,16 @@ TEST_CASE("the key changes with the source, launch, device, driver and shape, an
         }) == sample_key(kAsItWas));
 }
 
+TEST_CASE("gathering adds each whole line once, with no empty one, also after a torn line") {
+  const Scratch scratch;
+  const std::vector<std::filesystem::path> shards = {
+      scratch.write("a", "1\n2\n"), scratch.write("b", "2\n3\ntorn"), scratch.path("absent")};
+  for (int round = 0; round < 2; round++) gather_into_journal(scratch.path("new"), shards);
+  CHECK(slurp(scratch.path("new")) == "1\n2\n3\n");
+  gather_into_journal(scratch.write("cut", "1\ncut"), shards);
+  CHECK(slurp(scratch.path("cut")) == "1\ncut\n2\n3\n");
+}
+
 TEST_CASE("a journal cut at any byte loses its torn line alone, and takes more") {
   const Scratch scratch;
   Journal whole(scratch.path("whole"), "s", {});

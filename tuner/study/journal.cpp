@@ -21,6 +21,13 @@ constexpr int kJournalFormat = 1;
 
 using Line = nlohmann::json;
 
+// What to write first, so that a torn last line does not spoil the next.
+std::string_view end_for_torn_line(const Descriptor& file) {
+  const int64_t size = lseek(file.get(), 0, SEEK_END);
+  char last = '\n';
+  return size > 0 && pread(file.get(), &last, 1, size - 1) == 1 && last != '\n' ? "\n" : "";
+}
+
 Line nullable(std::optional<double> value) { return value ? Line(*value) : Line(); }
 
 std::optional<double> read_nullable(const Line& value) {
@@ -185,14 +192,11 @@ void Journal::append(const Record& record) {
   line["format"] = kJournalFormat;
   line["study"] = study_;
   line["timeout"] = nullable(timeout_);
-  std::string text = line.dump(-1, ' ', true, Line::error_handler_t::replace) + "\n";
+  const std::string text = line.dump(-1, ' ', true, Line::error_handler_t::replace) + "\n";
 
   const FileLock lock(lock_file_);
   const int64_t size = lseek(file_.get(), 0, SEEK_END);
-  char last = '\n';
-  if (size > 0 && pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n')
-    text.insert(0, "\n");  // so that a torn line does not spoil this one
-  if (write_all(file_, {text}) && fdatasync(file_.get()) == 0) return;
+  if (write_all(file_, {end_for_torn_line(file_), text}) && fdatasync(file_.get()) == 0) return;
   const std::string reason = last_system_error();
   std::error_code ignored;
   std::filesystem::resize_file(path_, size, ignored);
@@ -203,7 +207,7 @@ void Journal::append(const Record& record) {
 
 void gather_into_journal(const std::filesystem::path& journal,
                          const std::vector<std::filesystem::path>& others) {
-  const Descriptor file(open(journal.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  const Descriptor file(open(journal.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   const FileLock lock(file);
   std::unordered_set<size_t> known;
   const auto new_lines = [&](const std::filesystem::path& path) {
@@ -217,9 +221,9 @@ void gather_into_journal(const std::filesystem::path& journal,
   };
   new_lines(journal);
   for (const std::filesystem::path& other : others) {
-    // The first line end is in case the journal's last line is torn.
     const std::string lines = new_lines(other);
-    if (!lines.empty() && !(write_all(file, {"\n", lines}) && fdatasync(file.get()) == 0))
+    if (!lines.empty() &&
+        !(write_all(file, {end_for_torn_line(file), lines}) && fdatasync(file.get()) == 0))
       throw MachineError(formatted("cannot write to the journal {}: {}", quote(journal.string()),
                                    last_system_error()));
   }

@@ -96,8 +96,9 @@ Study::Study(Subject subject, StudyOptions options, Settings settings, Progress&
       ledger_(open_ledger(subject_, options_, settings_)) {
   ledger_.catch_up();
   if (ledger_.damaged_lines() > 0)
-    progress.announce(formatted("warning: passed over {} damaged line(s) of {}",
-                                ledger_.damaged_lines(), options_.journal.string()));
+    progress.announce(formatted("warning: passed over {} of {}",
+                                counted(ledger_.damaged_lines(), "damaged line"),
+                                options_.journal.string()));
 }
 
 void Study::measure_original() {
