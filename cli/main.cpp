@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -65,6 +64,8 @@ int dispatch(const Words& words) {
   const std::string& first = words[0];
   if (first == "worker") return serve();
   if (first == "warden") return serve_as_warden();
+  if (first == "help" && words.size() == 2 && commands.contains(words[1]))
+    return commands.at(words[1])({"--help"});
   if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
     print(first == "--version" ? "sgemm " SGEMM_VERSION "\n" : kUsage);
     return kExitDone;

@@ -79,7 +79,10 @@ std::vector<TaskState> Slurm::tasks() const {
   const Answer answer =
       ask({"squeue", "--noheader", "--array", "--all", "--states=all",
            formatted("--user={}", getuid()), "--name=" + name_, "--format=%F|%K|%T|%r"});
-  if (!answer.succeeded) throw MachineError("squeue failed:\n" + answer.errors);
+  if (!answer.succeeded)
+    throw MachineError(
+        "squeue does not answer; --slurm needs a login node of a cluster that is up. It says:\n" +
+        answer.errors);
   std::vector<TaskState> tasks;
   for (const std::string& line : split(answer.output, '\n')) {
     const std::vector<std::string> fields = split(line, '|');

@@ -8,9 +8,9 @@ namespace sgemm::grader {
 namespace {
 
 std::string gradebook_text(const FilledGradebook& gradebook, const std::filesystem::path& folder) {
-  std::string text = formatted("Upload {}: {} cells of its column {} are filled in.\n",
-                               one_line((folder / kGradebookFile).string()), gradebook.filled,
-                               quote(gradebook.column));
+  std::string text = formatted("Upload {}: {} filled in, in its column {}.\n",
+                               one_line((folder / kGradebookFile).string()),
+                               counted(gradebook.filled, "cell"), quote(gradebook.column));
   for (const std::string& student : gradebook.left)
     text += formatted("  not filled: {}\n", one_line(student));
   return text;

@@ -175,3 +175,10 @@ TEST_CASE("the course harness's options are taken") {
       sgemm_with({"run", "-v", "-n23", "8", "8", "8", "--kernel", "naive", "--json"}).out);
   for (const auto& row : timed["results"]) CHECK(row["samples"] == 23);
 }
+
+TEST_CASE("a command's help is the same by either way of asking") {
+  const Finished asked = sgemm_with({"help", "merge"});
+  CHECK(asked.code == 0);
+  CHECK_THAT(asked.out, Has("sgemm merge DIR... [options]"));
+  CHECK(asked.out == sgemm_with({"merge", "--help"}).out);
+}

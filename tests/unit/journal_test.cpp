@@ -82,6 +82,17 @@ TEST_CASE("gathering adds each whole line once, with no empty one, also after a 
   CHECK(slurp(scratch.path("cut")) == "1\ncut\n2\n3\n");
 }
 
+TEST_CASE("what a run's own tasks have journalled is not resumed, the original included") {
+  const Scratch scratch;
+  const std::string path = scratch.write("j", slurp(fixture("formats/journal-1.jsonl")));
+  for (const bool is_earlier : {false, true}) {
+    Ledger ledger(Journal(path, sample_key(kAsItWas), {}), {}, {});
+    ledger.catch_up(is_earlier);
+    CHECK(ledger.original().value().evaluation.resumed == is_earlier);
+    CHECK(ledger.evaluations().at(0).resumed == is_earlier);
+  }
+}
+
 TEST_CASE("a journal cut at any byte loses its torn line alone, and takes more") {
   const Scratch scratch;
   Journal whole(scratch.path("whole"), "s", {});

@@ -47,6 +47,8 @@ void Ledger::catch_up(bool counts_as_resumed) {
     for (Record& record : journal != nullptr ? journal->read_new() : std::vector<Record>{}) {
       if (auto* evaluation = std::get_if<Evaluation>(&record))
         evaluation->resumed = counts_as_resumed;
+      if (auto* original = std::get_if<Original>(&record))
+        original->evaluation.resumed = counts_as_resumed;
       keep(std::move(record));
     }
   }
