@@ -167,7 +167,7 @@ std::vector<ShardNote> Campaign::run(const Wave& wave) {
     return notes;
   };
   std::vector<std::optional<ShardNote>> notes = finished_notes(wave);
-  const std::vector<ShardNote> earlier = present(notes);
+  std::vector<ShardNote> earlier = present(notes);
   const DeviceInfo usual = earlier.empty() ? DeviceInfo{} : most_usual(earlier).device;
   std::vector<int64_t> numbers;
   for (int64_t number = 1; const auto& note : notes) {
