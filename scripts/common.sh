@@ -48,7 +48,8 @@ build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-open
 test_packages=('libcatch2-dev|catch2' librapidcheck-dev libopenblas0 oclgrind libblas-test
   clblast-tests python3-numpy unzip)
 # Versions of clang-format lay code out differently, and both supported systems have this one.
-lint_packages=(clang-format-14 clang-tidy shellcheck mypy)
+# clang-tidy 22 does not search the system's headers, and so takes half the time of older ones.
+lint_packages=(clang-format-14 'clang-tidy-22|clang-tidy' shellcheck mypy)
 sanitize_packages=(clang libclang-rt-dev)
 packaging_packages=(git dpkg-dev file pkgconf groff-base python3-numpy)
 

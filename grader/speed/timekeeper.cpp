@@ -55,7 +55,7 @@ Timekeeper::Timekeeper(const Rubric& rubric, const Settings& settings)
     throw InputError(formatted("the rubric's reference, {}, fails on {}: {}",
                                scale_.reference->name, to_string(scale_.shape), fault.what()));
   }
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees it
 
 Settings Timekeeper::for_timing(Settings settings) const {
   if (transfers_) settings.end_to_end = Way::pageable;
@@ -142,7 +142,7 @@ std::vector<Yardstick> Timekeeper::measure_yardsticks() {
     }
   }
   return yardsticks;
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees it
 
 // Fastest first. These calls also warm the worker up; none of them counts towards its time.
 std::vector<LaunchUsed> Timekeeper::rank(Performer& performer, Entrant entrant, Record& record) {

@@ -31,6 +31,7 @@ void side_by_side(size_t count, const std::function<void(size_t, const std::atom
   std::atomic<bool> failed = false;
   std::exception_ptr first;
   std::vector<std::jthread> threads;
+  threads.reserve(count);
   for (size_t i = 0; i < count; i++) {
     threads.emplace_back([&, i] {
       try {

@@ -68,7 +68,8 @@ class IncludePaster {
       once = once || (directive_of(line) == "pragma" && word == "once");
       if (directive_of(line) != "include" || word.size() < 3 || !word.starts_with('"')) continue;
       if (const auto header = files_.find(path.parent_path() / word.substr(1, word.size() - 2)))
-        includes[1 + std::count(text.data(), word.data(), '\n')] = *header;
+        includes[1 + std::count(text.begin(), text.begin() + (word.data() - text.data()), '\n')] =
+            *header;
     }
 
     const size_t file = source_.files.size();

@@ -182,8 +182,10 @@ int64_t Expression::apply(const Node& node, int64_t left, int64_t right) const {
   }
   if (symbol == "<<" || symbol == ">>") {
     require(right >= 0 && right < 63, "a shift must be from 0 to 62");
+    // NOLINTBEGIN(clang-analyzer-core.BitwiseShift): require throws
     if (symbol == ">>") return left >> right;
     require(!__builtin_mul_overflow(left, int64_t{1} << right, &result), "overflow");
+    // NOLINTEND(clang-analyzer-core.BitwiseShift)
     return result;
   }
   if (symbol == "min") return std::min(left, right);

@@ -78,6 +78,7 @@ std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink&
   time_all(workload, sink);
 
   std::vector<Outcome> outcomes;
+  outcomes.reserve(rows_.size());
   for (Row& row : rows_) outcomes.push_back(row.conclude());
   return outcomes;
 }

@@ -140,7 +140,7 @@ std::vector<Data> hard_data(Draws& draw, int64_t depth) {
           {"subnormal products", faint, faint, "fp32"},
           {"a little less", scaled_depth(0, -17), one_depth(0), depth > 1 ? "fp32" : ""},
           {"a tiny element among many", scaled_depth(0, -50), positive, depth > 8 ? "fp16x3" : ""}};
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees it
 
 }  // namespace
 

@@ -118,6 +118,7 @@ TEST_CASE("a bad argument gets its status and a message, and changes nothing") {
     const sgemm_status status = status_of(user.queue(), product);
     return std::to_string(status) + ": " + sgemm_error_message();
   };
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the mistake that is tested
   CHECK_THAT(refusal([](Product& p) { p.layout = {}; }), Has("1: the layout is 0"));
   CHECK_THAT(refusal([](Product& p) { p.arithmetic = Arithmetic{9}; }), Has("1: the arithmetic"));
   CHECK_THAT(refusal([](Product& p) { p.a.offset = size_t(-1); }), Has("1: the offset"));

@@ -70,6 +70,7 @@ PageData parameters_table(const std::vector<Weight>& weights) {
   for (const auto& [axis, share] : weights) {
     constexpr size_t kMostShown = 16;
     std::vector<std::string> values;
+    values.reserve(axis->values.size());
     for (const int64_t value : axis->values) values.push_back(axis->spell(value));
     if (values.size() > kMostShown)
       values = {formatted("{} from {} to {}", values.size(), values.front(), values.back())};

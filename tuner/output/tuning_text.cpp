@@ -135,6 +135,7 @@ std::string format_tuning(const TuningResult& result) {
   if (!result.final.rows.empty()) text += format_table(finalists_table(result), 2) + "\n";
   for (const std::string& line : tuning_verdict(result)) text += one_line(line) + "\n";
   std::vector<std::vector<std::string>> files;
+  files.reserve(result.files.size());
   for (const auto& [what, path] : result.files) files.push_back({what + ":", path});
   return files.empty() ? text : text + "\n" + format_table(files, 2);
 }

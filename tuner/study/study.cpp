@@ -148,6 +148,7 @@ TuningResult Study::conclude(FinalFrom source) {
   TuningResult result = exploration().result();
   if (result.evaluations.empty() && options_.shard.count == 1) {
     std::vector<std::string> reasons;
+    reasons.reserve(result.dropped.size());
     for (const auto& entry : result.dropped) reasons.push_back(entry.first);
     refuse_empty_space(reasons);
   }
