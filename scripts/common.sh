@@ -5,40 +5,37 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 say() { echo "sgemm: $*" >&2; }
 
-# Installs those of the named Debian packages that are missing. "a|b" means the first that exists.
+# Prints those of the named Debian packages that are missing. "a|b" means a if apt knows it, or else b.
+missing_packages() {
+  local choices name
+  for choices in "$@"; do
+    name=${choices%%|*}
+    if [[ $choices == *'|'* && -z $(apt-cache show "$name" 2>/dev/null) ]]; then name=${choices#*|}; fi
+    [[ $(dpkg-query -W -f='<${db:Status-Status}>' "$name" 2>/dev/null) == *'<installed>'* ]] || echo "$name"
+  done
+}
+
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     say "this system has no apt-get, so make sure yourself that it has: $*"
     return
   fi
-  local choices missing=()
-  for choices in "$@"; do
-    local -a names
-    IFS='|' read -ra names <<<"$choices"
-    if [[ $(dpkg-query -W -f='<${db:Status-Status}>' "${names[@]}" 2>/dev/null) != *'<installed>'* ]]; then
-      missing+=("$choices")
-    fi
-  done
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
 
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
   if ((EUID != 0)); then
     if ! command -v sudo >/dev/null; then
-      say "ask an administrator to run: apt-get install ${missing[*]##*|}"
+      say "ask an administrator to run: apt-get install ${missing[*]}"
       exit 3
     fi
     apt=(sudo "${apt[@]}")
   fi
-  say "installing ${missing[*]//|/ or }"
+  say "installing ${missing[*]}"
   "${apt[@]}" update >&2 || say "some package lists could not be updated; trying with the rest"
-  local packages=()
-  for choices in "${missing[@]}"; do
-    if [[ $choices == *'|'* && -z $(apt-cache show "${choices%%|*}" 2>/dev/null) ]]; then
-      choices=${choices#*|}
-    fi
-    packages+=("${choices%%|*}")
-  done
-  "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >&2
+  mapfile -t missing < <(missing_packages "$@") # the new lists may offer a first choice
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
 }
 
 build_packages=(g++ make cmake ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
