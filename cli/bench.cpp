@@ -22,7 +22,8 @@ namespace {
 std::vector<Option> bench_options() {
   std::vector<Option> options = comparing_options(
       {{"", "shapes", "FILE.csv",
-        "Columns m, n, k, and optionally name and batch (default: 16 built in)"},
+        "Columns m, n, k, and optionally name, batch, transpose_a and transpose_b (default: 16 "
+        "built in)"},
        {"Cluster", "out", "DIR", "The folder for the shards' results (default: bench-results)"}});
   std::ranges::move(cluster_options(), std::back_inserter(options));
   return options;
@@ -36,21 +37,43 @@ std::vector<NamedShape> read_shapes(const Arguments& arguments) {
   return parse_shapes(embedded_file("data/shapes.csv"), "data/shapes.csv");
 }
 
+Workload workload_of(const NamedShape& named, const Arguments& arguments) {
+  Workload workload = read_workload(arguments);
+  workload.shape = named.shape;
+  for (const Matrix matrix : {kA, kB}) {
+    const std::optional<bool> said = named.transposed[matrix];
+    if (workload.transposed[matrix] && said == false) {
+      throw InputError(
+          formatted("--transpose-{0} is given, but the shape {1} has no under transpose_{0}; leave "
+                    "one of them out",
+                    "ab"[matrix], quote(named.name)));
+    }
+    workload.transposed[matrix] = said.value_or(workload.transposed[matrix]);
+  }
+  return workload;
+}
+
+// As it goes into the names of shards' records.
+std::string key_of(const Workload& workload) {
+  return to_string(workload.shape) + (workload.transposed[kA] ? " A'" : "") +
+         (workload.transposed[kB] ? " B'" : "");
+}
+
 class Benchmark {
  public:
   Benchmark(const Arguments& arguments, const Shards* merged)
       : arguments_(arguments),
         sharding_("bench", arguments, merged),
-        named_shapes_(read_shapes(arguments)),
-        workload_(read_workload(arguments)) {
+        named_shapes_(read_shapes(arguments)) {
     if (arguments.has("out") && !sharding_.is_spread())
       throw InputError("bench takes --out with --slurm or --shard; --csv FILE saves its results");
-    std::ranges::transform(named_shapes_, std::back_inserter(shapes_), &NamedShape::shape);
+    for (const NamedShape& named : named_shapes_)
+      workloads_.push_back(workload_of(named, arguments));
     Lineup lineup = read_lineup(arguments);
-    if (lineup.kernels.empty()) lineup.kernels = {"fast", "split"};
+    if (lineup.kernels.empty()) lineup.kernels = {"fast", "split", "auto"};
     contenders_ = choose_contenders(lineup, progress_);
     if (sharding_.is_spread()) out_ = read_folder(arguments, "bench-results");
-    results_ = read_conditions(arguments, workload_);
+    results_ = read_conditions(arguments, workloads_.front());
   }
 
   int run() {
@@ -72,7 +95,7 @@ class Benchmark {
                      {contender.name, compiled_text(contender), format_manifest(contender.manifest),
                       format_defines(contender.defines)});
     Words shapes;
-    for (const Shape& shape : shapes_) shapes.push_back(to_string(shape));
+    for (const Workload& workload : workloads_) shapes.push_back(key_of(workload));
     Words options;
     for (const char* name :
          {"untuned", "cache", "time", "end-to-end", "data", "seed", "timeout", "memory"})
@@ -88,16 +111,16 @@ class Benchmark {
     return text;
   }
 
-  std::string record_name(const Shape& shape) const {
+  std::string record_name(const Workload& workload) const {
     const DeviceInfo& device = results_.settings.device;
     Identity parts = identity();
-    return digest({parts["source"], parts["set of options"], to_string(shape), device.name,
+    return digest({parts["source"], parts["set of options"], key_of(workload), device.name,
                    device.driver, std::to_string(device.compute_units)}) +
            ".json";
   }
 
   void measure() {
-    Comparer comparer(arguments_, contenders_, shapes_, false, results_, progress_);
+    Comparer comparer(arguments_, contenders_, workloads_, false, results_, progress_);
     const Shard shard = sharding_.shard().value_or(Shard{});
     if (sharding_.shard() && !results_.devices.empty())
       throw InputError(
@@ -110,11 +133,13 @@ class Benchmark {
     try {
       for (size_t i = 0; i < named_shapes_.size(); i++) {
         if (!shard.owns(i)) continue;
-        progress_.set_prefix(
-            formatted("[{}/{}] ", results_.shapes.size() + 1, shard.share_of(std::ssize(shapes_))));
-        workload_.shape = shapes_[i];
-        results_.shapes.push_back({named_shapes_[i].name, own.empty() ? comparer.run(workload_)
-                                                                      : run_once(comparer, own)});
+        progress_.set_prefix(formatted("[{}/{}] ", results_.shapes.size() + 1,
+                                       shard.share_of(std::ssize(workloads_))));
+        const Workload& workload = workloads_[i];
+        results_.shapes.push_back(
+            {named_shapes_[i].name,
+             own.empty() ? comparer.run(workload) : run_once(comparer, workload, own),
+             workload.transposed});
         if (own.empty())
           save_results(arguments_,
                        results_);  // so that an interrupted run keeps its finished shapes
@@ -126,13 +151,14 @@ class Benchmark {
   }
 
   // Shards that share a device take turns.
-  std::vector<Outcome> run_once(Comparer& comparer, const std::filesystem::path& records) {
-    const std::string name = record_name(workload_.shape);
+  std::vector<Outcome> run_once(Comparer& comparer, const Workload& workload,
+                                const std::filesystem::path& records) {
+    const std::string name = record_name(workload);
     auto outcomes = load_outcomes(records / name);
     if (!outcomes) outcomes = load_outcomes(out_ / "records" / name);
     if (!outcomes)
       DeviceQueue(results_.settings.device, progress_).take_turn([&] {
-        outcomes = comparer.run(workload_);
+        outcomes = comparer.run(workload);
       });
     for (const Outcome& outcome : *outcomes) {
       if (tells_of_outside_kill(outcome.message))
@@ -151,19 +177,20 @@ class Benchmark {
     sharding_.rejoin(out_, progress_);
     if (sharding_.on_slurm()) gather_all({});
     const Shards notes = sharding_.gather(
-        {.tasks = sharding_.tasks_for(std::ssize(shapes_)), .identity = identity()});
+        {.tasks = sharding_.tasks_for(std::ssize(workloads_)), .identity = identity()});
     gather_all(notes);
     results_.settings.device = notes[0].device;
     results_.profile = stored_profile(notes[0].device, progress_);
-    for (const NamedShape& named : named_shapes_) {
-      const auto outcomes = load_outcomes(out_ / "records" / record_name(named.shape));
+    for (size_t i = 0; i < workloads_.size(); i++) {
+      const NamedShape& named = named_shapes_[i];
+      const auto outcomes = load_outcomes(out_ / "records" / record_name(workloads_[i]));
       if (!outcomes ||
           (!results_.shapes.empty() && outcomes->size() != results_.shapes[0].outcomes.size()))
         throw InputError(
             formatted("the result of {} is damaged, or has other rows than the rest; remove {}, "
                       "and run the shards again",
                       quote(named.name), quote(out_.string())));
-      results_.shapes.push_back({named.name, *outcomes});
+      results_.shapes.push_back({named.name, *outcomes, workloads_[i].transposed});
     }
     // The peers follow the baseline.
     const std::vector<Outcome>& rows = results_.shapes[0].outcomes;
@@ -183,8 +210,7 @@ class Benchmark {
   const Arguments& arguments_;
   Sharding sharding_;
   std::vector<NamedShape> named_shapes_;
-  std::vector<Shape> shapes_;
-  Workload workload_;
+  std::vector<Workload> workloads_;
   TerminalProgress progress_;
   std::vector<Contender> contenders_;
   std::filesystem::path out_;
@@ -195,8 +221,8 @@ class Benchmark {
 
 int bench_command(const Words& words, const Shards* merged) {
   const Arguments arguments(
-      "bench [options]    (fast and split are run, unless --kernel names others)", bench_options(),
-      words);
+      "bench [options]    (fast, split and auto are run, unless --kernel names others)",
+      bench_options(), words);
   return arguments.shows_help() ? kExitDone : Benchmark(arguments, merged).run();
 }
 

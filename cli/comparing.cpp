@@ -25,13 +25,18 @@ std::optional<int64_t> read_memory(const Arguments& arguments) {
   return bytes;
 }
 
-void require_fit_for_panels(const Arguments& arguments, const std::vector<Shape>& shapes,
+void require_fit_for_panels(const Arguments& arguments, const std::vector<Workload>& workloads,
                             const Spread& spread) {
   if (arguments.has("peer") || arguments.get("cache") == "flushed")
     throw InputError(
         "--peer and --cache flushed do not go with several devices, or with a product that goes in "
         "panels; leave them out");
-  for (const Shape& shape : shapes) {
+  for (const Workload& workload : workloads) {
+    if (workload.transposed != Storage{})
+      throw InputError(
+          "transposes do not go with several devices, or with a product that goes in panels; leave "
+          "them out, or use one device and a smaller size");
+    const Shape& shape = workload.shape;
     for (const DeviceInfo& device : spread.devices)
       cut_into_panels(shape, 0, shape.m, panel_room(device, spread.memory_of(device)), 1);
   }
@@ -42,7 +47,7 @@ void require_fit_for_panels(const Arguments& arguments, const std::vector<Shape>
 std::vector<Option> comparing_options(const std::vector<Option>& own) {
   std::vector<Option> options = {
       {"", "kernel", "NAME|FILE",
-       "naive, tiled32, reg64x32, fast, split or a .cl file; repeatable"},
+       "naive, tiled32, reg64x32, fast, split, auto or a .cl file; repeatable"},
       {"", "peer", "NAME", "Add a row for openblas or cublas; repeat for both"},
       {"", "untuned", "", "Use no stored or shipped tuning"},
       {"", "csv", "FILE", "Also write the results as CSV"},
@@ -52,7 +57,9 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
       {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
       {"Timing", "end-to-end", "WAY",
        "Time the transfers too, in a way of sgemm transfer (default: pageable)", "pageable"},
-      {"Data", "data", "KIND", "uniform (default), positive, wide or integers"},
+      {"Data", "transpose-a", "", "A is stored transposed, as K x M"},
+      {"Data", "transpose-b", "", "B is stored transposed, as N x K"},
+      {"Data", "data", "KIND", data_kind_names() + " (default: uniform)"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
   for (Option& option : kernel_options()) options.push_back(std::move(option));
   options.insert(options.end(), own.begin(), own.end());
@@ -67,7 +74,8 @@ Lineup read_lineup(const Arguments& arguments) {
 
 Workload read_workload(const Arguments& arguments) {
   return {.data = parse_data_kind(arguments.get("data").value_or("uniform")),
-          .seed = read_seed(arguments)};
+          .seed = read_seed(arguments),
+          .transposed = {arguments.has("transpose-a"), arguments.has("transpose-b"), false}};
 }
 
 Results read_conditions(const Arguments& arguments, const Workload& workload) {
@@ -93,16 +101,18 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
 }
 
 Comparer::Comparer(const Arguments& arguments, std::vector<Contender> contenders,
-                   const std::vector<Shape>& shapes, bool spreads_large, Results& results,
+                   const std::vector<Workload>& workloads, bool spreads_large, Results& results,
                    Progress& progress)
     : contenders_(std::move(contenders)), progress_(progress) {
+  std::vector<Shape> shapes;
+  std::ranges::transform(workloads, std::back_inserter(shapes), &Workload::shape);
   for (const Shape& shape : shapes) require_host_room(shape, available_host_bytes());
   spread_ = {read_devices(arguments), read_memory(arguments)};
   Settings& settings = results.settings;
   settings.device = spread_.devices[0];
   if (spread_.devices.size() > 1 || spread_.memory_bytes ||
       (spreads_large && !fits_whole(shapes[0], settings.device))) {
-    require_fit_for_panels(arguments, shapes, spread_);
+    require_fit_for_panels(arguments, workloads, spread_);
     settings.end_to_end = Way::pinned;
     results.devices = spread_.devices;
     settings_ = settings;

@@ -17,7 +17,7 @@ std::vector<Option> comparing_options(const std::vector<Option>& own);
 
 Lineup read_lineup(const Arguments& arguments);
 
-// The data and seed, with no shape yet.
+// The data, seed and transposes, with no shape yet.
 Workload read_workload(const Arguments& arguments);
 
 // Results with no shapes and no device yet. Throws InputError for all that shows without one.
@@ -29,7 +29,7 @@ class Comparer {
   // Tells the results of the devices, and of the rows that the others are compared with. With
   // `spreads_large`, a shape that is past the device's limits goes in panels, and is no InputError.
   Comparer(const Arguments& arguments, std::vector<Contender> contenders,
-           const std::vector<Shape>& shapes, bool spreads_large, Results& results,
+           const std::vector<Workload>& workloads, bool spreads_large, Results& results,
            Progress& progress);
 
   std::vector<Outcome> run(const Workload& workload, const Comparison::ResultSink& sink = nullptr);

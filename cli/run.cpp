@@ -22,12 +22,18 @@ void read_input_files(const Arguments& arguments, Workload& workload) {
   const NpyFile& a = workload.a_file.emplace(*a_path);
   const NpyFile& b = workload.b_file.emplace(*b_path);
   workload.data = DataKind::file;
-  workload.shape = {a.rows(), b.columns(), a.columns(), a.batch()};
-  if (a.columns() != b.rows() || a.batch() != b.batch()) {
-    throw InputError(
-        formatted("A holds {} of {}x{} and B {} of {}x{}; they must be as many, and B must have a "
-                  "row for each column of A",
-                  a.batch(), a.rows(), a.columns(), b.batch(), b.rows(), b.columns()));
+  // A file holds its matrix as it is stored.
+  const auto [m, a_depth] =
+      workload.transposed[kA] ? std::pair{a.columns(), a.rows()} : std::pair{a.rows(), a.columns()};
+  const auto [b_depth, n] =
+      workload.transposed[kB] ? std::pair{b.columns(), b.rows()} : std::pair{b.rows(), b.columns()};
+  workload.shape = {m, n, a_depth, a.batch()};
+  if (a_depth != b_depth || a.batch() != b.batch()) {
+    throw InputError(formatted(
+        "A holds {} of {}x{} and B {} of {}x{}{}; they must be as many, and B must have a "
+        "row for each column of A",
+        a.batch(), m, a_depth, b.batch(), b_depth, n,
+        workload.transposed != Storage{} ? ", after the transposes" : ""));
   }
   Shape asked = arguments.positional().empty() ? workload.shape : read_sizes(arguments, "run");
   asked.batch = parse_size(arguments.get("batch").value_or(std::to_string(a.batch())), "--batch");
@@ -79,9 +85,8 @@ int run_command(const Words& words) {
       saved.assign(c.begin(), c.end());
   };
   std::vector<Outcome> outcomes =
-      Comparer(arguments, contenders, {workload.shape}, true, results, progress)
-          .run(workload, keep);
-  results.shapes.push_back({to_string(workload.shape), std::move(outcomes)});
+      Comparer(arguments, contenders, {workload}, true, results, progress).run(workload, keep);
+  results.shapes.push_back({to_string(workload.shape), std::move(outcomes), workload.transposed});
   progress.clear();
 
   if (arguments.has("json")) {

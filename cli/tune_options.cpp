@@ -126,6 +126,9 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
   study.shape = size ? read_size(*size) : *input.shape;
   study.shape.batch = parse_size(arguments.get("batch").value_or("1"), "--batch");
   study.jobs = read_jobs(arguments);
+  if (request.subject.kernel == "auto")
+    throw InputError(
+        "auto has no parameters of its own; tune fast and split, and it takes their tunings");
   study.size_only = arguments.has("size-only");
   if (study.size_only && is_library_name(request.subject.kernel))
     throw InputError("a stored tuning serves a whole class of shapes, so --size-only is for files");

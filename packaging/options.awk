@@ -2,11 +2,11 @@
 # Each command's help follows a line "COMMAND name summary". `format` is man, bash, zsh or fish.
 
 BEGIN {
-  choices["--kernel"] = "naive tiled32 reg64x32 fast split"
+  choices["--kernel"] = "naive tiled32 reg64x32 fast split auto"
   choices["--peer"] = "openblas cublas"
   choices["--device"] = "cpu gpu all"
   choices["--cache"] = "warm flushed"
-  choices["--data"] = "uniform positive wide integers"
+  choices["--data"] = "uniform positive wide integers normal relu gelu masked outliers softmax causal-softmax pruned sparse lower lower-upper upper-upper log-normal gaussian-kernel subnormal one-hot"
   choices["--layout"] = "row-major column-major"
   choices["--transposed"] = "A B"
   choices["--strategy"] = "model random exhaustive"

@@ -12,7 +12,7 @@ target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERS
 target_compile_options(test_support PUBLIC -O0)
 
 # The programs run from the source tree's root, and find sgemm beside themselves.
-foreach(group cli device library unit)
+foreach(group cli device library ptx unit)
   file(GLOB sources CONFIGURE_DEPENDS ${group}/*.cpp)
   add_executable(${group}_tests ${sources})
   target_link_libraries(${group}_tests PRIVATE test_support)
@@ -34,6 +34,7 @@ foreach(group cli device library)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
   endforeach()
 endforeach()
+# ptx_tests needs NVIDIA's assembler, so scripts/test-ptx runs it.
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 # Tuners, graders and probes on one device take turns, so these would only wait for each other.
 set_tests_properties(grade_test class_test host_code_test tune_test cluster_test several_devices_test

@@ -18,7 +18,7 @@ std::string Route::reason() const {
     if ((bits & bit) != 0) reasons.emplace_back(text);
   };
   add(kNotFinite, "an input is infinite or NaN");
-  add(kSubnormal, "an input is subnormal");
+  add(kSubnormal, "an input is subnormal, or nearly so");
   add(kExtremeScale, "the products come near the ends of FP32's range");
   add(kWideRange, "a row of A or a column of B spans more than FP16's range");
   return join(reasons, ", and ");

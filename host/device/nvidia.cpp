@@ -75,6 +75,12 @@ bool has_tensor_cores(const DeviceInfo& device) {
 
 bool may_have_wgmma(const DeviceInfo& device) { return device.architecture == "sm_90"; }
 
+std::string register_limit_option(const cl::Device& device, int64_t registers) {
+  return contains(device.getInfo<CL_DEVICE_EXTENSIONS>(), "cl_nv_compiler_options")
+             ? " -cl-nv-maxrregcount=" + std::to_string(registers)
+             : "";
+}
+
 std::optional<std::string> ptx_for_sm_90a(std::string ptx) {
   constexpr std::string_view kTarget = "\n.target sm_90";
   const size_t target = ptx.find(kTarget);
@@ -86,10 +92,11 @@ std::optional<std::string> ptx_for_sm_90a(std::string ptx) {
   return ptx;
 }
 
-cl::Program retarget_to_sm_90a(const cl::Program& program, const cl::Device& device) {
+cl::Program retarget_to_sm_90a(const cl::Program& program, const cl::Device& device,
+                               const std::string& options) {
   const auto ptx = ptx_for_sm_90a(binary_of(program));
   if (!ptx) throw KernelFault(Status::build_error, "the driver's binary is not PTX for sm_90");
-  return build_binary(program.getInfo<CL_PROGRAM_CONTEXT>(), device, *ptx);
+  return build_binary(program.getInfo<CL_PROGRAM_CONTEXT>(), device, *ptx, options);
 }
 
 bool write_vendor_folder(const fs::path& system_folder, const fs::path& folder) {

@@ -20,11 +20,16 @@ constexpr const char* kNeedsTensorCores =
 // Only Hopper has wgmma, and only a self-test can tell whether the driver lets us at it.
 bool may_have_wgmma(const DeviceInfo& device);
 
+// The build option for it, with a space before; empty on other devices. The driver's binaries are
+// PTX, so it is needed again when one is built.
+std::string register_limit_option(const cl::Device& device, int64_t registers);
+
 // The driver has no option for the sm_90a target, but its program binaries are PTX text. So a
 // kernel puts this before each instruction that needs the target, which makes it a comment there.
 constexpr std::string_view kSm90aMark = "//sm_90a ";
 // Uncovers those instructions, and builds the program again. Throws a `build_error` KernelFault.
-cl::Program retarget_to_sm_90a(const cl::Program& program, const cl::Device& device);
+cl::Program retarget_to_sm_90a(const cl::Program& program, const cl::Device& device,
+                               const std::string& options);
 // The edit that it makes. Gives nothing for a binary that is not PTX for sm_90.
 std::optional<std::string> ptx_for_sm_90a(std::string ptx);
 

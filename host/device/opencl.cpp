@@ -64,10 +64,10 @@ std::string binary_of(const cl::Program& program) {
 }
 
 cl::Program build_binary(const cl::Context& context, const cl::Device& device,
-                         const std::string& binary) {
+                         const std::string& binary, const std::string& options) {
   return build_program(
-      cl::Program(context, {device}, cl::Program::Binaries{{binary.begin(), binary.end()}}),
-      device);
+      cl::Program(context, {device}, cl::Program::Binaries{{binary.begin(), binary.end()}}), device,
+      options);
 }
 
 }  // namespace sgemm

@@ -23,7 +23,7 @@ cl::Program build_program(cl::Program program, const cl::Device& device,
 // Of a program that was built for one device. Empty if the driver gives none.
 std::string binary_of(const cl::Program& program);
 cl::Program build_binary(const cl::Context& context, const cl::Device& device,
-                         const std::string& binary);
+                         const std::string& binary, const std::string& options);
 
 // By the device's clock, of commands that have finished.
 inline cl_ulong start_of(const cl::Event& event) {

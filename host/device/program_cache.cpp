@@ -41,7 +41,7 @@ std::optional<cl::Program> ProgramCache::load(const cl::Context& context, const 
     const std::string bytes = read_file(file, 64 * kMebibyte);
     const std::string binary = bytes.substr(bytes.find('\n') + 1);
     if (!bytes.starts_with(seal_of(file, binary))) return {};
-    return build_binary(context, device_, binary);
+    return build_binary(context, device_, binary, options);
   } catch (const std::exception&) {
     return {};
   }

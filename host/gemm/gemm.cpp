@@ -9,11 +9,8 @@
 #include "device/nvidia.h"
 #include "gemm/argument_checks.h"
 #include "gemm/cpu_path.h"
-#include "gemm/gpu_path.h"
 #include "gemm/packing.h"
 #include "gemm/panels.h"
-#include "gemm/self_test.h"
-#include "gemm/split_path.h"
 #include "model/split_plan.h"
 
 namespace sgemm {
@@ -22,14 +19,14 @@ namespace {
 // Some GPUs allow no more work-groups than this in their second and third dimensions.
 constexpr int64_t kLargestBatch = 65535;
 
-bool is_schedulable(const Shape& shape) {
+bool is_schedulable(const Product& panel) {
   constexpr Tile kSmallestTile{.m = 4, .n = 4};
-  return !has_too_many_tiles(shape, kSmallestTile);
+  return !has_too_many_tiles(panel.shape, kSmallestTile);
 }
 
 void scale_c(const Call& call, const Product& product) {
   constexpr int64_t kItems = 64;
-  const auto fits = [](const Shape& shape) { return shape.batch <= kLargestBatch; };
+  const auto fits = [](const Product& panel) { return panel.shape.batch <= kLargestBatch; };
   for_each_panel(product, fits, [&](const Product& panel) {
     const Shape& shape = panel.shape;
     cl::Kernel& kernel = call.programs.kernel("kernels/fast/scale", "scale", {});
@@ -42,13 +39,6 @@ void scale_c(const Call& call, const Product& product) {
 
 std::array<int64_t, 4> sizes_of(const Shape& shape) {
   return {shape.m, shape.n, shape.k, shape.batch};
-}
-
-// Tunings are found with no transposes. A thin kernel is another one when its wide operand is
-// turned.
-bool has_tunable_layout(const Product& product) {
-  return !is_thin(product.shape) ||
-         (a_is_wide(product.shape) ? product.a.along_k : !product.b.along_k);
 }
 
 bool may_come_of_parameters(const std::exception& error) {
@@ -74,11 +64,15 @@ std::string describe_plan(const KernelPlan& plan) {
 Gemm::Gemm(const cl::Context& context, const cl::Device& device, GemmOptions options)
     : options_(std::move(options)),
       device_(inspect_device(device)),
+      machine_(options_.machine.value_or(estimate_machine(device_))),
       programs_(context, device, options_.cache_folder) {
-  if (options_.arithmetic != Arithmetic::split || options_.emulate_tensor_cores) return;
-  const TensorCores found = find_tensor_cores(programs_, device_);
-  has_wgmma_ = found.wgmma;
-  if (!found.large_local_memory) device_.extra_static_local_bytes = 0;
+  if (options_.arithmetic == Arithmetic::split) try_tensor_cores();
+}
+
+void Gemm::try_tensor_cores() {
+  tensor_cores_ =
+      options_.emulate_tensor_cores ? TensorCores{} : find_tensor_cores(programs_, device_);
+  if (!tensor_cores_->large_local_memory) device_.extra_static_local_bytes = 0;
 }
 
 void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const cl::Buffer& a,
@@ -88,7 +82,7 @@ void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const 
   Chain chain(queue, after, done != nullptr);
   Workspace& workspace = workspaces_.choose_for(chain);
   const Call call{device_, programs_, workspace, chain};
-  has_route_ = false;
+  split_elements_ = 0;
   try {
     if (problem.touches(kA)) {
       multiply_tuned(call, product);
@@ -107,14 +101,35 @@ void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const 
   }
 }
 
+// The self-test waits until a shape would gain by it.
+bool Gemm::prefers_split(const Product& product) {
+  if (options_.arithmetic != Arithmetic::automatic) return options_.arithmetic == Arithmetic::split;
+  if (uses_cpu_kernel() || failed_self_test_) return false;
+  const auto is_faster = [&] {
+    const auto asked = options_.parameters.find("WGMMA");
+    const bool wgmma = (tensor_cores_ ? tensor_cores_->wgmma : may_have_wgmma(device_)) &&
+                       (asked == options_.parameters.end() || asked->second != 0);
+    return split_is_faster(device_, machine_, product.shape, wgmma, layout_of(product));
+  };
+  if (!tensor_cores_) {
+    if (!is_faster()) return false;
+    try {
+      try_tensor_cores();
+    } catch (const KernelFault&) {
+      failed_self_test_ = true;
+    }
+  }
+  return !failed_self_test_ && is_faster();
+}
+
 Gemm::Choices& Gemm::choices_for(const Product& product) {
   constexpr size_t kMostShapes = 1024;
-  const Shape& shape = product.shape;
-  const decltype(choices_)::key_type key{sizes_of(shape), product.a.along_k, product.b.along_k};
+  const PanelKey key{sizes_of(product.shape), layout_of(product)};
   if (const auto found = choices_.find(key); found != choices_.end()) return found->second;
   if (choices_.size() >= kMostShapes) choices_.clear();
-  Choices choices;
-  if (options_.tunings && has_tunable_layout(product)) choices.parameters = options_.tunings(shape);
+  Choices choices{prefers_split(product) ? Arithmetic::split : Arithmetic::fp32};
+  if (options_.tunings && is_tunable_layout(product.shape, key.second))
+    choices.parameters = options_.tunings(choices.arithmetic, product.shape);
   choices.parameters.push_back(options_.parameters);
   return choices_.emplace(key, std::move(choices)).first->second;
 }
@@ -126,25 +141,27 @@ void Gemm::multiply_tuned(const Call& call, const Product& product) {
     } catch (const std::exception& error) {
       if (choices.parameters.size() == 1 || !may_come_of_parameters(error)) throw;
       choices.parameters.erase(choices.parameters.begin());
-      choices.plans.clear();
+      choices.fast_plans.clear();
+      choices.split_plans.clear();
       if (call.chain.has_launched()) throw;  // C may have changed
     }
   }
 }
 
 void Gemm::multiply(const Call& call, const Product& product, Choices& choices) {
-  if (options_.arithmetic == Arithmetic::split) {
+  if (choices.arithmetic == Arithmetic::split) {
     multiply_split(call, product, choices);
   } else if (uses_cpu_kernel()) {
     enqueue_on_cpu(call, product, cpu_parameters(device_, choices.parameters.front()));
   } else {
     for_each_panel(product, is_schedulable, [&](const Product& panel) {
-      enqueue_on_gpu(call, panel, plan(choices, Arithmetic::fp32, panel));
+      enqueue_on_gpu(call, panel, fast_plan(choices, panel));
     });
   }
 }
 
-bool Gemm::fits_split(const Shape& panel, const Shape& whole) const {
+bool Gemm::fits_split(Choices& choices, const Product& panel, const Shape& whole) const {
+  if (!is_schedulable(panel) || !can_split(panel.shape)) return false;
   // Padding alone would cut a small product into many panels.
   constexpr int64_t kAlwaysAllowed = 4 * kMebibyte;
   const double inputs =
@@ -152,49 +169,74 @@ bool Gemm::fits_split(const Shape& panel, const Shape& whole) const {
   const double room =
       std::min({std::max(2 * inputs, double(kAlwaysAllowed)), double(device_.max_buffer_bytes),
                 double(options_.packing_bytes.value_or(device_.memory_bytes / 4))});
-  return is_schedulable(panel) && can_pack(panel) && double(packing_bytes(panel)) <= room;
+  const Variables& parameters = split_plan(choices, panel).multiply.parameters;
+  return can_pack(panel.shape, parameters) &&
+         double(packing_bytes(panel.shape, parameters)) <= room;
 }
 
 void Gemm::multiply_split(const Call& call, const Product& product, Choices& choices) {
-  const auto fits = [&](const Shape& panel) { return fits_split(panel, product.shape); };
-  for_each_panel(product, fits, [&](const Product& panel) {
-    const cl::Buffer verdict = enqueue_split(call, panel, plan(choices, Arithmetic::split, panel),
-                                             options_.emulate_tensor_cores, !has_route_);
-    has_route_ = true;
-    enqueue_on_gpu(call, panel, plan(choices, Arithmetic::fp32, panel), verdict);
-  });
+  const auto fits = [&](const Product& panel) { return fits_split(choices, panel, product.shape); };
+  try {
+    for_each_panel(product, fits, [&](const Product& panel) {
+      enqueue_split(call, panel, split_plan(choices, panel), options_.emulate_tensor_cores,
+                    split_elements_ == 0);
+      split_elements_ += panel.shape.elements(kC);
+    });
+  } catch (...) {
+    call.workspace.forget_flags();
+    throw;
+  }
 }
 
-ReadyPlan& Gemm::plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const {
-  const Shape& shape = panel.shape;
-  const OperandLayout layout = layout_of(panel);
-  const decltype(choices.plans)::key_type key{arithmetic, sizes_of(shape), layout};
-  if (const auto found = choices.plans.find(key); found != choices.plans.end())
+ReadyPlan& Gemm::fast_plan(Choices& choices, const Product& panel) const {
+  const PanelKey key{sizes_of(panel.shape), layout_of(panel)};
+  if (const auto found = choices.fast_plans.find(key); found != choices.fast_plans.end())
     return found->second;
-  // Where `fast` stands behind `split`, the schedule that was asked for is not meant for it.
-  const Variables& asked = choices.parameters.front();
-  const Variables overrides = arithmetic == options_.arithmetic ? asked : without_schedule(asked);
-  const KernelPlan made = arithmetic == Arithmetic::split
-                              ? plan_split(device_, shape, has_wgmma_, overrides)
-                              : plan_fast(device_, shape, overrides, layout);
-  return choices.plans.emplace(key, ReadyPlan{made}).first->second;
+  return choices.fast_plans[key] = {
+             plan_fast(device_, machine_, panel.shape, choices.parameters.front(), key.second)};
 }
 
-std::string Gemm::settings(const Shape& shape) const {
-  if (options_.arithmetic == Arithmetic::split) {
-    const bool fell_back = may_have_wgmma(device_) && !has_wgmma_ && !options_.emulate_tensor_cores;
-    const std::string plan =
-        fits_split(shape, shape)
-            ? describe_plan(plan_split(device_, shape, has_wgmma_, options_.parameters))
-            : "in panels, each with a plan of its own";
+SplitPlans& Gemm::split_plan(Choices& choices, const Product& panel) const {
+  const PanelKey key{sizes_of(panel.shape), layout_of(panel)};
+  if (const auto found = choices.split_plans.find(key); found != choices.split_plans.end())
+    return found->second;
+  return choices.split_plans[key] = make_split_plans(
+             device_, machine_, panel.shape, tensor_cores_.value().wgmma,
+             choices.parameters.front(), key.second, options_.emulate_tensor_cores);
+}
+
+std::string Gemm::settings(const Problem& problem) {
+  const Product product = make_product(problem, {}, {}, {});
+  Choices& choices = choices_for(product);
+  if (options_.arithmetic != Arithmetic::automatic) return settings_of(choices, product);
+  const char* choice =
+      choices.arithmetic == Arithmetic::split ? "takes split"
+      : !has_tensor_cores(device_)            ? "takes fast"
+      : failed_self_test_ ? "takes fast, as split fails its self-test with this driver"
+      : machine_.mma_flops == 0
+          ? "takes fast, as this card's rates are not known until `sgemm probe` has run"
+          : "takes fast";
+  return formatted("{}: {}", choice, settings_of(choices, product));
+}
+
+std::string Gemm::settings_of(Choices& choices, const Product& product) const {
+  if (choices.arithmetic == Arithmetic::split) {
+    const bool fell_back =
+        may_have_wgmma(device_) && !tensor_cores_.value().wgmma && !options_.emulate_tensor_cores;
+    const std::string plan = fits_split(choices, product, product.shape)
+                                 ? describe_plan(split_plan(choices, product).multiply)
+                                 : "in panels, each with a plan of its own";
     return plan + (fell_back ? "; wgmma failed its self-test with this driver" : "");
   }
-  if (!uses_cpu_kernel()) return describe_plan(plan_fast(device_, shape, options_.parameters));
-  const Variables parameters = cpu_parameters(device_, options_.parameters);
-  return is_thin(shape) ? formatted("WIDTH={}; thin, with no packing", parameters.at("WIDTH"))
-                        : format_variables(parameters);
+  if (!uses_cpu_kernel()) return describe_plan(fast_plan(choices, product));
+  const Variables parameters = cpu_parameters(device_, choices.parameters.front());
+  return is_thin(product.shape)
+             ? formatted("WIDTH={}; thin, with no packing", parameters.at("WIDTH"))
+             : format_variables(parameters);
 }
 
-Route Gemm::last_route() const { return has_route_ ? read_route(workspaces_.latest()) : Route{}; }
+Route Gemm::last_route() const {
+  return split_elements_ > 0 ? read_route(workspaces_.latest(), split_elements_) : Route{};
+}
 
 }  // namespace sgemm

@@ -7,13 +7,15 @@
 #include <tuple>
 
 #include "core/route.h"
-#include "gemm/gpu_path.h"
+#include "gemm/self_test.h"
+#include "gemm/split_path.h"
 
 namespace sgemm {
 
 enum class Arithmetic {
-  fp32,   // `fast`
-  split,  // FP16 parts on tensor cores: see docs/split.md
+  fp32,       // `fast`
+  split,      // FP16 parts on tensor cores: see docs/split.md
+  automatic,  // whichever of the two the model finds faster for the shape
 };
 
 struct GemmOptions {
@@ -22,13 +24,15 @@ struct GemmOptions {
   // Tuning parameters to use in place of the chosen ones. Unknown names are ignored.
   Variables parameters;
   Arithmetic arithmetic = Arithmetic::fp32;
+  // The device's measured rates. Without them the model estimates, and `automatic` takes `fast`.
+  std::optional<Machine> machine;
   // Lets any device run `split`, very slowly. It is for tests.
   bool emulate_tensor_cores = false;
   // The most workspace that `split` may pack into, if that is less than twice the inputs.
   std::optional<int64_t> packing_bytes;
   // Gives sets of parameters to try for a shape, in order, before `parameters`. One that breaks a
   // constraint, or does not build or start, is passed over from then on.
-  std::function<std::vector<Variables>(const Shape&)> tunings;
+  std::function<std::vector<Variables>(Arithmetic, const Shape&)> tunings;
   // Where compiled programs are kept for other processes.
   std::optional<std::filesystem::path> cache_folder;
 };
@@ -47,8 +51,8 @@ class Gemm {
                const cl::Buffer& b, const cl::Buffer& c, const Events& after = {},
                cl::Event* done = nullptr);
 
-  // How a row-major problem of this shape is run, in words.
-  std::string settings(const Shape& shape) const;
+  // How a problem is run, in words, if its buffers are aligned.
+  std::string settings(const Problem& problem);
   // Where the work of the last call was done, for `split`. Waits for that call's queue.
   Route last_route() const;
   size_t compiled_programs() const { return programs_.count(); }
@@ -57,28 +61,38 @@ class Gemm {
  private:
   using Sizes = std::array<int64_t, 4>;
 
+  using PanelKey = std::pair<Sizes, OperandLayout>;
+
   // What was worked out for a shape and layout that has been seen before.
   struct Choices {
-    std::vector<Variables> parameters;  // the first are in use, and the last are the untuned
-    std::map<std::tuple<Arithmetic, Sizes, OperandLayout>, ReadyPlan> plans;  // of its panels
+    Arithmetic arithmetic = Arithmetic::fp32;  // never automatic
+    std::vector<Variables> parameters;         // the first are in use, and the last are the untuned
+    std::map<PanelKey, ReadyPlan> fast_plans;
+    std::map<PanelKey, SplitPlans> split_plans;
   };
 
   bool uses_cpu_kernel() const { return options_.kernel.value_or(device_.kind) == DeviceKind::cpu; }
+  void try_tensor_cores();
+  bool prefers_split(const Product& product);
   Choices& choices_for(const Product& product);
-  ReadyPlan& plan(Choices& choices, Arithmetic arithmetic, const Product& panel) const;
+  ReadyPlan& fast_plan(Choices& choices, const Product& panel) const;
+  SplitPlans& split_plan(Choices& choices, const Product& panel) const;
   // Whether `split` can take this much of the whole in one go.
-  bool fits_split(const Shape& panel, const Shape& whole) const;
+  bool fits_split(Choices& choices, const Product& panel, const Shape& whole) const;
+  std::string settings_of(Choices& choices, const Product& product) const;
   void multiply_tuned(const Call& call, const Product& product);
   void multiply(const Call& call, const Product& product, Choices& choices);
   void multiply_split(const Call& call, const Product& product, Choices& choices);
 
   GemmOptions options_;
   DeviceInfo device_;
+  Machine machine_;
   Programs programs_;
   Workspaces workspaces_;
-  bool has_wgmma_ = false;
-  bool has_route_ = false;
-  std::map<std::tuple<Sizes, bool, bool>, Choices> choices_;
+  std::optional<TensorCores> tensor_cores_;  // once they have passed the self-test
+  bool failed_self_test_ = false;
+  int64_t split_elements_ = 0;  // of C, over the last call's panels; 0 unless `split` took them
+  std::map<PanelKey, Choices> choices_;
 };
 
 }  // namespace sgemm

@@ -8,18 +8,23 @@ namespace sgemm {
 
 // A plan, and the kernels that have been looked up for it: that takes longer than a launch.
 struct ReadyPlan : KernelPlan {
-  std::map<std::array<int64_t, 4>, cl::Kernel> kernels;
+  std::map<int, cl::Kernel> kernels;
 };
+
+// `Reduction` of kernels/common/slots.cl, which explains it.
+struct Reduction {
+  cl_int teams = 1, held = 1, jobs_each_tile = 1, jobs = 0;
+};
+
+// For a kernel of which the device holds `wave` work-groups, with `items` work-items each.
+Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, int64_t most_held);
 
 OperandLayout layout_of(const Product& product);
 
-// `fast` on a GPU, by a plan of plan_fast's. With a `verdict` of `split`, its kernels run only if
-// the tensor cores do not.
-void enqueue_on_gpu(const Call& call, const Product& product, ReadyPlan& plan,
-                    const cl::Buffer& verdict = {});
+// For a file that includes kernels/fast/tile.cl: the plan's defines, and those of the layout.
+Variables tile_defines(const Product& product, const KernelPlan& plan);
 
-// Adds the schedule's partial sums, if it has any, into C.
-void enqueue_reduce(const Call& call, const Product& product, const Schedule& schedule,
-                    const cl::Buffer& partials, const cl::Buffer& verdict, bool for_tensor_cores);
+// `fast` on a GPU, by a plan of plan_fast's.
+void enqueue_on_gpu(const Call& call, const Product& product, ReadyPlan& plan);
 
 }  // namespace sgemm

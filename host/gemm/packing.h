@@ -2,22 +2,46 @@
 
 #include "gemm/call.h"
 #include "gemm/product.h"
+#include "model/plan.h"
 
 namespace sgemm {
 
-// A and B as kernels/split/layout.cl describes them, and what route.cl knows of them.
+// `Source` of kernels/split/layout.cl.
+struct KernelSource {
+  cl_long offset, line_stride, depth_stride, batch_stride;
+  cl_int extent, padded, along_k, aligned;
+};
+
+// `Tolerance` of kernels/split/certificate.cl.
+struct KernelTolerance {
+  cl_float lossy_below, need_per_loss;
+};
+
+// A and B as the kernels of `split` take them: one gives a tile its rows, and the other its
+// columns.
+struct SplitOperands {
+  SplitOperands(const Product& product, const KernelPlan& plan);
+
+  const cl::Buffer& row_buffer;
+  const cl::Buffer& column_buffer;
+  KernelSource rows;
+  KernelSource columns;
+  KernelTolerance tolerance;
+};
+
+// What kernels/split/layout.cl describes. Both are null if nothing is packed.
 struct Packed {
   cl::Buffer parts;
   cl::Buffer scales;
-  cl::Buffer verdict;
-  cl_int bank = 0;  // of the verdict
 };
 
-// The workspace that packing takes.
-int64_t packing_bytes(const Shape& shape);
+// The workspace that packing takes with these parameters.
+int64_t packing_bytes(const Shape& shape, const Variables& parameters);
 // Whether the kernels can count the lines and depths of this shape in 32 bits.
-bool can_pack(const Shape& shape);
+bool can_pack(const Shape& shape, const Variables& parameters);
 
-Packed enqueue_packing(const Call& call, const Product& product, bool first_panel);
+// Packs the operands that the plan asks for, and tries the certificate on a sample.
+Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands& operands,
+                       const KernelPlan& plan, bool emulated, const cl::Buffer& verdict);
 
 }  // namespace sgemm

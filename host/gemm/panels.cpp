@@ -49,9 +49,9 @@ std::pair<Product, Product> halves(const Product& product) {
 
 }  // namespace
 
-void for_each_panel(const Product& product, const std::function<bool(const Shape&)>& fits,
+void for_each_panel(const Product& product, const std::function<bool(const Product&)>& fits,
                     const std::function<void(const Product&)>& visit) {
-  if (fits(product.shape) || product.shape == Shape{1, 1, 1}) {
+  if (fits(product) || product.shape == Shape{1, 1, 1}) {
     visit(product);
     return;
   }

@@ -34,6 +34,10 @@ struct Operand {
     return buffer_aligned && strides.offset % 4 == 0 && strides.line % 4 == 0 &&
            (batch == 1 || strides.batch % 4 == 0);
   }
+  // For A or B, with so many `lines`: whether each quad is whole, and can be moved as a float4.
+  bool has_aligned_quads(int64_t batch, int64_t lines) const {
+    return aligned(batch) && (along_k || lines % 4 == 0);
+  }
 };
 
 // A Problem as the kernels see it: C is row-major, and transposes have become strides.

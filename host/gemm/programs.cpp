@@ -48,11 +48,15 @@ size_t Programs::count() const {
 cl::Program Programs::build(const std::string& stem, const Variables& defines) const {
   std::string options = "-w";
   for (const auto& [name, value] : defines) options += formatted(" -D{}={}", name, value);
+  if (const auto limit = defines.find(kRegisterLimit); limit != defines.end())
+    options += register_limit_option(device_, limit->second);
   const std::string source = built_in_source(stem);
   if (const auto cached = cache_ ? cache_->load(context_, source, options) : std::nullopt)
     return *cached;
   cl::Program program = build_program(context_, device_, source, options);
-  if (contains(source, kSm90aMark)) program = retarget_to_sm_90a(program, device_);
+  const auto wgmma = defines.find("WGMMA");
+  if (contains(source, kSm90aMark) && (wgmma == defines.end() || wgmma->second != 0))
+    program = retarget_to_sm_90a(program, device_, options);
   if (cache_) cache_->save(program, source, options);
   return program;
 }

@@ -8,6 +8,15 @@
 
 namespace sgemm {
 
+// A define that also limits the registers of a work-item, where the driver has a way to.
+constexpr const char* kRegisterLimit = "REGISTERS";
+
+// A built-in kernel file, by a path without its ending, and what it is compiled with.
+struct KernelBuild {
+  std::string stem;
+  Variables defines;
+};
+
 // Builds the built-in kernel files, once for each set of defines.
 class Programs {
  public:

@@ -5,7 +5,6 @@
 #include "core/status.h"
 #include "device/nvidia.h"
 #include "gemm/split_path.h"
-#include "model/split_plan.h"
 
 namespace sgemm {
 namespace {
@@ -18,7 +17,7 @@ float test_element(Matrix matrix, int64_t line, int64_t k) {
   return float(k % 2 == matrix ? 2049 + mixed % 1000 * 2 : mixed % 7 - 3);
 }
 
-bool gets_test_right(Programs& programs, const DeviceInfo& device, const KernelPlan& plan,
+bool gets_test_right(Programs& programs, const DeviceInfo& device, SplitPlans plans,
                      bool emulated) {
   const auto [m, n, depth, batch] = kTestShape;
   std::vector<float> a(m * depth);
@@ -40,9 +39,10 @@ bool gets_test_right(Programs& programs, const DeviceInfo& device, const KernelP
   const cl::CommandQueue queue(programs.context(), programs.device());
   Workspace workspace(queue);
   Chain chain(queue, {});
-  enqueue_split({device, programs, workspace, chain}, product, plan, emulated, true);
+  enqueue_split({device, programs, workspace, chain}, product, plans, emulated, true);
   chain.read(product.c.buffer, c.size() * kFloatBytes, c.data());
-  return c == expected;
+  // The repair would hide tensor cores that give NaN.
+  return c == expected && read_route(workspace, m * n).repaired == 0.0;
 }
 
 }  // namespace
@@ -50,7 +50,9 @@ bool gets_test_right(Programs& programs, const DeviceInfo& device, const KernelP
 bool passes_self_test(Programs& programs, const DeviceInfo& device, const Variables& parameters,
                       bool emulated) {
   try {
-    return gets_test_right(programs, device, plan_split(device, kTestShape, true, parameters),
+    return gets_test_right(programs, device,
+                           make_split_plans(device, estimate_machine(device), kTestShape, true,
+                                            parameters, dense_layout(kTestShape), emulated),
                            emulated);
   } catch (const KernelFault&) {
     return false;
@@ -63,14 +65,14 @@ bool passes_self_test(Programs& programs, const DeviceInfo& device, const Variab
 
 TensorCores find_tensor_cores(Programs& programs, const DeviceInfo& device) {
   if (!has_tensor_cores(device)) throw KernelFault(Status::unsupported, kNeedsTensorCores);
-  const auto passes = [&](int64_t wgmma, int64_t warpgroups) {
+  const auto passes = [&](int64_t wgmma, int64_t warpgroups, int64_t columns) {
     return passes_self_test(
         programs, device,
-        {{"WGMMA", wgmma}, {"WARPGROUPS", warpgroups}, {"COLUMNS", 64 * warpgroups}});
+        {{"WGMMA", wgmma}, {"PACKED", 2}, {"WARPGROUPS", warpgroups}, {"COLUMNS", columns}});
   };
-  if (may_have_wgmma(device) && passes(1, 2)) return {.wgmma = true};
-  if (passes(0, 2)) return {};
-  if (passes(0, 1)) return {.large_local_memory = false};
+  if (may_have_wgmma(device) && passes(1, 2, 128)) return {.wgmma = true};
+  if (passes(0, 1, 128)) return {};
+  if (passes(0, 1, 64)) return {.large_local_memory = false};
   throw KernelFault(Status::unsupported,
                     "split fails its self-test with this driver; use fast, or another driver");
 }

@@ -1,18 +1,33 @@
 #pragma once
 
 #include "core/route.h"
-#include "gemm/call.h"
-#include "gemm/product.h"
-#include "model/plan.h"
+#include "gemm/gpu_path.h"
 
 namespace sgemm {
 
-// The tensor cores' side of `split`, by a plan of plan_split's. Returns the verdict, which tells
-// the kernels of `fast` whether the work is left to them.
-cl::Buffer enqueue_split(const Call& call, const Product& product, const KernelPlan& plan,
-                         bool emulated, bool first_panel);
+struct SplitPlans {
+  ReadyPlan multiply;        // of plan_split's
+  ReadyPlan repair;          // of plan_repair's
+  int64_t most_patches = 0;  // that are repaired one by one
+};
 
-// Of the last call that used the workspace for `split`. Waits for it.
-Route read_route(const Workspace& workspace);
+// Overrides are as in choose_plan.
+SplitPlans make_split_plans(const DeviceInfo& device, const Machine& machine, const Shape& shape,
+                            bool has_wgmma, const Variables& overrides, const OperandLayout& layout,
+                            bool emulated);
+
+KernelBuild multiply_build(const DeviceInfo& device, const KernelPlan& plan,
+                           const OperandLayout& layout, bool emulated);
+
+// Whether the kernels can take this shape in one go, if there is room to pack it.
+bool can_split(const Shape& shape);
+
+// One panel of a call of `split`.
+void enqueue_split(const Call& call, const Product& product, SplitPlans& plans, bool emulated,
+                   bool first_panel);
+
+// Of the last call that used the workspace for `split`, whose panels had so many elements of C in
+// all. Waits for it.
+Route read_route(const Workspace& workspace, int64_t elements);
 
 }  // namespace sgemm

@@ -11,7 +11,7 @@ namespace sgemm {
 // need so far, and is then reused.
 class Workspace {
  public:
-  enum Use { kPartials, kPacked, kScales, kCensuses, kVerdict, kUses };
+  enum Use { kPartials, kPacked, kScales, kFlags, kVerdict, kUses };
 
   explicit Workspace(cl::CommandQueue queue) : queue_(std::move(queue)) {}
 
@@ -28,7 +28,10 @@ class Workspace {
   // Ends a call.
   void give_back(const Chain& chain);
 
-  // The verdict starts as zeros, and has two banks that are used in turn.
+  // The flags and the verdict start as zeros, and a whole call of `split` leaves them fit for the
+  // next. After any other, they must start afresh.
+  void forget_flags();
+  // The verdict has two banks that are used in turn.
   int verdict_bank() const { return verdict_bank_; }
   void switch_verdict_bank() { verdict_bank_ = 1 - verdict_bank_; }
 

@@ -94,7 +94,7 @@ NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
   }
 }
 
-void NpyFile::read(std::span<float> values) const {
+void NpyFile::read(std::span<float> values, bool transposed) const {
   std::ifstream file(path_, std::ios::binary);
   file.seekg(data_offset_);
   constexpr int64_t kChunk = 65536;
@@ -120,7 +120,9 @@ void NpyFile::read(std::span<float> values) const {
                       "finite inputs",
                       quote(path_.string()), value, index / columns_ % rows_, index % columns_));
       }
-      values[index] = value;
+      const int64_t within = index % (rows_ * columns_);
+      values[transposed ? index - within + within % columns_ * rows_ + within / columns_ : index] =
+          value;
     }
   }
 }

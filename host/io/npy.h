@@ -20,8 +20,9 @@ class NpyFile {
   int64_t columns() const { return columns_; }
   const std::filesystem::path& path() const { return path_; }
 
-  // As row-major floats. Infinities and NaNs are refused, since no result could be checked.
-  void read(std::span<float> values) const;
+  // As row-major floats, of each matrix or of its transpose. Infinities and NaNs are refused, since
+  // no result could be checked.
+  void read(std::span<float> values, bool transposed = false) const;
 
  private:
   std::filesystem::path path_;

@@ -14,9 +14,34 @@ namespace {
 
 using Columns = std::multimap<std::string, size_t>;
 
+// "Transpose A" and BLAS's "transA" are both transpose_a.
+std::string column_name(const std::string& heading) {
+  std::string name = lowercase(heading);
+  std::string letters = name;
+  std::erase_if(letters, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  for (const char* word : {"transpose", "transposed", "trans"}) {
+    for (const std::string matrix : {"a", "b"}) {
+      if (letters == word + matrix || letters == matrix + word) return "transpose_" + matrix;
+    }
+  }
+  return name;
+}
+
+std::optional<bool> read_yes_or_no(const std::string& name, const std::string& cell) {
+  const std::string word = lowercase(without_zero_fraction(cell));
+  if (word.empty()) return {};
+  for (const char* yes : {"yes", "y", "true", "t", "1"}) {
+    if (word == yes) return true;
+  }
+  for (const char* no : {"no", "n", "false", "f", "0"}) {
+    if (word == no) return false;
+  }
+  throw InputError(formatted("{} must be yes or no, not {}", name, quote(cell)));
+}
+
 std::optional<Columns> as_header(const CsvRow& record) {
   Columns columns;
-  for (size_t i = 0; i < record.cells.size(); i++) columns.emplace(lowercase(record.cells[i]), i);
+  for (size_t i = 0; i < record.cells.size(); i++) columns.emplace(column_name(record.cells[i]), i);
   if (!columns.contains("m") || !columns.contains("n") || !columns.contains("k"))
     return std::nullopt;
   return columns;
@@ -47,6 +72,8 @@ NamedShape read_shape(const CsvRow& record, const Columns& columns,
   NamedShape named{cell("name").empty() ? to_string(shape) : cell("name"), shape, record.line};
   for (const std::string& name : other_columns)
     named.cells[name] = without_zero_fraction(cell(name));
+  named.transposed = {read_yes_or_no("transpose_a", cell("transpose_a")),
+                      read_yes_or_no("transpose_b", cell("transpose_b"))};
   return named;
 }
 
@@ -95,9 +122,9 @@ std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& f
     if (!shapes.empty()) return shapes;
     if (columns) throw InputError(file_name + " has a header but no shapes; add a row under it");
   }
-  throw InputError(
-      file_name +
-      " has no header row; it needs the columns m, n and k, and may have name and batch");
+  throw InputError(file_name +
+                   " has no header row; it needs the columns m, n and k, and may have name, batch, "
+                   "transpose_a and transpose_b");
 }
 
 }  // namespace sgemm

@@ -14,6 +14,8 @@ struct Machine {
   double cache_bandwidth = 0;  // of the last-level cache
   double cache_bytes = 0;      // that stay there from one call to the next
   double launch_us = 0;        // of each kernel
+  double mma_flops = 0;        // of a core's tensor cores, by each instruction; 0 if not known
+  double wgmma_flops = 0;
 };
 
 // OpenCL tells few of these figures, so a GPU is taken for an H100 with another number of cores.
@@ -35,6 +37,7 @@ struct TileKernel {
   int64_t resident = 1;  // work-groups that a core holds at once
   Speed speed;
   int64_t element_bytes = 4;  // of A, B and C; partial sums are always FP32
+  double least_step_us = 0;   // that the tensor cores need for a step
 };
 
 // Flops and bytes are for the whole device, and count the padding of tiles.

@@ -100,8 +100,8 @@ Family thin_family(const DeviceInfo& device, const Shape& shape, bool wide_along
 
 Family family_for(const DeviceInfo& device, const Shape& shape,
                   std::optional<OperandLayout> layout) {
-  const auto [a_along_k, b_along_k, aligned] =
-      layout.value_or(OperandLayout{.aligned = shape.n % 4 == 0 && shape.k % 4 == 0});
+  const auto [a_along_k, b_along_k, a_aligned, b_aligned] = layout.value_or(dense_layout(shape));
+  const bool aligned = a_aligned && b_aligned;
   return is_thin(shape) ? thin_family(device, shape, a_is_wide(shape) ? a_along_k : b_along_k)
                         : tiled_family(device, aligned);
 }
@@ -113,14 +113,26 @@ bool is_thin(const Shape& shape) {
   return std::min(shape.m, shape.n) <= 2 && std::max(shape.m, shape.n) * shape.k >= 4096;
 }
 
-KernelPlan plan_fast(const DeviceInfo& device, const Shape& shape, const Variables& overrides,
-                     std::optional<OperandLayout> layout) {
-  return choose_plan(family_for(device, shape, layout), device, shape, overrides);
+KernelPlan plan_fast(const DeviceInfo& device, const Machine& machine, const Shape& shape,
+                     const Variables& overrides, std::optional<OperandLayout> layout) {
+  return choose_plan(family_for(device, shape, layout), device, machine, shape, overrides);
+}
+
+KernelPlan plan_repair(const DeviceInfo& device, const Machine& machine, const Shape& shape,
+                       const Variables& overrides, const OperandLayout& layout) {
+  Family family = tiled_family(device, layout.a_aligned && layout.b_aligned);
+  family.strategies.clear();
+  // Its usual work is adding up partial sums, for which the smallest work-groups are too few.
+  std::erase_if(family.variants, [&](const Variant& variant) {
+    return family.describe(variant.parameters).items < 256;
+  });
+  return choose_plan(family, device, machine, shape, overrides);
 }
 
 std::vector<KernelPlan> fast_plans(const DeviceInfo& device, const Machine& machine,
-                                   const Shape& shape, const Variables& overrides) {
-  return all_plans(family_for(device, shape, {}), device, machine, shape, overrides);
+                                   const Shape& shape, const Variables& overrides,
+                                   std::optional<OperandLayout> layout) {
+  return all_plans(family_for(device, shape, layout), device, machine, shape, overrides);
 }
 
 Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides) {

@@ -13,15 +13,15 @@ namespace sgemm {
 namespace {
 
 const Variables kScheduleDefaults = {{"BAND", 8}, {"STRATEGY", 0}, {"SHARES", 0}};
+constexpr int64_t kCoreRegisters = 65536;
 
 // How many work-groups a compute unit holds at once, by NVIDIA's figures. Other GPUs' are near.
 int64_t resident_groups(const DeviceInfo& device, const Group& group, int64_t registers) {
-  constexpr int64_t kRegisters = 65536;
   constexpr int64_t kItems = 2048;
   constexpr int64_t kGroups = 16;
   constexpr int64_t kReservedBytes = 1024;
   return std::max<int64_t>(1, std::min({kGroups, kItems / group.items,
-                                        kRegisters / (group.items * round_up(registers, 8)),
+                                        kCoreRegisters / (group.items * round_up(registers, 8)),
                                         (device.static_local_bytes() + kReservedBytes) /
                                             (group.local_bytes + kReservedBytes)}));
 }
@@ -48,10 +48,10 @@ std::vector<Schedule> schedules_of(const Family& family, const Variables& parame
   return schedules;
 }
 
-// Calls visit(variant's parameters, group, kernel, schedule) for the valid variants that the
+// Calls visit(variant, group, kernel, schedule, cost) for the valid variants that the
 // overrides change least.
 template <class Visit>
-void for_each_choice(const Family& family, const DeviceInfo& device, int64_t cores,
+void for_each_choice(const Family& family, const DeviceInfo& device, const Machine& machine,
                      const Shape& shape, const Variables& overrides, const Visit& visit) {
   std::multimap<int, Variant> by_changes;
   for (Variant variant : family.variants) {
@@ -70,12 +70,16 @@ void for_each_choice(const Family& family, const DeviceInfo& device, int64_t cor
       continue;
     }
     const Group group = family.describe(variant.parameters);
-    const TileKernel kernel{group.tile, resident_groups(device, group, variant.registers),
-                            variant.speed};
+    const TileKernel kernel{.tile = group.tile,
+                            .resident = resident_groups(device, group, variant.registers),
+                            .speed = variant.speed,
+                            .least_step_us = group.least_step_us};
     for (const Schedule& schedule :
-         schedules_of(family, variant.parameters, kernel, shape, cores)) {
+         schedules_of(family, variant.parameters, kernel, shape, machine.cores)) {
       least_changes = changes;
-      visit(variant.parameters, group, kernel, schedule);
+      Cost cost = predict(machine, kernel, schedule);
+      if (family.add_other_kernels) family.add_other_kernels(variant.parameters, schedule, cost);
+      visit(variant, group, kernel, schedule, cost);
     }
   }
   if (!least_changes) throw InputError(refusal);
@@ -89,18 +93,22 @@ Variables without_schedule(Variables parameters) {
   return parameters;
 }
 
-KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Shape& shape,
-                       const Variables& overrides) {
-  const Machine machine = estimate_machine(device);
+int64_t KernelPlan::register_limit(const DeviceInfo& device) const {
+  const int64_t resident = std::max<int64_t>(1, wave / device.compute_units);
+  return std::min<int64_t>(255, kCoreRegisters / (resident * items) / 8 * 8);
+}
+
+KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Machine& machine,
+                       const Shape& shape, const Variables& overrides) {
   KernelPlan best{.cost = {.predicted_us = HUGE_VAL}};
   for_each_choice(
-      family, device, machine.cores, shape, overrides,
-      [&](const Variables& parameters, const Group& group, const TileKernel& kernel,
-          const Schedule& schedule) {
-        const Cost cost = predict(machine, kernel, schedule);
-        if (cost.predicted_us < best.cost.predicted_us)
-          best = {family.stem, parameters, schedule, group.items, kernel.resident * machine.cores,
-                  cost};
+      family, device, machine, shape, overrides,
+      [&](const Variant& variant, const Group& group, const TileKernel& kernel,
+          const Schedule& schedule, const Cost& cost) {
+        if (cost.predicted_us >= best.cost.predicted_us) return;
+        best = {
+            family.stem, variant.parameters, schedule, group.items, kernel.resident * machine.cores,
+            cost};
       });
   return best;
 }
@@ -109,19 +117,19 @@ std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device
                                   const Machine& machine, const Shape& shape,
                                   const Variables& overrides) {
   std::vector<KernelPlan> plans;
-  for_each_choice(
-      family, device, machine.cores, shape, overrides,
-      [&](Variables parameters, const Group& group, const TileKernel& kernel,
-          const Schedule& schedule) {
-        parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
-        parameters["STRATEGY"] = int64_t(schedule.strategy());
-        const std::vector<Schedule> asked =
-            schedules_of(family, parameters, kernel, shape, machine.cores);
-        // A limit on the sharers may have made it what no parameters ask for.
-        if (asked.front().sharers != schedule.sharers) return;
-        plans.push_back({family.stem, parameters, schedule, group.items,
-                         kernel.resident * machine.cores, predict(machine, kernel, schedule)});
-      });
+  for_each_choice(family, device, machine, shape, overrides,
+                  [&](const Variant& variant, const Group& group, const TileKernel& kernel,
+                      const Schedule& schedule, const Cost& cost) {
+                    Variables parameters = variant.parameters;
+                    parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
+                    parameters["STRATEGY"] = int64_t(schedule.strategy());
+                    const std::vector<Schedule> asked =
+                        schedules_of(family, parameters, kernel, shape, machine.cores);
+                    // A limit on the sharers may have made it what no parameters ask for.
+                    if (asked.front().sharers != schedule.sharers) return;
+                    plans.push_back({family.stem, parameters, schedule, group.items,
+                                     kernel.resident * machine.cores, cost});
+                  });
   return plans;
 }
 

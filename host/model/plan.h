@@ -30,6 +30,7 @@ struct Group {
   Tile tile;
   int64_t items = 1;
   int64_t local_bytes = 0;
+  double least_step_us = 0;  // as in a TileKernel
 };
 
 // One kernel file's variants that are worth choosing from.
@@ -39,6 +40,8 @@ struct Family {
   std::function<Group(const Variables&)> describe;
   std::vector<TileStrategy> strategies = {TileStrategy::split_k, TileStrategy::stream_k,
                                           TileStrategy::merge_batch};
+  // Adds the cost of the kernels that run before and after a variant, if there are any.
+  std::function<void(const Variables&, const Schedule&, Cost&)> add_other_kernels;
 };
 
 struct KernelPlan {
@@ -51,14 +54,16 @@ struct KernelPlan {
 
   // The parameters that the kernel is compiled with.
   Variables defines() const { return without_schedule(parameters); }
+  // The most registers that a work-item may have, if the device is to hold a whole wave.
+  int64_t register_limit(const DeviceInfo& device) const;
 };
 
 // The overrides take the place of what would be chosen, and the rest comes from the variants
 // nearest to them; unknown names are ignored. Throws InputError if they break a constraint.
-KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Shape& shape,
-                       const Variables& overrides);
+KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Machine& machine,
+                       const Shape& shape, const Variables& overrides);
 
-// All that choose_plan chooses from, as `machine` would run them. Their STRATEGY and SHARES are
+// All that choose_plan chooses from. Their STRATEGY and SHARES are
 // set, so that their parameters ask for just that plan.
 std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device,
                                   const Machine& machine, const Shape& shape,

@@ -1,11 +1,18 @@
 #include "model/schedule.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/arithmetic.h"
 
 namespace sgemm {
 namespace {
+
+// By Euclid's algorithm, for numbers with no common factor.
+int64_t modular_inverse(int64_t value, int64_t modulus) {
+  value %= modulus;
+  return value <= 1 ? value : modulus - modular_inverse(modulus, value) * modulus / value;
+}
 
 std::optional<Schedule> share_tiles(Schedule schedule, int64_t shared, int64_t sharers) {
   // The kernels multiply sharers by steps in 32 bits.
@@ -14,6 +21,9 @@ std::optional<Schedule> share_tiles(Schedule schedule, int64_t shared, int64_t s
   schedule.whole_tiles -= int32_t(shared);
   schedule.shared_tiles = int32_t(shared);
   schedule.sharers = int32_t(sharers);
+  schedule.periods = int32_t(std::gcd(shared, sharers));
+  schedule.inverse =
+      int32_t(modular_inverse(sharers / schedule.periods, shared / schedule.periods));
   return schedule;
 }
 
@@ -42,7 +52,7 @@ int64_t Schedule::partial_bytes() const { return slots() * tile_m * tile_n * kFl
 TileStrategy Schedule::strategy() const {
   if (merge > 1) return TileStrategy::merge_batch;
   if (sharers == 0) return TileStrategy::tiled;
-  return whole_tiles > 0 || has_second_pieces() ? TileStrategy::stream_k : TileStrategy::split_k;
+  return whole_tiles > 0 || second_pieces() > 0 ? TileStrategy::stream_k : TileStrategy::split_k;
 }
 
 bool has_too_many_tiles(const Shape& shape, const Tile& tile) {

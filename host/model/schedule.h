@@ -36,12 +36,13 @@ struct Schedule {
   int32_t lines_m, lines_n;
   int32_t steps;
   int32_t whole_tiles, shared_tiles, sharers;
+  int32_t periods, inverse;
 
   int64_t jobs() const { return int64_t{whole_tiles} + sharers; }
   int64_t slots() const { return int64_t{shared_tiles} + sharers; }
   int64_t partial_bytes() const;
-  // Whether some job has pieces of two tiles.
-  bool has_second_pieces() const { return shared_tiles > 0 && sharers % shared_tiles != 0; }
+  // The jobs that have pieces of two tiles.
+  int64_t second_pieces() const { return shared_tiles - periods; }
   TileStrategy strategy() const;
 };
 

@@ -1,5 +1,6 @@
 #include "model/split_plan.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/arithmetic.h"
@@ -9,63 +10,143 @@ namespace sgemm {
 namespace {
 
 struct TensorTiling {
-  int64_t wgmma, warpgroups, columns, stages;
+  int64_t wgmma, packed, warpgroups, columns, stages;
   int64_t registers;
   Speed speed;
 };
 
-// Fitted to an H100, as docs/model.md describes. The last needs no more than 48 KiB.
-constexpr std::array<TensorTiling, 6> kTensorTilings = {{
-    {1, 3, 128, 5, 128, {4.110, 0.30, 2.59, 1.15}},
-    {1, 2, 128, 6, 168, {4.214, 0.29, 2.11, 1.08}},
-    {1, 2, 64, 8, 168, {4.882, 0.25, 1.57, 1.20}},
-    {1, 1, 64, 6, 104, {5.525, 0.47, 0.91, 1.17}},
-    {0, 2, 128, 3, 168, {1.540, 0.30, 3.35, 1.01}},
-    {0, 1, 64, 2, 128, {0.987, 0.66, 1.39, 1.04}},
-}};
+// Fitted to an H100, as docs/model.md describes.
+constexpr auto kTensorTilings = std::to_array<TensorTiling>({
+    {1, 2, 3, 128, 5, 128, {4.110, 0.30, 2.59, 1}}, {1, 2, 2, 128, 6, 168, {4.214, 0.29, 2.11, 1}},
+    {1, 2, 2, 64, 8, 168, {3.882, 0.25, 1.57, 1}},  {1, 2, 1, 64, 6, 128, {3.525, 0.47, 0.91, 1}},
+    {1, 1, 2, 128, 6, 168, {3.714, 0.29, 2.11, 1}}, {1, 1, 2, 64, 8, 168, {3.0, 0.29, 2.11, 1}},
+    {1, 1, 1, 128, 6, 255, {3.714, 0.6, 2.11, 1}},  {1, 0, 2, 128, 4, 255, {3.0, 0.5, 2.11, 1}},
+    {1, 0, 2, 64, 4, 255, {2.5, 0.5, 2.11, 1}},     {1, 0, 3, 64, 4, 168, {2.5, 0.5, 2.11, 1}},
+    {1, 0, 1, 64, 4, 255, {2.0, 0.5, 2.11, 1}},     {1, 0, 1, 32, 4, 168, {1.5, 0.5, 2.11, 1}},
+    {1, 0, 2, 32, 4, 255, {1.5, 0.5, 2.11, 1}},     {1, 0, 3, 32, 4, 168, {1.5, 0.5, 2.11, 1}},
+    {1, 0, 1, 16, 4, 168, {1.0, 0.5, 2.11, 1}},     {1, 0, 2, 16, 4, 128, {1.0, 0.5, 2.11, 1}},
+    {0, 2, 2, 128, 6, 255, {2.540, 0.30, 3.35, 1}}, {0, 2, 1, 128, 4, 255, {2.540, 0.30, 3.35, 1}},
+    {0, 2, 1, 64, 2, 168, {0.987, 0.66, 1.39, 1}},  {0, 0, 2, 128, 4, 255, {2.0, 0.5, 2.11, 1}},
+    {0, 0, 2, 64, 4, 255, {1.5, 0.5, 2.11, 1}},     {0, 0, 1, 64, 4, 255, {1.4, 0.5, 2.11, 1}},
+    {0, 0, 1, 32, 4, 168, {1.2, 0.5, 2.11, 1}},     {0, 0, 1, 16, 4, 168, {0.9, 0.5, 2.11, 1}},
+});
 
-// Packing reads the inputs twice and writes them once; `fast` then starts and finds nothing to do.
-void add_packing(Cost& cost, const Machine& machine, const Shape& shape) {
+int64_t local_bytes_with(const Variables& values, int64_t stages) {
+  const int64_t warpgroups = values.at("WARPGROUPS");
+  const int64_t columns = values.at("COLUMNS");
+  const int64_t lines = columns + (values.at("PACKED") == 2 ? 64 * warpgroups : 0);
+  const int64_t layers = values.at("PACKED") == 0 ? 4
+                         : has_copier(values)     ? stages
+                                                  : stages / 2 * 2;
+  const int64_t scale_slots = has_copier(values) ? (layers + 1) / 2 + 1 : layers / 2;
+  const int64_t bounds = 2 * columns * (has_copier(values) ? warpgroups : 1);
+  constexpr int64_t kBarrierBytes = 256;
+  return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes + kBarrierBytes;
+}
+
+// Packing reads its lines and writes them. The last kernel also adds up any partial sums.
+void add_packing_and_repair(const Machine& machine, const Variables& values,
+                            const Schedule& schedule, Cost& cost) {
+  const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
   const auto bytes =
-      double(packed_lines(shape)) * double(round_up(shape.k, kPackedDepth) * kFloatBytes);
-  cost.read_bytes += 2 * bytes;
-  cost.loaded_bytes += 2 * bytes;
+      double(packed_lines(shape, values)) * double(round_up(shape.k, kStepDepth) * kFloatBytes);
+  cost.read_bytes += bytes;
+  cost.loaded_bytes += bytes;
   cost.written_bytes += bytes;
-  cost.predicted_us += 2.5 * machine.launch_us + 3e6 * bytes / machine.bandwidth;
+  if (bytes > 0) cost.predicted_us += machine.launch_us + 2e6 * bytes / machine.bandwidth;
+  if (schedule.sharers == 0) cost.predicted_us += 0.6 * machine.launch_us;
 }
 
-}  // namespace
-
-int64_t packed_lines(const Shape& shape) {
-  return shape.batch * (round_up(shape.m, kPackedLines) + round_up(shape.n, kPackedLines));
-}
-
-KernelPlan plan_split(const DeviceInfo& device, const Shape& shape, bool has_wgmma,
-                      const Variables& overrides) {
+Family tensor_family(const DeviceInfo& device, const Machine& machine, const Shape& shape,
+                     bool has_wgmma, const Variables& overrides, const OperandLayout& /*layout*/) {
   const auto asked = overrides.find("WGMMA");
   const bool wgmma = asked == overrides.end() ? has_wgmma : asked->second != 0;
   if (wgmma && !has_wgmma)
     throw InputError("WGMMA=1 needs an sm_90 device that passes the self-test; use WGMMA=0");
-  Family family{.stem = "kernels/split/split"};
+  Family family{.stem = "kernels/split/split",
+                .strategies = {TileStrategy::split_k, TileStrategy::stream_k}};
   for (const TensorTiling& tiling : kTensorTilings) {
     if (tiling.wgmma != int64_t{wgmma}) continue;
+    // The tile's rows go to the operand with more lines, if only they can be left unpacked.
+    const bool transposed = tiling.packed < 2 && shape.n > shape.m;
     family.variants.push_back({{{"WGMMA", tiling.wgmma},
+                                {"PACKED", tiling.packed},
+                                {"TRANSPOSED", int64_t{transposed}},
                                 {"WARPGROUPS", tiling.warpgroups},
                                 {"COLUMNS", tiling.columns},
                                 {"STAGES", tiling.stages}},
                                tiling.registers,
                                shape.n % 4 == 0 ? tiling.speed : tiling.speed.unaligned(1)});
   }
-  family.describe = [](const Variables& values) {
+  const double tensor_flops = wgmma ? machine.wgmma_flops : machine.mma_flops;
+  family.describe = [&device, tensor_flops](const Variables& values) {
     const int64_t warpgroups = values.at("WARPGROUPS");
-    const Tile tile{64 * warpgroups, values.at("COLUMNS"), kPackedDepth, kPackedLines};
-    // wgmma.cl has a warpgroup more, which copies.
-    return Group{tile, 128 * (warpgroups + values.at("WGMMA")),
-                 values.at("STAGES") * (tile.m + tile.n) * kLayerDepth * kFloatBytes};
+    Tile tile{64 * warpgroups, values.at("COLUMNS"), kStepDepth, kBlockLines};
+    if (is_transposed(values)) std::swap(tile.m, tile.n);
+    const auto three_products = double(3 * 2 * tile.m * tile.n * tile.k);
+    return Group{tile, 128 * (warpgroups + int64_t{has_copier(values)}),
+                 local_bytes_with(values, stages_that_fit(device, values)),
+                 tensor_flops > 0 ? 1e6 * three_products / tensor_flops : 0};
   };
-  KernelPlan plan = choose_plan(family, device, shape, overrides);
-  add_packing(plan.cost, estimate_machine(device), shape);
-  return plan;
+  family.add_other_kernels = [&machine](const Variables& values, const Schedule& schedule,
+                                        Cost& cost) {
+    add_packing_and_repair(machine, values, schedule, cost);
+  };
+  return family;
+}
+
+}  // namespace
+
+int64_t packed_lines(const Shape& shape, const Variables& parameters) {
+  const int64_t packed = parameters.at("PACKED");
+  const int64_t rows = round_up(is_transposed(parameters) ? shape.n : shape.m, kBlockLines);
+  const int64_t columns = round_up(is_transposed(parameters) ? shape.m : shape.n, kBlockLines);
+  return shape.batch * ((packed == 2 ? rows : 0) + (packed > 0 ? columns : 0));
+}
+
+int64_t stages_that_fit(const DeviceInfo& device, const Variables& parameters) {
+  int64_t stages = parameters.at("STAGES");
+  while (stages > 2 && local_bytes_with(parameters, stages) > device.static_local_bytes()) stages--;
+  return stages;
+}
+
+KernelPlan plan_split(const DeviceInfo& device, const Machine& machine, const Shape& shape,
+                      bool has_wgmma, const Variables& overrides,
+                      std::optional<OperandLayout> layout) {
+  return choose_plan(tensor_family(device, machine, shape, has_wgmma, overrides,
+                                   layout.value_or(dense_layout(shape))),
+                     device, machine, shape, overrides);
+}
+
+std::vector<KernelPlan> split_plans(const DeviceInfo& device, const Machine& machine,
+                                    const Shape& shape, bool has_wgmma, const Variables& overrides,
+                                    std::optional<OperandLayout> layout) {
+  return all_plans(tensor_family(device, machine, shape, has_wgmma, overrides,
+                                 layout.value_or(dense_layout(shape))),
+                   device, machine, shape, overrides);
+}
+
+bool split_is_faster(const DeviceInfo& device, const Machine& machine, const Shape& shape,
+                     bool wgmma, const OperandLayout& layout) {
+  if ((wgmma ? machine.wgmma_flops : machine.mma_flops) == 0) return false;
+  // A product past what a schedule can number goes in panels, and one of those speaks for all.
+  Shape part = shape;
+  while (has_too_many_tiles(part, {4, 4})) {
+    int64_t& size = part.batch > 1 ? part.batch : part.m > part.n ? part.m : part.n;
+    size /= 2;
+  }
+  return plan_split(device, machine, part, wgmma, {}, layout).cost.predicted_us <
+         plan_fast(device, machine, part, {}, layout).cost.predicted_us;
+}
+
+int64_t most_patches(const Machine& machine, const KernelPlan& repair) {
+  // At each depth a patch reads 12 floats, which cost about twice that in whole sectors.
+  constexpr double kBytesEachDepth = 96;
+  constexpr double kLatencyUs = 1.5;
+  constexpr double kShareOfTime = 0.7;
+  const double patch_us = 1e6 * kBytesEachDepth * repair.schedule.k / machine.bandwidth +
+                          kLatencyUs / double(machine.cores);
+  return int64_t(std::min(kShareOfTime * repair.cost.predicted_us / patch_us, double(kMaxSize)));
 }
 
 }  // namespace sgemm

@@ -30,6 +30,8 @@ Machine machine_of(const Profile& profile, int64_t element_bytes) {
                        double(machine.cores);
   machine.bandwidth = 1e9 * profile.value("global_bandwidth");
   machine.cache_bandwidth = std::max(machine.cache_bandwidth, machine.bandwidth);
+  machine.mma_flops = 1e9 * profile.issue_gflops("mma").value_or(0) / double(machine.cores);
+  machine.wgmma_flops = 1e9 * profile.issue_gflops("wgmma").value_or(0) / double(machine.cores);
   if (device.kind == DeviceKind::cpu) {
     machine.cache_bytes = double(device.cache_bytes);
     machine.launch_us = profile.value("launch_interval");

@@ -67,13 +67,17 @@ double Profile::value(std::string_view name) const {
   return found != probes.end() ? found->value : 0;
 }
 
-std::optional<double> Profile::tensor_gflops() const {
+std::optional<double> Profile::issue_gflops(std::string_view instruction) const {
   std::optional<double> best;
   for (const ProbeResult& probe : probes) {
-    if (probe.issue && !probe.name.starts_with("fma"))
+    if (probe.issue && probe.name.starts_with(instruction))
       best = std::max(best.value_or(0), probe.issue->gflops_at_full_clock);
   }
   return best;
+}
+
+std::optional<double> Profile::tensor_gflops() const {
+  return std::max(issue_gflops("mma"), issue_gflops("wgmma"));
 }
 
 std::string format_profile(const Profile& profile) {

@@ -33,7 +33,9 @@ struct Profile {
 
   // Every profile has fma, global_bandwidth and launch_interval.
   double value(std::string_view name) const;
-  // The best FP16 rate at full clock, if the device has tensor cores.
+  // The best rate of "mma" or "wgmma" at full clock, if it was measured.
+  std::optional<double> issue_gflops(std::string_view instruction) const;
+  // The better of the two.
   std::optional<double> tensor_gflops() const;
 };
 

@@ -20,7 +20,7 @@ std::string results_csv(const Results& results) {
   std::string csv =
       "format,device,caches,name,batch,m,n,k,kernel,status,median_ms,spread,samples,gflops,";
   for (const std::string& other : results.yardsticks()) csv += formatted("vs_{},", other);
-  csv += "error,message,route,share_of_limit,end_to_end\n";
+  csv += "error,message,route,share_of_limit,end_to_end,transpose_a,transpose_b,repaired\n";
   std::vector<std::string> names = {results.settings.device.name};
   for (size_t i = 1; i < results.devices.size(); i++) names.push_back(results.devices[i].name);
   const std::optional<Way> way = results.settings.end_to_end;
@@ -36,9 +36,11 @@ std::string results_csv(const Results& results) {
                        csv_number(outcome.gflops()));
       for (const std::string& other : results.yardsticks())
         csv += csv_number(shape.speedup(outcome, other)) + ",";
-      csv += formatted("{},{},{},{},{}\n", csv_number(outcome.error), csv_text(outcome.message),
-                       outcome.route.name(), csv_number(results.share_of_limit(outcome)),
-                       way ? to_string(*way) : "");
+      csv += formatted("{},{},{},{},{},{},{},{}\n", csv_number(outcome.error),
+                       csv_text(outcome.message), outcome.route.name(),
+                       csv_number(results.share_of_limit(outcome)), way ? to_string(*way) : "",
+                       shape.transposed[kA] ? "yes" : "no", shape.transposed[kB] ? "yes" : "no",
+                       csv_number(outcome.route.repaired));
     }
   }
   return csv;

@@ -14,6 +14,8 @@ ReportJson outcome_json(const Results& results, const ShapeResults& shape, const
                     {"n", outcome.shape.n},
                     {"k", outcome.shape.k},
                     {"batch", outcome.shape.batch},
+                    {"transpose_a", shape.transposed[kA]},
+                    {"transpose_b", shape.transposed[kB]},
                     {"status", to_string(outcome.status)},
                     {"message", outcome.message},
                     {"median_ms", timing ? ReportJson(timing->median_ms) : ReportJson()},
@@ -30,6 +32,7 @@ ReportJson outcome_json(const Results& results, const ShapeResults& shape, const
   const Route& route = outcome.route;
   row["route"] = route.name().empty() ? ReportJson() : ReportJson(route.name());
   row["route_reason"] = route.reason().empty() ? ReportJson() : ReportJson(route.reason());
+  row["repaired"] = or_null(route.repaired);
   row["upload_ms"] = transfers ? ReportJson(transfers->upload_ms) : ReportJson();
   row["download_ms"] = transfers ? ReportJson(transfers->download_ms) : ReportJson();
   row["settings"] = outcome.launch;

@@ -13,6 +13,7 @@ namespace sgemm {
 struct ShapeResults {
   std::string name;
   std::vector<Outcome> outcomes;
+  Storage transposed{};
 
   // How many times faster `outcome` is than the row named `other`.
   std::optional<double> speedup(const Outcome& outcome, std::string_view other) const;

@@ -63,10 +63,21 @@ std::string describe_fault(const Outcome& outcome) {
 
 std::string describe_route(const Route& route) {
   if (route.bits == 0) return "";
-  if (route.reason().empty())
-    return formatted("route {}: FP16 parts on the tensor cores", route.name());
-  return formatted("route {}: the kernels of fast did {} of the work, as {}", route.name(),
-                   route.used_tensor_cores() ? "some" : "all", route.reason());
+  if (!route.reason().empty()) {
+    return formatted("route {}: {} of the work was done in FP32, as {}", route.name(),
+                     route.used_tensor_cores() ? "some" : "all", route.reason());
+  }
+  std::string text = formatted("route {}: FP16 parts on the tensor cores", route.name());
+  if (!route.repaired) return text;
+  return *route.repaired == 0 ? text + ", and nothing needed repair"
+                              : formatted("{}, and {}% of C was repaired in FP32", text,
+                                          figure(100 * *route.repaired, 2));
+}
+
+// ", A transposed"
+std::string describe_transposes(const Storage& transposed) {
+  if (transposed == Storage{}) return "";
+  return formatted(", {} transposed", !transposed[kB] ? "A" : !transposed[kA] ? "B" : "A and B");
 }
 
 // A remark that a row has for every shape is made once.
@@ -202,7 +213,8 @@ std::string format_run(const Results& results, bool with_values) {
     if (!trim(outcome.output).empty())
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
   }
-  return formatted("{} on {}\n\n{}\n{}{}{}", shape.name, conditions(results), format_table(rows, 2),
+  return formatted("{} on {}\n\n{}\n{}{}{}", shape.name + describe_transposes(shape.transposed),
+                   conditions(results), format_table(rows, 2),
                    shares_table(results) + remarks + limit_remarks(results),
                    transfers(shape, results.settings), with_values ? first_values(shape) : "");
 }
@@ -214,18 +226,25 @@ std::string format_bench(const Results& results) {
     for (const Outcome& outcome : shape.outcomes) {
       const bool first = &outcome == &shape.outcomes.front();
       Cells& row = rows.emplace_back(cells_of(results, shape, outcome));
-      row.insert(row.begin(), {first ? shape.name : "", first ? to_string(outcome.shape) : ""});
+      row.insert(row.begin(),
+                 {first ? shape.name : "",
+                  first ? to_string(outcome.shape) + describe_transposes(shape.transposed) : ""});
     }
   }
   std::string remarks = bench_remarks(results, describe_fault);
-  remarks +=
-      bench_remarks(results, [](const Outcome& outcome) { return describe_route(outcome.route); });
+  remarks += bench_remarks(results, [](const Outcome& outcome) {
+    // `auto` opens its settings with the kernel that it takes.
+    const std::string taken =
+        outcome.kernel == "auto" ? outcome.launch.substr(0, outcome.launch.find(':')) : "";
+    const std::string route = describe_route(outcome.route);
+    return taken.empty() || route.empty() ? taken + route : taken + "; " + route;
+  });
   remarks += bench_remarks(results, [](const Outcome& outcome) { return outcome.tuning; });
   remarks += bench_remarks(results, [](const Outcome& outcome) -> std::string {
     return outcome.timing && outcome.timing->by_host_clock ? "timed by the host's clock" : "";
   });
   // The settings of these rows go with the shape, and are left to the JSON.
-  const std::set<std::string_view> by_shape = {"fast", "split", kTunedBaselineName};
+  const std::set<std::string_view> by_shape = {"fast", "split", "auto", kTunedBaselineName};
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {
     if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.launch);
   }

@@ -70,6 +70,7 @@ std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink&
   for (Row& row : rows_) {
     report_step(row, workload.shape, "building");
     row.begin(workload.shape, progress_);
+    row.require_storage(workload.transposed);
   }
   warm_up(workload);
   check_all(workload, DataKind::integers);
@@ -90,7 +91,8 @@ void Comparison::warm_up(const Workload& workload) {
   const Shape& full = workload.shape;
   Rows unknown = rows_where(&Row::ok);
   for (int64_t unit = 256; !unknown.empty() && shrink(full, unit) != full; unit *= 2) {
-    const Operands operands({.shape = shrink(full, unit)}, GuardedEnd::start);
+    const Operands operands({.shape = shrink(full, unit), .transposed = workload.transposed},
+                            GuardedEnd::start);
     std::erase_if(unknown, [&](Row* row) {
       report_step(*row, operands.shape(), "warming up");
       const auto reply = row->run(operands, {.warm_ups = 1});
@@ -127,7 +129,7 @@ void Comparison::check_all(const Workload& workload, DataKind data) {
       rows_where([&](const Row& row) { return row.ok() && (!is_slow(row) || small == full); });
   const Rows on_small =
       rows_where([&](const Row& row) { return row.ok() && is_slow(row) && small != full; });
-  check(on_small, {small, data, workload.seed});
+  check(on_small, workload.with(small, data));
   for (Row* row : on_small) {
     if (row->ok()) {
       row->outcome().notes.push_back(
@@ -137,7 +139,7 @@ void Comparison::check_all(const Workload& workload, DataKind data) {
       on_full.push_back(row);
     }
   }
-  check(on_full, {full, data, workload.seed});
+  check(on_full, workload.with(full, data));
 }
 
 // The commonest fault is a missing edge check. This tells it from the rest, for the message alone.
@@ -149,7 +151,7 @@ void Comparison::try_tile_multiples(const Workload& workload) {
     if (row->contender().engine != Engine::file) continue;
     Outcome verdict = row->outcome();
     row->pardon();
-    check({row}, {regular, DataKind::integers, workload.seed});
+    check({row}, workload.with(regular, DataKind::integers));
     if (row->ok()) {
       verdict.notes.push_back(
           formatted("it is right on {}, so it may need sizes that are multiples of its tile",

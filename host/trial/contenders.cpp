@@ -12,20 +12,25 @@
 namespace sgemm {
 namespace {
 
-const std::vector<std::string> kBuiltIns = {"naive", "tiled32", "reg64x32", "fast", "split"};
+const std::vector<std::string> kBuiltIns = {"naive", "tiled32", "reg64x32",
+                                            "fast",  "split",   "auto"};
+
+Manifest manifest_of_fast() {
+  return overlay(overlay(embedded_manifest("kernels/fast/cpu.toml"),
+                         embedded_manifest("kernels/fast/gpu.toml")),
+                 embedded_manifest("kernels/fast/thin.toml"));
+}
+
+Manifest manifest_of_split() { return embedded_manifest("kernels/split/split.toml"); }
 
 Contender kernel_named(const std::string& name) {
-  if (name == "fast") {
+  if (name == "fast") return {.name = name, .engine = Engine::fast, .manifest = manifest_of_fast()};
+  if (name == "split")
+    return {.name = name, .engine = Engine::split, .manifest = manifest_of_split()};
+  if (name == "auto") {
     return {.name = name,
-            .engine = Engine::fast,
-            .manifest = overlay(overlay(embedded_manifest("kernels/fast/cpu.toml"),
-                                        embedded_manifest("kernels/fast/gpu.toml")),
-                                embedded_manifest("kernels/fast/thin.toml"))};
-  }
-  if (name == "split") {
-    return {.name = name,
-            .engine = Engine::split,
-            .manifest = embedded_manifest("kernels/split/split.toml")};
+            .engine = Engine::automatic,
+            .manifest = overlay(manifest_of_fast(), manifest_of_split())};
   }
   if (std::count(kBuiltIns.begin(), kBuiltIns.end(), name) > 0) {
     const std::string stem = "kernels/ladder/" + name;

@@ -7,15 +7,15 @@
 namespace sgemm {
 
 Operands::Operands(const Workload& workload, GuardedEnd guarded_end)
-    : shape_(workload.shape), guarded_end_(guarded_end) {
+    : shape_(workload.shape), transposed_(workload.transposed), guarded_end_(guarded_end) {
   for (const Matrix matrix : kMatrices) {
     matrices_.emplace_back(PageLayout(shape_.elements(matrix), guarded_end), matrix == kC);
   }
   for (const Matrix matrix : {kA, kB}) {
     if (const auto& file = matrix == kA ? workload.a_file : workload.b_file) {
-      file->read(matrices_[matrix].values());
+      file->read(matrices_[matrix].values(), transposed_[matrix]);
     } else {
-      generate(matrices_[matrix].values(), workload.data, workload.seed, matrix, shape_.k);
+      generate(matrices_[matrix].values(), workload.data, workload.seed, matrix, shape_);
     }
   }
 }

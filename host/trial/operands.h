@@ -16,6 +16,8 @@ class Operands {
   Operands(const Workload& workload, GuardedEnd guarded_end);
 
   const Shape& shape() const { return shape_; }
+  // Which of them a row is to be given by columns. Here, all lie by rows.
+  const Storage& transposed() const { return transposed_; }
   GuardedEnd guarded_end() const { return guarded_end_; }
   Inputs inputs() const { return {shape_, matrices_[kA].values(), matrices_[kB].values()}; }
   std::span<const float> c() const { return matrices_[kC].values(); }
@@ -28,6 +30,7 @@ class Operands {
 
  private:
   Shape shape_;
+  Storage transposed_;
   GuardedEnd guarded_end_;
   std::vector<SharedMatrix> matrices_;
 };

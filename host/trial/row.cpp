@@ -30,6 +30,18 @@ void Row::begin(const Shape& shape, Progress& progress) {
   });
 }
 
+void Row::require_storage(const Storage& transposed) {
+  if (contender_.engine != Engine::file || transposed == Storage{}) return;
+  for (const Matrix matrix : {kA, kB}) {
+    if ((launch_.by_columns[matrix] != launch_.by_columns[kC]) == transposed[matrix]) continue;
+    fail(contender_.built_in ? Status::unsupported : Status::refused,
+         formatted(
+             "it takes {} {}transposed, and this product has it {}transposed{}", name_of(matrix),
+             transposed[matrix] ? "un" : "", transposed[matrix] ? "" : "un",
+             contender_.built_in ? "" : "; leave the transposes out, or ask for the kernel's own"));
+  }
+}
+
 void Row::attempt(const std::function<void()>& step) {
   try {
     step();
@@ -66,6 +78,8 @@ std::optional<Reply> Row::run(const Operands& operands, Run run) {
       run.launch = bind_launch(launch_, planner_.constants(), shape);
       if (shape == outcome_.shape) outcome_.geometry = run.launch;
       require_within_limits(launch_.signature, run.launch, settings_.device);
+    } else {
+      run.launch.by_columns = operands.transposed();
     }
     std::optional<double> expected = expected_seconds_;
     if (expected) *expected *= shape.flops() / outcome_.shape.flops();
@@ -83,7 +97,7 @@ std::optional<Reply> Row::run_checked(const Operands& operands, const Judge& jud
   if (!reply) return reply;
   const Verdict verdict = judge.judge(operands.c(), poison_value(run.finite_poison));
   outcome_.error = verdict.error;
-  if (contender_.engine == Engine::split) outcome_.route = reply->route;
+  if (contender_.is_library()) outcome_.route = reply->route;
   if (!verdict.flaw.empty()) {
     fail(Status::wrong, formatted("on {}, {}", describe(judge.data_kind()), verdict.flaw));
   }

@@ -33,6 +33,10 @@ class Row {
   // Starts a new outcome: builds the kernel, and finds its launch for the shape.
   void begin(const Shape& shape, Progress& progress);
 
+  // A .cl file has one way of storing each matrix. Where transposes are asked for and it has
+  // another, it cannot run: its time would leave the transposing out.
+  void require_storage(const Storage& transposed);
+
   // Empty after a fault. Leaves the result in operands.c().
   std::optional<Reply> run(const Operands& operands, Run run);
   // Runs, and has the judge check the result.

@@ -29,7 +29,9 @@ struct Contender {
   bool optimised = true;
   Script script;  // for Engine::script
 
-  bool is_library() const { return engine == Engine::fast || engine == Engine::split; }
+  bool is_library() const {
+    return engine == Engine::fast || engine == Engine::split || engine == Engine::automatic;
+  }
   // The baseline and the peers: other people's code, which is there to be compared with.
   bool is_yardstick() const {
     return engine != Engine::file && engine != Engine::script && !is_library();
@@ -41,8 +43,12 @@ struct Workload {
   Shape shape;
   DataKind data = DataKind::uniform;
   uint64_t seed = 1;
+  Storage transposed{};  // A or B is stored by columns; the data and the shape are the product's
   std::optional<NpyFile> a_file;  // in place of generated data
   std::optional<NpyFile> b_file;
+
+  // Generated data of another kind, or on another shape.
+  Workload with(const Shape& other, DataKind kind) const { return {other, kind, seed, transposed}; }
 };
 
 struct Transfers {
@@ -70,7 +76,7 @@ struct Outcome {
   std::string output;                   // the start of what the kernel printed
   std::optional<Timing> timing;         // only for a kernel that is ok
   std::optional<double> error;
-  Route route;  // of `split`, on the data that was timed
+  Route route;  // of `split` or `auto`, on the data that was timed
   std::optional<Transfers> transfers;
   std::vector<DeviceShare> shares;  // if it went through in panels
   std::vector<float> first_expected;

@@ -5,6 +5,9 @@
 #include "core/error.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "device/nvidia.h"
+#include "model/split_plan.h"
+#include "profile/rates.h"
 #include "trial/contenders.h"
 
 namespace sgemm {
@@ -28,8 +31,7 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload,
                                           const Comparison::ResultSink& sink) {
   std::vector<Candidates> all;
   all.reserve(contenders_.size());
-  for (const Contender& contender : contenders_)
-    all.push_back(candidates_for(contender, workload.shape));
+  for (const Contender& contender : contenders_) all.push_back(candidates_for(contender, workload));
 
   std::vector<Outcome> outcomes;
   for (bool again = true; again;) {
@@ -60,12 +62,19 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload,
 
 // A -D of the user's is a change to the defaults, which a tuning might not go with.
 TunedComparison::Candidates TunedComparison::candidates_for(const Contender& contender,
-                                                            const Shape& shape) const {
+                                                            const Workload& workload) const {
+  const Shape& shape = workload.shape;
   if (!store_ || !contender.built_in || !contender.defines.empty()) return {};
   if (contender.name == kTunedBaselineName)
     return {store_->find(kBaselineName, settings_.device, shape)};
-  if (!contender.is_library()) return {};
-  return {store_->find(contender.name, settings_.device, shape)};
+  const DeviceInfo& device = settings_.device;
+  const OperandLayout layout =
+      dense_layout(shape, workload.transposed[kA], workload.transposed[kB]);
+  if (!contender.is_library() || !is_tunable_layout(shape, layout)) return {};
+  if (contender.engine != Engine::automatic) return {store_->find(contender.name, device, shape)};
+  const bool takes_split =
+      split_is_faster(device, machine_for(device), shape, may_have_wgmma(device), layout);
+  return {store_->find(takes_split ? "split" : "fast", device, shape)};
 }
 
 // Workers are kept for as long as the tunings stay the same.

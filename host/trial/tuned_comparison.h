@@ -35,7 +35,7 @@ class TunedComparison {
     }
   };
 
-  Candidates candidates_for(const Contender& contender, const Shape& shape) const;
+  Candidates candidates_for(const Contender& contender, const Workload& workload) const;
   Comparison& comparison_with(const std::vector<Candidates>& all);
   void set_aside(const Candidates& candidates);
 

@@ -47,7 +47,7 @@ TuningStore::TuningStore(fs::path folder) : folder_(std::move(folder)) {
   for (const fs::path& file : files) {
     try {
       for (Tuning& tuning : parse_tunings(read_file(file, 4 * kMebibyte)))
-        tunings_.push_back({std::move(tuning), false});
+        tunings_.push_back({std::move(tuning), false, file});
     } catch (const InputError& error) {
       warnings_.push_back(formatted("warning: the tuning {} is not used: {}",
                                     one_line(file.string()), error.what()));
@@ -78,10 +78,28 @@ std::vector<FoundTuning> TuningStore::find(std::string_view kernel, const Device
   return find_all(kernel, device)[shape_class(shape, device)];
 }
 
+// Classes follow the model's choices, so a file that an earlier version named after one class may
+// now hold a tuning of another. It is found by what it holds, and no other class's is overwritten.
+fs::path TuningStore::file_for(const Tuning& tuning, const DeviceInfo& device) const {
+  const std::string wanted = shape_class(tuning.shape, device);
+  const auto tunings_in = [&](const fs::path& file) {
+    return std::ranges::count(tunings_, file, &FoundTuning::file);
+  };
+  for (const auto& [stored, shipped, file] : tunings_) {
+    if (!shipped && stored.kernel == tuning.kernel && kinship(stored, device) == Kinship::device &&
+        shape_class(stored.shape, device) == wanted && tunings_in(file) == 1)
+      return file;
+  }
+  const std::string stem = formatted("{}-{}-{}", tuning.kernel, wanted,
+                                     digest({device.name, device.architecture}).substr(0, 8));
+  fs::path file = folder_ / (stem + ".json");
+  for (int copy = 2; tunings_in(file) > 0; copy++)
+    file = folder_ / formatted("{}-{}.json", stem, copy);
+  return file;
+}
+
 fs::path TuningStore::save(const Tuning& tuning, const DeviceInfo& device) const {
-  fs::path file =
-      folder_ / formatted("{}-{}-{}.json", tuning.kernel, shape_class(tuning.shape, device),
-                          digest({device.name, device.architecture}).substr(0, 8));
+  fs::path file = file_for(tuning, device);
   create_folder(folder_);
   write_file(file, {format_tunings({tuning})});
   std::error_code ignored;

@@ -12,6 +12,7 @@ namespace sgemm {
 struct FoundTuning {
   Tuning tuning;
   bool shipped = false;
+  std::filesystem::path file;  // of one that is not
 };
 
 using TuningsByClass = std::map<std::string, std::vector<FoundTuning>>;
@@ -47,6 +48,7 @@ class TuningStore {
                                   const std::string& reason) const;
 
  private:
+  std::filesystem::path file_for(const Tuning& tuning, const DeviceInfo& device) const;
   std::filesystem::path marker(const Tuning& tuning, const DeviceInfo& device) const;
 
   std::filesystem::path folder_;

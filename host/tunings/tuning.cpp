@@ -30,7 +30,7 @@ bool is_tunable(const Shape& shape) {
 // quarter at 2200. The model's plan changes at the same places.
 std::string usual_plan_name(const Shape& shape, const DeviceInfo& device) {
   try {
-    const Schedule usual = plan_fast(device, shape).schedule;
+    const Schedule usual = plan_fast(device, estimate_machine(device), shape).schedule;
     const std::string tile =
         is_thin(shape) ? "-thin" : formatted("-tile{}x{}", usual.tile_m, usual.tile_n);
     return usual.strategy() == TileStrategy::tiled

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/strings.h"
+#include "verify/real_data.h"
 
 namespace sgemm {
 namespace {
@@ -25,43 +26,47 @@ float draw(DataKind kind, uint64_t bits, uint64_t largest_integer) {
   }
 }
 
+// In the order of DataKind.
+constexpr auto kDataNames = std::to_array<std::string_view>(
+    {"uniform",   "positive",    "wide",           "integers",   "counts",
+     "file",      "normal",      "relu",           "gelu",       "masked",
+     "outliers",  "softmax",     "causal-softmax", "pruned",     "sparse",
+     "lower",     "lower-upper", "upper-upper",    "log-normal", "gaussian-kernel",
+     "subnormal", "one-hot"});
+static_assert(kDataNames.size() == size_t(DataKind::one_hot) + 1);
+
+bool can_be_asked_for(DataKind kind) { return kind != DataKind::counts && kind != DataKind::file; }
+
 }  // namespace
 
-std::string_view to_string(DataKind kind) {
-  switch (kind) {
-    case DataKind::uniform:
-      return "uniform";
-    case DataKind::positive:
-      return "positive";
-    case DataKind::wide:
-      return "wide";
-    case DataKind::integers:
-      return "integers";
-    case DataKind::counts:
-      return "counts";
-    case DataKind::file:
-      return "file";
-  }
-  return "";
-}
+std::string_view to_string(DataKind kind) { return kDataNames.at(size_t(kind)); }
 
 std::string describe(DataKind kind) {
   if (kind == DataKind::integers) return "small integers";
   return kind == DataKind::file ? "data from files" : std::string(to_string(kind)) + " data";
 }
 
-DataKind parse_data_kind(std::string_view text) {
-  for (const DataKind kind :
-       {DataKind::uniform, DataKind::positive, DataKind::wide, DataKind::integers}) {
-    if (lowercase(text) == to_string(kind)) return kind;
+std::string data_kind_names() {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < kDataNames.size(); i++) {
+    if (can_be_asked_for(DataKind(i))) names.emplace_back(kDataNames[i]);
   }
-  throw InputError("--data must be uniform, positive, wide or integers, not " + quote(text));
+  return join(names, ", ");
 }
 
-void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix, int64_t k) {
-  // Floats are exact up to 2^24. Past that K, sums of +-1 stay far below it by their random signs.
-  const uint64_t largest_integer = k * 9 <= (1 << 24) ? 3 : 1;
+DataKind parse_data_kind(std::string_view text) {
+  for (size_t i = 0; i < kDataNames.size(); i++) {
+    if (can_be_asked_for(DataKind(i)) && lowercase(text) == kDataNames[i]) return DataKind(i);
+  }
+  throw InputError("--data must be one of " + data_kind_names() + "; not " + quote(text));
+}
+
+void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix,
+              const Shape& shape) {
   const uint64_t stream = scramble(scramble(seed) + matrix);
+  if (kind >= DataKind::normal) return generate_real(values, kind, stream, matrix, shape);
+  // Floats are exact up to 2^24. Past that K, sums of +-1 stay far below it by their random signs.
+  const uint64_t largest_integer = shape.k * 9 <= (1 << 24) ? 3 : 1;
   parallel_ranges(std::ssize(values), 10, [&](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; i++)
       values[i] = draw(kind, scramble(stream + i), largest_integer);

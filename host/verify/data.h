@@ -16,15 +16,35 @@ enum class DataKind {
   integers,  // from -3 to 3 but never 0, so that every sum is exact and every term counts
   counts,    // from 1 to 3: exact too, and no sum is 0, so every write to C shows
   file,      // the user's own
+  // The rest are like the data of real programs. docs/commands.md defines them.
+  normal,
+  relu,
+  gelu,
+  masked,
+  outliers,
+  softmax,
+  causal_softmax,
+  pruned,
+  sparse,
+  lower,
+  lower_upper,
+  upper_upper,
+  log_normal,
+  gaussian_kernel,
+  subnormal,
+  one_hot,
 };
 
 std::string_view to_string(DataKind kind);
 // For messages: "small integers", "uniform data".
 std::string describe(DataKind kind);
+// The kinds that --data takes, with commas between.
+std::string data_kind_names();
 DataKind parse_data_kind(std::string_view text);
 
-// Fills A or B. The values depend only on the kind, the seed, the matrix and the index.
-void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix, int64_t k);
+// Fills A or B, dense and row-major. The values depend on nothing but the arguments.
+void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix,
+              const Shape& shape);
 
 // A well-mixed hash, used as a random number generator that threads can share.
 constexpr uint64_t scramble(uint64_t value) {

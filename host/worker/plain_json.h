@@ -17,6 +17,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, vendor, platform, dr
                                    max_buffer_bytes, shares_host_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Argument, kind, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BoundLaunch, entry, arguments, by_columns, local, global)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Route, bits)
+
+inline void to_json(nlohmann::json& json, const Route& route) {
+  json = {{"bits", route.bits}};
+  if (route.repaired) json["repaired"] = *route.repaired;
+}
+
+inline void from_json(const nlohmann::json& json, Route& route) {
+  route = {json.at("bits")};
+  if (json.contains("repaired")) route.repaired = json.at("repaired").get<double>();
+}
 
 }  // namespace sgemm

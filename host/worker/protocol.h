@@ -21,7 +21,7 @@
 
 namespace sgemm {
 
-enum class Engine { file, fast, clblast, openblas, cublas, split, script };
+enum class Engine { file, fast, clblast, openblas, cublas, split, script, automatic };
 
 // The end of a matrix that touches an inaccessible page.
 enum class GuardedEnd { start, end };
@@ -38,7 +38,7 @@ struct Build {
   Engine engine = Engine::file;
   int device = 0;
   std::string source;     // for Engine::file
-  Variables parameters;   // for fast, split and clblast
+  Variables parameters;   // for fast, split, auto and clblast
   bool optimised = true;  // for Engine::file
   Script script;
 };

@@ -70,7 +70,18 @@ INLINE void output_quad(Output output, OutputRow row, int column, float4 sums) {
   update_quad(row.at + column, output.alpha * sums, output.beta, row.end - column, output.aligned);
 }
 
-// `split` queues the kernels of `fast` behind its own, with a word that is 0 where the tensor cores
-// have done the work. On its own, `fast` has no such word. A kernel that is not wanted finds itself
-// no work, and does not return early: PoCL 3.1 miscompiles a return that comes before a barrier.
-INLINE bool done_by_tensor_cores(__global const int* route) { return route && *route == 0; }
+// The same for those of its elements where `wanted` is not 0.
+INLINE void output_part_of_quad(Output output, OutputRow row, int column, float4 sums,
+                                int4 wanted) {
+  if (wanted.x && wanted.y && wanted.z && wanted.w) {
+    output_quad(output, row, column, sums);
+    return;
+  }
+#define OUTPUT_ONE(i)                      \
+  if (wanted.s##i && column + i < row.end) \
+  update_quad(row.at + column + i, output.alpha * sums.s##i, output.beta, 1, false)
+  OUTPUT_ONE(0);
+  OUTPUT_ONE(1);
+  OUTPUT_ONE(2);
+  OUTPUT_ONE(3);
+}

@@ -20,6 +20,7 @@ typedef struct {
   int lines_m, lines_n;  // m and n with their padding
   int steps;
   int whole_tiles, shared_tiles, sharers;
+  int periods, inverse;  // see only_turn
 } Schedule;
 
 typedef struct {
@@ -80,6 +81,25 @@ INLINE Piece piece_of(Schedule s, int turn) {
   return piece;
 }
 
+// The depths of a piece whose steps are `step_depth` deep. The last may be short.
+INLINE int depth_of(Schedule s, Piece piece, int step_depth) {
+  return min((long)piece.steps * step_depth, s.k - (long)piece.first_step * step_depth);
+}
+
+// Where each piece has a work-group of its own, which spares the kernel a loop and its registers.
+//
+// The second pieces come after all the jobs, the longest first. So each starts as the work-group
+// with the rest of its share ends, and Stream-K stays even. The cuts repeat `periods` times over
+// the shared tiles, and within a period, tile r * inverse has the r-th longest second piece.
+INLINE int only_turn(Schedule s) {
+  const int second = (int)get_group_id(0) - (s.whole_tiles + s.sharers);
+  if (second < 0) return 2 * get_group_id(0);
+  const uint period = s.shared_tiles / s.periods;
+  const uint tile = (1 + second / s.periods) * s.inverse % period + second % s.periods * period;
+  // Rounding may leave the piece no steps. Its zeros then go to a slot that is not read.
+  return 2 * (s.whole_tiles + tile * s.sharers / s.shared_tiles) + 1;
+}
+
 INLINE int next_turn(Schedule s, int turn) {
   const int sharer = turn / 2 - s.whole_tiles;
   const bool has_second =
@@ -88,7 +108,8 @@ INLINE int next_turn(Schedule s, int turn) {
   return has_second ? turn + 1 : 2 * (turn / 2 + (int)get_num_groups(0));
 }
 
-// There may be fewer work-groups than jobs: they then take every so many.
+// There may be fewer work-groups than jobs: they then take every so many. A kernel that is not
+// wanted finds itself no work, as PoCL 3.1 miscompiles a return that comes before a barrier.
 #define FOR_EACH_TURN(turn, s, wanted)                                          \
   _Pragma("unroll 1") for (int turn = (wanted) ? 2 * get_group_id(0) : INT_MAX; \
                            turn < 2 * (s.whole_tiles + s.sharers); turn = next_turn(s, turn))

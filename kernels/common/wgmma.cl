@@ -1,28 +1,52 @@
-// The wgmma instruction, on 64 rows and on COLUMNS columns, which is 64 or 128.
+// The wgmma instruction, on 64 rows and on COLUMNS columns, which is 16, 32, 64 or 128.
 
 // The driver builds for sm_90, and these instructions need sm_90a. So they go through the compiler
 // as comments, and the host uncovers them in the PTX: see host/device/nvidia.h.
 #define SM_90A "//sm_90a "
 
 // clang-format off
-#define OPERANDS_4(d, i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
-#define OPERANDS_16(d, i) OPERANDS_4(d, i), OPERANDS_4(d, i + 4), OPERANDS_4(d, i + 8), OPERANDS_4(d, i + 12)
-#define OPERANDS_32(d, i) OPERANDS_16(d, i), OPERANDS_16(d, i + 16)
-#define FROM_0 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15," \
-               "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
-#define FROM_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
-                "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#if COLUMNS == 64
-#define OPERANDS(d) OPERANDS_32(d, 0)
-#define PRODUCT "m64n64k16.f32.f16.f16 {" FROM_0 "}, %32, %33"
+#define OPERANDS_8(as, d, i) as(d[i]), as(d[i + 1]), as(d[i + 2]), as(d[i + 3]), \
+                             as(d[i + 4]), as(d[i + 5]), as(d[i + 6]), as(d[i + 7])
+#define OPERANDS_16(as, d, i) OPERANDS_8(as, d, i), OPERANDS_8(as, d, i + 8)
+#define OPERANDS_32(as, d, i) OPERANDS_16(as, d, i), OPERANDS_16(as, d, i + 16)
+#define FIRST_8 "%0,%1,%2,%3,%4,%5,%6,%7"
+#define FIRST_16 FIRST_8 ",%8,%9,%10,%11,%12,%13,%14,%15"
+#define FIRST_32 FIRST_16 ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
+#define FIRST_64 FIRST_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
+                          "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#if COLUMNS == 16
+#define OPERANDS_AS(as, d) OPERANDS_8(as, d, 0)
+#define PRODUCT "m64n16k16.f32.f16.f16 {" FIRST_8 "}, "
+#define BOTH_DESCRIBED "%8, %9"
+#define A_IN_REGISTERS "{%8,%9,%10,%11}, %12"
+#elif COLUMNS == 32
+#define OPERANDS_AS(as, d) OPERANDS_16(as, d, 0)
+#define PRODUCT "m64n32k16.f32.f16.f16 {" FIRST_16 "}, "
+#define BOTH_DESCRIBED "%16, %17"
+#define A_IN_REGISTERS "{%16,%17,%18,%19}, %20"
+#elif COLUMNS == 64
+#define OPERANDS_AS(as, d) OPERANDS_32(as, d, 0)
+#define PRODUCT "m64n64k16.f32.f16.f16 {" FIRST_32 "}, "
+#define BOTH_DESCRIBED "%32, %33"
+#define A_IN_REGISTERS "{%32,%33,%34,%35}, %36"
 #else
-#define OPERANDS(d) OPERANDS_32(d, 0), OPERANDS_32(d, 32)
-#define PRODUCT "m64n128k16.f32.f16.f16 {" FROM_0 FROM_32 "}, %64, %65"
+#define OPERANDS_AS(as, d) OPERANDS_32(as, d, 0), OPERANDS_32(as, d, 32)
+#define PRODUCT "m64n128k16.f32.f16.f16 {" FIRST_64 "}, "
+#define BOTH_DESCRIBED "%64, %65"
+#define A_IN_REGISTERS "{%64,%65,%66,%67}, %68"
 #endif
 // clang-format on
 
-// d = a * b, plus d if `adds` is "1".
-#define WGMMA(d, a, b, adds)                                                                  \
-  __asm__ volatile(SM_90A "wgmma.mma_async.sync.aligned." PRODUCT ", " adds ", 1, 1, 0, 0;\n" \
-                   : OPERANDS(d)                                                              \
+#define OPERANDS(d) OPERANDS_AS("+f", d)
+#define WGMMA_OF SM_90A "wgmma.mma_async.sync.aligned." PRODUCT
+
+// d = a * b, plus d if `adds` is "1". Both are descriptors of local memory.
+#define WGMMA_DESCRIBED(d, a, b, adds)                                 \
+  __asm__ volatile(WGMMA_OF BOTH_DESCRIBED ", " adds ", 1, 1, 0, 0;\n" \
+                   : OPERANDS(d)                                       \
                    : "l"(a), "l"(b))
+// The same where a is a fragment.
+#define WGMMA_FRAGMENT(d, a, b, adds)                               \
+  __asm__ volatile(WGMMA_OF A_IN_REGISTERS ", " adds ", 1, 1, 0;\n" \
+                   : OPERANDS(d)                                    \
+                   : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b))

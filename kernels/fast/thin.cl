@@ -64,10 +64,8 @@ INLINE void add_block(float4 block[4], Operand thin, long k, int count, float4 s
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     __global const float* restrict A, Strides a, __global const float* restrict B, Strides b,
-    __global float* C, Update update, __global float* partials, Schedule s,
-    __global const int* route, int thin_along_k) {
+    __global float* C, Update update, __global float* partials, Schedule s, int thin_along_k) {
   __local float4 lane_sums[THIN][ITEMS];
-  const bool wanted = !done_by_tensor_cores(route);
   const uint item = get_local_id(0);
   const uint depth_lane = item / DEPTH_LANE_STRIDE % DEPTH_LANES;
   const int line = 4 * (WIDE_ALONG_K ? item / DEPTH_LANES : item % LINE_LANES);
@@ -84,7 +82,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   float4 sums[THIN], blocks[UNROLL][4];
   FOR_EACH(t, THIN) sums[t] = 0.0f;
   const long end =
-      wanted && wide.lines > 0 ? min((long)s.k, (long)(piece.first_step + piece.steps) * STEP) : 0;
+      wide.lines > 0 ? min((long)s.k, (long)(piece.first_step + piece.steps) * STEP) : 0;
   long k = (long)piece.first_step * STEP + 4 * depth_lane;
 #pragma unroll 1
   for (; k + (UNROLL - 1) * STEP + 4 <= end; k += UNROLL * STEP) {
@@ -106,7 +104,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
       FOR_EACH(t, THIN) sums[t] += lane_sums[t][item + half_count * DEPTH_LANE_STRIDE];
     }
   }
-  if (depth_lane != 0 || !wanted) return;
+  if (depth_lane != 0) return;
 
   const Output output = output_of(s, piece, C, update, partials);
 #if A_IS_WIDE

@@ -1,20 +1,25 @@
-// How `split` keeps A and B once they are packed.
+// How `split` keeps FP16 parts, in global and in local memory.
 //
-// The rows of A and then the columns of B, through the whole batch, form one list of lines. Each
-// line is scaled by a power of two that puts its largest element in [2^14, 2^15), and each element
-// becomes two FP16 numbers: a high part, and a low part for what that missed.
+// A line is a row of A or a column of B, and a step is 64 depths of it. Each step of each line is
+// scaled by a power of two that puts its largest element in [2^14, 2^15), and each element becomes
+// two FP16 numbers: a high part, and a low part for what that missed.
 //
-// A product's lines are padded to eights and K to whole steps, with zeros. The order is
+// A product's lines are padded to blocks of 16, and K to whole steps. The order is
 //
 //   [layer of 32 depths] [8 lines] [high, low] [chunk of 8 depths] [line] [depth]
 //
 // The last two are the 8 x 8 matrix that ldmatrix and wgmma both read without bank conflicts, and a
-// tile of any size is one run of memory in each layer.
+// tile of any size is one run of memory in each layer. A block has its even lines first, and the
+// depths are shuffled within each 16: block.cl says why.
+//
+// The scales are kept as [step] [line], in the lines' own order. Each is the factor that undoes the
+// scaling, or 0 for a step of zeros. It is negative if the step is lossy: see certificate.cl.
 #include "common/basics.cl"
 
-#define TOP_EXPONENT 14
-#define LAYER_CHUNKS 4
+#define BLOCK_LINES 16
+#define STEP_DEPTH 64
 #define STEP_LAYERS 2
+#define LAYER_CHUNKS 4
 #define HIGH 0
 #define LOW 1
 
@@ -22,3 +27,23 @@
 #define LINE_SIZE (2 * LAYER_CHUNKS)
 #define CHUNK_AT(line, part, chunk) \
   ((line) / 8 * (8 * LINE_SIZE) + ((part)*LAYER_CHUNKS + (chunk)) * 8 + (line) % 8)
+
+// A or B as the caller gave it. host/gemm/packing.h has the same members.
+typedef struct {
+  long offset;
+  long line_stride, depth_stride, batch_stride;
+  int extent;  // lines of a product
+  int padded;  // the same, in whole blocks
+  int along_k;
+  int aligned;  // it can be read in vectors
+} Source;
+
+INLINE __global const float* line_of(__global const float* matrix, Source source, int product,
+                                     uint line) {
+  return matrix + source.offset + product * source.batch_stride + line * source.line_stride;
+}
+
+// A block's parts over one step, as a work-item gives them to the tensor cores: [part][16 depths].
+typedef uint4 Fragments[2][STEP_DEPTH / 16];
+
+INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }

@@ -1,54 +1,93 @@
-// What the two multiply kernels of `split` share: their parameters, and how sums are stored.
+// What the multiply kernels of `split` share: their parameters, and the sums of a work-item.
 //
-// Both add high * low and low * high, then high * high. Tensor cores truncate as they accumulate,
-// so the small terms go first, and after at most 64 depths the sums move to FP32 registers.
+// All add low * high and high * low, then high * high. Tensor cores truncate as they accumulate, so
+// the small terms go first, and after each step the sums are scaled back and move to FP32
+// registers.
 //
 // Tuning parameters (split.toml has their constraints, and those that the host applies):
 //   WARPGROUPS   sets of 128 work-items that multiply; each has 64 rows of the tile
 //   COLUMNS      of the tile
-//   STAGES       layers that local memory holds
+//   PACKED       operands that pack.cl has prepared: 2, or 1 for the columns alone, or 0
+//   TRANSPOSED   1 where the tile's rows are columns of B and of C, and its columns rows of A
+//   STAGES       layers of packed parts that local memory holds
+//   WGMMA        1 for wgmma, and 0 for mma.sync
+// Set by the host from the problem, for an operand that is not packed:
+//   ROWS_ALONG_K, COLUMNS_ALONG_K, ROWS_ALIGNED, COLUMNS_ALIGNED   as in a Source
+// Set by the kernel:
+//   QUADS        of neighbouring sums that a work-item has in each of its rows, 16 columns apart
 #include "common/output.cl"
-#include "split/route.cl"
+#include "split/certificate.cl"
+#include "split/layout.cl"
+#include "split/verdict.cl"
 
 #define ROWS (64 * WARPGROUPS)
-// In chunks of 16 bytes. A stage has the tile's rows, then its columns.
-#define A_SIZE (ROWS * LINE_SIZE)
-#define B_SIZE (COLUMNS * LINE_SIZE)
-#define STAGE_SIZE (A_SIZE + B_SIZE)
 
-// A tile's first lines in the packed list. A tile at an edge runs on into other lines, which only
-// feed outputs that are never stored; the host leaves room after the last.
-INLINE int first_row(Schedule s, Tile tile) { return tile.product * s.lines_m + tile.top; }
-INLINE int first_column(Schedule s, Tile tile) {
-  return s.batch * s.lines_m + tile.product * s.lines_n + tile.left;
+// All three kernels take these.
+#define MULTIPLY_PARAMETERS                                                                        \
+  __global const float *restrict Rows, Source rows, __global const float *restrict Columns,        \
+      Source columns, __global const uint4 *restrict parts, __global const float *restrict scales, \
+      Tolerance tolerance, __global float *C, Update update, __global float *partials, Schedule s, \
+      __global uint *flags, __global Verdict *verdict, int bank, int first_panel
+#define MULTIPLY_ARGUMENTS                                                                        \
+  Rows, rows, Columns, columns, parts, scales, tolerance, C, update, partials, s, flags, verdict, \
+      bank, first_panel
+
+// Every work-item comes to the same answer, and the first records it.
+INLINE bool takes_tensor_cores(__global Verdict* verdict, int bank, int first_panel) {
+  const bool hopeless = PACKED > 0 && is_hopeless(verdict->banks + bank);
+  if (get_global_id(0) == 0) {
+    if (first_panel) verdict->routes = verdict->repaired_low = verdict->repaired_high = 0;
+    atomic_or(&verdict->routes, hopeless ? verdict->banks[bank].reasons : TENSOR_CORES_USED);
+  }
+  return !hopeless;
 }
-INLINE long layer_size(Schedule s) { return (long)s.batch * (s.lines_m + s.lines_n) * LINE_SIZE; }
 
-// Tensor cores leave each work-item pairs of neighbours in a row, 8 columns apart. This scales
-// `pairs` of them back and stores them: the first is at `column`, and each is at sums[4 * i].
-INLINE void store_pairs(Schedule s, Tile tile, Output output, __global const float* restrict scales,
-                        int row_number, int column, const float* sums, int pairs) {
-  const OutputRow row = output_row(s, output, row_number, s.merge > 1);
-  const float row_scale = scales[first_row(s, tile) + row_number];
-  // All are loaded before the first store, which the compiler will not move them past.
-  float2 column_scales[COLUMNS / 8];
-  FOR_EACH(i, pairs)
-    column_scales[i] = *(__global const float2*)(scales + first_column(s, tile) + column + 8 * i);
-  __global float* to = row.at + column;
-#define VALUE(i) \
-  (output.alpha * ((float2)(sums[4 * (i)], sums[4 * (i) + 1]) * (row_scale * column_scales[i])))
+// A tile's first lines in their product.
+INLINE uint first_row(Tile tile) { return TRANSPOSED ? tile.left : tile.top; }
+INLINE uint first_column(Tile tile) { return TRANSPOSED ? tile.top : tile.left; }
 
-  if (output.aligned && output.beta == 0.0f && column >= row.first &&
-      column + 8 * pairs - 6 <= row.end) {
-    FOR_EACH(i, pairs) *(__global float2*)(to + 8 * i) = VALUE(i);
-    return;
+// The same in the packed list, which has any rows before the columns. A tile at an edge runs on
+// into other lines, which only feed sums that are never stored; the host leaves room after the
+// last.
+INLINE uint packed_rows(Schedule s, Source rows) { return PACKED == 2 ? s.batch * rows.padded : 0; }
+INLINE uint packed_lines(Schedule s, Source rows, Source columns) {
+  return packed_rows(s, rows) + s.batch * columns.padded;
+}
+INLINE uint packed_row(Source rows, Tile tile) {
+  return tile.product * rows.padded + first_row(tile);
+}
+INLINE uint packed_column(Schedule s, Source rows, Source columns, Tile tile) {
+  return packed_rows(s, rows) + tile.product * columns.padded + first_column(tile);
+}
+
+// What a work-item has of a block of 16 rows: two neighbouring rows.
+typedef struct {
+  float4 quads[2][QUADS];
+  Bound bounds[2];
+} Sums;
+
+INLINE void clear_sums(Sums* sums) {
+  FOR_EACH(row, 2) {
+    sums->bounds[row] = 0.0f;
+    FOR_EACH(q, QUADS) sums->quads[row][q] = 0.0f;
   }
-  const uint width = max(row.end - row.first, 0);
-  FOR_EACH(i, 2 * pairs) {
-    const int at = i / 2 * 8 + i % 2;
-    const bool inside = (uint)(column - row.first + at) < width;
-    float value = i % 2 == 0 ? VALUE(i / 2).x : VALUE(i / 2).y;
-    if (inside && output.beta != 0.0f) value += output.beta * to[at];
-    if (inside) to[at] = value;
+}
+
+// Adds a step's products for one quad of each row, which `d` has in the tensor cores' order.
+INLINE void add_quads(Sums* sums, int q, const float* d, float2 row_scales, float4 column_scales) {
+  FOR_EACH(row, 2) {
+    const float4 quad = (float4)(d[2 * row], d[2 * row + 4], d[2 * row + 1], d[2 * row + 5]);
+#if NO_FMUL
+    sums->quads[row][q] =
+        fma(quad, fabs(row == 0 ? row_scales.x : row_scales.y) * 0x1p-15f, sums->quads[row][q]);
+#else
+    sums->quads[row][q] = fma(quad * fabs(row == 0 ? row_scales.x : row_scales.y),
+                              fabs(column_scales), sums->quads[row][q]);
+#endif
   }
+}
+
+INLINE void bound_rows(Sums* sums, float2 row_scales) {
+  sums->bounds[0] = with_step(sums->bounds[0], row_scales.x);
+  sums->bounds[1] = with_step(sums->bounds[1], row_scales.y);
 }

@@ -1,11 +1,21 @@
-// The multiply of `split` on Hopper. One work-item has the copy engine fill a ring of stages, and
-// the warpgroups multiply from them with wgmma. Work-groups stay for many tiles, so the next
-// tile's first stages arrive while this one is stored.
-#include "common/wgmma.cl"
-#include "split/tile.cl"
+// The multiply of packed operands on Hopper. One work-item has TMA, the copy engine, fill a ring of
+// stages, and the warpgroups multiply from them with wgmma. Work-groups stay for many tiles, so the
+// next tile's first stages arrive while this one is stored.
+//
+// Where only the columns are packed, each warp reads its rows from the caller's matrix, and gives
+// their parts to wgmma from its registers.
+#define QUADS (COLUMNS / 16)
+#include "split/block.cl"
+#include "split/store.cl"
+#include "split/wgmma_step.cl"
 
 #define ITEMS (128 * (WARPGROUPS + 1))
-#define SUMS (COLUMNS / 2)
+// A stage has one layer of the tile's packed rows, then of its columns.
+#define STAGE_ROWS (PACKED == 2 ? ROWS : 0)
+#define STAGE_LINES (STAGE_ROWS + COLUMNS)
+#define STAGE_SIZE (STAGE_LINES * LINE_SIZE)
+// The scales have a longer ring of their own, as they are read after their stages are freed.
+#define SLOTS ((STAGES + 1) / 2 + 1)
 
 // The copying warpgroup gives its registers to the others, where they need them.
 #if WARPGROUPS == 3
@@ -16,18 +26,11 @@
 #define MULTIPLIER_REGISTERS "232"
 #endif
 
-// Tells wgmma where 16 depths of a part start, and the distances to the next chunk and the next
-// 8 lines. Addresses are in chunks.
-INLINE ulong descriptor(uint lines, int part, int chunk) {
-  const uint next_chunk = CHUNK_AT(0, HIGH, 1), next_lines = CHUNK_AT(8, HIGH, 0);
-  return upsample(next_lines, (next_chunk << 16) + lines + CHUNK_AT(0, part, chunk));
-}
-
 // Each stage has two barriers: one that the copies complete, and one that the warps release.
 typedef struct {
   uint memory;  // the address of stage 0
   uint stage;
-  uint lap;  // odd or even
+  uint phase;  // flips each time round
 } Ring;
 
 INLINE uint stage_address(Ring ring) { return ring.memory + ring.stage * (16 * STAGE_SIZE); }
@@ -37,84 +40,134 @@ INLINE uint full_barrier(Ring ring) {
 INLINE uint free_barrier(Ring ring) { return full_barrier(ring) + 8; }
 INLINE Ring advanced(Ring ring) {
   const bool wraps = ring.stage == STAGES - 1;
-  const Ring next = {ring.memory, wraps ? 0 : ring.stage + 1, ring.lap ^ wraps};
+  const Ring next = {ring.memory, wraps ? 0 : ring.stage + 1, ring.phase ^ wraps};
   return next;
 }
+INLINE uint next_slot(uint slot) { return slot == SLOTS - 1 ? 0 : slot + 1; }
 
-INLINE void wait_for(uint barrier_address, uint lap) {
+INLINE void wait_for(uint barrier_address, uint phase) {
   __asm__ volatile(
       "{.reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
       "@!done bra again;}" ::"r"(barrier_address),
-      "r"(lap)
+      "r"(phase)
       : "memory");
 }
 
-INLINE void start_copy(uint to, __global const uint4* from, uint chunks, uint barrier_address) {
+INLINE void start_copy(uint to, __global const void* from, uint bytes, Ring ring) {
   __asm__ volatile(
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
           "r"(to),
-      "l"(from), "r"(16 * chunks), "r"(barrier_address)
+      "l"(from), "r"(bytes), "r"(full_barrier(ring))
       : "memory");
 }
 
-INLINE void copy_pieces(__global const uint4* packed, Schedule s, Ring ring) {
+INLINE void copy_pieces(MULTIPLY_PARAMETERS, Ring ring, uint slots_address) {
+  const uint lines = packed_lines(s, rows, columns);
+  uint slot = 0;
   FOR_EACH_TURN(turn, s, true) {
     const Piece piece = piece_of(s, turn);
-    __global const uint4* layer = packed + piece.first_step * STEP_LAYERS * layer_size(s);
-    const uint a = first_row(s, piece.tile) * LINE_SIZE;
-    const uint b = first_column(s, piece.tile) * LINE_SIZE;
+    const uint row = packed_row(rows, piece.tile);
+    const uint column = packed_column(s, rows, columns, piece.tile);
+    const uint end = (piece.first_step + piece.steps) * STEP_LAYERS;
 #pragma unroll 1
-    for (int left = piece.steps * STEP_LAYERS; left > 0; left--) {
-      wait_for(free_barrier(ring), ring.lap ^ 1);
+    for (uint layer = piece.first_step * STEP_LAYERS; layer < end; layer++) {
+      const bool with_scales = layer % STEP_LAYERS == 0;
+      __global const uint4* from = parts + (ulong)layer * lines * LINE_SIZE;
+      wait_for(free_barrier(ring), ring.phase ^ 1);
       __asm__ volatile(
           "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(full_barrier(ring)),
-          "r"(16 * STAGE_SIZE)
+          "r"(16 * STAGE_SIZE + (with_scales ? 4 * STAGE_LINES : 0))
           : "memory");
-      start_copy(stage_address(ring), layer + a, A_SIZE, full_barrier(ring));
-      start_copy(stage_address(ring) + 16 * A_SIZE, layer + b, B_SIZE, full_barrier(ring));
-      layer += layer_size(s);
+      if (PACKED == 2)
+        start_copy(stage_address(ring), from + row * LINE_SIZE, 16 * ROWS * LINE_SIZE, ring);
+      start_copy(stage_address(ring) + 16 * STAGE_ROWS * LINE_SIZE, from + column * LINE_SIZE,
+                 16 * COLUMNS * LINE_SIZE, ring);
+      if (with_scales) {
+        __global const float* step = scales + (ulong)(layer / STEP_LAYERS) * lines;
+        const uint to = slots_address + slot * (4 * STAGE_LINES);
+        if (PACKED == 2) start_copy(to, step + row, 4 * ROWS, ring);
+        start_copy(to + 4 * STAGE_ROWS, step + column, 4 * COLUMNS, ring);
+        slot = next_slot(slot);
+      }
       ring = advanced(ring);
     }
   }
 }
 
 // Leaves the product of the next two stages in d, and frees them.
-INLINE void multiply_step(Ring* ring, uint warpgroup, float d[SUMS]) {
+INLINE void multiply_stages(Ring* ring, uint warpgroup, Fragments row_parts, float d[8 * QUADS]) {
   uint a[STEP_LAYERS], b[STEP_LAYERS], free_barriers[STEP_LAYERS];
   FOR_EACH(layer, STEP_LAYERS) {
-    wait_for(full_barrier(*ring), ring->lap);
+    wait_for(full_barrier(*ring), ring->phase);
     a[layer] = stage_address(*ring) / 16 + warpgroup * (64 * LINE_SIZE);
-    b[layer] = stage_address(*ring) / 16 + A_SIZE;
+    b[layer] = stage_address(*ring) / 16 + STAGE_ROWS * LINE_SIZE;
     free_barriers[layer] = free_barrier(*ring);
     *ring = advanced(*ring);
   }
-#define A_PART(part, i) descriptor(a[(i) / 2], part, (i) % 2 * 2)
-#define B_PART(part, i) descriptor(b[(i) / 2], part, (i) % 2 * 2)
-  __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : OPERANDS(d)::"memory");
-  WGMMA(d, A_PART(LOW, 0), B_PART(HIGH, 0), "0");
-  FOR_EACH(i, 2 * STEP_LAYERS) {
-    if (i > 0) WGMMA(d, A_PART(LOW, i), B_PART(HIGH, i), "1");
-    WGMMA(d, A_PART(HIGH, i), B_PART(LOW, i), "1");
-  }
-  FOR_EACH(i, 2 * STEP_LAYERS) WGMMA(d, A_PART(HIGH, i), B_PART(HIGH, i), "1");
-  __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory");
-  __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
-  if (get_local_id(0) % 32 != 0) return;
+#if PACKED == 2
+  multiply_described(a, b, d);
+#else
+  multiply_fragments(row_parts, b, d);
+#endif
+  if (own_lane() != 0) return;
   FOR_EACH(layer, STEP_LAYERS) {
     __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(free_barriers[layer])
                      : "memory");
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
-    __global const uint4* restrict packed, __global const float* restrict scales,
-    __global Verdict* verdict, int bank, __global float* C, Update update, __global float* partials,
-    Schedule s) {
-  __local uint4 memory[STAGES * (STAGE_SIZE + 1)] __attribute__((aligned(128)));
-  if (!takes_tensor_route(verdict, bank, s.k)) return;
+INLINE void warpgroup_barrier(uint warpgroup) {
+  __asm__ volatile("bar.sync %0, 128;" ::"r"(1 + warpgroup) : "memory");
+}
 
+INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
+                            __local const float* slots, __local Bound* column_bounds) {
   const uint item = get_local_id(0);
-  Ring ring = {(uint)(size_t)memory, 0, 0};
+  const uint top = item / 32 * BLOCK_LINES;
+  uint slot = 0;
+  FOR_EACH_TURN(turn, s, true) {
+    const Piece piece = piece_of(s, turn);
+    Sums sums;
+    clear_sums(&sums);
+    Bound column_bound = 0.0f;
+#if PACKED == 1
+    Reader reader = open_reader(Rows, rows, piece.tile.product, first_row(piece.tile) + top,
+                                piece.first_step, ROWS_ALONG_K, ROWS_ALIGNED);
+    Block block;
+    read_block(&reader, depth_of(s, piece, STEP_DEPTH), ROWS_ALONG_K, ROWS_ALIGNED, &block);
+#endif
+#pragma unroll 1
+    for (int depths = depth_of(s, piece, STEP_DEPTH); depths > 0; depths -= STEP_DEPTH) {
+      __local const float* step_scales = slots + slot * STAGE_LINES;
+      Fragments row_parts;
+      float d[8 * QUADS];
+#if PACKED == 1
+      const float2 row_scales = split_block(&block, tolerance.lossy_below, row_parts);
+      if (depths > STEP_DEPTH)
+        read_block(&reader, depths - STEP_DEPTH, ROWS_ALONG_K, ROWS_ALIGNED, &block);
+#endif
+      multiply_stages(&ring, warpgroup, row_parts, d);
+#if PACKED == 2
+      const float2 row_scales = ((__local const float2*)step_scales)[item / 4];
+#endif
+      add_products(&sums, d, row_scales, step_scales + STAGE_ROWS);
+      column_bound = with_step(column_bound, step_scales[STAGE_ROWS + item % COLUMNS]);
+      slot = next_slot(slot);
+    }
+    warpgroup_barrier(warpgroup);
+    if (item % 128 < COLUMNS) column_bounds[item % 128] = column_bound;
+    warpgroup_barrier(warpgroup);
+    store_sums(MULTIPLY_ARGUMENTS, piece, top, 0, &sums, column_bounds);
+  }
+}
+
+__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIPLY_PARAMETERS) {
+  __local uint4 memory[STAGES * (STAGE_SIZE + 1)] __attribute__((aligned(128)));
+  __local float4 slots[SLOTS * STAGE_LINES / 4];
+  __local float4 bound_pairs[WARPGROUPS][COLUMNS / 2];
+  const uint item = get_local_id(0);
+  const Ring ring = {(uint)(size_t)memory, 0, 0};
+  const bool wanted = takes_tensor_cores(verdict, bank, first_panel);
   if (item < STAGES) {
     const Ring own = {ring.memory, item, 0};
     __asm__ volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(full_barrier(own)) : "memory");
@@ -124,33 +177,19 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  if (!wanted) return;
 
-  // A shuffle shows the assembler that this is the same throughout a warp, as descriptors must be.
-  uint warpgroup;
-  __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(warpgroup) : "r"(item / 128));
+  const uint warpgroup = own_warpgroup();
   if (warpgroup == WARPGROUPS) {
 #if WARPGROUPS > 1
     __asm__ volatile(SM_90A "setmaxnreg.dec.sync.aligned.u32 " COPIER_REGISTERS ";\n");
 #endif
-    if (item % 128 == 0) copy_pieces(packed, s, ring);
+    if (item % 128 == 0) copy_pieces(MULTIPLY_ARGUMENTS, ring, (uint)(size_t)slots);
   } else {
 #if WARPGROUPS > 1
     __asm__ volatile(SM_90A "setmaxnreg.inc.sync.aligned.u32 " MULTIPLIER_REGISTERS ";\n");
 #endif
-    FOR_EACH_TURN(turn, s, true) {
-      const Piece piece = piece_of(s, turn);
-      float d[SUMS], sums[SUMS];
-      FOR_EACH(i, SUMS) d[i] = sums[i] = 0.0f;
-#pragma unroll 1
-      for (int left = piece.steps; left > 0; left--) {
-        multiply_step(&ring, warpgroup, d);
-        FOR_EACH(i, SUMS) sums[i] += d[i];
-      }
-      const Output output = output_of(s, piece, C, update, partials);
-      FOR_EACH(lower, 2) {
-        store_pairs(s, piece.tile, output, scales, item / 32 * 16 + lower * 8 + item % 32 / 4,
-                    item % 4 * 2, sums + 2 * lower, COLUMNS / 8);
-      }
-    }
+    multiply_pieces(MULTIPLY_ARGUMENTS, ring, warpgroup, (__local const float*)slots,
+                    (__local Bound*)bound_pairs[warpgroup]);
   }
 }

@@ -45,17 +45,18 @@ bool read_transpose(sgemm_transpose transpose, Matrix matrix) {
 Choice read_choice(sgemm_arithmetic arithmetic) {
   if (arithmetic == SGEMM_FP32) return Choice::fp32;
   if (arithmetic == SGEMM_SPLIT) return Choice::split;
+  if (arithmetic == SGEMM_AUTO) return Choice::automatic;
   if (arithmetic != SGEMM_DEFAULT) {
-    throw Failure(
-        SGEMM_INVALID_VALUE,
-        formatted("the arithmetic is {}, and must be SGEMM_DEFAULT, SGEMM_FP32 or SGEMM_SPLIT",
-                  arithmetic));
+    throw Failure(SGEMM_INVALID_VALUE, formatted("the arithmetic is {}, and must be SGEMM_DEFAULT, "
+                                                 "SGEMM_FP32, SGEMM_SPLIT or SGEMM_AUTO",
+                                                 arithmetic));
   }
   const std::string setting = lowercase(trim(environment_variable("SGEMM_ARITHMETIC")));
   if (setting.empty() || setting == "fp32" || setting == "fast") return Choice::fp32;
   if (setting == "split") return Choice::split_if_possible;
+  if (setting == "auto") return Choice::automatic;
   throw Failure(SGEMM_INVALID_SETTING,
-                "SGEMM_ARITHMETIC must be fp32 or split, not " + quote(setting));
+                "SGEMM_ARITHMETIC must be fp32, split or auto, not " + quote(setting));
 }
 
 // A negative number that became a size_t on its way here is negative again.

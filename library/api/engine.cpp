@@ -7,6 +7,7 @@
 #include "core/files.h"
 #include "core/status.h"
 #include "device/discovery.h"
+#include "profile/rates.h"
 #include "tunings/store.h"
 
 namespace sgemm {
@@ -37,6 +38,10 @@ void Engine::enqueue(Choice choice, const cl::CommandQueue& queue, const Problem
 }
 
 Gemm& Engine::gemm_for(Choice choice) {
+  if (choice == Choice::automatic) {
+    if (!automatic_) automatic_.emplace(context_, device_, options_for(Arithmetic::automatic));
+    return *automatic_;
+  }
   if (choice != Choice::fp32 && !split_ && why_no_split_.empty()) {
     try {
       split_.emplace(context_, device_, options_for(Arithmetic::split));
@@ -52,17 +57,21 @@ Gemm& Engine::gemm_for(Choice choice) {
 
 GemmOptions Engine::options_for(Arithmetic arithmetic) const {
   const DeviceInfo info = inspect_device(device_);
-  const TuningsByClass stored =
-      TuningStore().find_all(arithmetic == Arithmetic::split ? "split" : "fast", info);
-  const auto tunings = [info, stored](const Shape& shape) {
+  const TuningStore store;
+  const auto tunings = [info, of_fast = store.find_all("fast", info),
+                        of_split = store.find_all("split", info)](Arithmetic taken,
+                                                                  const Shape& shape) {
+    const TuningsByClass& stored = taken == Arithmetic::split ? of_split : of_fast;
     std::vector<Variables> parameters;
     const auto found = stored.empty() ? stored.end() : stored.find(shape_class(shape, info));
     if (found == stored.end()) return parameters;
     for (const FoundTuning& entry : found->second) parameters.push_back(entry.tuning.parameters);
     return parameters;
   };
-  return {
-      .arithmetic = arithmetic, .tunings = tunings, .cache_folder = cache_directory() / "programs"};
+  return {.arithmetic = arithmetic,
+          .machine = known_rates(info),
+          .tunings = tunings,
+          .cache_folder = cache_directory() / "programs"};
 }
 
 std::shared_ptr<Engine> engine_for(const cl::CommandQueue& queue) {

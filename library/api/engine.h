@@ -7,10 +7,10 @@
 
 namespace sgemm {
 
-enum class Choice { fp32, split, split_if_possible };
+enum class Choice { fp32, split, split_if_possible, automatic };
 
-// What the library holds for one device in one context: Gemm with the stored tunings and the disk
-// cache. Threads take turns to queue their work.
+// What the library holds for one device in one context: Gemm with the stored rates and tunings, and
+// the disk cache. Threads take turns to queue their work.
 class Engine {
  public:
   Engine(cl::Context context, cl::Device device)
@@ -32,6 +32,7 @@ class Engine {
   std::mutex turn_;
   std::optional<Gemm> fp32_;
   std::optional<Gemm> split_;
+  std::optional<Gemm> automatic_;
   std::string why_no_split_;
 };
 

@@ -99,7 +99,7 @@ void HostGemm::multiply_copies(Choice choice, const Problem& problem, const Poin
   if (!staging_) staging_.emplace(queue_);
   Pointers starts = pointers;
   if (problem.layout == Layout::column_major) std::swap(starts[kA], starts[kB]);
-  const auto fits = [&](const Shape& shape) { return has_room_for(shape); };
+  const auto fits = [&](const Product& panel) { return has_room_for(panel.shape); };
   for_each_panel(make_product(problem, {}, {}, {}), fits, [&](const Product& panel) {
     const Problem on_host = row_major_problem(panel);
     const Problem on_device = without_gaps(on_host);

@@ -11,8 +11,8 @@ TEST_CASE("three sizes give the table") {
   const Finished run = sgemm_with({"40", "50", "60", "--time", "0.01", "--print"});
   CHECK(run.code == 0);
   for (const char* text :
-       {"\nnaive ", "\ntiled32 ", "\nreg64x32 ", "\nfast ", "\nsplit ", "\nclblast ", "median ms",
-        "spread", "GFLOP/s", "vs clblast", "caches warm", "Transfers", "C[0][9]"}) {
+       {"\nnaive ", "\ntiled32 ", "\nreg64x32 ", "\nfast ", "\nsplit ", "\nauto ", "\nclblast ",
+        "median ms", "spread", "GFLOP/s", "vs clblast", "caches warm", "Transfers", "C[0][9]"}) {
     CHECK_THAT(run.out, Has(text));
   }
 }
@@ -50,8 +50,8 @@ TEST_CASE("split is a row of its own, with its route or the reason that it canno
   CHECK(
       (rows[0]["kernel"] == "fast" && rows[0]["route"].is_null() && rows[1]["kernel"] == "split"));
   if (rows[1]["status"] == "ok") {
-    CHECK(rows[1]["route"] == "fp32");
-    CHECK_THAT(rows[1]["route_reason"], Has("spans more than FP16's range"));
+    CHECK((rows[1]["route"] == "fp16x3" && rows[1]["route_reason"].is_null()));
+    CHECK(rows[1]["repaired"] < 0.1);
     return;
   }
   CHECK((rows[1]["status"] == "unsupported" && rows[1]["route"].is_null()));
@@ -158,11 +158,11 @@ TEST_CASE("bench runs a file of shapes, with geometric means, to JSON and CSV") 
   CHECK(run.code == 0);
   const json document = json::parse(run.out);
   const json& rows = document["results"];
-  REQUIRE(rows.size() == 6);
+  REQUIRE(rows.size() == 8);
   CHECK(rows[1]["kernel"] == "split");
   CHECK(
       document["geometric_means"][0]["vs_clblast"].get<double>() ==
-      Approx(std::sqrt(rows[0]["vs_clblast"].get<double>() * rows[3]["vs_clblast"].get<double>())));
+      Approx(std::sqrt(rows[0]["vs_clblast"].get<double>() * rows[4]["vs_clblast"].get<double>())));
   CHECK_THAT(slurp(scratch.path("out.csv")), Has(",'=big,3,40,30,20,fast,ok,"));
 }
 

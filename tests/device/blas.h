@@ -46,7 +46,7 @@ struct TestDevice {
 inline std::vector<float> generated(const sgemm::Shape& shape, sgemm::Matrix matrix,
                                     sgemm::DataKind kind = sgemm::DataKind::uniform) {
   std::vector<float> values(shape.elements(matrix));
-  generate(values, kind, 7, matrix, 1);
+  generate(values, kind, 7, matrix, shape);
   return values;
 }
 

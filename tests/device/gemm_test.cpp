@@ -17,7 +17,7 @@ TEST_CASE("the CPU kernel solves any BLAS problem") {
 TEST_CASE("the thin CPU kernel solves any BLAS problem") {
   const TestDevice device;
   Gemm gemm(device.context, device.device, {.kernel = DeviceKind::cpu});
-  CHECK_THAT(gemm.settings({2, 100, 100}), Has("thin"));
+  CHECK_THAT(gemm.settings(plain_problem({2, 100, 100})), Has("thin"));
   check_property(40, [&] { check_blas(device, gemm, thin_problem(pick(1, 2), 1), 1); });
   check_property(6, [&] { check_blas(device, gemm, in_any_layout({1, pick(4100, 4300), 5}), 1); });
   check_property(6, [&] { check_blas(device, gemm, in_any_layout({5, 2, pick(4100, 4300)}), 1); });
@@ -60,9 +60,9 @@ TEST_CASE("a bad problem is refused before anything runs") {
   problem.b.leading = 3;
   CHECK_THROWS_WITH(enqueue(problem), Has("leading dimension of B"));
   CHECK_THROWS_AS(enqueue(plain_problem({-1, 4, 4})), InputError);
-  CHECK_THROWS_WITH(
-      Gemm(device.context, device.device, {DeviceKind::gpu, {{"TILE_M", 20}}}).settings({1, 1, 1}),
-      Has("constraint"));
+  CHECK_THROWS_WITH(Gemm(device.context, device.device, {DeviceKind::gpu, {{"TILE_M", 20}}})
+                        .settings(plain_problem({1, 1, 1})),
+                    Has("constraint"));
 }
 
 TEST_CASE("a batch is refused just where two of its results share an element") {

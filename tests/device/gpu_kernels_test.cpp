@@ -45,7 +45,7 @@ TEST_CASE("split-K and Stream-K are right, and give the same bits each time") {
                  1);
     });
     const Shape shape{70, 69, 3001};
-    CHECK_THAT(gemm.settings(shape), Has(std::string(to_string(strategy))));
+    CHECK_THAT(gemm.settings(plain_problem(shape)), Has(std::string(to_string(strategy))));
     const auto run = [&] {
       return device.multiply(gemm, shape, generated(shape, kA), generated(shape, kB));
     };
@@ -57,7 +57,7 @@ TEST_CASE("split-K and Stream-K are right, and give the same bits each time") {
 TEST_CASE("small products are right when merged into tiles") {
   const TestDevice device;
   Gemm gemm = gpu_gemm(device, small_tiling({{"STRATEGY", int64_t(TileStrategy::merge_batch)}}));
-  CHECK_THAT(gemm.settings({5, 8, 9, 100}), Has("merge_batch, 4 products a tile"));
+  CHECK_THAT(gemm.settings(plain_problem({5, 8, 9, 100})), Has("merge_batch, 4 products a tile"));
   check_property(30, [&] {
     const Shape shape{pick(3, 16), pick(3, 16), pick(1, 30), pick(2, 40)};
     check_blas(device, gemm, {.shape = shape, .transpose_a = pick(0, 1) == 0}, 1);
@@ -69,7 +69,7 @@ TEST_CASE("the thin GPU kernel solves any BLAS problem, whole or with K split") 
   Variables parameters = sharing(device, TileStrategy::split_k, 16);
   parameters.insert({{"ITEMS", 64}, {"LINES", 16}});
   Gemm gemm = gpu_gemm(device, parameters);
-  CHECK_THAT(gemm.settings({1, 20, 3000}), Has("LINES=16") && Has("split_k"));
+  CHECK_THAT(gemm.settings(plain_problem({1, 20, 3000})), Has("LINES=16") && Has("split_k"));
   check_property(20, [&] { check_blas(device, gemm, thin_problem(2, 1), 1); });
   check_property(12, [&] { check_blas(device, gemm, thin_problem(1, 4), 4); });
 }
@@ -80,7 +80,7 @@ TEST_CASE("the GPU kernel is right with each tiling that the model chooses") {
   for (int64_t m = 8; m <= 8192; m += m / 2) {
     for (int64_t n = 8; n <= 8192; n *= 2) {
       for (const Shape& shape : {Shape{m, n, 16, 64}, Shape{m, n, 4096}, Shape{m, n + 1, 999}})
-        tilings.insert(plan_fast(described_h100(), shape).defines());
+        tilings.insert(plan_fast(described_h100(), h100_rates(), shape).defines());
     }
   }
   CHECK(tilings.size() == 13);

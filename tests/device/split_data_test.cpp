@@ -1,7 +1,5 @@
-// The accuracy of `split` on hard data, and the routes that it takes.
+// The accuracy of `split` on hard data and on real data.
 
-#include <bit>
-#include <cstring>
 #include <functional>
 #include <random>
 
@@ -19,7 +17,7 @@ struct Data {
   std::string name;
   Source a;
   Source b;
-  std::string route;  // empty where it may go either way
+  bool is_easy = false;  // it needs no repair, and keeps the bound for data that is not lossy
 };
 
 class Draws {
@@ -43,38 +41,16 @@ std::vector<float> matrix_from(const Source& source, const Shape& shape, Matrix 
   return values;
 }
 
-// The largest error of an element, in units of u times its sum of |a||b|.
-double worst_error(const Shape& shape, const std::vector<float>& a, const std::vector<float>& b,
-                   const std::vector<float>& c) {
-  double worst = 0;
-  for (int64_t index = 0; index < std::ssize(c); index++) {
-    const float* row = &a[index / shape.n * shape.k];
-    const float* column = &b[index % shape.n];
-    double exact = 0;
-    double magnitude = 0;
-    for (int64_t k = 0; k < shape.k; k++) {
-      const double term = double(row[k]) * column[k * shape.n];
-      exact += term;
-      magnitude += term < 0 ? -term : term;
-    }
-    const double error = c[index] == exact ? 0 : std::abs(c[index] - exact) / magnitude * 0x1p24;
-    if (std::isnan(error)) return INFINITY;
-    worst = std::max(worst, error);
-  }
-  return worst;
-}
-
-// Demands the bound of docs/split.md on the tensor cores, and that of `fast` elsewhere.
 void check_data(const TestDevice& device, Gemm& gemm, const Shape& shape, const Data& data) {
   const std::vector<float> a = matrix_from(data.a, shape, kA);
   const std::vector<float> b = matrix_from(data.b, shape, kB);
   const double error = worst_error(shape, a, b, device.multiply(gemm, shape, a, b));
-  const std::string route = gemm.last_route().name();
+  const double repaired = gemm.last_route().repaired.value();
   const auto k = double(shape.k);
-  INFO(formatted("{} at {}: route {}, error {:.2f}u; {}", data.name, to_string(shape), route, error,
-                 gemm.settings(shape)));
-  CHECK(error <= (route == "fp16x3" ? 14 + std::min(k, 64.0) + k / 32 : k + 16));
-  if (!data.route.empty()) CHECK(route == data.route);
+  INFO(formatted("{} at {}: repaired {:.4f}, error {:.2f}u; {}", data.name, to_string(shape),
+                 repaired, error, gemm.settings(plain_problem(shape))));
+  CHECK(error <= (data.is_easy ? 14 + std::min(k, 64.0) + k / 32 : k + 16));
+  if (data.is_easy) CHECK(repaired < 1e-3);
 }
 
 std::vector<Data> hard_data(Draws& draw, int64_t depth) {
@@ -117,29 +93,29 @@ std::vector<Data> hard_data(Draws& draw, int64_t depth) {
   const auto dwarfed = [](int binades) -> Source {
     return [=](int64_t, int64_t k) { return k == 0 ? 1 : std::ldexp(0.999, -binades); };
   };
-  return {{"uniform", uniform, uniform, "fp16x3"},
-          {"normal", normal, normal, "fp16x3"},
-          {"positive", positive, positive, "fp16x3"},
-          {"half zeros", [&](int64_t, int64_t) { return std::max(draw.normal(), 0.0); }, normal,
-           "fp16x3"},
-          {"sparse", sparse, sparse, "fp16x3"},
-          {"zero", [](int64_t, int64_t) { return 0; }, uniform, "fp16x3"},
-          {"cancelling", repeating, opposed, "fp16x3"},
-          {"awkward", awkward, awkward, "fp16x3"},
-          {"identity", positive, permutation(1), "fp16x3"},
-          {"permutation", permutation(7), positive, "fp16x3"},
-          {"lines scaled by 2^35", scaled_lines(35), scaled_lines(35), "fp16x3"},
-          {"lines scaled by 2^55", scaled_lines(55), scaled_lines(55), "fp32"},
-          {"exponents over 2^8", spread(8), spread(8), ""},
-          {"exponents over 2^12", spread(12), normal, ""},
-          {"exponents over 2^60", spread(60), spread(60), depth > 2 ? "fp32" : ""},
-          {"huge against tiny", scaled_depth(1, 40), scaled_depth(1, -40), depth > 1 ? "fp32" : ""},
-          {"the least that FP16 holds", scaled_depth(0, -16), one_depth(0), "fp16x3"},
-          {"one term above the rest", dwarfed(12), dwarfed(12), "fp16x3"},
-          {"one term further above", dwarfed(12), dwarfed(13), "fp16x3"},
-          {"subnormal products", faint, faint, "fp32"},
-          {"a little less", scaled_depth(0, -17), one_depth(0), depth > 1 ? "fp32" : ""},
-          {"a tiny element among many", scaled_depth(0, -50), positive, depth > 8 ? "fp16x3" : ""}};
+  return {
+      {"uniform", uniform, uniform, true},
+      {"normal", normal, normal, true},
+      {"positive", positive, positive, true},
+      {"half zeros", [&](int64_t, int64_t) { return std::max(draw.normal(), 0.0); }, normal, true},
+      {"sparse", sparse, sparse, true},
+      {"zero", [](int64_t, int64_t) { return 0; }, uniform, true},
+      {"cancelling", repeating, opposed, true},
+      {"awkward", awkward, awkward, true},
+      {"identity", positive, permutation(1), true},
+      {"permutation", permutation(7), positive, true},
+      {"lines scaled by 2^35", scaled_lines(35), scaled_lines(35), true},
+      {"lines scaled by 2^55", scaled_lines(55), scaled_lines(55)},
+      {"exponents over 2^8", spread(8), spread(8)},
+      {"exponents over 2^12", spread(12), normal},
+      {"exponents over 2^60", spread(60), spread(60)},
+      {"huge against tiny", scaled_depth(1, 40), scaled_depth(1, -40)},
+      {"the least that FP16 holds", scaled_depth(0, -16), one_depth(0), true},
+      {"one term above the rest", dwarfed(12), dwarfed(12), true},
+      {"one term further above", dwarfed(12), dwarfed(13), true},
+      {"subnormal products", faint, faint},
+      {"a little less", scaled_depth(0, -17), one_depth(0)},
+      {"a tiny element among many", scaled_depth(0, -50), positive, true}};
 }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees it
 
 }  // namespace
@@ -160,43 +136,18 @@ TEST_CASE("split keeps its bound on hard data, and ordinary data on the tensor c
   }
 }
 
-TEST_CASE("for Inf, NaN, subnormals and overflow, split gives the bits that fast gives") {
+TEST_CASE("real data stays on the tensor cores, and little of it is repaired") {
   const TestDevice device;
   for (const GemmOptions& options : split_engines(device)) {
-    Gemm split(device.context, device.device, options);
-    Gemm fast(device.context, device.device, {DeviceKind::gpu, options.parameters});
-    for (const Shape& shape : {Shape{37, 21, 45}, Shape{5, 7, 9001}, Shape{1, 99, 99}}) {
-      for (const auto& [value, reason] : {std::pair{INFINITY, "infinite"},
-                                          {NAN, "NaN"},
-                                          {-1e-40F, "subnormal"},
-                                          {3e38F, "ends of FP32's range"}}) {
-        for (const Matrix matrix : {kA, kB}) {
-          std::array inputs = {generated(shape, kA), generated(shape, kB)};
-          inputs[matrix].back() = value;
-          const std::vector<float> expected = device.multiply(fast, shape, inputs[0], inputs[1]);
-          const std::vector<float> c = device.multiply(split, shape, inputs[0], inputs[1]);
-          CHECK(std::memcmp(c.data(), expected.data(), c.size() * sizeof(float)) == 0);
-          CHECK_THAT(split.last_route().reason(), Has(reason));
-        }
-      }
-      device.multiply(split, shape, generated(shape, kA), generated(shape, kB));
-      CHECK(split.last_route().name() == "fp16x3");
-    }
-  }
-}
-
-TEST_CASE("each panel takes its own route, and C is scaled once") {
-  const TestDevice device;
-  for (GemmOptions options : split_engines(device)) {
-    options.packing_bytes = 60000;
     Gemm gemm(device.context, device.device, options);
-    Problem problem = plain_problem({21, 21, 501});
-    problem.beta = 2;
-    std::vector<float> a(problem.shape.elements(kA), 1);
-    a[300] = 1e-40F;
-    const std::vector<float> c = device.multiply(gemm, problem, a, std::vector<float>(a.size(), 1),
-                                                 std::vector<float>(size_t{21} * 21, 10));
-    CHECK((c.front() == 520 && c.back() == 521));
-    CHECK(gemm.last_route().name() == "mixed");
+    const Shape shape{75, 67, 1025};
+    for (auto kind = DataKind::normal; kind <= DataKind::one_hot; kind = DataKind(int(kind) + 1)) {
+      INFO(to_string(kind));
+      const std::vector<float> a = generated(shape, kA, kind);
+      const std::vector<float> b = generated(shape, kB, kind);
+      CHECK(worst_error(shape, a, b, device.multiply(gemm, shape, a, b)) <= 64);
+      CHECK(gemm.last_route().name() == "fp16x3");
+      CHECK(gemm.last_route().repaired < 0.02);
+    }
   }
 }

@@ -177,7 +177,10 @@ TEST_CASE("split is chosen by the argument, or by the environment where the devi
   const Setting split("SGEMM_ARITHMETIC", " Split");
   CHECK(is_exact(Arithmetic::by_default) == !has_split);
   CHECK(is_exact(Arithmetic::fp32));
+  CHECK(is_exact(Arithmetic::automatic));
+  const Setting automatic("SGEMM_ARITHMETIC", "AUTO");
+  CHECK(is_exact(Arithmetic::by_default));
   const Setting wrong("SGEMM_ARITHMETIC", "tf32");
   CHECK_THROWS_WITH(is_exact(Arithmetic::by_default),
-                    "SGEMM_ARITHMETIC must be fp32 or split, not 'tf32'");
+                    "SGEMM_ARITHMETIC must be fp32, split or auto, not 'tf32'");
 }

@@ -50,11 +50,11 @@ TEST_CASE("explain recommends what the library chooses, and its parameters ask f
   check_property(300, [&] {
     const Shape shape = any_shape_to_explain();
     const Explanation all = explain_fast(device, estimate_machine(device), shape);
-    const double chosen_us = plan_fast(device, shape).cost.predicted_us;
+    const double chosen_us = plan_fast(device, estimate_machine(device), shape).cost.predicted_us;
     RC_ASSERT(std::abs(recommend(all).plan.cost.predicted_us / chosen_us - 1) < 1e-3);
     for (const StrategyCost& strategy : all)
-      RC_ASSERT(plan_fast(device, shape, strategy.plan.parameters).cost.predicted_us ==
-                strategy.plan.cost.predicted_us);
+      RC_ASSERT(plan_fast(device, estimate_machine(device), shape, strategy.plan.parameters)
+                    .cost.predicted_us == strategy.plan.cost.predicted_us);
   });
 }
 

@@ -78,3 +78,15 @@ TEST_CASE("a spreadsheet's row of totals is no shape, and its rounded numbers ar
   CHECK_THROWS_WITH(parse_shapes("m,n,k\n8,8,6.55E+04\n", "f"),
                     Has("f:2: k is '6.55E+04', which may have lost"));
 }
+
+TEST_CASE("a shapes file's transposes are read as people write them") {
+  using Said = std::array<std::optional<bool>, 2>;
+  for (const char* text :
+       {"m,n,k,transpose_a,transpose_b\n1,2,3,yes,no\n",
+        "M;N;K;Transpose A;Transpose B\n1;2;3;TRUE;FALSE\n", "transB,transA,m,n,k\nN,T,1,2,3\n",
+        "m,n,k,A transposed,trans_b\n1,2,3,1.0,0\n"})
+    CHECK(parse_shapes(text, "f").at(0).transposed == Said{true, false});
+  CHECK(parse_shapes("m,n,k,transpose_a\n1,2,3,\n", "f").at(0).transposed == Said{});
+  CHECK_THROWS_WITH(parse_shapes("m,n,k,transpose_b\n1,2,3,maybe\n", "f"),
+                    "f:2: transpose_b must be yes or no, not 'maybe'");
+}

@@ -14,8 +14,8 @@ namespace {
 struct Case {
   Case(const Shape& size, DataKind data, uint64_t seed = 1)
       : shape(size), kind(data), a(size.elements(kA)), b(size.elements(kB)) {
-    generate(a, kind, seed, kA, shape.k);
-    generate(b, kind, seed, kB, shape.k);
+    generate(a, kind, seed, kA, shape);
+    generate(b, kind, seed, kB, shape);
   }
 
   Inputs inputs() const { return {shape, a, b}; }

@@ -18,7 +18,7 @@ Shape any_shape() {
 }
 
 TileStrategy strategy_for(const Shape& shape) {
-  return plan_fast(described_h100(), shape).schedule.strategy();
+  return plan_fast(described_h100(), h100_rates(), shape).schedule.strategy();
 }
 
 }  // namespace
@@ -35,6 +35,9 @@ TEST_CASE("a schedule gives every sharer work, and at most two pieces") {
     const int64_t steps = int64_t{schedule->shared_tiles} * schedule->steps;
     RC_ASSERT(schedule->sharers > schedule->shared_tiles && schedule->sharers <= steps);
     RC_ASSERT(schedule->sharers * steps <= kMaxSize);
+    const int64_t period = schedule->shared_tiles / schedule->periods;
+    RC_ASSERT(int64_t{schedule->inverse} * (schedule->sharers / schedule->periods) % period ==
+              1 % period);
   });
 }
 
@@ -53,19 +56,19 @@ TEST_CASE("the model chooses the strategy that a shape calls for") {
   CHECK(strategy_for({2304, 2304, 2304}) == TileStrategy::stream_k);
   CHECK(strategy_for({8, 8, 8, 20000}) == TileStrategy::merge_batch);
   CHECK(strategy_for({64, 64, 64, 1024}) == TileStrategy::tiled);
-  CHECK(plan_fast(described_h100(), {1, 4096, 4096}).stem == "kernels/fast/thin");
-  CHECK(plan_fast(described_h100(), {8192, 16, 8192}).schedule.tile_n == 16);
-  CHECK(plan_fast(described_h100(), {256, 256, 256}).schedule.tile_m == 16);
+  CHECK(plan_fast(described_h100(), h100_rates(), {1, 4096, 4096}).stem == "kernels/fast/thin");
+  CHECK(plan_fast(described_h100(), h100_rates(), {8192, 16, 8192}).schedule.tile_n == 16);
+  CHECK(plan_fast(described_h100(), h100_rates(), {256, 256, 256}).schedule.tile_m == 16);
 }
 
 TEST_CASE("its predictions are near the times that an H100 took") {
   const auto fast_us = [](const Shape& shape) {
-    return plan_fast(described_h100(), shape).cost.predicted_us;
+    return plan_fast(described_h100(), h100_rates(), shape).cost.predicted_us;
   };
   CHECK(fast_us({256, 256, 256}) == Approx(6.5).epsilon(0.1));
   CHECK(fast_us({4096, 4096, 4096}) == Approx(2580).epsilon(0.1));
   CHECK(fast_us({8192, 16, 8192}) == Approx(106).epsilon(0.1));
-  CHECK(plan_split(described_h100(), {8192, 8192, 8192}, true).cost.predicted_us ==
+  CHECK(plan_split(described_h100(), h100_rates(), {8192, 8192, 8192}, true).cost.predicted_us ==
         Approx(4900).epsilon(0.1));
 }
 
@@ -73,33 +76,36 @@ TEST_CASE("all shapes come to a few kernels, and to bounded partial sums") {
   std::set<Variables> kernels;
   check_property(150, [&] {
     const Shape shape = any_shape();
-    for (const KernelPlan& plan :
-         {plan_fast(described_h100(), shape), plan_split(described_h100(), shape, true)}) {
+    for (const KernelPlan& plan : {plan_fast(described_h100(), h100_rates(), shape),
+                                   plan_split(described_h100(), h100_rates(), shape, true)}) {
       kernels.insert(plan.defines());
       RC_ASSERT(plan.schedule.partial_bytes() <= 40 * kMebibyte);
       RC_ASSERT(plan.cost.flops >= shape.flops() && plan.cost.predicted_us > plan.cost.compute_us);
     }
   });
-  CHECK(kernels.size() <= 21);
+  CHECK(kernels.size() <= 45);
 }
 
 TEST_CASE("a plan fits the device, and follows the overrides") {
   DeviceInfo small = described_h100();
   small.max_group_items = 128;
-  CHECK(plan_fast(small, {8192, 8192, 64}).items <= 128);
+  CHECK(plan_fast(small, h100_rates(), {8192, 8192, 64}).items <= 128);
   small = described_h100();
   small.extra_static_local_bytes = 0;
-  CHECK(plan_split(small, {8192, 8192, 8192}, false).parameters.at("COLUMNS") == 64);
-  CHECK_THROWS_WITH(plan_split(small, {64, 64, 64}, false, {{"WGMMA", 1}}), Has("self-test"));
+  CHECK(plan_split(small, h100_rates(), {8192, 8192, 8192}, false).parameters.at("COLUMNS") == 64);
+  CHECK_THROWS_WITH(plan_split(small, h100_rates(), {64, 64, 64}, false, {{"WGMMA", 1}}),
+                    Has("self-test"));
 
   // These are all that a tuning may hold; what they leave open has to suit them.
   const Variables tuned = {{"TILE_M", 128}, {"TILE_N", 256}, {"TILE_K", 8}, {"ITEM_M", 16},
                            {"ITEM_N", 8},   {"LEAD", 2},     {"BAND", 16}};
-  const KernelPlan plan = plan_fast(described_h100(), {256, 256, 256}, tuned);
+  const KernelPlan plan = plan_fast(described_h100(), h100_rates(), {256, 256, 256}, tuned);
   CHECK(std::includes(plan.parameters.begin(), plan.parameters.end(), tuned.begin(), tuned.end()));
   CHECK(plan.parameters.at("TEAMS") == 1);
-  CHECK(plan_fast(described_h100(), {64, 64, 9999}, {{"STRATEGY", 1}}).schedule.sharers == 0);
-  CHECK_THROWS_AS(plan_fast(described_h100(), {64, 64, 64}, {{"STRATEGY", 5}}), InputError);
+  CHECK(plan_fast(described_h100(), h100_rates(), {64, 64, 9999}, {{"STRATEGY", 1}})
+            .schedule.sharers == 0);
+  CHECK_THROWS_AS(plan_fast(described_h100(), h100_rates(), {64, 64, 64}, {{"STRATEGY", 5}}),
+                  InputError);
 }
 
 TEST_CASE("PTX is retargeted to sm_90a, and its hidden instructions uncovered") {

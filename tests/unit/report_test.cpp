@@ -37,8 +37,16 @@ TEST_CASE("CSV keeps users' text as text, and leaves unmeasured figures empty") 
   CHECK(csv_text("=cmd()") == "'=cmd()");
   CHECK(csv_text(" @x") == "' @x");
   CHECK(csv_text("a,\"b\"\nc") == "\"a,\"\"b\"\"\\nc\"");
-  CHECK_THAT(results_csv(sample_results()), Has("one,2,100,100,100,mine,ok,1,,1,4,2,,,,,\n") &&
-                                                Has("'=three,1,1,1,1,mine,wrong,,,0,,,,bad"));
+  CHECK_THAT(results_csv(sample_results()),
+             Has("one,2,100,100,100,mine,ok,1,,1,4,2,,,,,,no,no,\n") &&
+                 Has("'=three,1,1,1,1,mine,wrong,,,0,,,,bad"));
+}
+
+TEST_CASE("the share that split repaired is reported") {
+  Results results = sample_results();
+  results.shapes[0].outcomes[0].route = {Route::kTensorCores, 0.00025};
+  CHECK_THAT(format_run(results, false), Has("0.025% of C was repaired in FP32"));
+  CHECK_THAT(results_csv(results), Has(",fp16x3,,,no,no,0.00025\n"));
 }
 
 TEST_CASE("columns line up, wide characters too") {

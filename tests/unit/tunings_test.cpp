@@ -1,4 +1,5 @@
 #include "core/embedded.h"
+#include "model/split_plan.h"
 #include "subject/making.h"
 #include "support/h100.h"
 #include "support/scratch.h"
@@ -126,4 +127,38 @@ TEST_CASE("a tuning for sizes that cannot be is damaged") {
       GENERATE(Shape{0, 8, 8}, Shape{8, 8, -1}, Shape{8, 8, 8, 0}, Shape{1 << 20, 1 << 20, 8});
   CHECK_THROWS_WITH(parse_tunings(format_tunings({make_tuning("fast", {}, shape, {}, 1)})),
                     Has("damaged"));
+}
+
+TEST_CASE("a new tuning replaces its class's, even in a file that is named after another class") {
+  const Scratch scratch;
+  const DeviceInfo device = gpu_named("a", "new");
+  const Tuning large = make_tuning("example", device, {999, 128, 256}, {{"MARK", 7}}, 1);
+  const std::filesystem::path misnamed = TuningStore(scratch.path()).save(large, device);
+  const Tuning small = make_tuning("example", device, {128, 128, 256}, {{"MARK", 1}}, 1);
+  scratch.write(misnamed.filename(), format_tunings({small}));
+
+  TuningStore(scratch.path()).save(large, device);
+  CHECK(marks(scratch.path(), device) == Marks{1});
+  save_mark(scratch.path(), device, 2);
+  CHECK(marks(scratch.path(), device) == Marks{2});
+  CHECK(marks(scratch.path(), device, large.shape) == Marks{7});
+}
+
+TEST_CASE("every tuning of split that format 1 could hold still gives a plan that fits") {
+  DeviceInfo device = described_h100();
+  for (int64_t choice = 0; choice < int64_t{2} * 3 * 2 * 7; choice++) {
+    const int64_t wgmma = choice % 2, warpgroups = 1 + choice / 2 % 3;
+    const int64_t columns = 64 << choice / 6 % 2, stages = 2 + choice / 12;
+    if (warpgroups > 2 + wgmma || stages < 2 + 2 * wgmma ||
+        stages * (64 * warpgroups + columns + 1) * 128 > device.static_local_bytes())
+      continue;
+    const Variables stored = {{"WGMMA", wgmma},     {"WARPGROUPS", warpgroups},
+                              {"COLUMNS", columns}, {"STAGES", stages},
+                              {"BAND", 8},          {"STRATEGY", 4},
+                              {"SHARES", 0}};
+    INFO(format_variables(stored));
+    const KernelPlan plan = plan_split(device, h100_rates(), {4096, 4096, 4096}, true, stored);
+    CHECK(std::ranges::includes(plan.parameters, stored));
+    CHECK(stages_that_fit(device, plan.parameters) >= std::max(stages - 1, 2 + 2 * wgmma));
+  }
 }

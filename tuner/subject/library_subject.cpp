@@ -5,6 +5,7 @@
 #include "gemm/programs.h"
 #include "model/fast_plan.h"
 #include "model/split_plan.h"
+#include "profile/rates.h"
 #include "subject/making.h"
 #include "trial/contenders.h"
 #include "tunings/store.h"
@@ -25,7 +26,7 @@ BuiltIn describe_fast(const DeviceInfo& device, const Shape& shape) {
   const KernelPlan plan =
       device.kind == DeviceKind::cpu
           ? KernelPlan{.stem = "kernels/fast/cpu", .parameters = cpu_parameters(device)}
-          : plan_fast(device, shape);
+          : plan_fast(device, machine_for(device), shape);
   return {Engine::fast, embedded_manifest(plan.stem + ".toml"), plan.parameters,
           built_in_source(plan.stem)};
 }
@@ -33,9 +34,9 @@ BuiltIn describe_fast(const DeviceInfo& device, const Shape& shape) {
 BuiltIn describe_split(const DeviceInfo& device, const Shape& shape) {
   if (!has_tensor_cores(device))
     throw InputError(formatted("{}; choose one with --device, or tune fast", kNeedsTensorCores));
-  const KernelPlan plan = plan_split(device, shape, may_have_wgmma(device));
+  const KernelPlan plan = plan_split(device, machine_for(device), shape, may_have_wgmma(device));
   BuiltIn split{Engine::split, embedded_manifest(plan.stem + ".toml"), plan.parameters};
-  for (const char* file : {"pack", "wgmma", "mma"})
+  for (const char* file : {"pack", "wgmma", "mma", "stream", "repair"})
     split.code_identity += built_in_source(formatted("kernels/split/{}", file));
   // Where both run, mma.sync is no rival to wgmma.
   split.manifest.parameters["WGMMA"] = {plan.parameters.at("WGMMA")};

@@ -120,6 +120,9 @@ Team::Pass Team::run(const Operands& operands, bool finite_poison) {
     const Reply reply = replies[i].get();
     pass.shares[i].ms = reply.transfer_ms;
     pass.route.bits |= reply.route.bits;
+    if (const auto repaired = reply.route.repaired)
+      pass.route.repaired =
+          pass.route.repaired.value_or(0) + *repaired * double(rows[i]) / double(whole.m);
   }
   pass.ms = clock.milliseconds();
   return pass;

@@ -8,7 +8,8 @@ std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& devi
   switch (build.engine) {
     case Engine::fast:
     case Engine::split:
-      return make_library_backend(device, build.parameters, build.engine == Engine::split);
+    case Engine::automatic:
+      return make_library_backend(device, build);
     case Engine::clblast:
       return make_clblast_backend(device, build.parameters);
     case Engine::openblas:

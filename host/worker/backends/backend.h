@@ -20,7 +20,7 @@ class Backend {
 
   virtual std::vector<Signature> signatures() const { return {}; }
   // What a reader needs to know of how the loaded problem is run.
-  virtual std::string settings() const { return ""; }
+  virtual std::string settings() { return ""; }
 
   // The matrices outlive the load. Returns the time to copy A and B, or 0.
   virtual double load(const Load& load, const HostMatrices& matrices) = 0;
@@ -47,8 +47,7 @@ std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& devi
 
 // One for each Engine. A peer that is not installed throws an `unsupported` KernelFault.
 std::unique_ptr<Backend> make_file_backend(const cl::Device& device, const Build& build);
-std::unique_ptr<Backend> make_library_backend(const cl::Device& device, const Variables& parameters,
-                                              bool split);
+std::unique_ptr<Backend> make_library_backend(const cl::Device& device, const Build& build);
 std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device,
                                               const Variables& parameters);
 std::unique_ptr<Backend> make_script_backend(const cl::Device& device, const Script& script);

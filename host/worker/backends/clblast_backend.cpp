@@ -11,7 +11,10 @@ namespace sgemm {
 namespace {
 
 constexpr auto kByRows = clblast::Layout::kRowMajor;
-constexpr auto kUntransposed = clblast::Transpose::kNo;
+
+clblast::Transpose transpose_of(const Problem& problem, Matrix matrix) {
+  return problem.by_rows(matrix) ? clblast::Transpose::kNo : clblast::Transpose::kYes;
+}
 
 void require_success(clblast::StatusCode status) {
   if (status == clblast::StatusCode::kOpenCLBuildProgramFailure)
@@ -42,7 +45,7 @@ class ClblastBackend : public OpenClBackend {
     override_parameters(device, "GemmRoutine", {{"XGEMM_MIN_INDIRECT_SIZE", 0}});
   }
 
-  std::string settings() const override { return settings_; }
+  std::string settings() override { return settings_; }
 
   void unload() override {
     OpenClBackend::unload();
@@ -53,10 +56,12 @@ class ClblastBackend : public OpenClBackend {
   // Given no temporary buffer, CLBlast would allocate one inside each timed call.
   void prepare(const Shape& shape) override {
     const auto [m, n, k, batch] = shape;
+    const Problem problem = problem_of(shape);
     cl_command_queue handle = queue()();
     size_t bytes = 0;
-    require_success(clblast::GemmTempBufferSize<float>(kByRows, kUntransposed, kUntransposed, m, n,
-                                                       k, 0, k, 0, n, 0, n, &handle, bytes));
+    require_success(clblast::GemmTempBufferSize<float>(
+        kByRows, transpose_of(problem, kA), transpose_of(problem, kB), m, n, k, 0,
+        problem.a.leading, 0, problem.b.leading, 0, n, &handle, bytes));
     if (int64_t(bytes) * batch > std::min(device_info().max_buffer_bytes, kMaxSize * kFloatBytes)) {
       throw KernelFault(Status::unsupported,
                         "CLBlast's padded copies of the matrices would not fit in one buffer");
@@ -71,16 +76,19 @@ class ClblastBackend : public OpenClBackend {
   cl::Event enqueue(const BoundLaunch& /*launch*/, const Shape& shape,
                     const Conveyor::Buffers& buffers) override {
     const auto [m, n, k, batch] = shape;
+    const Problem problem = problem_of(shape);
     cl_command_queue handle = queue()();
     cl_mem a = buffers[kA]();
     cl_mem b = buffers[kB]();
     cl_mem c = buffers[kC]();
-    require_success(batch == 1
-                        ? clblast::Gemm(kByRows, kUntransposed, kUntransposed, m, n, k, 1.0F, a, 0,
-                                        k, b, 0, n, 0.0F, c, 0, n, &handle, nullptr, temporary_())
-                        : clblast::GemmStridedBatched(kByRows, kUntransposed, kUntransposed, m, n,
-                                                      k, 1.0F, a, 0, k, m * k, b, 0, n, k * n, 0.0F,
-                                                      c, 0, n, m * n, batch, &handle));
+    require_success(
+        batch == 1 ? clblast::Gemm(kByRows, transpose_of(problem, kA), transpose_of(problem, kB), m,
+                                   n, k, 1.0F, a, 0, problem.a.leading, b, 0, problem.b.leading,
+                                   0.0F, c, 0, n, &handle, nullptr, temporary_())
+                   : clblast::GemmStridedBatched(kByRows, transpose_of(problem, kA),
+                                                 transpose_of(problem, kB), m, n, k, 1.0F, a, 0,
+                                                 problem.a.leading, m * k, b, 0, problem.b.leading,
+                                                 k * n, 0.0F, c, 0, n, m * n, batch, &handle));
     return {};
   }
 

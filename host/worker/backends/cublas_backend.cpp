@@ -10,6 +10,7 @@
 #include "device/nvidia.h"
 #include "worker/backends/backend.h"
 #include "worker/backends/peer_library.h"
+#include "worker/backends/transposing.h"
 
 namespace sgemm {
 namespace {
@@ -49,7 +50,7 @@ class CublasBackend : public Backend {
     checked(cublas_, "cublasSetMathMode", handle_, kDefaultMath);
   }
 
-  std::string settings() const override {
+  std::string settings() override {
     int version = 0;
     checked(cublas_, "cublasGetVersion_v2", handle_, &version);
     return formatted("version {}.{}, FP32 with TF32 off, timed by CUDA events", version / 10000,
@@ -57,11 +58,11 @@ class CublasBackend : public Backend {
   }
 
   double load(const Load& load, const HostMatrices& matrices) override {
-    shape_ = load.shape;
+    problem_ = stored_problem(load.shape, load.by_columns);
     c_ = matrices[kC]->values();
     for (const Matrix matrix : kMatrices)
       cuda("cuMemAlloc_v2", &buffers_[matrix], matrices[matrix]->values().size_bytes());
-    inputs_ = {matrices[kA]->values(), matrices[kB]->values()};
+    inputs_ = {problem_, matrices[kA]->values(), matrices[kB]->values()};
     return time_on_stream([this] { upload(); });
   }
 
@@ -100,6 +101,7 @@ class CublasBackend : public Backend {
 
   void unload() override {
     for (DevicePointer& buffer : buffers_) release(buffer);
+    inputs_ = {};
   }
 
  private:
@@ -153,17 +155,20 @@ class CublasBackend : public Backend {
 
   // cuBLAS is column-major, so it computes the transpose: B' * A'.
   void multiply() const {
-    constexpr int kAsItIs = 0;
+    const int transposes_a = int{problem_.transpose_a};
+    const int transposes_b = int{problem_.transpose_b};
+    const int lda = int(problem_.a.leading);
+    const int ldb = int(problem_.b.leading);
     const float alpha = 1;
     const float beta = 0;
-    const auto [m, n, k, batch] = shape_;
+    const auto [m, n, k, batch] = problem_.shape;
     const auto [a, b, c] = buffers_;
     if (batch == 1) {
-      checked(cublas_, "cublasSgemm_v2", handle_, kAsItIs, kAsItIs, int(n), int(m), int(k), &alpha,
-              b, int(n), a, int(k), &beta, c, int(n));
+      checked(cublas_, "cublasSgemm_v2", handle_, transposes_b, transposes_a, int(n), int(m),
+              int(k), &alpha, b, ldb, a, lda, &beta, c, int(n));
     } else {
-      checked(cublas_, "cublasSgemmStridedBatched", handle_, kAsItIs, kAsItIs, int(n), int(m),
-              int(k), &alpha, b, int(n), k * n, a, int(k), m * k, &beta, c, int(n), m * n,
+      checked(cublas_, "cublasSgemmStridedBatched", handle_, transposes_b, transposes_a, int(n),
+              int(m), int(k), &alpha, b, ldb, k * n, a, lda, m * k, &beta, c, int(n), m * n,
               int(batch));
     }
   }
@@ -175,8 +180,8 @@ class CublasBackend : public Backend {
   Handle start_ = nullptr;
   Handle stop_ = nullptr;
   Handle handle_ = nullptr;
-  Shape shape_;
-  std::array<std::span<float>, 2> inputs_;
+  Problem problem_;
+  StoredInputs inputs_;
   std::span<float> c_;
   std::array<DevicePointer, 3> buffers_{};
   DevicePointer scratch_ = 0;

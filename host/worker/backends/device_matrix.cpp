@@ -5,22 +5,10 @@
 #include "core/clock.h"
 #include "core/poison.h"
 #include "device/oclgrind.h"
+#include "worker/backends/transposing.h"
 
 namespace sgemm {
 namespace {
-
-// Transposes each rows x columns matrix of a batch.
-void transpose(std::span<const float> from, std::span<float> to, int64_t rows, int64_t columns) {
-  constexpr int64_t kStrip = 16;
-  for (int64_t start = 0; start < std::ssize(from); start += rows * columns) {
-    for (int64_t top = 0; top < rows; top += kStrip) {
-      for (int64_t j = 0; j < columns; j++) {
-        for (int64_t i = top; i < std::min(rows, top + kStrip); i++)
-          to[start + j * rows + i] = from[start + i * columns + j];
-      }
-    }
-  }
-}
 
 double total_ms(const std::vector<cl::Event>& events) {
   cl::WaitForEvents(events);

@@ -1,6 +1,8 @@
-// Runs `fast` or `split`, through the same library call that any program would make.
+// Runs `fast`, `split` or `auto`, through the same library call that any program would make.
 
+#include "device/discovery.h"
 #include "gemm/gemm.h"
+#include "profile/rates.h"
 #include "worker/backends/opencl_backend.h"
 
 namespace sgemm {
@@ -11,13 +13,13 @@ class LibraryBackend : public OpenClBackend {
   LibraryBackend(const cl::Device& device, const GemmOptions& options)
       : OpenClBackend(device, true), gemm_(context(), device, options) {}
 
-  std::string settings() const override { return gemm_.settings(shape()); }
+  std::string settings() override { return gemm_.settings(problem_of(shape())); }
   Route route() override { return gemm_.last_route(); }
 
  private:
   cl::Event enqueue(const BoundLaunch& /*launch*/, const Shape& shape,
                     const Conveyor::Buffers& buffers) override {
-    gemm_.enqueue(queue(), plain_problem(shape), buffers[kA], buffers[kB], buffers[kC]);
+    gemm_.enqueue(queue(), problem_of(shape), buffers[kA], buffers[kB], buffers[kC]);
     return {};
   }
 
@@ -26,11 +28,14 @@ class LibraryBackend : public OpenClBackend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_library_backend(const cl::Device& device, const Variables& parameters,
-                                              bool split) {
+std::unique_ptr<Backend> make_library_backend(const cl::Device& device, const Build& build) {
+  const Arithmetic arithmetic = build.engine == Engine::fast    ? Arithmetic::fp32
+                                : build.engine == Engine::split ? Arithmetic::split
+                                                                : Arithmetic::automatic;
   return std::make_unique<LibraryBackend>(
-      device, GemmOptions{.parameters = parameters,
-                          .arithmetic = split ? Arithmetic::split : Arithmetic::fp32});
+      device, GemmOptions{.parameters = build.parameters,
+                          .arithmetic = arithmetic,
+                          .machine = known_rates(inspect_device(device))});
 }
 
 }  // namespace sgemm

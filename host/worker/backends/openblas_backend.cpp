@@ -10,6 +10,7 @@
 #include "device/discovery.h"
 #include "worker/backends/backend.h"
 #include "worker/backends/peer_library.h"
+#include "worker/backends/transposing.h"
 
 namespace sgemm {
 namespace {
@@ -49,7 +50,7 @@ class OpenBlasBackend : public Backend {
                                                         : processor_count());
   }
 
-  std::string settings() const override {
+  std::string settings() override {
     const std::vector<std::string> words =
         split(library_.call<const char*>("openblas_get_config"), ' ');
     return formatted("version {}, {} kernels{}, {} threads, timed by the host's clock", words.at(1),
@@ -59,25 +60,24 @@ class OpenBlasBackend : public Backend {
   }
 
   double load(const Load& load, const HostMatrices& matrices) override {
-    shape_ = load.shape;
-    matrices_ = &matrices;
+    problem_ = stored_problem(load.shape, load.by_columns);
+    inputs_ = {problem_, matrices[kA]->values(), matrices[kB]->values()};
+    c_ = matrices[kC]->values();
     return 0;
   }
 
   Sample time_call(const BoundLaunch& /*launch*/, float poison, bool flush_caches) override {
     constexpr int kRowMajor = 101;
     constexpr int kAsItIs = 111;
-    const auto [m, n, k, batch] = shape_;
-    const float* a = (*matrices_)[kA]->values().data();
-    const float* b = (*matrices_)[kB]->values().data();
-    const std::span<float> c = (*matrices_)[kC]->values();
-    std::fill(c.begin(), c.end(), poison);
+    const auto [m, n, k, batch] = problem_.shape;
+    std::ranges::fill(c_, poison);
     if (flush_caches) evict_caches();
     const HostClock clock;
     for (int64_t i = 0; i < batch; i++) {
-      library_.call<void>("cblas_sgemm", kRowMajor, kAsItIs, kAsItIs, int(m), int(n), int(k), 1.0F,
-                          a + i * m * k, int(k), b + i * k * n, int(n), 0.0F, &c[i * m * n],
-                          int(n));
+      library_.call<void>("cblas_sgemm", kRowMajor, kAsItIs + int{problem_.transpose_a},
+                          kAsItIs + int{problem_.transpose_b}, int(m), int(n), int(k), 1.0F,
+                          &inputs_[kA][i * m * k], int(problem_.a.leading), &inputs_[kB][i * k * n],
+                          int(problem_.b.leading), 0.0F, &c_[i * m * n], int(n));
     }
     const double ms = clock.milliseconds();
     return {ms, ms};
@@ -87,6 +87,8 @@ class OpenBlasBackend : public Backend {
     scratch_ = std::vector<uint32_t>();
     return 0;
   }
+
+  void unload() override { inputs_ = {}; }
 
  private:
   void evict_caches() {
@@ -98,8 +100,9 @@ class OpenBlasBackend : public Backend {
 
   bool core_forced_;
   PeerLibrary library_;
-  Shape shape_;
-  const HostMatrices* matrices_ = nullptr;
+  Problem problem_;
+  StoredInputs inputs_;
+  std::span<float> c_;
   std::vector<uint32_t> scratch_;
 };
 

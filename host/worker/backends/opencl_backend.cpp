@@ -50,6 +50,7 @@ OpenClBackend::OpenClBackend(const cl::Device& device, bool takes_batches)
 
 double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
   shape_ = load.shape;
+  by_columns_ = load.by_columns;
   try {
     if (load.for_streams) {
       conveyor_.emplace(

@@ -6,6 +6,7 @@
 #include "worker/backends/conveyor.h"
 #include "worker/backends/device_matrix.h"
 #include "worker/backends/stopwatch.h"
+#include "worker/backends/transposing.h"
 
 namespace sgemm {
 
@@ -38,6 +39,8 @@ class OpenClBackend : public Backend {
   cl::Context context() const { return queue_.getInfo<CL_QUEUE_CONTEXT>(); }
   const DeviceInfo& device_info() const { return device_; }
   const Shape& shape() const { return shape_; }
+  // For a library, which is told how the loaded A and B are stored.
+  Problem problem_of(const Shape& shape) const { return stored_problem(shape, by_columns_); }
 
  private:
   cl::Event enqueue_loaded(const BoundLaunch& launch);
@@ -47,6 +50,7 @@ class OpenClBackend : public Backend {
   cl::CommandQueue queue_;
   Stopwatch stopwatch_;
   Shape shape_;
+  Storage by_columns_{};
   std::vector<DeviceMatrix> matrices_;
   std::optional<Conveyor> conveyor_;
 };

@@ -47,9 +47,10 @@ enum { SGEMM_NO_TRANSPOSE = 111, SGEMM_TRANSPOSE = 112, SGEMM_CONJUGATE_TRANSPOS
 
 typedef int sgemm_arithmetic;
 enum {
-  SGEMM_DEFAULT = 0, /* FP32, unless SGEMM_ARITHMETIC=split is set and the device can run it */
+  SGEMM_DEFAULT = 0, /* FP32, unless SGEMM_ARITHMETIC is split or auto in the environment */
   SGEMM_FP32 = 1,
-  SGEMM_SPLIT = 2 /* FP32 accuracy from the FP16 tensor cores of an NVIDIA GPU */
+  SGEMM_SPLIT = 2, /* FP32 accuracy from the FP16 tensor cores of an NVIDIA GPU */
+  SGEMM_AUTO = 3   /* whichever of those two is faster for the shape, on any device */
 };
 
 /* Queues the product behind the events of the wait list, and returns. The queue may be out of

@@ -14,7 +14,12 @@ namespace sgemm {
 inline namespace v1 {
 
 enum class Layout { row_major = SGEMM_ROW_MAJOR, column_major = SGEMM_COLUMN_MAJOR };
-enum class Arithmetic { by_default = SGEMM_DEFAULT, fp32 = SGEMM_FP32, split = SGEMM_SPLIT };
+enum class Arithmetic {
+  by_default = SGEMM_DEFAULT,
+  fp32 = SGEMM_FP32,
+  split = SGEMM_SPLIT,
+  automatic = SGEMM_AUTO
+};
 
 // Where a matrix lies in its buffer, in floats. What is left out is that of dense storage.
 struct Matrix {

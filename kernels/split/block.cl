@@ -1,0 +1,199 @@
+// A warp reads 16 lines by 64 depths of FP32, and turns them into FP16 parts in its registers.
+//
+// Tensor cores give lane 4g + t the lines g and g + 8, at depths 2t, 2t + 1, 2t + 8 and 2t + 9 of
+// each 16. The lane reads lines 2g and 2g + 1 at depths 4t to 4t + 3 in their place, since those
+// are neighbours in memory. A sum does not mind the order of its depths, and the order of the lines
+// leaves each lane with four neighbouring columns of C.
+//
+// Set by the host:
+//   EMULATED   1 to do in plain OpenCL what the PTX does, so that any device can test the rest
+#include "split/layout.cl"
+
+// Exponents are biased, as in a float's bits. Below the least, scaling a sum back could round it.
+#define TOP_EXPONENT 14
+#define LEAST_EXPONENT 40
+#define LEAST_SCALE as_float((LEAST_EXPONENT - TOP_EXPONENT) << 23)
+
+// The depth of a lane's i-th float of a line, from that of its first.
+#define DEPTH_OF(i) ((i) / 4 * 16 + (i) % 4)
+
+typedef struct {
+  float values[2][16];
+#if EMULATED
+  float largest[2];  // over the whole step, in place of shuffles
+  uint least_rank[2];
+#endif
+} Block;
+
+// Orders magnitudes as unsigned numbers, with zero last.
+INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
+
+typedef struct {
+  __global const float* at;
+  long to_second_line;
+  long depth_stride;
+} Reader;
+
+// Lines past the edge repeat the last ones. They only feed sums that are never stored.
+INLINE Reader open_reader(__global const float* matrix, Source source, int product, uint first_line,
+                          int step, bool along_k, bool aligned) {
+  const bool in_pairs = aligned && !along_k;
+  const uint line = min(first_line + own_lane() / 4 * 2, (uint)source.extent - (in_pairs ? 2 : 1));
+  Reader reader;
+  reader.depth_stride = along_k ? 1 : source.depth_stride;
+  reader.to_second_line = in_pairs ? 1 : line + 1 < source.extent ? source.line_stride : 0;
+  reader.at = line_of(matrix, source, product, line) +
+              ((long)step * STEP_DEPTH + own_lane() % 4 * 4) * reader.depth_stride;
+  return reader;
+}
+
+// Reads the next step. Only `depths` of it exist, and the rest become zeros.
+INLINE void read_block(Reader* reader, int depths, bool along_k, bool aligned, Block* block) {
+  const long stride = reader->depth_stride, second = reader->to_second_line;
+  const int first = own_lane() % 4 * 4;
+  // One pointer walks through the depths, which takes fewer registers than their offsets would.
+  __global const float* at = reader->at;
+#define FOR_EACH_DEPTH(i) \
+  _Pragma("unroll") for (int i = 0; i < 16; at += i % 4 == 3 ? 13 * stride : stride, i++)
+  if (depths < STEP_DEPTH) {
+    FOR_EACH_DEPTH(i) {
+      FOR_EACH(line, 2)
+        block->values[line][i] = DEPTH_OF(i) < depths - first ? at[line * second] : 0.0f;
+    }
+  } else if (!aligned) {
+    FOR_EACH_DEPTH(i) {
+      FOR_EACH(line, 2) block->values[line][i] = at[line * second];
+    }
+  } else if (along_k) {
+    FOR_EACH(i, 8) {
+      const float4 quad = *(__global const float4*)(at + i / 4 * second + i % 4 * 16);
+      float* to = block->values[i / 4] + i % 4 * 4;
+      to[0] = quad.x, to[1] = quad.y, to[2] = quad.z, to[3] = quad.w;
+    }
+  } else {
+    FOR_EACH_DEPTH(i) {
+      const float2 pair = *(__global const float2*)at;
+      block->values[0][i] = pair.x, block->values[1][i] = pair.y;
+    }
+  }
+#define ELEMENT(line, depth) reader->at[(line)*second + (depth)*stride]
+#if EMULATED
+  FOR_EACH(line, 2) {
+    block->largest[line] = 0.0f;
+    block->least_rank[line] = UINT_MAX;
+  }
+#pragma unroll 1
+  for (int depth = -first; depth < min(depths, STEP_DEPTH) - first; depth++) {
+    FOR_EACH(line, 2) {
+      block->largest[line] = fmax(block->largest[line], fabs(ELEMENT(line, depth)));
+      block->least_rank[line] = min(block->least_rank[line], rank_of(ELEMENT(line, depth)));
+    }
+  }
+#elif PREFETCH
+  if (depths >= (PREFETCH + 1) * STEP_DEPTH) {
+    const uint lane = own_lane();
+    __global const float* ahead =
+        along_k ? &ELEMENT(lane % 2, PREFETCH * STEP_DEPTH + lane % 4 / 2 * 32 - first)
+                : &ELEMENT(0, PREFETCH * STEP_DEPTH + lane + (get_local_id(0) & 32) - first);
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(ahead));
+  }
+#endif
+  reader->at += STEP_DEPTH * stride;
+}
+
+#if EMULATED
+
+INLINE float largest_in_step(const Block* block, int line) { return block->largest[line]; }
+
+INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
+  return block->least_rank[line] < rank_of(limit);
+}
+
+INLINE uint2 split_pair(float x, float y) {
+  ushort halves[4];
+  vstore_half2_rte((float2)(x, y), 0, (half*)halves);
+  vstore_half2_rte((float2)(x, y) - vload_half2(0, (const half*)halves), 1, (half*)halves);
+  return (uint2)(upsample(halves[1], halves[0]), upsample(halves[3], halves[2]));
+}
+
+#else
+
+INLINE float largest_in_step(const Block* block, int line) {
+  float4 most = 0.0f;
+  FOR_EACH(i, 4) {
+    const float* from = block->values[line] + 4 * i;
+    const float4 quad = fabs((float4)(from[0], from[1], from[2], from[3]));
+    most = i == 0 ? quad : fmax(most, quad);
+  }
+  float largest = fmax(fmax(most.x, most.y), fmax(most.z, most.w));
+  FOR_EACH(i, 2) {
+    float other;
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;"
+                     : "=f"(other)
+                     : "f"(largest), "r"(1 + i));
+    largest = fmax(largest, other);
+  }
+  return largest;
+}
+
+INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
+  uint least = UINT_MAX;
+  FOR_EACH(i, 16) least = min(least, rank_of(block->values[line][i]));
+  uint votes;
+  __asm__ volatile("{.reg .pred p; setp.lt.u32 p, %1, %2; vote.sync.ballot.b32 %0, p, -1;}"
+                   : "=r"(votes)
+                   : "r"(least), "r"(rank_of(limit)));
+  return (votes & 15u << (own_lane() & 28)) != 0;
+}
+
+// The two high parts, and the two low ones.
+INLINE uint2 split_pair(float x, float y) {
+  uint high, low;
+  float high_x, high_y;
+  __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(high) : "f"(x), "f"(y));
+  __asm__("{.reg .f16 x, y; mov.b32 {x, y}, %2; cvt.f32.f16 %0, x; cvt.f32.f16 %1, y;}"
+          : "=f"(high_x), "=f"(high_y)
+          : "r"(high));
+  __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(low) : "f"(x - high_x), "f"(y - high_y));
+  return (uint2)(high, low);
+}
+
+#endif
+
+// .x scales a line's step, and .y undoes that, as layout.cl describes. Inf and NaN need no care
+// here: they become NaN in every sum that they reach, and no such sum is certified.
+INLINE float2 scales_of(const Block* block, int line, float lossy_below) {
+  const float largest = largest_in_step(block, line);
+  const uint exponent = max(as_uint(largest) & 0x7f800000, (uint)LEAST_EXPONENT << 23);
+  const float undo = largest == 0.0f ? 0.0f : as_float(exponent - (TOP_EXPONENT << 23));
+  return (float2)(as_float(((254u + TOP_EXPONENT) << 23) - exponent),
+                  has_nonzero_below(block, line, lossy_below * undo) ? -undo : undo);
+}
+
+// Returns the scales of the lane's two lines.
+INLINE float2 split_block(const Block* block, float lossy_below, Fragments parts) {
+  const float2 even = scales_of(block, 0, lossy_below), odd = scales_of(block, 1, lossy_below);
+#define PAIR(line, at, scale) \
+  split_pair(block->values[line][at] * scale, block->values[line][at + 1] * scale)
+  FOR_EACH(i, STEP_DEPTH / 16) {
+    const uint2 x = PAIR(0, 4 * i, even.x), y = PAIR(1, 4 * i, odd.x);
+    const uint2 z = PAIR(0, 4 * i + 2, even.x), w = PAIR(1, 4 * i + 2, odd.x);
+    parts[HIGH][i] = (uint4)(x.x, y.x, z.x, w.x);
+    parts[LOW][i] = (uint4)(x.y, y.y, z.y, w.y);
+  }
+  return (float2)(even.y, odd.y);
+}
+
+// Each register of a fragment is one 8 x 8 matrix across the warp. `lines` is the block in the
+// step's first layer, in address space SPACE.
+#define STORE_FRAGMENTS(SPACE, lines, layer_size, parts)                                    \
+  FOR_EACH(i, 2 * STEP_DEPTH / 16) {                                                        \
+    const uint4 fragment = parts[i / 4][i % 4];                                             \
+    SPACE uint* to =                                                                        \
+        (SPACE uint*)((lines) + i % 4 / 2 * (layer_size) + CHUNK_AT(0, i / 4, i % 2 * 2)) + \
+        own_lane();                                                                         \
+    to[4 * CHUNK_AT(0, HIGH, 0)] = fragment.x;                                              \
+    to[4 * CHUNK_AT(8, HIGH, 0)] = fragment.y;                                              \
+    to[4 * CHUNK_AT(0, HIGH, 1)] = fragment.z;                                              \
+    to[4 * CHUNK_AT(8, HIGH, 1)] = fragment.w;                                              \
+  }

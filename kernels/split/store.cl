@@ -1,0 +1,191 @@
+// Stores the sums that the certificate passes, and flags the others for repair.cl. Those leave C as
+// it was, so that beta is applied once; among partial sums they are NaN.
+#include "split/tile.cl"
+
+// A bit for each of a work-item's sums: 32 * row + 4 * quad + the place in the quad.
+typedef ulong Mask;
+
+INLINE int column_of_bit(int bit) { return bit % 32 / 4 * 16 + bit % 4; }
+INLINE bool has_bit(Mask mask, int row, int q, int place) {
+  return ((uint)(mask >> 32 * row) & 1u << (4 * q + place)) != 0;
+}
+
+// Of the sums in the first so many rows and columns from the work-item's first.
+INLINE Mask inside_mask(int rows, int columns) {
+  const uint count = clamp(columns / 16 * 4 + min(columns % 16, 4), 0, 4 * QUADS);
+  const uint bits = (uint)(((ulong)1 << count) - 1);
+  return upsample(rows > 1 ? bits : 0, rows > 0 ? bits : 0);
+}
+
+INLINE float sum_at(const Sums* sums, int row, int q, int place) {
+  const float4 quad = sums->quads[row][q];
+  return place == 0 ? quad.x : place == 1 ? quad.y : place == 2 ? quad.z : quad.w;
+}
+
+// `column_bounds` start at the work-item's first column.
+INLINE Mask uncertified(const Sums* sums, __local const Bound* column_bounds, Tolerance tolerance,
+                        float largest) {
+  float2 total = 0.0f;
+  float2 loss = (float2)(sums->bounds[0].y, sums->bounds[1].y);
+  FOR_EACH(q, QUADS) {
+    FOR_EACH(place, 4) {
+      total += fabs((float2)(sum_at(sums, 0, q, place), sum_at(sums, 1, q, place)));
+    }
+    __local const float4* pairs = (__local const float4*)(column_bounds + 16 * q);
+    loss += pairs[0].odd + pairs[1].odd;
+  }
+  if (loss.x + loss.y == 0.0f && total.x + total.y <= largest) return 0;
+
+  uint bits[2] = {0, 0};
+  FOR_EACH(bit, 4 * QUADS) {
+    // Read again, or all would be kept in registers from above.
+    const Bound column = ((volatile __local const Bound*)column_bounds)[column_of_bit(bit)];
+    FOR_EACH(row, 2) {
+      const float magnitude = fabs(sum_at(sums, row, bit / 4, bit % 4));
+      const float need = needed_magnitude(tolerance, sums->bounds[row], column);
+      if (!(magnitude >= need && magnitude <= largest)) bits[row] |= 1u << bit;
+    }
+  }
+  return upsample(bits[1], bits[0]);
+}
+
+// Most sums that fail have merely cancelled, and a few of their terms show that the sum of |a||b|
+// is large enough. The rounds are limited, as the rest of the warp waits.
+#define ROUNDS 6
+#define ROUND_TERMS 16
+
+INLINE Mask after_second_look(Mask doubts, const Sums* sums, __local const Bound* column_bounds,
+                              Tolerance tolerance, __global const float* first_row_at, Source rows,
+                              __global const float* first_column_at, Source columns, int first,
+                              int depths) {
+  int rounds = ROUNDS;
+#pragma unroll 1
+  for (Mask left = doubts; left != 0 && rounds > 0;) {
+    const int bit = 63 - (int)clz(left);
+    left ^= (Mask)1 << bit;
+    const int column = column_of_bit(bit);
+    const float need = needed_magnitude(tolerance, bit < 32 ? sums->bounds[0] : sums->bounds[1],
+                                        column_bounds[column]);
+    __global const float* a =
+        first_row_at + bit / 32 * rows.line_stride + first * rows.depth_stride;
+    __global const float* b =
+        first_column_at + column * columns.line_stride + first * columns.depth_stride;
+    float magnitude = 0.0f;
+#pragma unroll 1
+    for (int rest = depths; rest > 0 && rounds > 0 && !(magnitude > need); rest -= ROUND_TERMS) {
+      FOR_EACH(i, ROUND_TERMS) {
+        magnitude += fabs((i < rest ? *a : 0.0f) * (i < rest ? *b : 0.0f));
+        a += rows.depth_stride;
+        b += columns.depth_stride;
+      }
+      rounds--;
+    }
+    if (magnitude > need) doubts ^= (Mask)1 << bit;
+  }
+  return doubts;
+}
+
+INLINE bool are_all_within(const Sums* sums, Mask mask, float largest) {
+  bool within = true;
+  FOR_EACH(i, 8 * QUADS) {
+    const int row = i % 2, q = i / 8, place = i / 2 % 4;
+    within &= !has_bit(mask, row, q, place) | (fabs(sum_at(sums, row, q, place)) <= largest);
+  }
+  return within;
+}
+
+// `row` and `column` are those of the work-item's first sum in its product. Each pair of its quads
+// lies in one patch.
+INLINE void set_flags(Mask mask, Schedule s, int product, uint row, uint column,
+                      __global uint* flags, __global Tally* tally) {
+  uint before[QUADS];
+  FOR_EACH(q, QUADS) {
+    const uint even = (uint)(mask >> 4 * q) & 15, odd = (uint)(mask >> (32 + 4 * q)) & 15;
+#define DOWNWARDS(quad) ((quad)*0x00204081 & 0x01010101)
+    const uint bits =
+        TRANSPOSED ? DOWNWARDS(even) | DOWNWARDS(odd) << 1 : even | odd << PATCH_COLUMNS;
+    const uint i = TRANSPOSED ? column + 16 * q : row, j = TRANSPOSED ? row : column + 16 * q;
+    before[q] = 1;
+    if (bits != 0)
+      before[q] = atomic_or(flags + patch_at(s.m, s.n, product, i, j), bits << flag_at(i, j));
+  }
+  uint fresh = 0;
+  FOR_EACH(q, QUADS) fresh += before[q] == 0;
+  if (fresh > 0) atomic_add(&tally->patches, fresh);
+}
+
+// Writes the sums whose bits are `wanted`. With `in_vectors`, the first of each vector speaks for
+// it.
+INLINE void write_sums(Sums* sums, Output output, int row, int column, Mask wanted,
+                       bool in_vectors) {
+  const long row_stride = TRANSPOSED ? 1 : output.line_stride;
+  const long column_stride = TRANSPOSED ? output.line_stride : 1;
+  __global float* corner = output.corner + row * row_stride + column * column_stride;
+#define AT(r, q, place) (corner + (r)*row_stride + (16 * (q) + (place)) * column_stride)
+#define VALUE(r, q, place) ((float*)&sums->quads[r][q])[place]
+  FOR_EACH(i, 2 * QUADS) sums->quads[i % 2][i / 2] *= output.alpha;
+  // All of C is read before the first store, which the compiler will not move a load past.
+  if (output.beta != 0.0f && in_vectors && !TRANSPOSED) {
+    FOR_EACH(i, 2 * QUADS) {
+      const int r = i % 2, q = i / 2;
+      sums->quads[r][q] +=
+          output.beta * (has_bit(wanted, r, q, 0) ? *(__global float4*)AT(r, q, 0) : 0.0f);
+    }
+  } else if (output.beta != 0.0f) {
+    FOR_EACH(i, 8 * QUADS) {
+      const int r = i % 2, q = i / 8, place = i / 2 % 4;
+      VALUE(r, q, place) += output.beta * (has_bit(wanted, r, q, place) ? *AT(r, q, place) : 0.0f);
+    }
+  }
+  if (!in_vectors) {
+    FOR_EACH(i, 8 * QUADS) {
+      const int r = i % 2, q = i / 8, place = i / 2 % 4;
+      if (has_bit(wanted, r, q, place)) *AT(r, q, place) = VALUE(r, q, place);
+    }
+  } else if (TRANSPOSED) {
+    FOR_EACH(i, 4 * QUADS) {
+      const int q = i / 4, place = i % 4;
+      if (has_bit(wanted, 0, q, place))
+        *(__global float2*)AT(0, q, place) = (float2)(VALUE(0, q, place), VALUE(1, q, place));
+    }
+  } else {
+    FOR_EACH(i, 2 * QUADS) {
+      const int r = i / QUADS, q = i % QUADS;
+      if (has_bit(wanted, r, q, 0)) *(__global float4*)AT(r, q, 0) = sums->quads[r][q];
+    }
+  }
+}
+
+// Ends a piece for the warp's block that starts at `top` and `left` in the tile. `column_bounds`
+// are the tile's.
+INLINE void store_sums(MULTIPLY_PARAMETERS, Piece piece, int top, int left, Sums* sums,
+                       __local const Bound* column_bounds) {
+  const int row = top + own_lane() / 4 * 2, column = left + own_lane() % 4 * 4;
+  const uint line = first_row(piece.tile) + row, other_line = first_column(piece.tile) + column;
+  const bool is_partial = piece.slot >= 0;
+  // Partial sums must have room to be added up.
+  const float largest = is_partial ? 0x1p112f : FLT_MAX;
+  Mask wanted = inside_mask(rows.extent - line, columns.extent - other_line);
+  Mask doubts = wanted & uncertified(sums, column_bounds + column, tolerance, largest);
+  if (doubts != 0) {
+    const int product = piece.tile.product;
+    if (popcount(doubts) <= ROUNDS && are_all_within(sums, doubts, largest)) {
+      const int first = piece.first_step * STEP_DEPTH;
+      doubts = after_second_look(doubts, sums, column_bounds + column, tolerance,
+                                 line_of(Rows, rows, product, line), rows,
+                                 line_of(Columns, columns, product, other_line), columns, first,
+                                 min(STEP_DEPTH, s.k - first));
+    }
+    if (doubts != 0) set_flags(doubts, s, product, line, other_line, flags, verdict->banks + bank);
+    if (is_partial) {
+      FOR_EACH(i, 8 * QUADS) {
+        const int r = i % 2, q = i / 8, place = i / 2 % 4;
+        if (has_bit(doubts, r, q, place)) VALUE(r, q, place) = NAN;
+      }
+      doubts = 0;
+    }
+  }
+  const Output output = output_of(s, piece, C, update, partials);
+  write_sums(sums, output, row, column, wanted & ~doubts,
+             output.aligned && (is_partial || s.n % 4 == 0) && doubts == 0);
+}

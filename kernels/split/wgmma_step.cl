@@ -1,0 +1,56 @@
+// One step of a warpgroup with wgmma, on Hopper.
+#include "common/wgmma.cl"
+#include "split/tile.cl"
+
+// Tells wgmma where the k-th 16 depths of a part start, and the distances to the next chunk and the
+// next 8 lines. `layers` has the addresses of the first line, in chunks.
+INLINE ulong descriptor(const uint layers[STEP_LAYERS], int part, int k) {
+  const uint next_chunk = CHUNK_AT(0, HIGH, 1), next_lines = CHUNK_AT(8, HIGH, 0);
+  return upsample(next_lines, (next_chunk << 16) + layers[k / 2] + CHUNK_AT(0, part, k % 2 * 2));
+}
+
+// Leaves the step's products in d. INSTRUCTION multiplies, and ROWS_OF(part, k) is what it takes.
+#define MULTIPLY_STEP(INSTRUCTION, ROWS_OF, b, d)                                             \
+  __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : OPERANDS_AS("=f", d)::"memory");    \
+  INSTRUCTION(d, ROWS_OF(LOW, 0), descriptor(b, HIGH, 0), "0");                               \
+  FOR_EACH(k, STEP_DEPTH / 16) {                                                              \
+    if (k > 0) INSTRUCTION(d, ROWS_OF(LOW, k), descriptor(b, HIGH, k), "1");                  \
+    INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, LOW, k), "1");                             \
+  }                                                                                           \
+  FOR_EACH(k, STEP_DEPTH / 16) INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, HIGH, k), "1"); \
+  __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory");                 \
+  __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
+
+INLINE void multiply_described(const uint a[STEP_LAYERS], const uint b[STEP_LAYERS],
+                               float d[8 * QUADS]){
+#define DESCRIBED(part, k) descriptor(a, part, k)
+    MULTIPLY_STEP(WGMMA_DESCRIBED, DESCRIBED, b, d)}
+
+INLINE void multiply_fragments(Fragments a, const uint b[STEP_LAYERS], float d[8 * QUADS]){
+    // Every fragment must be ready before the fence.
+    FOR_EACH(i, 8){uint x = a[i / 4][i % 4].x, y = a[i / 4][i % 4].y, z = a[i / 4][i % 4].z,
+                   w = a[i / 4][i % 4].w;
+__asm__ volatile("" : "+r"(x), "+r"(y), "+r"(z), "+r"(w));
+a[i / 4][i % 4] = (uint4)(x, y, z, w);
+}
+#define FRAGMENT(part, k) a[part][k]
+MULTIPLY_STEP(WGMMA_FRAGMENT, FRAGMENT, b, d)
+}
+
+INLINE void add_products(Sums* sums, const float d[8 * QUADS], float2 row_scales,
+                         __local const float* column_scales) {
+  FOR_EACH(q, QUADS) {
+    add_quads(sums, q, d + 8 * q, row_scales,
+              ((__local const float4*)column_scales)[4 * q + own_lane() % 4]);
+  }
+  bound_rows(sums, row_scales);
+}
+
+// A shuffle shows the assembler that this is the same throughout a warp, as descriptors must be.
+INLINE uint own_warpgroup(void) {
+  uint warpgroup;
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;"
+                   : "=r"(warpgroup)
+                   : "r"((uint)get_local_id(0) / 128));
+  return warpgroup;
+}
