@@ -1,6 +1,8 @@
 #include "arguments.h"
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 
 // Its regular expressions refuse values such as -DTILE=16, and are slow to compile.
 #define CXXOPTS_NO_REGEX
@@ -93,6 +95,31 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
     throw InputError(
         formatted("{}; see `sgemm {} --help`", one_line(error.what()), split(usage, ' ').front()));
   }
+  for (const auto& [name, value] : values_) {
+    const std::string option = (name.size() == 1 ? "-" : "--") + name;
+    if (value != "true" && std::ranges::count(takes_value_, option) == 0)
+      throw InputError(option + " takes no value; give it alone, or leave it out");
+  }
+  require_outputs_apart();
+}
+
+// An output would replace an input, or another output, that is the same file.
+void Arguments::require_outputs_apart() const {
+  std::vector<std::pair<std::string, std::string>> named(values_.begin(), values_.end());
+  for (const std::string& word : positional_) named.emplace_back("", word);
+  const auto is_output = [](const std::string& name) {
+    return std::ranges::count(std::array{"csv", "html", "save-c", "out", "gradescope"}, name) > 0;
+  };
+  for (const auto& [output, path] : values_) {
+    std::error_code ignored;
+    if (!is_output(output) || !std::filesystem::is_regular_file(path, ignored)) continue;
+    for (const auto& [name, other] : named) {
+      if (name == output || !std::filesystem::equivalent(path, other, ignored)) continue;
+      throw InputError(formatted("--{} would replace {}, which is also {}; name another file",
+                                 output, quote(path),
+                                 name.empty() ? "the input" : "given as --" + name));
+    }
+  }
 }
 
 std::vector<std::string> Arguments::all(const std::string& name) const {
@@ -103,7 +130,14 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 }
 
 std::optional<std::string> Arguments::get(const std::string& name) const {
-  return has(name) ? std::optional(all(name).back()) : std::nullopt;
+  const Words given = all(name);
+  for (const std::string& value : given) {
+    if (value == given.front()) continue;
+    throw InputError(
+        formatted("{}{} is given as both {} and {}, and takes one value; leave one out",
+                  name.size() == 1 ? "-" : "--", name, quote(given.front()), quote(value)));
+  }
+  return given.empty() ? std::nullopt : std::optional(given.front());
 }
 
 Words Arguments::words_without(const Words& names) const {

@@ -26,7 +26,7 @@ class Arguments {
 
   bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> all(const std::string& name) const;
-  // The last value given.
+  // Throws InputError if it is given more than once, with different values.
   std::optional<std::string> get(const std::string& name) const;
   const Words& positional() const { return positional_; }
 
@@ -37,6 +37,8 @@ class Arguments {
   bool shows_help() const;
 
  private:
+  void require_outputs_apart() const;
+
   std::multimap<std::string, std::string> values_;
   Words positional_;
   Words takes_value_;  // with their dashes

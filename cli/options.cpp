@@ -115,7 +115,17 @@ Shape read_sizes(const Arguments& arguments, const std::string& command) {
 
 Defines read_defines(const Arguments& arguments) {
   Defines defines;
-  for (const std::string& define : arguments.all("D")) add_define(define, defines);
+  for (const std::string& text : arguments.all("D")) {
+    Defines one;
+    add_define(text, one);
+    const auto& [name, value] = *one.begin();
+    if (const std::string& first = defines.emplace(name, value).first->second; first != value) {
+      throw InputError(
+          formatted("-D {0} is given as both {1} and {2}; give one, or compare them with `sgemm "
+                    "tune --param {0}=...`",
+                    name, quote(first), quote(value)));
+    }
+  }
   return defines;
 }
 

@@ -39,6 +39,19 @@ void doze(double seconds) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
 }
 
+// Each squeue is a call on a controller that the whole cluster shares, so they grow rare. Looking
+// at the tasks' own notes costs it nothing, and ends the pause once, when they first show all done.
+void pause_between_polls(double seconds_waited, std::function<bool()>& all_done) {
+  constexpr double kLeast = 10, kMost = 60, kGlance = 1;
+  const double seconds = std::clamp(seconds_waited / 10, kLeast, kMost);
+  for (const HostClock clock; clock.seconds() < seconds && interruption == 0;) {
+    doze(std::max(kGlance, seconds / 20));
+    if (!all_done || !all_done()) continue;
+    all_done = nullptr;
+    return doze(kGlance);  // for Slurm to see them end
+  }
+}
+
 std::string jobs_of(const std::vector<TaskState>& tasks) {
   std::set<std::string> jobs;
   for (const TaskState& task : tasks) jobs.insert(task.job);
@@ -72,19 +85,20 @@ Campaign::Campaign(std::string command, const fs::path& out,
     if (task.has_ended()) continue;
     const InterruptionTrap trap;
     progress_.announce(formatted("rejoining job {}", task.job));
-    wait_for(task.job);
+    wait_for(task.job, nullptr);
     break;
   }
 }
 
-std::vector<TaskState> Campaign::wait_for(const std::string& job) {
+std::vector<TaskState> Campaign::wait_for(const std::string& job, std::function<bool()> all_done) {
   constexpr double kQuietSeconds = 30;
   constexpr double kPatienceSeconds = 600;  // with a controller that does not answer
+  const bool is_new = all_done != nullptr;
   const HostClock clock;
   HostClock since_answer;
   HostClock since_news;
   std::vector<TaskState> tasks = {{job, 0, "PENDING", "None"}};
-  for (std::string told;; doze(std::clamp(clock.seconds() / 20, 0.25, 10.0))) {
+  for (std::string told;; pause_between_polls(clock.seconds(), all_done)) {
     try {
       tasks = slurm_.tasks();
       since_answer = {};
@@ -96,6 +110,15 @@ std::vector<TaskState> Campaign::wait_for(const std::string& job) {
     std::erase_if(tasks,
                   [&](const TaskState& task) { return task.job != job && task.has_ended(); });
     if (interruption != 0) leave(tasks);
+    // Slurm forgets a job only some time after it has ended.
+    if (tasks.empty() && told.empty() && is_new) {
+      throw MachineError(
+          formatted("sbatch took job {0}, but squeue does not list it, so it may have gone to "
+                    "another cluster. "
+                    "Set SLURM_CLUSTERS to that cluster, and the same command rejoins it. "
+                    "Otherwise cancel job {0} before you run it again",
+                    job));
+    }
     if (std::ranges::all_of(tasks, &TaskState::has_ended)) return tasks;
     const std::string standing = standing_of(tasks);
     if (standing == told) continue;
@@ -111,8 +134,8 @@ void Campaign::leave(const std::vector<TaskState>& tasks) {
   progress_.announce(std::ranges::all_of(tasks, &TaskState::has_ended)
                          ? "stopped, with nothing queued; the same command goes on"
                          : formatted("stopped, and Slurm goes on with {}\n  To rejoin it, run the "
-                                     "same command.\n  To cancel it: scancel {}",
-                                     standing_of(tasks), jobs_of(tasks)));
+                                     "same command.\n  To cancel it: {}",
+                                     standing_of(tasks), cancel_command(jobs_of(tasks))));
   std::signal(SIGINT, SIG_DFL);
   std::raise(SIGINT);
   std::_Exit(128 + SIGINT);
@@ -188,7 +211,12 @@ std::vector<ShardNote> Campaign::run(const Wave& wave) {
   progress_.announce(formatted("submitted job {}{}: task{} {} of {}", job,
                                wave.stage.empty() ? "" : " for the " + wave.stage,
                                numbers.size() > 1 ? "s" : "", number_ranges(numbers), wave.tasks));
-  const std::vector<TaskState> tasks = wait_for(job);
+  const std::vector<TaskState> tasks = wait_for(job, [&] {
+    return std::ranges::all_of(numbers, [&](int64_t number) {
+      const auto note = read_note(shard_folder(out_, {number, wave.tasks}, wave.stage));
+      return note && note->done;
+    });
+  });
   const auto is_unseen = [&](const TaskState& task) {
     return task.state == "COMPLETED" && task.number >= 1 && !notes.at(task.number - 1);
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "cluster/shard_note.h"
 #include "cluster/slurm.h"
 #include "trial/progress.h"
@@ -31,7 +33,8 @@ class Campaign {
  private:
   std::vector<std::optional<ShardNote>> finished_notes(const Wave& wave) const;
   std::filesystem::path write_script(const Wave& wave) const;
-  std::vector<TaskState> wait_for(const std::string& job);
+  // `all_done` is for a job that has just been submitted.
+  std::vector<TaskState> wait_for(const std::string& job, std::function<bool()> all_done);
   [[noreturn]] void leave(const std::vector<TaskState>& tasks);
   std::string last_words(const Wave& wave, int64_t number) const;
 

@@ -20,7 +20,15 @@ struct Answer {
   std::string errors;
 };
 
-Answer ask(const std::vector<std::string>& words) {
+// sbatch reads both variables, the second last, and squeue only the second.
+std::string chosen_clusters() {
+  const std::string for_all = environment_variable("SLURM_CLUSTERS");
+  return for_all.empty() ? environment_variable("SBATCH_CLUSTERS") : for_all;
+}
+
+Answer ask(std::vector<std::string> words) {
+  if (const std::string clusters = chosen_clusters(); !clusters.empty())
+    words.insert(words.begin() + 1, "--clusters=" + clusters);
   const std::filesystem::path program = find_program(words[0]);
   if (program.empty())
     throw MachineError(
@@ -46,6 +54,12 @@ Answer ask(const std::vector<std::string>& words) {
 
 std::string shell_quoted(std::string_view text) {
   return "'" + replaced(std::string(text), "'", R"('\'')") + "'";
+}
+
+std::string cancel_command(const std::string& jobs) {
+  const std::string clusters = chosen_clusters();
+  return formatted("scancel {}{}",
+                   clusters.empty() ? "" : "--clusters=" + shell_quoted(clusters) + " ", jobs);
 }
 
 bool TaskState::is_waiting() const { return state == "PENDING" || state.starts_with("REQUEUE"); }

@@ -10,6 +10,9 @@ namespace sgemm {
 // "it's" as 'it'\''s', which a shell takes as text.
 std::string shell_quoted(std::string_view text);
 
+// What a user would type to cancel these jobs.
+std::string cancel_command(const std::string& jobs);
+
 // What Slurm says of a task of an array.
 struct TaskState {
   std::string job;

@@ -1,6 +1,8 @@
 #include "core/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
@@ -26,6 +28,20 @@ std::string cannot(std::string_view verb, const fs::path& path, const std::strin
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);
+}
+
+// What cannot be copied leaves the new file more private than the old, and never less.
+void copy_permissions(const fs::path& from, const struct stat& old, const Descriptor& file) {
+  constexpr const char* kAccessList = "system.posix_acl_access";
+  const bool keeps_group = fchown(file.get(), old.st_uid, old.st_gid) == 0 ||
+                           fchown(file.get(), uid_t(-1), old.st_gid) == 0;
+  fremovexattr(file.get(), kAccessList);  // which it may have from its folder
+  std::array<char, 4096> list{};
+  const ssize_t bytes = getxattr(from.c_str(), kAccessList, list.data(), list.size());
+  const bool has_list = bytes > 0 || (bytes < 0 && errno == ERANGE);
+  if (keeps_group && bytes > 0 && fsetxattr(file.get(), kAccessList, list.data(), bytes, 0) == 0)
+    return;
+  fchmod(file.get(), old.st_mode & (keeps_group && !has_list ? 0777 : 0707));
 }
 
 fs::path xdg_folder(const char* variable, const char* in_home) {
@@ -93,8 +109,11 @@ void write_file(const fs::path& path, std::initializer_list<std::string_view> pa
   std::error_code ignored;
   const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : path;
   const fs::path draft = formatted("{}.{}.tmp", target.string(), gettid());
-  const Descriptor file(
-      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+  struct stat old {};
+  const bool replaces = stat(target.c_str(), &old) == 0;
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
+                             replaces ? 0600 : 0666));
+  if (file && replaces) copy_permissions(target, old, file);
   if (file && write_all(file, parts) && fsync(file.get()) == 0 &&
       rename(draft.c_str(), target.c_str()) == 0) {
     return;

@@ -25,7 +25,8 @@ bool can_write_in(const std::filesystem::path& folder);
 // Returns false, with errno set, if some of it could not be written.
 bool write_all(const Descriptor& file, std::initializer_list<std::string_view> parts);
 
-// Replaces the file atomically, or leaves it as it was and throws MachineError.
+// Replaces the file atomically and keeps its permissions, or leaves it as it was and throws
+// MachineError.
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 
 // With its parents. Throws MachineError if it is not there afterwards.

@@ -17,6 +17,18 @@ std::string seal_of(const fs::path& file, const std::string& binary) {
   return "sgemm program, format 1, " + digest({file.filename(), binary}) + "\n";
 }
 
+std::optional<std::string> read_sealed(const fs::path& file) {
+  try {
+    if (!fs::is_regular_file(file)) return {};
+    const std::string bytes = read_file(file, 64 * kMebibyte);
+    std::string contents = bytes.substr(bytes.find('\n') + 1);
+    if (bytes.starts_with(seal_of(file, contents))) return contents;
+    return {};
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
 void remove_oldest(const fs::path& folder, size_t kept) {
   std::multimap<fs::file_time_type, fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder))
@@ -35,13 +47,9 @@ ProgramCache::ProgramCache(fs::path folder, cl::Device device)
 
 std::optional<cl::Program> ProgramCache::load(const cl::Context& context, const std::string& source,
                                               const std::string& options) const {
+  const auto binary = read_sealed(file_for(source, options));
   try {
-    const fs::path file = file_for(source, options);
-    if (!fs::is_regular_file(file)) return {};
-    const std::string bytes = read_file(file, 64 * kMebibyte);
-    const std::string binary = bytes.substr(bytes.find('\n') + 1);
-    if (!bytes.starts_with(seal_of(file, binary))) return {};
-    return build_binary(context, device_, binary, options);
+    return binary ? std::optional(build_binary(context, device_, *binary, options)) : std::nullopt;
   } catch (const std::exception&) {
     return {};
   }
@@ -49,14 +57,30 @@ std::optional<cl::Program> ProgramCache::load(const cl::Context& context, const 
 
 void ProgramCache::save(const cl::Program& program, const std::string& source,
                         const std::string& options) const {
+  write_sealed(file_for(source, options), [&] { return binary_of(program); });
+}
+
+std::optional<bool> ProgramCache::load_verdict(const std::string& sources,
+                                               const std::string& name) const {
+  const auto verdict = read_sealed(file_for(sources, name).replace_extension(".verdict"));
+  return verdict ? std::optional(*verdict == "passed\n") : std::nullopt;
+}
+
+void ProgramCache::save_verdict(bool passed, const std::string& sources,
+                                const std::string& name) const {
+  write_sealed(file_for(sources, name).replace_extension(".verdict"),
+               [&] { return passed ? "passed\n" : "failed\n"; });
+}
+
+void ProgramCache::write_sealed(const fs::path& file,
+                                const std::function<std::string()>& contents) const {
   try {
-    const fs::path file = file_for(source, options);
     create_folder(folder_);
     if (!fs::is_regular_file(fs::symlink_status(file))) fs::remove(file);
     require_writable(file);  // first, as PoCL compiles again to give a binary
-    const std::string binary = binary_of(program);
-    if (binary.empty()) return;
-    write_file(file, {seal_of(file, binary), binary});
+    const std::string bytes = contents();
+    if (bytes.empty()) return;
+    write_file(file, {seal_of(file, bytes), bytes});
     remove_oldest(folder_, kMostFiles);
   } catch (const std::exception&) {
     return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -23,7 +24,14 @@ class ProgramCache {
   void save(const cl::Program& program, const std::string& source,
             const std::string& options) const;
 
+  // Whether programs have passed their self-test. `name` tells the test from any other on the
+  // sources.
+  std::optional<bool> load_verdict(const std::string& sources, const std::string& name) const;
+  void save_verdict(bool passed, const std::string& sources, const std::string& name) const;
+
  private:
+  void write_sealed(const std::filesystem::path& file,
+                    const std::function<std::string()>& contents) const;
   std::filesystem::path file_for(const std::string& source, const std::string& options) const;
 
   std::filesystem::path folder_;

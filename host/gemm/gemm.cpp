@@ -11,30 +11,15 @@
 #include "gemm/cpu_path.h"
 #include "gemm/packing.h"
 #include "gemm/panels.h"
+#include "gemm/scaling.h"
 #include "model/split_plan.h"
 
 namespace sgemm {
 namespace {
 
-// Some GPUs allow no more work-groups than this in their second and third dimensions.
-constexpr int64_t kLargestBatch = 65535;
-
 bool is_schedulable(const Product& panel) {
   constexpr Tile kSmallestTile{.m = 4, .n = 4};
   return !has_too_many_tiles(panel.shape, kSmallestTile);
-}
-
-void scale_c(const Call& call, const Product& product) {
-  constexpr int64_t kItems = 64;
-  const auto fits = [](const Product& panel) { return panel.shape.batch <= kLargestBatch; };
-  for_each_panel(product, fits, [&](const Product& panel) {
-    const Shape& shape = panel.shape;
-    cl::Kernel& kernel = call.programs.kernel("kernels/fast/scale", "scale", {});
-    set_arguments(kernel, panel.c.buffer, panel.c.strides, cl_long{shape.m}, cl_long{shape.n},
-                  panel.beta);
-    call.chain.launch(kernel, cl::NDRange(round_up(shape.m * shape.n, kItems), shape.batch),
-                      cl::NDRange(kItems, 1));
-  });
 }
 
 std::array<int64_t, 4> sizes_of(const Shape& shape) {
@@ -87,7 +72,9 @@ void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const 
     if (problem.touches(kA)) {
       multiply_tuned(call, product);
     } else if (problem.touches(kC) && problem.beta != 1) {
-      scale_c(call, product);
+      if (options_.tests_kernels && !has_tested_scaling_) require_right_scaling(programs_, device_);
+      has_tested_scaling_ = true;
+      enqueue_scaling(call, product);
     }
   } catch (...) {
     workspace.give_back(chain);
@@ -103,23 +90,33 @@ void Gemm::enqueue(const cl::CommandQueue& queue, const Problem& problem, const 
 
 // The self-test waits until a shape would gain by it.
 bool Gemm::prefers_split(const Product& product) {
-  if (options_.arithmetic != Arithmetic::automatic) return options_.arithmetic == Arithmetic::split;
+  if (options_.arithmetic == Arithmetic::fp32) return false;
+  if (options_.arithmetic == Arithmetic::split) return true;
   if (uses_cpu_kernel() || failed_self_test_) return false;
-  const auto is_faster = [&] {
+  const auto is_wanted = [&] {
+    if (options_.arithmetic == Arithmetic::split_if_possible) return true;
     const auto asked = options_.parameters.find("WGMMA");
     const bool wgmma = (tensor_cores_ ? tensor_cores_->wgmma : may_have_wgmma(device_)) &&
                        (asked == options_.parameters.end() || asked->second != 0);
     return split_is_faster(device_, machine_, product.shape, wgmma, layout_of(product));
   };
   if (!tensor_cores_) {
-    if (!is_faster()) return false;
+    if (!is_wanted()) return false;
     try {
       try_tensor_cores();
     } catch (const KernelFault&) {
       failed_self_test_ = true;
     }
   }
-  return !failed_self_test_ && is_faster();
+  return !failed_self_test_ && is_wanted();
+}
+
+Gemm::Choices Gemm::first_choices(Arithmetic arithmetic, const Product& product) const {
+  Choices choices{arithmetic};
+  if (options_.tunings && is_tunable_layout(product.shape, layout_of(product)))
+    choices.parameters = options_.tunings(arithmetic, product.shape);
+  choices.parameters.push_back(options_.parameters);
+  return choices;
 }
 
 Gemm::Choices& Gemm::choices_for(const Product& product) {
@@ -127,25 +124,50 @@ Gemm::Choices& Gemm::choices_for(const Product& product) {
   const PanelKey key{sizes_of(product.shape), layout_of(product)};
   if (const auto found = choices_.find(key); found != choices_.end()) return found->second;
   if (choices_.size() >= kMostShapes) choices_.clear();
-  Choices choices{prefers_split(product) ? Arithmetic::split : Arithmetic::fp32};
-  if (options_.tunings && is_tunable_layout(product.shape, key.second))
-    choices.parameters = options_.tunings(choices.arithmetic, product.shape);
-  choices.parameters.push_back(options_.parameters);
-  return choices_.emplace(key, std::move(choices)).first->second;
+  const Arithmetic arithmetic = prefers_split(product) ? Arithmetic::split : Arithmetic::fp32;
+  return choices_.emplace(key, first_choices(arithmetic, product)).first->second;
 }
 
+// What fails gives way to the next tuning, then to the untuned kernel, and then perhaps to `fast`.
 void Gemm::multiply_tuned(const Call& call, const Product& product) {
   for (Choices& choices = choices_for(product);;) {
     try {
+      if (options_.tests_kernels && !choices.is_tested) test_kernels(product, choices);
       return multiply(call, product, choices);
     } catch (const std::exception& error) {
-      if (choices.parameters.size() == 1 || !may_come_of_parameters(error)) throw;
-      choices.parameters.erase(choices.parameters.begin());
-      choices.fast_plans.clear();
-      choices.split_plans.clear();
+      if (!may_come_of_parameters(error)) throw;
+      if (choices.parameters.size() > 1) {
+        choices = {choices.arithmetic, {choices.parameters.begin() + 1, choices.parameters.end()}};
+      } else if (choices.arithmetic == Arithmetic::split &&
+                 options_.arithmetic != Arithmetic::split) {
+        choices = first_choices(Arithmetic::fp32, product);
+      } else {
+        throw;
+      }
       if (call.chain.has_launched()) throw;  // C may have changed
     }
   }
+}
+
+// All panels go before the first is multiplied, so that a failure leaves C as it was.
+void Gemm::test_kernels(const Product& product, Choices& choices) {
+  if (choices.arithmetic == Arithmetic::split) {
+    const auto fits = [&](const Product& panel) {
+      return fits_split(choices, panel, product.shape);
+    };
+    for_each_panel(product, fits, [&](const Product& panel) {
+      require_right(programs_, device_, split_plan(choices, panel), layout_of(panel),
+                    options_.emulate_tensor_cores);
+    });
+  } else if (uses_cpu_kernel()) {
+    require_right_on_cpu(programs_, device_, cpu_parameters(device_, choices.parameters.front()),
+                         product.shape, layout_of(product));
+  } else {
+    for_each_panel(product, is_schedulable, [&](const Product& panel) {
+      require_right(programs_, device_, fast_plan(choices, panel), layout_of(panel));
+    });
+  }
+  choices.is_tested = true;
 }
 
 void Gemm::multiply(const Call& call, const Product& product, Choices& choices) {

@@ -13,9 +13,10 @@
 namespace sgemm {
 
 enum class Arithmetic {
-  fp32,       // `fast`
-  split,      // FP16 parts on tensor cores: see docs/split.md
-  automatic,  // whichever of the two the model finds faster for the shape
+  fp32,               // `fast`
+  split,              // FP16 parts on tensor cores: see docs/split.md
+  split_if_possible,  // or else `fast`
+  automatic,          // whichever of the two the model finds faster for the shape
 };
 
 struct GemmOptions {
@@ -35,6 +36,9 @@ struct GemmOptions {
   std::function<std::vector<Variables>(Arithmetic, const Shape&)> tunings;
   // Where compiled programs are kept for other processes.
   std::optional<std::filesystem::path> cache_folder;
+  // Whether each kernel must pass its self-test before its first use. A caller that checks every
+  // result has no need of that.
+  bool tests_kernels = false;
 };
 
 // Our SGEMM on one device. It keeps its compiled programs and a workspace for each
@@ -65,21 +69,24 @@ class Gemm {
 
   // What was worked out for a shape and layout that has been seen before.
   struct Choices {
-    Arithmetic arithmetic = Arithmetic::fp32;  // never automatic
+    Arithmetic arithmetic = Arithmetic::fp32;  // that or split
     std::vector<Variables> parameters;         // the first are in use, and the last are the untuned
     std::map<PanelKey, ReadyPlan> fast_plans;
     std::map<PanelKey, SplitPlans> split_plans;
+    bool is_tested = false;
   };
 
   bool uses_cpu_kernel() const { return options_.kernel.value_or(device_.kind) == DeviceKind::cpu; }
   void try_tensor_cores();
   bool prefers_split(const Product& product);
+  Choices first_choices(Arithmetic arithmetic, const Product& product) const;
   Choices& choices_for(const Product& product);
   ReadyPlan& fast_plan(Choices& choices, const Product& panel) const;
   SplitPlans& split_plan(Choices& choices, const Product& panel) const;
   // Whether `split` can take this much of the whole in one go.
   bool fits_split(Choices& choices, const Product& panel, const Shape& whole) const;
   std::string settings_of(Choices& choices, const Product& product) const;
+  void test_kernels(const Product& product, Choices& choices);
   void multiply_tuned(const Call& call, const Product& product);
   void multiply(const Call& call, const Product& product, Choices& choices);
   void multiply_split(const Call& call, const Product& product, Choices& choices);
@@ -91,6 +98,7 @@ class Gemm {
   Workspaces workspaces_;
   std::optional<TensorCores> tensor_cores_;  // once they have passed the self-test
   bool failed_self_test_ = false;
+  bool has_tested_scaling_ = false;
   int64_t split_elements_ = 0;  // of C, over the last call's panels; 0 unless `split` took them
   std::map<PanelKey, Choices> choices_;
 };

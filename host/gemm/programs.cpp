@@ -4,6 +4,7 @@
 
 #include "core/embedded.h"
 #include "core/format.h"
+#include "core/signal_keeper.h"
 #include "core/strings.h"
 #include "device/nvidia.h"
 
@@ -39,18 +40,41 @@ cl::Kernel& Programs::kernel(const std::string& stem, const std::string& entry,
   return kernel;
 }
 
+bool Programs::passes(const std::vector<KernelBuild>& builds, const std::function<bool()>& test) {
+  std::string name;
+  for (const auto& [stem, defines] : builds)
+    name += formatted("{} {}\n", stem, format_variables(defines));
+  if (const auto known = verdicts_.find(name); known != verdicts_.end()) return known->second;
+  std::string sources;
+  for (const KernelBuild& build : builds) sources += source_of(build.stem);
+  std::optional<bool> verdict = cache_ ? cache_->load_verdict(sources, name) : std::nullopt;
+  if (!verdict) {
+    const SignalKeeper keeper;
+    verdict = test();
+    if (cache_) cache_->save_verdict(*verdict, sources, name);
+  }
+  return verdicts_[name] = *verdict;
+}
+
+const std::string& Programs::source_of(const std::string& stem) {
+  std::string& source = sources_[stem];
+  if (source.empty()) source = built_in_source(stem);
+  return source;
+}
+
 size_t Programs::count() const {
   size_t count = 0;
   for (const auto& [stem, variants] : programs_) count += variants.size();
   return count;
 }
 
-cl::Program Programs::build(const std::string& stem, const Variables& defines) const {
+cl::Program Programs::build(const std::string& stem, const Variables& defines) {
+  const SignalKeeper keeper;
   std::string options = "-w";
   for (const auto& [name, value] : defines) options += formatted(" -D{}={}", name, value);
   if (const auto limit = defines.find(kRegisterLimit); limit != defines.end())
     options += register_limit_option(device_, limit->second);
-  const std::string source = built_in_source(stem);
+  const std::string& source = source_of(stem);
   if (const auto cached = cache_ ? cache_->load(context_, source, options) : std::nullopt)
     return *cached;
   cl::Program program = build_program(context_, device_, source, options);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -27,18 +28,25 @@ class Programs {
   // `stem` is a path without its ending, such as "kernels/fast/gpu".
   cl::Kernel& kernel(const std::string& stem, const std::string& entry, const Variables& defines);
 
+  // What `test` says of these programs. It runs only if neither this process nor the cache has its
+  // verdict.
+  bool passes(const std::vector<KernelBuild>& builds, const std::function<bool()>& test);
+
   const cl::Context& context() const { return context_; }
   const cl::Device& device() const { return device_; }
   size_t count() const;
 
  private:
-  cl::Program build(const std::string& stem, const Variables& defines) const;
+  cl::Program build(const std::string& stem, const Variables& defines);
+  const std::string& source_of(const std::string& stem);
 
   cl::Context context_;
   cl::Device device_;
   std::optional<ProgramCache> cache_;
   std::map<std::string, std::map<Variables, cl::Program>> programs_;
   std::map<std::pair<cl_program, std::string>, cl::Kernel> kernels_;
+  std::map<std::string, std::string> sources_;
+  std::map<std::string, bool> verdicts_;
 };
 
 // A built-in kernel file with those that it includes, each once and by its path from kernels/.

@@ -1,14 +1,27 @@
 #pragma once
 
 #include "core/device_info.h"
-#include "gemm/programs.h"
+#include "gemm/split_path.h"
 
-// The multiply kernels of `split` rest on what NVIDIA does not document for OpenCL: the sm_90a
-// target, and more than 48 KiB of local memory. So they are tried before they are trusted.
+// A driver may compile a right kernel wrongly, and `split` rests on what NVIDIA does not document
+// for OpenCL. So a kernel is tried before it is trusted: once for each device and driver, on a
+// small product that reaches its main loop and its edges. The verdict is kept with the compiled
+// programs.
 
 namespace sgemm {
 
-// Whether the kernel with these parameters builds, and gets a small product exactly right.
+// Each throws an `unsupported` KernelFault unless the kernels that the plan takes, for a product of
+// this shape and layout, come out right.
+void require_right_on_cpu(Programs& programs, const DeviceInfo& device, const Variables& parameters,
+                          const Shape& shape, const OperandLayout& layout);
+void require_right(Programs& programs, const DeviceInfo& device, const KernelPlan& plan,
+                   const OperandLayout& layout);
+void require_right(Programs& programs, const DeviceInfo& device, const SplitPlans& plans,
+                   const OperandLayout& layout, bool emulated);
+// The same for the kernel that only scales C.
+void require_right_scaling(Programs& programs, const DeviceInfo& device);
+
+// Whether `split` with these parameters builds, and comes out right.
 bool passes_self_test(Programs& programs, const DeviceInfo& device, const Variables& parameters,
                       bool emulated = false);
 

@@ -51,6 +51,7 @@ struct KernelPlan {
   int64_t items = 1;  // of a work-group
   int64_t wave = 1;   // work-groups that the device holds at once
   Cost cost;
+  Tile tile;
 
   // The parameters that the kernel is compiled with.
   Variables defines() const { return without_schedule(parameters); }

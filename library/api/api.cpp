@@ -6,6 +6,7 @@
 
 #include "api/engine.h"
 #include "api/failure.h"
+#include "api/forking.h"
 #include "api/host_device.h"
 #include "core/files.h"
 #include "core/format.h"
@@ -42,19 +43,19 @@ bool read_transpose(sgemm_transpose transpose, Matrix matrix) {
                 name_of(matrix), transpose));
 }
 
-Choice read_choice(sgemm_arithmetic arithmetic) {
-  if (arithmetic == SGEMM_FP32) return Choice::fp32;
-  if (arithmetic == SGEMM_SPLIT) return Choice::split;
-  if (arithmetic == SGEMM_AUTO) return Choice::automatic;
+Arithmetic read_arithmetic(sgemm_arithmetic arithmetic) {
+  if (arithmetic == SGEMM_FP32) return Arithmetic::fp32;
+  if (arithmetic == SGEMM_SPLIT) return Arithmetic::split;
+  if (arithmetic == SGEMM_AUTO) return Arithmetic::automatic;
   if (arithmetic != SGEMM_DEFAULT) {
     throw Failure(SGEMM_INVALID_VALUE, formatted("the arithmetic is {}, and must be SGEMM_DEFAULT, "
                                                  "SGEMM_FP32, SGEMM_SPLIT or SGEMM_AUTO",
                                                  arithmetic));
   }
   const std::string setting = lowercase(trim(environment_variable("SGEMM_ARITHMETIC")));
-  if (setting.empty() || setting == "fp32" || setting == "fast") return Choice::fp32;
-  if (setting == "split") return Choice::split_if_possible;
-  if (setting == "auto") return Choice::automatic;
+  if (setting.empty() || setting == "fp32" || setting == "fast") return Arithmetic::fp32;
+  if (setting == "split") return Arithmetic::split_if_possible;
+  if (setting == "auto") return Arithmetic::automatic;
   throw Failure(SGEMM_INVALID_SETTING,
                 "SGEMM_ARITHMETIC must be fp32, split or auto, not " + quote(setting));
 }
@@ -145,12 +146,13 @@ sgemm_status sgemm_gemm_strided_batched(
                           read_strides(a_offset, lda, a_stride, batch),
                           read_strides(b_offset, ldb, b_stride, batch),
                           read_strides(c_offset, ldc, c_stride, batch)};
-    const Choice choice = read_choice(arithmetic);
+    const Arithmetic chosen = read_arithmetic(arithmetic);
+    require_own_opencl();
     const BorrowedQueue borrowed(queue);
     const std::shared_ptr<Engine> engine = engine_for(borrowed.queue);
     cl::Event done;
     engine->enqueue(
-        choice, borrowed.queue, problem,
+        chosen, borrowed.queue, problem,
         {share_buffer(problem, kA, a), share_buffer(problem, kB, b), share_buffer(problem, kC, c)},
         share_events(wait_count, wait_list, engine->context()), event != nullptr ? &done : nullptr);
     if (event != nullptr) *event = std::exchange(done(), nullptr);
@@ -171,10 +173,10 @@ sgemm_status sgemm_gemm_host(sgemm_layout layout, sgemm_transpose transpose_a,
                           {.leading = int64_t(lda)},
                           {.leading = int64_t(ldb)},
                           {.leading = int64_t(ldc)}};
-    const Choice choice = read_choice(arithmetic);
+    const Arithmetic chosen = read_arithmetic(arithmetic);
     check_arguments(problem, {a, b, c});
     if (!problem.touches(kA)) return scale_on_host(problem, c);
-    with_host_device([&](HostGemm& gemm) { gemm.multiply(choice, problem, a, b, c); });
+    with_host_device([&](HostGemm& gemm) { gemm.multiply(chosen, problem, a, b, c); });
   });
 }
 
@@ -187,6 +189,7 @@ sgemm_status sgemm_host_device(cl_device_id* device) {
 
 void sgemm_release(cl_context context) {
   status_from([&] {
+    if (has_lost_opencl()) return;
     release_engines(context);
     if (context == nullptr) close_host_device();
   });

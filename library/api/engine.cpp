@@ -30,29 +30,24 @@ Registry& registry() {
 
 }  // namespace
 
-void Engine::enqueue(Choice choice, const cl::CommandQueue& queue, const Problem& problem,
+void Engine::enqueue(Arithmetic arithmetic, const cl::CommandQueue& queue, const Problem& problem,
                      const std::array<cl::Buffer, 3>& buffers, const Events& after,
                      cl::Event* done) {
   const std::lock_guard lock(turn_);
-  gemm_for(choice).enqueue(queue, problem, buffers[kA], buffers[kB], buffers[kC], after, done);
+  gemm_for(arithmetic).enqueue(queue, problem, buffers[kA], buffers[kB], buffers[kC], after, done);
 }
 
-Gemm& Engine::gemm_for(Choice choice) {
-  if (choice == Choice::automatic) {
-    if (!automatic_) automatic_.emplace(context_, device_, options_for(Arithmetic::automatic));
-    return *automatic_;
-  }
-  if (choice != Choice::fp32 && !split_ && why_no_split_.empty()) {
+Gemm& Engine::gemm_for(Arithmetic arithmetic) {
+  if (const auto found = gemms_.find(arithmetic); found != gemms_.end()) return found->second;
+  if (arithmetic != Arithmetic::split || why_no_split_.empty()) {
     try {
-      split_.emplace(context_, device_, options_for(Arithmetic::split));
+      return gemms_.try_emplace(arithmetic, context_, device_, options_for(arithmetic))
+          .first->second;
     } catch (const KernelFault& fault) {
       why_no_split_ = fault.what();
     }
   }
-  if (choice != Choice::fp32 && split_) return *split_;
-  if (choice == Choice::split) throw Failure(SGEMM_UNSUPPORTED, why_no_split_);
-  if (!fp32_) fp32_.emplace(context_, device_, options_for(Arithmetic::fp32));
-  return *fp32_;
+  throw Failure(SGEMM_UNSUPPORTED, why_no_split_);
 }
 
 GemmOptions Engine::options_for(Arithmetic arithmetic) const {
@@ -71,7 +66,8 @@ GemmOptions Engine::options_for(Arithmetic arithmetic) const {
   return {.arithmetic = arithmetic,
           .machine = known_rates(info),
           .tunings = tunings,
-          .cache_folder = cache_directory() / "programs"};
+          .cache_folder = cache_directory() / "programs",
+          .tests_kernels = true};
 }
 
 std::shared_ptr<Engine> engine_for(const cl::CommandQueue& queue) {

@@ -7,8 +7,6 @@
 
 namespace sgemm {
 
-enum class Choice { fp32, split, split_if_possible, automatic };
-
 // What the library holds for one device in one context: Gemm with the stored rates and tunings, and
 // the disk cache. Threads take turns to queue their work.
 class Engine {
@@ -20,19 +18,17 @@ class Engine {
   const cl::Device& device() const { return device_; }
 
   // As Gemm::enqueue.
-  void enqueue(Choice choice, const cl::CommandQueue& queue, const Problem& problem,
+  void enqueue(Arithmetic arithmetic, const cl::CommandQueue& queue, const Problem& problem,
                const std::array<cl::Buffer, 3>& buffers, const Events& after, cl::Event* done);
 
  private:
-  Gemm& gemm_for(Choice choice);
+  Gemm& gemm_for(Arithmetic arithmetic);
   GemmOptions options_for(Arithmetic arithmetic) const;
 
   cl::Context context_;
   cl::Device device_;
   std::mutex turn_;
-  std::optional<Gemm> fp32_;
-  std::optional<Gemm> split_;
-  std::optional<Gemm> automatic_;
+  std::map<Arithmetic, Gemm> gemms_;
   std::string why_no_split_;
 };
 

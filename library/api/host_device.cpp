@@ -1,22 +1,16 @@
 #include "api/host_device.h"
 
-#include <unistd.h>
-
-#include <atomic>
-
 #include "api/failure.h"
+#include "api/forking.h"
 #include "core/error.h"
 #include "core/files.h"
+#include "core/signal_keeper.h"
 #include "device/discovery.h"
 #include "device/nvidia.h"
 #include "device/selection.h"
 
 namespace sgemm {
 namespace {
-
-// The process that first came here. A child has neither the driver's threads, nor the one that may
-// have held the lock.
-std::atomic<pid_t> opener = 0;
 
 struct HostDevice {
   std::mutex turn;
@@ -47,20 +41,17 @@ cl::Device choose_host_device() {
 }  // namespace
 
 void with_host_device(const std::function<void(HostGemm&)>& work) {
-  pid_t first = 0;
-  if (!opener.compare_exchange_strong(first, getpid()) && first != getpid()) {
-    throw Failure(SGEMM_NO_DEVICE,
-                  "OpenCL does not survive a fork; fork before the first product, or start the "
-                  "child by exec (in Python, multiprocessing's \"spawn\")");
-  }
+  require_own_opencl();
   auto& [turn, gemm] = host_device();
   const std::lock_guard lock(turn);
-  if (!gemm) gemm.emplace(choose_host_device());
+  if (!gemm) {
+    const SignalKeeper keeper;
+    gemm.emplace(choose_host_device());
+  }
   work(*gemm);
 }
 
 void close_host_device() {
-  if (opener != getpid()) return;
   auto& [turn, gemm] = host_device();
   const std::lock_guard lock(turn);
   gemm.reset();

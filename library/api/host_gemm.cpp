@@ -51,8 +51,8 @@ HostGemm::HostGemm(const cl::Device& device)
       engine_(cl::Context(device), device),
       queue_(engine_.context(), device) {}
 
-void HostGemm::multiply(Choice choice, const Problem& problem, const float* a, const float* b,
-                        float* c) {
+void HostGemm::multiply(Arithmetic arithmetic, const Problem& problem, const float* a,
+                        const float* b, float* c) {
   // OpenCL takes no pointers to const. A and B are only read.
   const Pointers pointers = {const_cast<float*>(a), const_cast<float*>(b), c};
   const bool in_place =
@@ -62,9 +62,9 @@ void HostGemm::multiply(Choice choice, const Problem& problem, const float* a, c
   changed_c_ = false;
   try {
     if (in_place) {
-      multiply_in_place(choice, problem, pointers);
+      multiply_in_place(arithmetic, problem, pointers);
     } else {
-      multiply_copies(choice, problem, pointers);
+      multiply_copies(arithmetic, problem, pointers);
     }
   } catch (...) {
     clFinish(queue_());  // nothing may touch the caller's memory after the return
@@ -76,7 +76,8 @@ void HostGemm::multiply(Choice choice, const Problem& problem, const float* a, c
   }
 }
 
-void HostGemm::multiply_in_place(Choice choice, const Problem& problem, const Pointers& pointers) {
+void HostGemm::multiply_in_place(Arithmetic arithmetic, const Problem& problem,
+                                 const Pointers& pointers) {
   std::array<cl::Buffer, 3> buffers;
   for (const Matrix matrix : kMatrices) {
     const cl_mem_flags access = matrix == kC ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
@@ -84,7 +85,7 @@ void HostGemm::multiply_in_place(Choice choice, const Problem& problem, const Po
                                  span_bytes(problem, matrix), pointers[matrix]);
   }
   cl::Event done;
-  engine_.enqueue(choice, queue_, problem, buffers, {}, &done);
+  engine_.enqueue(arithmetic, queue_, problem, buffers, {}, &done);
   changed_c_ = true;
   // It copies nothing here, but only a map makes OpenCL promise that the memory is up to date.
   const Events multiplied = {done};
@@ -95,7 +96,8 @@ void HostGemm::multiply_in_place(Choice choice, const Problem& problem, const Po
   done.wait();
 }
 
-void HostGemm::multiply_copies(Choice choice, const Problem& problem, const Pointers& pointers) {
+void HostGemm::multiply_copies(Arithmetic arithmetic, const Problem& problem,
+                               const Pointers& pointers) {
   if (!staging_) staging_.emplace(queue_);
   Pointers starts = pointers;
   if (problem.layout == Layout::column_major) std::swap(starts[kA], starts[kB]);
@@ -117,7 +119,7 @@ void HostGemm::multiply_copies(Choice choice, const Problem& problem, const Poin
       if (matrix != kC || on_host.beta != 0) staging_->write(lines(matrix), copies_[matrix]);
     }
     cl::Event done;
-    engine_.enqueue(choice, queue_, on_device, copies_, {}, &done);
+    engine_.enqueue(arithmetic, queue_, on_device, copies_, {}, &done);
     done.wait();
     changed_c_ = true;
     staging_->read(copies_[kC], lines(kC));

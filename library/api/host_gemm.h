@@ -13,13 +13,14 @@ class HostGemm {
   const cl::Device& device() const { return engine_.device(); }
   // For one product with no offsets that has passed check_arguments, and touches all its matrices.
   // Waits for the result.
-  void multiply(Choice choice, const Problem& problem, const float* a, const float* b, float* c);
+  void multiply(Arithmetic arithmetic, const Problem& problem, const float* a, const float* b,
+                float* c);
 
  private:
   using Pointers = std::array<float*, 3>;
 
-  void multiply_in_place(Choice choice, const Problem& problem, const Pointers& pointers);
-  void multiply_copies(Choice choice, const Problem& problem, const Pointers& pointers);
+  void multiply_in_place(Arithmetic arithmetic, const Problem& problem, const Pointers& pointers);
+  void multiply_copies(Arithmetic arithmetic, const Problem& problem, const Pointers& pointers);
   bool has_room_for(const Shape& shape) const;
 
   DeviceInfo info_;

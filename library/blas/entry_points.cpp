@@ -1,5 +1,7 @@
-// cblas_sgemm and sgemm_, with 32-bit integers.
+// cblas_sgemm and sgemm_, with 32-bit integers. In front of a BLAS with 64-bit ones, they hand
+// every call over as it came.
 
+#include "blas/integer_width.h"
 #include "blas/routing.h"
 #include "drop_in/next_library.h"
 #include "drop_in/settings.h"
@@ -13,8 +15,10 @@ void cblas_xerbla(int place, const char* routine, const char* pattern, ...) __at
 // While this is set, Netlib's handlers swap the places of M and N, and of lda and ldb.
 extern int RowMajorStrg __attribute__((weak));
 
-void cblas_sgemm(int layout, int transpose_a, int transpose_b, int m, int n, int k, float alpha,
-                 const float* a, int lda, const float* b, int ldb, float beta, float* c, int ldc);
+// An int takes a whole register or slot of the stack, so these sizes can hold either kind.
+void cblas_sgemm(int layout, int transpose_a, int transpose_b, int64_t m, int64_t n, int64_t k,
+                 float alpha, const float* a, int64_t lda, const float* b, int64_t ldb, float beta,
+                 float* c, int64_t ldc);
 void sgemm_(const char* transpose_a, const char* transpose_b, const int* m, const int* n,
             const int* k, const float* alpha, const float* a, const int* lda, const float* b,
             const int* ldb, const float* beta, float* c, const int* ldc);
@@ -35,6 +39,15 @@ constinit Tally fortran_tally("sgemm_");
 
 // Netlib's cblas_sgemm calls sgemm_, which is ours again.
 thread_local bool handing_over = false;
+
+template <class HandOver>
+void pass_on(Tally& tally, const HandOver& hand_over) {
+  static std::atomic<bool> told = false;
+  if (is_verbose() && !told.exchange(true))
+    say("the next BLAS may have 64-bit integers, so it gets every call");
+  tally.count(Tally::kHandedOver);
+  hand_over();
+}
 
 // The next BLAS gets bad calls too, so that they end as they always did.
 template <class HandOver, class Refuse>
@@ -82,24 +95,31 @@ sgemm_transpose read_letter(char letter) {
 
 using namespace sgemm;
 
-void cblas_sgemm(int layout, int transpose_a, int transpose_b, int m, int n, int k, float alpha,
-                 const float* a, int lda, const float* b, int ldb, float beta, float* c, int ldc) {
-  auto* const next = may_hand_over() ? next_cblas.as<decltype(cblas_sgemm)>() : nullptr;
-  serve(
-      {layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc},
-      next != nullptr, cblas_tally,
-      [&] { next(layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc); },
-      refuse_cblas);
+void cblas_sgemm(int layout, int transpose_a, int transpose_b, int64_t m, int64_t n, int64_t k,
+                 float alpha, const float* a, int64_t lda, const float* b, int64_t ldb, float beta,
+                 float* c, int64_t ldc) {
+  void* const found = next_cblas.find(__builtin_return_address(0));
+  const auto hand_over = [&] {
+    reinterpret_cast<decltype(cblas_sgemm)*>(found)(layout, transpose_a, transpose_b, m, n, k,
+                                                    alpha, a, lda, b, ldb, beta, c, ldc);
+  };
+  if (found != nullptr && may_have_wide_integers(found)) return pass_on(cblas_tally, hand_over);
+  serve({layout, transpose_a, transpose_b, int(m), int(n), int(k), alpha, a, int(lda), b, int(ldb),
+         beta, c, int(ldc)},
+        found != nullptr && may_hand_over(), cblas_tally, hand_over, refuse_cblas);
 }
 
 void sgemm_(const char* transpose_a, const char* transpose_b, const int* m, const int* n,
             const int* k, const float* alpha, const float* a, const int* lda, const float* b,
             const int* ldb, const float* beta, float* c, const int* ldc) {
-  auto* const next = may_hand_over() ? next_fortran.as<FortranSgemm>() : nullptr;
-  serve(
-      {SGEMM_COLUMN_MAJOR, read_letter(*transpose_a), read_letter(*transpose_b), *m, *n, *k, *alpha,
-       a, *lda, b, *ldb, *beta, c, *ldc},
-      next != nullptr, fortran_tally,
-      [&] { next(transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, 1, 1); },
-      [](int place) { refuse_fortran(place - 1); });  // it has no layout in front
+  void* const found = next_fortran.find(__builtin_return_address(0));
+  const auto hand_over = [&] {
+    reinterpret_cast<FortranSgemm*>(found)(transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb,
+                                           beta, c, ldc, 1, 1);
+  };
+  if (found != nullptr && may_have_wide_integers(found)) return pass_on(fortran_tally, hand_over);
+  serve({SGEMM_COLUMN_MAJOR, read_letter(*transpose_a), read_letter(*transpose_b), *m, *n, *k,
+         *alpha, a, *lda, b, *ldb, *beta, c, *ldc},
+        found != nullptr && may_hand_over(), fortran_tally, hand_over,
+        [](int place) { refuse_fortran(place - 1); });  // it has no layout in front
 }

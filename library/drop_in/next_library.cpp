@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -58,11 +60,39 @@ bool may_hand_over() {
   return allowed;
 }
 
-void* NextSymbol::find() {
+void* symbol_beside(const void* address, const char* name) {
+  Dl_info holder{};
+  if (address == nullptr || dladdr(address, &holder) == 0) return nullptr;
+  void* handle = dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) return nullptr;
+  void* symbol = dlsym(handle, name);
+  dlclose(handle);
+  return is_ours(symbol) ? nullptr : symbol;
+}
+
+void* NextSymbol::find(const void* caller) {
+  void* usual = find_for_all();
+  if (usual == nullptr || caller == nullptr || is_global_) return usual;
+  struct Answer {
+    const NextSymbol* asked = nullptr;
+    const void* caller = nullptr;
+    unsigned long long loads = 0;
+    void* symbol = nullptr;
+  };
+  thread_local std::array<Answer, 16> answers;
+  Answer& known = answers[reinterpret_cast<uintptr_t>(caller) % answers.size()];
+  const unsigned long long loads = count_loads();
+  if (known.asked != this || known.caller != caller || known.loads != loads)
+    known = {this, caller, loads, symbol_beside(caller, name_)};
+  return known.symbol != nullptr ? known.symbol : usual;
+}
+
+void* NextSymbol::find_for_all() {
   if (void* known = found_) return known;
   const unsigned long long loads = count_loads();
   if (loads == loads_searched_) return found_;
   void* symbol = dlsym(RTLD_NEXT, name_);
+  is_global_ = symbol != nullptr;
   if (symbol == nullptr) symbol = search_loaded_libraries(name_);
   if (symbol != nullptr) found_ = symbol;
   loads_searched_ = loads;

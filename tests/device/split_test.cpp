@@ -144,3 +144,19 @@ TEST_CASE("auto takes split only where rates are known, and show that it is fast
   CHECK(route_with(1) == "");
   CHECK(route_with(16) == "fp16x3");
 }
+
+TEST_CASE("each kind of kernel passes the library's self-test, and leaves the call right") {
+  const TestDevice device;
+  std::vector<GemmOptions> engines = split_engines(device, {{"STRATEGY", 3}, {"SHARES", 9}});
+  engines.push_back({DeviceKind::cpu});
+  for (const int64_t strategy : {2, 4})
+    engines.push_back(
+        {DeviceKind::gpu, small_tiling({{"STRATEGY", strategy}, {"SHARES", 9}, {"LINES", 64}})});
+  for (GemmOptions options : engines) {
+    options.tests_kernels = true;
+    Gemm gemm(device.context, device.device, options);
+    for (const Shape& shape :
+         {Shape{7, 9, 901, 5}, Shape{1, 77, 901}, Shape{77, 2, 901}, Shape{9, 9, 0}})
+      check_property(1, [&] { check_blas(device, gemm, {.shape = shape}, 1); });
+  }
+}

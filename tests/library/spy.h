@@ -7,6 +7,9 @@
 struct Spy {
   std::atomic<int> buffers_made = 0;
   std::atomic<int> sources_compiled = 0;
+  // A source that has this text gets `mistake` in its place, as from a faulty compiler.
+  std::string miscompiled, mistake;
+  std::atomic<int> launches = 0;
   std::string last_build_options;  // of those that had any
 };
 

@@ -25,6 +25,37 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   return {fs::directory_iterator(folder), fs::directory_iterator()};
 }
 
+// The largest first, which is the multiply.
+std::vector<fs::path> programs_in(const fs::path& folder) {
+  std::vector<fs::path> files = files_in(folder);
+  std::erase_if(files, [](const fs::path& file) { return file.extension() != ".bin"; });
+  std::ranges::sort(files, std::greater(),
+                    [](const fs::path& file) { return fs::file_size(file); });
+  return files;
+}
+
+// While it lives, the driver is given the mistake in place of the text.
+class FaultyCompiler {
+ public:
+  FaultyCompiler(std::string text, std::string mistake) {
+    spy.miscompiled = std::move(text);
+    spy.mistake = std::move(mistake);
+  }
+  FaultyCompiler(const FaultyCompiler&) = delete;
+  FaultyCompiler& operator=(const FaultyCompiler&) = delete;
+  ~FaultyCompiler() { spy.miscompiled.clear(); }
+};
+
+// Makes `fast` leave out the last of K, where the preprocessor's `condition` holds.
+FaultyCompiler dropping_a_term(const User& user, const std::string& condition) {
+  if (user.info.kind == sgemm::DeviceKind::cpu)
+    return {"for (long k = 0; k < K;",
+            "\n#if " + condition + "\nK--;\n#endif\nfor (long k = 0; k < K;"};
+  return {
+      "  float4 sums[ITEM_M][ITEM_N / 4];\n  multiply_piece",
+      "\n#if " + condition + "\ns.k--;\n#endif\nfloat4 sums[ITEM_M][ITEM_N / 4]; multiply_piece"};
+}
+
 }  // namespace
 
 TEST_CASE("a compiled program comes from the disk, and a cache that is spoilt only costs time") {
@@ -33,11 +64,11 @@ TEST_CASE("a compiled program comes from the disk, and a cache that is spoilt on
   const Setting moved("XDG_CACHE_HOME", cache.path());
   const fs::path folder = cache.path("sgemm/programs");
   const int programs = compiles_for_a_product(user);
-  REQUIRE(std::ssize(files_in(folder)) == programs);
+  REQUIRE(std::ssize(programs_in(folder)) == programs);
   REQUIRE(programs > 0);
   CHECK(compiles_for_a_product(user) == 0);
 
-  const fs::path file = files_in(folder).front();
+  const fs::path file = programs_in(folder).front();
   const std::string whole = slurp(file);
   std::string flipped = whole;
   flipped[whole.size() / 2] ^= 1;
@@ -82,6 +113,47 @@ TEST_CASE("a stored tuning is used for its class, and one that cannot be is pass
   const std::string tuned = on_cpu ? "-DROWS=3" : "-DLEAD=2";
   CHECK(user.can_multiply(40));
   CHECK_THAT(spy.last_build_options, Has(tuned));
+  {
+    sgemm::release();
+    const FaultyCompiler faulty = dropping_a_term(user, on_cpu ? "ROWS == 3" : "LEAD == 2");
+    CHECK(user.can_multiply(40));
+    CHECK_THAT(spy.last_build_options, !Has(tuned));
+  }
   CHECK(user.can_multiply(400));
   CHECK_THAT(spy.last_build_options, !Has(tuned));
+}
+
+TEST_CASE("a kernel is tested once, and one that the driver gets wrong is never used") {
+  const User user;
+  const Scratch cache;
+  const Setting moved("XDG_CACHE_HOME", cache.path());
+  const auto launches_as_new_process = [&] {
+    sgemm::release();
+    spy.launches = 0;
+    CHECK(user.can_multiply());
+    return spy.launches.load();
+  };
+  CHECK(launches_as_new_process() > 1);
+  CHECK(launches_as_new_process() == 1);
+
+  const auto check_refusal = [&] {
+    for (int process = 0; process < 2; process++) {
+      sgemm::release();
+      spy.launches = 0;
+      const cl::Buffer a = user.upload(Floats(1600, 2));
+      const cl::Buffer c = user.upload(Floats(1600, 7));
+      CHECK_THROWS_WITH(sgemm::gemm(user.queue(), {40, 40, 40, {a()}, {a()}, {c()}}),
+                        Has("gets a test of"));
+      CHECK(user.download(c) == Floats(1600, 7));
+      CHECK((spy.launches == 0) == (process == 1));
+    }
+  };
+  fs::remove_all(cache.path("sgemm"));
+  {
+    const FaultyCompiler faulty = dropping_a_term(user, "1");
+    check_refusal();
+  }
+  fs::remove_all(cache.path("sgemm"));
+  const FaultyCompiler ending_loops_early("round < rounds", "round < min(rounds, 65535u)");
+  check_refusal();
 }

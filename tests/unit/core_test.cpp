@@ -67,3 +67,15 @@ TEST_CASE("file errors name the cause") {
   CHECK_THROWS_AS(require_writable(scratch.path()), InputError);
   CHECK_THROWS_AS(write_file(scratch.path("none/a.csv"), {"x"}), MachineError);
 }
+
+TEST_CASE("a file that is written again keeps its permissions") {
+  const Scratch scratch;
+  using std::filesystem::perms;
+  for (const perms wanted : {perms(0600), perms(0640), perms(0755)}) {
+    const std::string file = scratch.write("grades.csv", "old");
+    std::filesystem::permissions(file, wanted);
+    write_file(file, {"new"});
+    CHECK(slurp(file) == "new");
+    CHECK(std::filesystem::status(file).permissions() == wanted);
+  }
+}

@@ -119,6 +119,24 @@ TEST_CASE("T4 results replay as the space that they came from") {
             .optimum_ms == 1);
 }
 
+TEST_CASE("a T4 time is read in the unit that is stated with it, whatever it is named") {
+  const Scratch scratch;
+  const auto optimum_ms = [&](const std::string& result) {
+    return replayed(scratch.write(
+                        "t4", R"({"results": [{"configuration": {"a": 1}, "invalidity": "correct",
+        "times": {"runtimes": [250]}, )" +
+                                  result + "}]}"))
+        .optimum_ms;
+  };
+  CHECK(optimum_ms(R"("objectives": ["TotalDuration"], "measurements": [
+      {"name": "Overhead", "value": 9, "unit": "s"},
+      {"name": "TotalDuration", "value": 500, "unit": "Microseconds"}])") == 0.5);
+  CHECK(
+      optimum_ms(
+          R"("objectives": ["energy"], "measurements": [{"name": "energy", "value": 3, "unit": "J"},
+      {"name": "KernelDuration", "value": 250, "unit": "Microseconds"}])") == 0.25);
+}
+
 TEST_CASE("a user's text stays text in every report of a tuning") {
   TuningResult result = replayed(fixture("tuning/cache.json"));
   for (Evaluation& evaluation : result.evaluations) evaluation.message = "=1+1 <script>\x1b[2J";

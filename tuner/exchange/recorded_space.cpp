@@ -79,33 +79,53 @@ std::vector<Recording> cache_recordings(const json& document) {
 }
 
 // Writers spell a unit in many ways, and put it on each measurement or once on the file.
-double unit_ms(const std::string& unit, double usual) {
-  const std::string name = lowercase(unit);
+std::optional<double> as_time_unit(const std::string& unit) {
+  const std::string name = lowercase(trim(unit));
   if (name == "s" || name.starts_with("sec")) return 1e3;
   if (name == "ms" || name.starts_with("mil")) return 1;
-  if (name == "us" || name == "\u00b5s" || name.starts_with("micro")) return 1e-3;
+  if (name == "us" || name == "\u00b5s" || name == "\u03bcs" || name.starts_with("micro"))
+    return 1e-3;
   if (name == "ns" || name.starts_with("nano")) return 1e-6;
-  if (!name.empty()) throw InputError(quote(unit) + " is not a unit of time; give ms, us, ns or s");
-  return usual;
+  return std::nullopt;
 }
 
-std::optional<double> t4_ms(const json& result, double usual_unit) {
+double unit_ms(const std::string& unit, double usual) {
+  if (unit.empty()) return usual;
+  if (const auto known = as_time_unit(unit)) return *known;
+  throw InputError(quote(unit) + " is not a unit of time; give ms, us, ns or s");
+}
+
+// The time is the measurement that is named so, or else the objective if that is a time, or else
+// the mean of the runs. Those have the file's unit, or else that of the other times beside them.
+std::optional<double> t4_ms(const json& result, const std::string& files_unit) {
   const auto scaled = [](std::optional<double> time, double unit) {
     return time ? *time * unit : time;
   };
-  for (const json& measurement : result.value("measurements", json::array())) {
-    if (lowercase(text_member(measurement, "name", "")) == "time")
-      return scaled(valid_ms(member(measurement, "value")),
-                    unit_ms(text_member(measurement, "unit", ""), usual_unit));
+  const json objectives = result.value("objectives", json::array());
+  const json measurements = result.value("measurements", json::array());
+  const double usual = unit_ms(files_unit, 1);
+  std::optional<double> objective_ms;
+  std::optional<double> unit_beside;
+  for (const json& measurement : measurements) {
+    const std::string name = text_member(measurement, "name", "");
+    const std::string unit = text_member(measurement, "unit", "");
+    if (lowercase(name) == "time")
+      return scaled(valid_ms(member(measurement, "value")), unit_ms(unit, usual));
+    const std::optional<double> own = as_time_unit(unit);
+    if (!unit_beside) unit_beside = own;
+    if (own && !objective_ms && std::ranges::count(objectives, json(name)) > 0)
+      objective_ms = scaled(valid_ms(member(measurement, "value")), *own);
   }
-  return scaled(mean_ms(member(result, "times").value("runtimes", json::array())), usual_unit);
+  if (objective_ms) return objective_ms;
+  return scaled(mean_ms(member(result, "times").value("runtimes", json::array())),
+                files_unit.empty() ? unit_beside.value_or(usual) : usual);
 }
 
 std::vector<Recording> t4_recordings(const json& document) {
   static const std::map<std::string, Status> statuses = {{"correctness", Status::wrong},
                                                          {"compile", Status::build_error},
                                                          {"timeout", Status::timeout}};
-  const double unit = unit_ms(text_member(document.value("metadata", json()), "timeunit", ""), 1);
+  const std::string unit = text_member(document.value("metadata", json()), "timeunit", "");
   std::vector<Recording> recordings;
   for (const json& result : document["results"]) {
     const std::string invalidity = text_member(result, "invalidity");

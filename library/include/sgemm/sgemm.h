@@ -24,8 +24,8 @@ enum {
   SGEMM_INVALID_VALUE = 1,   /* an unknown constant, a negative offset, or a batch that overlaps */
   SGEMM_INVALID_SIZE = 2,    /* m, n, k or the batch is not from 0 to 2^31 - 1 */
   SGEMM_INVALID_SETTING = 3, /* of SGEMM_ARITHMETIC or SGEMM_DEVICE in the environment */
-  SGEMM_UNSUPPORTED = 4,     /* SGEMM_SPLIT, on a device that cannot run it */
-  SGEMM_NO_DEVICE = 5,       /* for host memory: there is none, or a fork has left it behind */
+  SGEMM_UNSUPPORTED = 4,     /* the device cannot run SGEMM_SPLIT, or fails a self-test */
+  SGEMM_NO_DEVICE = 5,       /* there is none for host memory, or a fork has left OpenCL behind */
   SGEMM_PARTIAL_RESULT = 6,  /* for host memory: the device failed after C had been changed */
   SGEMM_INTERNAL_ERROR = 7,
   SGEMM_INVALID_LEADING_A = 10,
