@@ -5,6 +5,8 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "io/text.h"
+#include "publish/earlier_grades.h"
 #include "publish/reports.h"
 #include "record/store.h"
 
@@ -19,9 +21,26 @@ std::optional<double> read_out_of(const Arguments& arguments) {
   return points;
 }
 
-bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+std::string read_names_encoding(const Arguments& arguments) {
+  const auto name = arguments.get("names-encoding");
+  if (name && (name->empty() || recode("kernel.cl", *name) != "kernel.cl"))
+    throw InputError(
+        formatted("--names-encoding must be an encoding such as GBK, Big5, CP932, CP949, "
+                  "CP850 or CP866, not {}; `iconv -l` lists them",
+                  quote(*name)));
+  return name.value_or("");
+}
+
+// The note of --overrides is about to be written there.
+void require_own_note(const std::filesystem::path& note) {
   std::error_code ignored;
-  return std::filesystem::equivalent(a, b, ignored);
+  if (!std::filesystem::exists(note, ignored)) return;
+  const std::string bytes = read_file(note, INT64_MAX);
+  if (!contains(bytes, "\"format\"") || !contains(bytes, "\"file\""))
+    throw InputError(
+        formatted("the results would replace {}, which sgemm did not write; move it away, or name "
+                  "another --out",
+                  quote(note.string())));
 }
 
 }  // namespace
@@ -29,13 +48,18 @@ bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
 std::vector<Option> class_options() {
   return {{"Class", "dry-run", "", "Show who is matched with what, and run nothing"},
           {"Class", "roster", "FILE.csv", "The students; those who handed in nothing are missing"},
+          {"Class", "groups", "FILE.csv",
+           "Who works with whom, such as Canvas's export of a group set"},
+          {"Class", "names-encoding", "NAME",
+           "Of names in old zips and tables that are not Unicode, such as GBK (default: a guess, "
+           "for a person to confirm)"},
           {"Class", "folder", "NAME",
            "Take the code in folders of this name, where a repository has several assignments"},
           {"Class", "single", "", "PATH is one submission, whatever it holds"},
           {"Class", "overrides", "FILE.csv",
            "Your own decisions, by id and with reasons (default: overrides.csv in --out)"},
           {"Export", "gradebook", "FILE.csv",
-           "Canvas's gradebook or Moodle's worksheet, of which --out gets a filled copy"},
+           "Canvas's gradebook or Moodle's worksheet, from which --out gets the file to upload"},
           {"Export", "column", "NAME", "Its column for the grades, by name or number"},
           {"Export", "out-of", "POINTS", "What a full score is written as in it"},
           {"Export", "gradescope", "FILE.json", "Write Gradescope's results for one submission"},
@@ -57,49 +81,74 @@ std::string read_visibility(const Arguments& arguments) {
   return text;
 }
 
+void require_gradescope_file(const Arguments& arguments, const std::filesystem::path& out) {
+  const auto path = arguments.get("gradescope");
+  if (!path) return;
+  std::error_code ignored;
+  const bool is_report = weakly_canonical(std::filesystem::absolute(*path), ignored) ==
+                         weakly_canonical(std::filesystem::absolute(out / "grades.json"), ignored);
+  const bool is_there = std::filesystem::is_regular_file(*path, ignored);
+  if (is_report || (is_there && !grader::is_gradescope_results(read_file(*path, INT64_MAX))))
+    throw InputError(formatted(
+        "--gradescope would replace {}, which is not Gradescope's results; name another file",
+        quote(*path)));
+}
+
 ClassFiles::ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
                        const std::filesystem::path& out)
-    : out_(out) {
+    : out_(out), names_encoding_(read_names_encoding(arguments)) {
   for (const std::string name : {"column", "out-of"}) {
     if (arguments.has(name) && !arguments.has("gradebook"))
       throw InputError(formatted("--{} describes a gradebook; name it with --gradebook", name));
   }
-  if (const auto path = arguments.get("roster")) roster_ = grader::read_roster(*path);
+  if (arguments.has("visibility") && !arguments.has("gradescope"))
+    throw InputError(
+        "--visibility is that of Gradescope's results; name their file with --gradescope");
+  if (const auto path = arguments.get("roster"))
+    roster_ = grader::read_roster(inputs.emplace_back(*path), names_encoding_);
+  if (const auto path = arguments.get("groups"))
+    groups_ = grader::read_groups(inputs.emplace_back(*path), names_encoding_);
   if (const auto path = arguments.get("gradebook")) {
     if (arguments.has("quick"))
       throw InputError(
           "the scores of --quick are only a first look, and do not go into a gradebook; leave one "
           "of the two out");
-    if (same_file(*path, out / grader::kGradebookFile) || same_file(*path, out / "grades.csv"))
-      throw InputError(quote(*path) +
-                       " would be overwritten; move the platform's export out of --out");
-    gradebook.emplace(gradebook_list_.emplace(grader::read_roster(*path)),
-                      grader::GradebookChoices{arguments.get("column").value_or(""), rubric.title,
-                                               rubric.max_score(), read_out_of(arguments)});
+    gradebook.emplace(
+        gradebook_list_.emplace(grader::read_roster(inputs.emplace_back(*path), names_encoding_)),
+        grader::GradebookChoices{arguments.get("column").value_or(""), rubric.title,
+                                 rubric.max_score(), read_out_of(arguments)});
   }
   const grader::Sorting sorting{out, arguments.has("single") || arguments.has("gradescope"),
-                                arguments.get("folder").value_or("")};
+                                arguments.get("folder").value_or(""), names_encoding_};
   enrolment = grader::enrol_class(
       arguments.positional()[0], sorting,
       {roster_ ? &*roster_ : nullptr, gradebook_list_ ? &*gradebook_list_ : nullptr,
-       read_all_overrides(arguments)});
+       read_all_overrides(arguments, rubric.max_score()), groups_ ? &*groups_ : nullptr,
+       out.empty() ? std::vector<grader::EarlierGrade>{} : grader::earlier_list(out),
+       arguments.all("again")});
   if (arguments.has("gradescope") && enrolment.students.size() > 1)
     throw InputError("--gradescope is for one submission; leave the roster out");
 }
 
-std::vector<grader::Override> ClassFiles::read_all_overrides(const Arguments& arguments) {
+std::vector<grader::Override> ClassFiles::read_all_overrides(const Arguments& arguments,
+                                                             double max_score) {
   std::error_code ignored;
   if (const auto path = arguments.get("overrides")) {
     named_overrides_ = *path;
+    if (!out_.empty()) require_own_note(out_ / "records" / "overrides.json");
   } else if (!out_.empty()) {
     named_overrides_ = grader::remembered_overrides(out_ / "records");
   }
   std::vector<grader::Override> overrides;
-  if (!named_overrides_.empty()) overrides = grader::read_overrides(named_overrides_);
+  const auto read = [&](const std::filesystem::path& path) {
+    std::ranges::move(grader::read_overrides(inputs.emplace_back(path), max_score, names_encoding_),
+                      std::back_inserter(overrides));
+  };
+  if (!named_overrides_.empty()) read(named_overrides_);
   const std::filesystem::path usual = out_ / "overrides.csv";
   if (!out_.empty() && std::filesystem::exists(usual, ignored) &&
-      !same_file(usual, named_overrides_))
-    std::ranges::move(grader::read_overrides(usual), std::back_inserter(overrides));
+      !std::filesystem::equivalent(usual, named_overrides_, ignored))
+    read(usual);
   return overrides;
 }
 

@@ -15,6 +15,9 @@ std::vector<Option> class_options();
 Option visibility_option();
 std::string read_visibility(const Arguments& arguments);
 
+// Throws InputError unless --gradescope is absent, or names a file that holds nothing else.
+void require_gradescope_file(const Arguments& arguments, const std::filesystem::path& out);
+
 // The teacher's lists, and the download matched with them. The constructor throws InputError.
 class ClassFiles {
  public:
@@ -27,14 +30,18 @@ class ClassFiles {
   grader::Enrolment enrolment;
   std::optional<grader::Gradebook> gradebook;
 
+  std::vector<std::filesystem::path> inputs;  // every table that was read
+
   // So that a later run with the same --out reads the file of --overrides too.
   void remember_overrides() const;
 
  private:
-  std::vector<grader::Override> read_all_overrides(const Arguments& arguments);
+  std::vector<grader::Override> read_all_overrides(const Arguments& arguments, double max_score);
 
   std::filesystem::path out_;
+  std::string names_encoding_;
   std::filesystem::path named_overrides_;
+  std::optional<grader::Roster> groups_;
   std::optional<grader::Roster> roster_;
   std::optional<grader::Roster> gradebook_list_;
 };

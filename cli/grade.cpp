@@ -11,6 +11,7 @@
 #include "exam/simulator.h"
 #include "grading/grading.h"
 #include "options.h"
+#include "publish/publish.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/terminal_progress.h"
@@ -60,7 +61,7 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
        {arguments.positional()[0], out.string(), environment_variable("HOME")}) {
     if (!path.empty()) confinement.hidden.push_back(std::filesystem::absolute(path, error));
   }
-  for (const char* name : {"roster", "gradebook", "overrides"}) {
+  for (const char* name : {"roster", "gradebook", "groups", "overrides"}) {
     if (const auto path = arguments.get(name))
       confinement.hidden.push_back(std::filesystem::absolute(*path, error));
   }
@@ -101,6 +102,15 @@ Identity identity_of(const Arguments& arguments, const grader::Rubric& rubric,
       {"source", grading.digest()}};
 }
 
+// Of what decides a score. A longer --timeout for one student leaves the others' as they are.
+std::string rubric_digest(const Arguments& arguments, const grader::Rubric& rubric) {
+  const auto file = arguments.get("rubric");
+  const bool has_reference = rubric.speed && rubric.speed->reference;
+  return digest({file ? grader::rubric_text(*file) : "",
+                 has_reference ? rubric.speed->reference->source.text() : "",
+                 arguments.has("quick") ? "quick" : ""});
+}
+
 class GradeCommand {
  public:
   GradeCommand(const Arguments& arguments, const Shards* merged)
@@ -114,32 +124,40 @@ class GradeCommand {
         grading_(files_.enrolment, rubric_) {
     if (arguments.has("timeout")) rubric_.timeout_seconds = read_seconds(arguments, "timeout");
     read_jobs(arguments);
-    for (const std::string& id : arguments.all("again"))
-      again_.push_back(files_.enrolment.named(id, "--again").submission.id);
+    if (std::ranges::any_of(files_.enrolment.students, [](const grader::Enrolled& student) {
+          return student.submission.anonymous && student.matched_by.empty();
+        }))
+      progress_.announce(
+          "this download is from Canvas's anonymous grading, so the results have its "
+          "anonymous ids, which no gradebook has; enter the scores in SpeedGrader");
   }
 
   void show_dry_run() const {
     grader::Grades grades = grading_.look();
     if (files_.gradebook) grades.gradebook = {files_.gradebook->heading()};
-    print(arguments_.has("json") ? grader::dry_run_json(grades) : grader::dry_run_text(grades));
+    print(arguments_.has("json") ? grader::dry_run_json(grades)
+                                 : grader::dry_run_text(grades, std::ssize(files_.enrolment.kept)));
   }
 
   void run() {
     if (sharding_.shard()) return run_shard();
+    grader::Destination destination{out_, files_.gradebook ? &*files_.gradebook : nullptr,
+                                    files_.inputs};
+    if (const auto rubric = arguments_.get("rubric")) destination.inputs.emplace_back(*rubric);
+    grader::require_safe_to_publish(grading_.look(), files_.enrolment, destination);
+    require_gradescope_file(arguments_, out_);
     const grader::Assignment assignment = sharding_.gathers() ? gather_shards() : assignment_here();
     const grader::Store store(out_ / "records", progress_);
     const auto gradescope = arguments_.get("gradescope");
     if (gradescope) require_writable(*gradescope);
     files_.remember_overrides();
     grader::Grades grades = grading_.run(assignment, store, progress_);
-    grader::publish(grades, files_.gradebook ? &*files_.gradebook : nullptr, out_);
-    if (gradescope) write_file(*gradescope, {grader::gradescope_results(grades, visibility_)});
-    std::error_code ignored;
-    if (const auto earlier = out_ / grader::kGradebookFile;
-        !files_.gradebook && std::filesystem::exists(earlier, ignored))
-      progress_.announce(
-          formatted("warning: {} is from an earlier run; give --gradebook to fill it in anew",
-                    quote(earlier.string())));
+    grades.conditions =
+        digest({rubric_digest(arguments_, rubric_), grades.device.name, SGEMM_VERSION});
+    const std::string results = gradescope ? grader::gradescope_results(grades, visibility_) : "";
+    for (const std::string& note : grader::publish(grades, files_.enrolment, destination))
+      progress_.announce(note);
+    if (gradescope) write_file(*gradescope, {results});
     progress_.clear();
     print(arguments_.has("json") ? grader::grades_json(grades) : grader::grades_text(grades, out_));
   }
@@ -148,7 +166,7 @@ class GradeCommand {
   grader::Assignment assignment_here() {
     grader::Assignment assignment{.has_oclgrind = !grader::find_oclgrind().empty(),
                                   .confinement = read_confinement(arguments_, out_),
-                                  .again = again_,
+                                  .again = files_.enrolment.again,
                                   .shard = sharding_.shard()};
     assignment.devices = first_kind(read_devices(arguments_), progress_);
     assignment.rubric =
@@ -189,7 +207,7 @@ class GradeCommand {
     gathered.clear();
     const Shards notes = sharding_.gather({.tasks = sharding_.tasks_for(grading_.task_count()),
                                            .identity = identity_of(arguments_, rubric_, grading_),
-                                           .redoes_all = !again_.empty()});
+                                           .redoes_all = arguments_.has("again")});
     gather_all(notes);
     return {.rubric = grader::fit_to_device(rubric_, notes[0].device, arguments_.has("quick")),
             .devices = {notes[0].device},
@@ -205,7 +223,6 @@ class GradeCommand {
   std::string visibility_;
   ClassFiles files_;
   grader::Grading grading_;
-  std::vector<std::string> again_;
   TerminalProgress progress_;
 };
 
@@ -216,7 +233,8 @@ int grade_command(const Words& words, const Shards* merged) {
       "grade PATH --out DIR [options]\n\nPATH is Canvas's or Moodle's download, or a folder or "
       "archive with an entry for each student;\n"
       "or it is one submission. The same command goes on from where it was stopped, and grades "
-      "only\nwhat has changed.",
+      "only\nwhat has changed. Earlier grades in --out stay, and so does any file that sgemm did "
+      "not write.",
       grade_options(), words);
   if (arguments.shows_help()) return kExitDone;
   if (arguments.positional().size() != 1 || !(arguments.has("out") || arguments.has("dry-run"))) {

@@ -121,16 +121,6 @@ Entry::Kind kind_of(archive_entry* entry) {
   return archive_entry_filetype(entry) == AE_IFREG ? Entry::Kind::file : Entry::Kind::special;
 }
 
-// Old zips do not say what their names are in, so all of those vote.
-void decode_paths(std::vector<Entry>& entries) {
-  std::string legacy;
-  for (const Entry& entry : entries) legacy += is_utf8(entry.path) ? "" : "/" + entry.path + "\n";
-  const std::string encoding = encoding_of_names(legacy);
-  for (Entry& entry : entries) {
-    if (!is_utf8(entry.path)) entry.path = recode(entry.path, encoding).value_or(entry.path);
-  }
-}
-
 void tidy_path(Entry& entry) {
   const std::string path = replaced(composed(entry.path), "\\", "/");
   std::vector<std::string> parts = split(path, '/');
@@ -148,7 +138,22 @@ la_ssize_t append_to_string(archive* /*writer*/, void* text, const void* bytes, 
 
 }  // namespace
 
-std::vector<Entry> Archive::list(const std::function<void(int64_t)>& admit) const {
+// Old zips do not say what their names are in, so all of those vote.
+void decode_paths(std::span<Entry> entries, const std::string& names_encoding) {
+  std::string legacy;
+  for (const Entry& entry : entries) legacy += is_utf8(entry.path) ? "" : "/" + entry.path + "\n";
+  if (legacy.empty()) return;
+  const bool is_given = !names_encoding.empty() && recode(legacy, names_encoding);
+  const std::string encoding = is_given ? names_encoding : encoding_of_names(legacy);
+  for (Entry& entry : entries) {
+    if (is_utf8(entry.path)) continue;
+    entry.path = recode(entry.path, encoding).value_or(entry.path);
+    if (!is_given) entry.guessed_encoding = encoding;
+  }
+}
+
+std::vector<Entry> Archive::list(const std::string& names_encoding,
+                                 const std::function<void(int64_t)>& admit) const {
   constexpr size_t kLongestPath = 4096;
   std::vector<Entry> entries;
   if (is_cut_zip(path_, bytes_))
@@ -167,7 +172,7 @@ std::vector<Entry> Archive::list(const std::function<void(int64_t)>& admit) cons
                        {},
                        entries.size()});
   }
-  decode_paths(entries);
+  decode_paths(entries, names_encoding);
   for (Entry& entry : entries) tidy_path(entry);
   std::erase_if(entries, [](const Entry& entry) { return entry.path.empty(); });
   return entries;

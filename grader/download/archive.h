@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,8 @@ class Archive {
 
   // `admit` hears each entry's size first, and may throw to end the listing early. Throws
   // ArchiveFault.
-  std::vector<Entry> list(const std::function<void(int64_t)>& admit) const;
+  std::vector<Entry> list(const std::string& names_encoding,
+                          const std::function<void(int64_t)>& admit) const;
 
   // Returns an entry's bytes. Throws ArchiveFault if it is damaged, or longer than was listed.
   using Fetch = std::function<std::string()>;
@@ -38,6 +40,10 @@ class Archive {
   std::filesystem::path path_;
   std::string bytes_;
 };
+
+// Turns the paths that are not UTF-8 into that. Their encoding is guessed unless they are all in
+// `names_encoding`, which may be empty.
+void decode_paths(std::span<Entry> entries, const std::string& names_encoding);
 
 struct Packed {
   std::string path;

@@ -16,40 +16,71 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int kDeepestFolder = 12;
+
 void add_files(Submission& submission, const std::vector<Entry>& entries, const std::string& above,
                const HandedFile& like) {
   for (const Entry& entry : entries) {
-    if (entry.kind == Entry::Kind::unreadable)
+    if (entry.kind == Entry::Kind::unreadable) {
       submission.unreadable = "cannot read the folder " + quote(above + entry.path);
-    if (entry.kind == Entry::Kind::folder || entry.kind == Entry::Kind::unreadable) continue;
-    HandedFile& file = submission.files.emplace_back(like);
-    file.entry = entry;
-    file.entry.path.insert(0, above);
+    } else if (entry.kind == Entry::Kind::unlisted) {
+      submission.overlooked =
+          formatted("it has folders more than {} deep, which were not searched", kDeepestFolder);
+    } else if (entry.kind != Entry::Kind::folder) {
+      HandedFile& file = submission.files.emplace_back(like);
+      file.entry = entry;
+      file.entry.path.insert(0, above);
+    }
   }
 }
 
-Submission whole_listing(const Listing& listing) {
-  const std::string name = listing.name.empty() ? "kernel" : listing.name;
-  Submission submission{.id = name, .name = name, .origins = {name}};
-  add_files(submission, listing.entries, "", {.fence = listing.folder});
+Submission of_label(const Label& label, const std::string& origin) {
+  Submission submission{label.name, label.name, label.platform, label.number, {origin}};
+  submission.anonymous = label.anonymous;
+  if (!label.rival_number.empty()) {
+    submission.may_be_anothers = true;
+    submission.doubts.push_back(
+        formatted("{} could be from Canvas's user {} or {}; give --groups to tell which", origin,
+                  label.number, label.rival_number));
+  }
   return submission;
 }
 
-Submission lone_kernel(const fs::path& path) {
+// One entry of a class may be graded alone, and its name still tells whose it is and if it is late.
+Submission whole_listing(const Listing& listing, const std::string& entry_name,
+                         const Sorting& sorting) {
+  const std::string name = listing.name.empty() ? "kernel" : listing.name;
+  auto label = read_label(Platform::moodle, entry_name, sorting);
+  if (!label) label = read_label(Platform::canvas, entry_name, sorting);
+  const bool is_late =
+      label ? label->late
+            : plain_label(entry_name, true).late || plain_label(entry_name, false).late;
+  const bool is_known =
+      label && sorting.is_enrolled && (label->anonymous || sorting.is_enrolled(*label));
+  Submission submission = is_known ? of_label(*label, entry_name) : of_label({name}, name);
+  submission.guessed_encoding = listing.guessed_encoding;
+  add_files(submission, listing.entries, "", {.fence = listing.folder, .late = is_late});
+  return submission;
+}
+
+Submission lone_kernel(const fs::path& path, const Sorting& sorting) {
   const fs::path file = fs::canonical(path);
-  Listing listing = list_folder(file.parent_path(), {}, 1);
+  Listing listing = list_folder(file.parent_path(), {}, sorting.names_encoding, 1);
   std::erase_if(listing.entries, [&](const Entry& entry) {
     return entry.on_disk == file || !FileName(entry.path).is_source();
   });
-  listing.entries.push_back({composed(file.filename().native()), Entry::Kind::file, 0, 0, file});
-  if (!FileName(file.native()).is_usual_kernel()) listing.name = composed(file.stem().native());
-  Submission submission = whole_listing(listing);
-  submission.chosen = listing.entries.back().path;
+  const std::string name = composed(file.filename().native());
+  listing.entries.push_back({name, Entry::Kind::file, 0, 0, file});
+  const bool is_usual = FileName(name).is_usual_kernel();
+  if (!is_usual) listing.name = composed(file.stem().native());
+  Submission submission = whole_listing(listing, is_usual ? listing.name : name, sorting);
+  submission.chosen = name;
   return submission;
 }
 
 Submission of_branch(const Branch& branch, const Label& label) {
-  Submission submission{label.name, label.name, label.platform, label.number, {branch.origin}};
+  Submission submission = of_label(label, branch.origin);
+  submission.guessed_encoding = branch.guessed_encoding();
   const HandedFile like{.fence = branch.is_folder() ? branch.top.on_disk : "",
                         .upload = label.upload,
                         .late = label.late};
@@ -66,25 +97,26 @@ Submission of_branch(const Branch& branch, const Label& label) {
   return submission;
 }
 
-// A platform's entries go together by its number, and others by their name: ann.cl with ann.toml.
-Download sort_branches(const ClassLayout& layout) {
-  Download download{layout.platform};
+// Entries go together by their name, as ann.cl with ann.toml, and by any number of the platform's.
+Download sort_branches(const ClassLayout& layout, const Sorting& sorting) {
+  Download download{.platform = layout.platform, .strays = layout.passed_over};
   std::map<std::string, size_t> places;
   std::vector<std::pair<const Branch*, Label>> companions;
   const auto key_of = [](const Branch& branch, const Label& label) {
     const std::string section = branch.origin.substr(0, branch.origin.size() - branch.name.size());
-    return label.platform == Platform::none ? section + label.name : "/" + label.number;
+    return label.platform == Platform::none ? section + label.name
+                                            : formatted("/{}/{}", label.number, label.name);
   };
   for (const Branch& branch : layout.branches) {
     const auto given = layout.platform == Platform::none
                            ? std::nullopt
-                           : platform_label(layout.platform, branch.name);
+                           : read_label(layout.platform, branch.name, sorting);
     const FileName name(branch.name);
     const bool is_link = branch.top.kind == Entry::Kind::link && !name.is_source();
     const Label label = given.value_or(
         plain_label(branch.name, branch.is_folder() || (is_link && !name.is_archive())));
     if (branch.top.kind == Entry::Kind::escape) {
-      download.strays.push_back({branch.origin, "its path leads out of the download"});
+      download.strays.push_back({branch.origin, "its path leads out of the download", true});
     } else if (!given && !branch.is_folder() && !is_link && !name.is_kernel() &&
                !name.is_archive()) {
       companions.emplace_back(&branch, label);
@@ -100,30 +132,54 @@ Download sort_branches(const ClassLayout& layout) {
     if (const auto place = places.find(key_of(*branch, label)); place != places.end()) {
       merge_into(download.submissions[place->second], of_branch(*branch, label));
     } else {
-      download.strays.push_back({branch->origin, "it is no folder, archive or .cl file"});
+      download.strays.push_back({branch->origin, "it is no folder, archive or .cl file",
+                                 sorting.is_enrolled && sorting.is_enrolled(label)});
     }
   }
   return download;
 }
 
-// Returns whether it has such a folder.
-bool keep_to_folder(Submission& submission, const std::string& folder) {
+std::string place_of(const HandedFile& file) {
+  return lowercase(fs::path(file.entry.path).parent_path().native());
+}
+
+void keep_to_folder(std::vector<Submission>& submissions, const std::string& folder) {
   const std::string part =
       "/" + lowercase(composed(fs::path(folder + "/").lexically_normal().native()));
   const auto lies_elsewhere = [&](const HandedFile& file) {
     return !contains("/" + lowercase(file.entry.path), part);
   };
-  submission.folder = folder;
-  // Headers may lie anywhere.
-  std::erase_if(submission.files, [&](const HandedFile& file) {
-    const FileName name(file.entry.path);
-    return lies_elsewhere(file) && (name.is_kernel() || name.is_host_code());
-  });
-  return !std::ranges::all_of(submission.files, lies_elsewhere);
+  const auto is_kernel = [](const HandedFile& file) {
+    return FileName(file.entry.path).is_kernel();
+  };
+  // These are known by the students who have the folder too.
+  std::set<std::string> other_assignments;
+  bool has_folder = false;
+  for (const Submission& submission : submissions) {
+    if (std::ranges::all_of(submission.files, lies_elsewhere)) continue;
+    has_folder = true;
+    for (const HandedFile& file : submission.files) {
+      if (is_kernel(file) && lies_elsewhere(file) && !place_of(file).empty())
+        other_assignments.insert(place_of(file));
+    }
+  }
+  if (!has_folder)
+    throw InputError(
+        formatted("--folder names {}, and no submission has such a folder", quote(folder)));
+  for (Submission& submission : submissions) {
+    submission.folder = folder;
+    for (const HandedFile& file : submission.files) {
+      if (is_kernel(file) && lies_elsewhere(file) && !other_assignments.contains(place_of(file)))
+        submission.overlooked = formatted("{} lies outside {}", file.entry.path, folder);
+    }
+    // Headers may lie anywhere.
+    std::erase_if(submission.files, [&](const HandedFile& file) {
+      return lies_elsewhere(file) && (is_kernel(file) || FileName(file.entry.path).is_host_code());
+    });
+  }
 }
 
-Listing list_path(const fs::path& path, const fs::path& results) {
-  constexpr int kDeepest = 12;
+Listing list_path(const fs::path& path, const Sorting& sorting) {
   std::error_code error;
   const fs::path top = fs::canonical(path, error);
   if (error || access(top.c_str(), R_OK) != 0) {
@@ -131,15 +187,28 @@ Listing list_path(const fs::path& path, const fs::path& results) {
         formatted("cannot read {}: {}; give a folder or an archive of submissions, or one .cl file",
                   quote(path.string()), error ? error.message() : last_system_error()));
   }
-  if (fs::is_regular_file(top, error)) return list_archive(path.filename(), Archive::of_file(top));
+  if (fs::is_regular_file(top, error))
+    return list_archive(path.filename(), Archive::of_file(top), sorting.names_encoding);
   if (!fs::is_directory(top, error))
     throw InputError(quote(path.string()) +
                      " is no folder or ordinary file; save it as a file first");
+  const fs::path& results = sorting.results;
   fs::path output = results.empty() ? results : fs::weakly_canonical(fs::absolute(results), error);
   if (!output.has_filename()) output = output.parent_path();
   if (!output.empty() && lies_within(top, output))
     throw InputError("--out must not be the folder of the submissions, or one above it");
-  return list_folder(top, output, kDeepest);
+  Listing listing = list_folder(top, output, sorting.names_encoding, kDeepestFolder);
+  const auto lies_in_output = [&](const Entry& entry) {
+    return !output.empty() && !entry.on_disk.empty() && lies_within(entry.on_disk, output);
+  };
+  if (sorting.single) std::erase_if(listing.entries, lies_in_output);
+  if (std::ranges::any_of(listing.entries, lies_in_output)) {
+    throw InputError(formatted(
+        "--out names {}, which lies among the submissions and has code or an archive in it; name "
+        "another folder",
+        quote(results.string())));
+  }
+  return listing;
 }
 
 }  // namespace
@@ -147,13 +216,17 @@ Listing list_path(const fs::path& path, const fs::path& results) {
 Download read_download(const fs::path& path, const Sorting& sorting) {
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored) && FileName(path.native()).is_kernel())
-    return {.submissions = {lone_kernel(path)}};
+    return {.submissions = {lone_kernel(path, sorting)}, .is_class = false};
   Download download;
   try {
-    const ClassLayout layout = find_layout(list_path(path, sorting.results), sorting);
-    download = layout.is_class ? sort_branches(layout)
-                               : Download{.submissions = {whole_listing(layout.listing)}};
-    unpack(download.submissions, layout.listing.archive.get());
+    const ClassLayout layout = find_layout(list_path(path, sorting), sorting);
+    const std::string name =
+        layout.listing.archive ? composed(path.filename().native()) : layout.listing.name;
+    download = layout.is_class
+                   ? sort_branches(layout, sorting)
+                   : Download{.submissions = {whole_listing(layout.listing, name, sorting)},
+                              .is_class = false};
+    unpack(download.submissions, layout.listing.archive.get(), sorting.names_encoding);
   } catch (const ArchiveFault& fault) {
     throw InputError(formatted("{} {}", quote(path.string()), fault.what()));
   }
@@ -161,13 +234,7 @@ Download read_download(const fs::path& path, const Sorting& sorting) {
     throw InputError(quote(path.string()) +
                      " holds no submission; each is a folder or an archive with a kernel.cl in it, "
                      "or a .cl file");
-  bool has_folder = sorting.folder.empty();
-  for (Submission& submission : download.submissions) {
-    if (!sorting.folder.empty()) has_folder |= keep_to_folder(submission, sorting.folder);
-  }
-  if (!has_folder)
-    throw InputError(
-        formatted("--folder names {}, and no submission has such a folder", quote(sorting.folder)));
+  if (!sorting.folder.empty()) keep_to_folder(download.submissions, sorting.folder);
   tell_apart(download.submissions);
   return download;
 }
@@ -180,6 +247,7 @@ void tell_apart(std::vector<Submission>& submissions) {
     if (counts[submission.id] == 1) continue;
     const std::string place = std::to_string(++seen[submission.id]);
     submission.id += "_" + (submission.number.empty() ? place : submission.number);
+    while (!counts.emplace(submission.id, 1).second) submission.id += "_";
   }
   std::ranges::stable_sort(submissions, {}, &Submission::id);
 }
@@ -195,7 +263,9 @@ void merge_into(Submission& whole, Submission part) {
   }
   std::ranges::move(part.origins, std::back_inserter(whole.origins));
   std::ranges::move(part.refusals, std::back_inserter(whole.refusals));
-  std::ranges::move(part.review, std::back_inserter(whole.review));
+  std::ranges::move(part.doubts, std::back_inserter(whole.doubts));
+  whole.may_be_anothers |= part.may_be_anothers;
+  if (whole.overlooked.empty()) whole.overlooked = part.overlooked;
   whole.unreadable += part.unreadable;
 }
 

@@ -12,8 +12,11 @@ struct Sorting {
   std::filesystem::path results;  // passed over if it lies within
   bool single = false;            // it is one submission, whatever it looks like
   std::string folder;             // only code beneath folders of this name counts
-  // Whether the roster has such a student. Null without a roster.
+  std::string names_encoding;     // of names that are not UTF-8; empty to guess it
+  // Whether the roster has such a student or group. Null without a roster.
   std::function<bool(const Label&)> is_enrolled;
+  // Whether the label's name is also that of the student with its number, or of a group.
+  std::function<bool(const Label&)> has_right_name;
 };
 
 // Sorts what `path` holds by student, in the order of their ids. It is a class or one submission,

@@ -15,6 +15,7 @@ struct Entry {
     special,     // a pipe or a device
     escape,      // its path is absolute, or climbs with ..
     unreadable,  // a folder on disk
+    unlisted,    // a folder on disk that lies too deep
   };
 
   std::string path;  // in composed UTF-8, with / between its parts
@@ -23,6 +24,7 @@ struct Entry {
   int64_t modified = 0;           // in seconds
   std::filesystem::path on_disk;  // or else it is
   size_t index = 0;               // of its archive
+  std::string guessed_encoding;   // of its name, if that is not UTF-8 and none was given
 };
 
 }  // namespace sgemm::grader

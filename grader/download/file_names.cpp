@@ -1,6 +1,7 @@
 #include "download/file_names.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
 #include "core/strings.h"
@@ -9,8 +10,12 @@
 namespace sgemm::grader {
 namespace {
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
+bool names_old_files(std::string_view word) {
+  return is_among(word, {"old", "backup", "backups", "bak", "orig", "original", "build"});
+}
+
+bool names_given_files(std::string_view word) {
+  return is_among(word, {"skeleton", "starter", "template"});
 }
 
 // Takes a small number between `before` and `after` off the end, and returns it.
@@ -37,39 +42,54 @@ bool take_ending(std::string& text, std::initializer_list<std::string_view> endi
 
 // NAME[_LATE]_USER_ATTACHMENT_FILE, or [LATE_]anon_ID_ATTACHMENT_FILE. Text and links have no
 // attachment.
-std::optional<Label> canvas_label(const std::string& name) {
-  const std::vector<std::string> parts = split(name, '_');
-  for (size_t user = 1; user + 1 < parts.size(); user++) {
-    Label label{join({parts.begin(), parts.begin() + int64_t(user)}, "_"), Platform::canvas,
-                parts[user]};
-    const bool anonymous =
-        is_among(lowercase(label.name), {"anon", "late_anon"}) && lowercase(parts[user]) != "late";
-    const bool is_typed =
-        user + 2 == parts.size() && is_among(parts.back(), {"text.html", "link.html"});
-    const auto upload = user + 2 < parts.size() && is_number(parts[user + 1])
-                            ? parse_integer(parts[user + 1])
-                            : std::nullopt;
-    if (!(anonymous || is_number(label.number)) || !(is_typed || upload)) continue;
-    label.late = anonymous ? user == 2 : take_ending(label.name, {"_late"});
-    if (anonymous) label.name = "anon_" + label.number;
-    label.upload = upload.value_or(0);
-    label.file = join({parts.begin() + int64_t(user) + (is_typed ? 1 : 2), parts.end()}, "_");
-    return label;
-  }
-  return std::nullopt;
+std::optional<Label> canvas_label(const std::vector<std::string>& parts, size_t user) {
+  if (user + 1 >= parts.size()) return std::nullopt;
+  Label label{join({parts.begin(), parts.begin() + int64_t(user)}, "_"), Platform::canvas,
+              parts[user]};
+  label.anonymous =
+      is_among(lowercase(label.name), {"anon", "late_anon"}) && lowercase(parts[user]) != "late";
+  const bool is_typed =
+      user + 2 == parts.size() && is_among(parts.back(), {"text.html", "link.html"});
+  const auto upload = user + 2 < parts.size() && is_number(parts[user + 1])
+                          ? parse_integer(parts[user + 1])
+                          : std::nullopt;
+  if (!(label.anonymous || is_number(label.number)) || !(is_typed || upload)) return std::nullopt;
+  label.late = label.anonymous ? user == 2 : take_ending(label.name, {"_late"});
+  if (label.anonymous) label.name = "anon_" + label.number;
+  label.upload = upload.value_or(0);
+  label.file = join({parts.begin() + int64_t(user) + (is_typed ? 1 : 2), parts.end()}, "_");
+  return label;
 }
 
-// NAME_PARTICIPANT_assignsubmission_PLUGIN[_[FILE]]
-std::optional<Label> moodle_label(const std::string& name) {
-  constexpr std::string_view kMark = "_assignsubmission_";
-  const size_t mark = name.find(kMark);
-  const size_t number =
-      mark == 0 || mark == std::string::npos ? std::string::npos : name.rfind('_', mark - 1);
-  if (number == std::string::npos) return std::nullopt;
-  Label label{name.substr(0, number), Platform::moodle, name.substr(number + 1, mark - number - 1)};
-  if (const size_t end = name.find('_', mark + kMark.size()); end != std::string::npos)
+// Canvas runs a number within a name into its neighbours, but leaves one at its end as it is.
+std::vector<Label> canvas_labels(const std::string& name) {
+  const std::vector<std::string> parts = split(name, '_');
+  for (size_t user = 1; user < parts.size(); user++) {
+    const auto first = canvas_label(parts, user);
+    if (!first) continue;
+    const auto second = canvas_label(parts, user + 1);
+    if (second && !first->late && !first->anonymous) return {*first, *second};
+    return {*first};
+  }
+  return {};
+}
+
+constexpr std::string_view kMoodleMark = "_assignsubmission_";
+
+// NAME_NUMBER_assignsubmission_PLUGIN[_[FILE]]. The number is a participant's or a group's, and the
+// default group has none.
+std::vector<Label> moodle_labels(const std::string& name) {
+  const size_t mark = name.find(kMoodleMark);
+  if (mark == 0 || mark == std::string::npos) return {};
+  Label label{name.substr(0, mark), Platform::moodle};
+  const size_t number = label.name.rfind('_');
+  if (number != std::string::npos && is_number(label.name.substr(number + 1))) {
+    label.number = label.name.substr(number + 1);
+    label.name.resize(number);
+  }
+  if (const size_t end = name.find('_', mark + kMoodleMark.size()); end != std::string::npos)
     label.file = name.substr(end + 1);
-  return is_number(label.number) ? std::optional(label) : std::nullopt;
+  return {label};
 }
 
 }  // namespace
@@ -98,9 +118,20 @@ bool FileName::is_archive() const {
          (contains(stem, ".tar") && is_among(ending, {"gz", "bz2", "xz", "zst"}));
 }
 
+bool FileName::may_hide_kernel() const {
+  const bool is_named_so =
+      std::ranges::any_of(std::array{"kernel", "gemm", "matmul", "mat_mul"},
+                          [&](const char* word) { return contains(stem, word); });
+  return (is_named_so && ending != "pdf") || (is_source() && ending != "toml") ||
+         is_among(ending, {"html", "htm", "url", "ipynb", "cu", "opencl", "gz", "bz2", "xz", "zst",
+                           "egg", "alz", "bundle"});
+}
+
 bool is_litter(std::string_view path) {
   return std::ranges::any_of(split(lowercase(path), '/'), [](const std::string& part) {
-    return (part.starts_with('.') && part != "..") ||
+    // A student with one name often has a full stop for the other.
+    const bool is_student = contains(part, kMoodleMark) && !part.starts_with("._");
+    return (part.starts_with('.') && part != ".." && !is_student) ||
            is_among(part, {"__macosx", "thumbs.db", "desktop.ini", "node_modules"});
   });
 }
@@ -109,13 +140,19 @@ bool lies_aside(std::string_view path) {
   const size_t end = path.rfind('/');
   return end != std::string_view::npos &&
          std::ranges::any_of(words_of(path.substr(0, end)), [](const std::string& word) {
-           return is_among(word, {"old", "backup", "backups", "bak", "orig", "original", "skeleton",
-                                  "starter", "template", "build"});
+           return names_old_files(word) || names_given_files(word);
          });
 }
 
-std::optional<Label> platform_label(Platform platform, const std::string& name) {
-  return platform == Platform::canvas ? canvas_label(name) : moodle_label(name);
+bool lies_plainly_aside(std::string_view path, bool or_given) {
+  const std::vector<std::string> parts = split(path, '/');
+  return std::any_of(parts.begin(), parts.end() - 1, [&](const std::string& folder) {
+    return names_old_files(squeezed(folder)) || (or_given && names_given_files(squeezed(folder)));
+  });
+}
+
+std::vector<Label> platform_labels(Platform platform, const std::string& name) {
+  return platform == Platform::canvas ? canvas_labels(name) : moodle_labels(name);
 }
 
 Label plain_label(const std::string& name, bool is_folder) {

@@ -31,7 +31,18 @@ struct Submission {
   std::string folder;                 // to which the search for it was kept
   std::vector<std::string> refusals;  // why archives of it were left out
   std::string unreadable;             // a fault of the machine
-  std::vector<std::string> review;    // why a person should look
+  // Why it may not be this student's work, or not all of it. A person must then decide.
+  std::vector<std::string> doubts;
+  std::string unclear_lateness;  // why it may or may not be late
+  std::string overlooked;        // why a kernel may be in it, though none is among its files
+  std::string group;             // whose work it is
+  std::string guessed_encoding;  // of its name
+  bool anonymous = false;
+  bool may_be_anothers = false;  // and so be the work of someone who seems to have none
+
+  Label label() const {
+    return {.name = name, .platform = platform, .number = number, .anonymous = anonymous};
+  }
 };
 
 // Something in the download that is graded as nobody's.
@@ -45,6 +56,7 @@ struct Download {
   Platform platform = Platform::none;
   std::vector<Submission> submissions;
   std::vector<Stray> strays;
+  bool is_class = true;  // or else all of it is one submission
 };
 
 }  // namespace sgemm::grader

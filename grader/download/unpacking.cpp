@@ -36,7 +36,8 @@ bool is_packed(const Entry& entry) {
 
 class Unpacker {
  public:
-  explicit Unpacker(Submission& submission) : submission_(submission) {}
+  Unpacker(Submission& submission, const std::string& names_encoding)
+      : submission_(submission), names_encoding_(names_encoding) {}
 
   // Does what needs nothing from the class's archive, and adds readers for the rest.
   void begin(Readers& readers) {
@@ -110,7 +111,8 @@ class Unpacker {
       throw ArchiveFault("is, or holds, an archive of over 64 MiB; pack only the source code");
     const Archive archive = Archive::of_bytes(fetch());
     Readers readers;
-    for (const Entry& entry : archive.list([this](int64_t size) { admit(size); })) {
+    for (const Entry& entry :
+         archive.list(names_encoding_, [this](int64_t size) { admit(size); })) {
       if (entry.kind == Entry::Kind::folder ||
           (entry.kind != Entry::Kind::escape && is_litter(entry.path)))
         continue;
@@ -129,6 +131,7 @@ class Unpacker {
   }
 
   Submission& submission_;
+  const std::string& names_encoding_;
   int64_t entries_ = 0;
   int64_t unpacked_bytes_ = 0;
   int64_t source_bytes_ = 0;
@@ -136,10 +139,12 @@ class Unpacker {
 
 }  // namespace
 
-void unpack(std::vector<Submission>& submissions, const Archive* download) {
+void unpack(std::vector<Submission>& submissions, const Archive* download,
+            const std::string& names_encoding) {
   Readers readers;
   std::deque<Unpacker> unpackers;
-  for (Submission& submission : submissions) unpackers.emplace_back(submission).begin(readers);
+  for (Submission& submission : submissions)
+    unpackers.emplace_back(submission, names_encoding).begin(readers);
   if (download != nullptr) download->read(readers);
 }
 

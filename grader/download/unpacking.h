@@ -11,6 +11,7 @@ namespace sgemm::grader {
 // files of their own archives in the place of those. What is past a limit, escapes or is a link
 // becomes a refusal of that submission alone. Throws ArchiveFault if the class's archive cannot be
 // gone through.
-void unpack(std::vector<Submission>& submissions, const Archive* download);
+void unpack(std::vector<Submission>& submissions, const Archive* download,
+            const std::string& names_encoding);
 
 }  // namespace sgemm::grader

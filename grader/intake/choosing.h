@@ -12,12 +12,14 @@ struct Choice {
   const HandedFile* file = nullptr;
   std::string reason;     // a sentence; empty if there was nothing to choose
   bool doubtful = false;  // a person should confirm it
+  std::string runner_up;  // a file that only its name has ruled out
 };
 
 // What counts before all else.
 struct Preference {
   std::function<bool(const HandedFile&)> holds;
   std::string reason;
+  bool is_of_place = false;  // it rules out whatever lies in another folder
 };
 
 // Of at least one file that could be `what`. docs/intake.md has the order of the reasons.

@@ -150,8 +150,8 @@ std::optional<Choice> choose_host_code(const Submission& submission, const Hande
     return folder_of(file) == folder_of(kernel) &&
            (!has_usual_name || std::ranges::count(named, &file) > 0);
   };
-  return choose_file(files, "the host code", {is_preferred, "it has the usual name and place"},
-                     submission);
+  return choose_file(files, "the host code",
+                     {is_preferred, "it has the usual name and place", true}, submission);
 }
 
 HostCode read_host_code(const Submission& submission, const HandedFile& host,

@@ -15,6 +15,8 @@ struct Receipt {
   bool late = false;
   std::vector<std::string> notes;
   std::vector<std::string> review;
+  std::string runner_up;  // another kernel, which only its name has ruled out
+  bool doubtful = false;  // the work, or its lateness, may not be what was taken
 };
 
 // A submission's code, screened and ready to compile.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/error.h"
+#include "core/format.h"
 
 namespace sgemm::grader {
 
@@ -11,6 +12,7 @@ std::optional<Handed> receive(const Enrolled& student, const Rubric& rubric, Gra
   const Submission& submission = student.submission;
   grade = {submission.id,      submission.name,       submission.origins,
            student.matched_by, student.gradebook_row, student.override};
+  grade.group = submission.group;
   try {
     Handed handed = read_submission(submission, rubric);
     grade.receipt = handed.receipt;
@@ -26,24 +28,39 @@ std::optional<Handed> receive(const Enrolled& student, const Rubric& rubric, Gra
   return std::nullopt;
 }
 
-void finish(Grade& grade, const Rubric& rubric, const std::vector<Stray>& strays) {
+void finish(Grade& grade, const Rubric& rubric) {
   Mark& mark = grade.mark;
   mark.review.insert(mark.review.begin(), grade.receipt.review.begin(), grade.receipt.review.end());
-  if (grade.origins.empty() && std::ranges::any_of(strays, &Stray::may_be_misnamed))
-    mark.review.emplace_back(
-        "nothing was found for this student, but an entry that matches nobody may be theirs");
+  // kernel.cl may be the course's skeleton, with the work beside it.
+  if (mark.score == 0 && !grade.receipt.runner_up.empty()) {
+    mark.review.push_back(formatted("{} earns nothing, and the work may be in {}",
+                                    grade.receipt.file, grade.receipt.runner_up));
+    grade.receipt.doubtful = true;
+  }
+  // With no kernel graded the score is a 0, which needs to be certain.
+  if (grade.receipt.doubtful && grade.receipt.file.empty()) mark.score.reset();
   grade.earned = mark.score;
-  if (mark.score && grade.receipt.late) {
+  if (mark.score && grade.receipt.late)
     grade.late_points = to_hundredths(*mark.score * rubric.late_cost);
-    mark.score = to_hundredths(*mark.score - grade.late_points);
+  apply_override(grade);
+}
+
+void apply_override(Grade& grade) {
+  const Override change = grade.override.value_or(Override{});
+  if (change.score) {
+    grade.mark.score = change.score;
+    grade.mark.review.clear();
+    grade.receipt.doubtful = false;
+  } else if (grade.earned) {
+    grade.mark.score =
+        to_hundredths(std::max(0.0, *grade.earned - grade.late_points + change.adjust));
   }
-  if (!grade.override) return;
-  if (grade.override->score) {
-    mark.score = grade.override->score;
-    mark.review.clear();
-  } else if (mark.score) {
-    mark.score = to_hundredths(std::max(0.0, *mark.score + grade.override->adjust));
-  }
+}
+
+bool Grades::are_all_sandboxed() const {
+  return sandboxed && std::ranges::all_of(submissions, [](const Grade& grade) {
+           return !grade.kept || grade.kept->sandboxed;
+         });
 }
 
 std::vector<std::vector<const Grade*>> Grades::similar() const {
@@ -55,7 +72,12 @@ std::vector<std::vector<const Grade*>> Grades::similar() const {
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(&grade);
   }
-  std::erase_if(groups, [](const auto& group) { return group.size() < 2; });
+  std::erase_if(groups, [](const auto& group) {
+    return std::ranges::all_of(group, [&](const Grade* grade) {
+      return grade == group[0] || (!grade->group.empty() && grade->group == group[0]->group) ||
+             (!grade->origins.empty() && grade->origins == group[0]->origins);
+    });
+  });
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.size(); });
   return groups;
 }

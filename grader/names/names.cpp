@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "core/strings.h"
 #include "io/text.h"
@@ -95,6 +96,59 @@ bool is_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, word) > 0;
+}
+
+bool has_word(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words_of(text, Accents::stripped),
+                             [&](const std::string& word) { return is_among(word, words); });
+}
+
+std::vector<std::string> orders_of(std::string_view name, Accents accents) {
+  std::vector<std::string> words = words_of(name, accents);
+  std::vector<std::string> orders;
+  while (orders.size() < words.size()) {
+    orders.push_back(join(words, ""));
+    std::rotate(words.begin(), words.begin() + 1, words.end());
+  }
+  return orders;
+}
+
+bool is_same_name(std::string_view a, std::string_view b) {
+  const auto is_order_of = [](std::string_view spelling, std::string_view name) {
+    return std::ranges::count(orders_of(name, Accents::stripped),
+                              squeezed(spelling, Accents::stripped)) > 0;
+  };
+  return is_order_of(a, b) || is_order_of(b, a);
+}
+
+bool names_overlap(std::string_view a, std::string_view b) {
+  const std::vector<std::string> words = words_of(a, Accents::stripped);
+  return is_same_name(a, b) ||
+         std::ranges::any_of(words_of(b, Accents::stripped), [&](const std::string& word) {
+           return word.size() > 1 && std::ranges::count(words, word) > 0;
+         });
+}
+
+std::set<std::pair<std::string, int64_t>> numbered_words(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789";
+  std::set<std::pair<std::string, int64_t>> found;
+  std::string before;
+  for (const std::string& word : words_of(text)) {
+    const size_t first = word.find_first_of(kDigits);
+    if (first > 0) before = word.substr(0, first);
+    if (first == std::string::npos) continue;
+    const size_t count = word.find_first_not_of(kDigits, first) - first;
+    found.emplace(std::exchange(before, ""), parse_integer(word.substr(first, count)).value_or(-1));
+  }
+  return found;
+}
+
 std::string encoding_of_names(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
   if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
@@ -112,6 +166,15 @@ std::string encoding_of_names(std::string_view bytes) {
   }
   if (!guess.empty() && recode(std::string(bytes), guess)) return guess;
   return reads_as("CP949", is_korean) ? "CP949" : "ISO-8859-1";
+}
+
+std::string encoding_of_table(std::string_view bytes, const std::string& given) {
+  std::string guess = encoding_of_names(bytes);
+  // Western Windows writes its zips in CP850 or CP437, and its tables in CP1252.
+  const auto as_western = recode(std::string(bytes), "CP1252");
+  const bool is_western_table = as_western && is_western(letters_of(*as_western)) &&
+                                (lowercase(given) == "cp850" || lowercase(given) == "cp437");
+  return given.empty() || guess.starts_with("UTF-") || is_western_table ? guess : given;
 }
 
 }  // namespace sgemm::grader

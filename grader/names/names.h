@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,8 +21,26 @@ std::vector<std::string> words_of(std::string_view text, Accents accents = Accen
 std::string squeezed(std::string_view text, Accents accents = Accents::kept);
 
 bool is_number(std::string_view text);
+bool is_ascii(std::string_view text);
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
+// Whether any word of the text, without its accents, is among them.
+bool has_word(std::string_view text, std::initializer_list<std::string_view> words);
+
+// The spellings of a name with its words run together, as the family name may come first or last.
+std::vector<std::string> orders_of(std::string_view name, Accents accents);
+// But for that order, accents and punctuation.
+bool is_same_name(std::string_view a, std::string_view b);
+// Also "Ann Lee" and "Ann M. Lee".
+bool names_overlap(std::string_view a, std::string_view b);
+
+// Each number in an assignment's name, with the word before it: {"hw", 5} for "HW 05: SGEMM".
+std::set<std::pair<std::string, int64_t>> numbered_words(std::string_view text);
 
 // The encoding of a few names, which is too little text to go by its statistics alone.
 std::string encoding_of_names(std::string_view bytes);
+
+// The same for a table. `given` is what the teacher says that names are in, or empty.
+std::string encoding_of_table(std::string_view bytes, const std::string& given);
 
 }  // namespace sgemm::grader

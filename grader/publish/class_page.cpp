@@ -45,7 +45,7 @@ PageData distribution(const Grades& grades) {
   std::vector<double> scores;
   std::array<int, kBins> counts{};
   for (const Grade& grade : grades.submissions) {
-    if (!grade.mark.score || most == 0) continue;
+    if (!grade.mark.score || most == 0 || (grade.kept && grade.kept->max_score != most)) continue;
     scores.push_back(*grade.mark.score);
     counts.at(std::min(kBins - 1, int(kBins * scores.back() / most + 1e-9)))++;
   }
@@ -63,6 +63,14 @@ PageData distribution(const Grades& grades) {
                             "from its number to the next.",
                             points_text(median(scores)), points_text(quantile(scores, 0.25)),
                             points_text(quantile(scores, 0.75)), scores.size())}};
+}
+
+PageData gradebook_section(const Grades& grades) {
+  if (!grades.gradebook) return false;
+  return PageObject{{"summary", printable(formatted("{} filled in, in its column {}.",
+                                                    counted(grades.gradebook->filled, "cell"),
+                                                    quote(grades.gradebook->column)))},
+                    {"lines", page_texts(gradebook_lines(*grades.gradebook))}};
 }
 
 std::vector<std::string> method_of(const Grades& grades) {
@@ -140,6 +148,7 @@ std::string class_page(const Grades& grades) {
        {"has_review", !review.empty()},
        {"review", review},
        {"distribution", distribution(grades)},
+       {"gradebook", gradebook_section(grades)},
        {"has_strays", !strays.empty()},
        {"strays", page_texts(strays)},
        {"has_choices", !choices.empty()},

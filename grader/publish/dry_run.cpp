@@ -17,7 +17,7 @@ std::string origin_text(const Grade& grade) {
 
 }  // namespace
 
-std::string dry_run_text(const Grades& grades) {
+std::string dry_run_text(const Grades& grades, int64_t kept) {
   std::vector<std::vector<std::string>> rows = {
       {"id", "name", "from", "matched by", "kernel", "host code", "late"}};
   std::string remarks;
@@ -39,6 +39,9 @@ std::string dry_run_text(const Grades& grades) {
                 remarks.empty() ? "" : "\n", review_text(grades), strays_text(grades));
   if (grades.gradebook)
     text += formatted("The grades would go into the column {}.\n", quote(grades.gradebook->column));
+  if (kept > 0)
+    text +=
+        formatted("The results would also keep {} from earlier runs.\n", counted(kept, "grade"));
   return text + formatted("{} of {} have something to grade. Nothing was run or written.\n", ready,
                           grades.submissions.size());
 }

@@ -1,29 +1,97 @@
+#include <algorithm>
+#include <cmath>
+
 #include "core/format.h"
 #include "core/strings.h"
 #include "publish/reports.h"
 
 namespace sgemm::grader {
+namespace {
 
-std::string fill_gradebook(const Gradebook& gradebook, Grades& grades) {
-  FilledGradebook& report = grades.gradebook.emplace(FilledGradebook{gradebook.heading()});
-  std::map<size_t, double> scores;
-  for (const Grade& grade : grades.submissions) {
-    const std::string before = grade.gradebook_row ? gradebook.cell(*grade.gradebook_row) : "";
-    // An excusal, or a grade from another download, is the teacher's to change.
-    const bool stands =
-        !before.empty() && !grade.override && (grade.origins.empty() || !parse_points(before));
-    const std::string obstacle = !grade.gradebook_row ? "is not in it"
-                                 : !grade.mark.score  ? "has no score until a person has looked"
-                                 : stands             ? "keeps " + quote(before)
-                                                      : "";
-    if (obstacle.empty()) {
-      scores[*grade.gradebook_row] = *grade.mark.score;
-    } else {
-      report.left.push_back(formatted("{} {}", grade.id, obstacle));
-    }
+bool holds_points(const std::string& cell, double points) {
+  const auto value = parse_points(cell);
+  return value && std::abs(*value - points) < 0.005;
+}
+
+// Why a student's cell is not to be filled; empty if it is.
+std::string obstacle_to(const Grade& grade, const Gradebook& gradebook) {
+  if (!grade.gradebook_row) return "is not in it";
+  const std::string before = gradebook.cell(*grade.gradebook_row);
+  // An excusal, or a grade for work that is not here, is the teacher's to change.
+  const bool is_decided =
+      grade.override && (grade.override->score || !grade.override->file.empty());
+  if (!before.empty() && !is_decided &&
+      (grade.mark.status == Status::missing || !parse_points(before)))
+    return "keeps " + quote(before);
+  if (!grade.mark.score) return "has no score until a person has looked";
+  if (grade.is_unconfirmed())
+    return formatted("would get {}, once a person has looked", gradebook.scaled(*grade.mark.score));
+  if (gradebook.is_locked(*grade.gradebook_row))
+    return "has a grade that is locked or overridden in Moodle's gradebook";
+  return "";
+}
+
+// Moodle skips a row whose grade has changed since the row's date.
+std::string reason_to_skip(const Gradebook& gradebook, size_t row, double points,
+                           const std::set<std::string>& earlier) {
+  const std::string before = gradebook.cell(row);
+  const std::string date = gradebook.grade_date(row);
+  for (const std::string& cell : earlier) {
+    if (!holds_points(cell, points))
+      return formatted(
+          "if you have uploaded the {} that an earlier run wrote into this worksheet; "
+          "then download a fresh worksheet, and run this command with it",
+          cell);
   }
-  report.filled = std::ssize(scores);
-  return gradebook.filled(scores);
+  if (holds_points(before, points)) return "";
+  if (date == "-" && !before.empty())
+    return "if this filled worksheet was uploaded before; then download a fresh worksheet, and run "
+           "this command with it";
+  if (!moodle_reads_date(date))
+    return formatted(
+        "as it cannot read the date {}; download a fresh worksheet with Moodle set to "
+        "English, and upload it so too",
+        quote(date));
+  return "";
+}
+
+}  // namespace
+
+std::string fill_gradebook(const Gradebook& gradebook, Grades& grades, WrittenGrades& written) {
+  FilledGradebook& report = grades.gradebook.emplace(FilledGradebook{gradebook.heading()});
+  const bool is_moodle = gradebook.platform() == Platform::moodle;
+  std::map<size_t, std::string> cells;
+  bool has_late_cost = false;
+  for (const Grade& grade : grades.submissions) {
+    if (const std::string obstacle = obstacle_to(grade, gradebook); !obstacle.empty()) {
+      report.left.push_back(formatted("{} {}", grade.id, obstacle));
+      continue;
+    }
+    const size_t row = *grade.gradebook_row;
+    double points = gradebook.scaled(*grade.mark.score);
+    if (const auto most = gradebook.maximum(); is_moodle && most && points > *most) {
+      report.notes.push_back(
+          formatted("{} has {}, and gets {}, as Moodle takes no more than its maximum", grade.id,
+                    points, *most));
+      points = *most;
+    }
+    const std::string& cell = cells[row] = gradebook.written(points);
+    if (const std::string before = gradebook.cell(row);
+        !before.empty() && !holds_points(before, points))
+      report.changed.push_back(formatted("{} from {} to {}", grade.id, before, cell));
+    has_late_cost |= grade.late_points > 0;
+    if (!is_moodle) continue;
+    std::set<std::string>& earlier = written[gradebook.row_version(row)];
+    if (const std::string reason = reason_to_skip(gradebook, row, points, earlier); !reason.empty())
+      report.may_be_skipped.push_back(
+          formatted("{}: Moodle skips the {} {}", grade.id, cell, reason));
+    if (!holds_points(gradebook.cell(row), points)) earlier.insert(cell);
+  }
+  report.filled = std::ssize(cells) - std::ssize(report.may_be_skipped);
+  if (has_late_cost && gradebook.platform() == Platform::canvas)
+    report.notes.emplace_back(
+        "the rubric has taken points for late work, so Canvas's own late policy must be off");
+  return gradebook.filled(cells);
 }
 
 }  // namespace sgemm::grader

@@ -36,7 +36,22 @@ ReportJson shapes_json(const Grade& grade) {
   return shapes;
 }
 
-ReportJson grade_json(const Grade& grade) {
+ReportJson kept_json(const Grade& grade) {
+  ReportJson json = ReportJson::parse(grade.kept->json);
+  json.update({{"score", or_null(grade.mark.score)},
+               {"review", grade.mark.review},
+               {"page", grade.page},
+               {"resumed", true},
+               {"kept", true},
+               {"outdated", grade.kept->outdated},
+               {"max_score", grade.kept->max_score},
+               {"sandbox", grade.kept->sandboxed}});
+  json.update(intake_json(grade));
+  return json;
+}
+
+ReportJson grade_json(const Grade& grade, const Grades& grades) {
+  if (grade.kept) return kept_json(grade);
   const Mark& mark = grade.mark;
   const Record& record = grade.record;
   ReportJson json = {
@@ -66,7 +81,13 @@ ReportJson grade_json(const Grade& grade) {
       {"unchecked", record.unchecked},
       {"review", mark.review},
       {"page", grade.page},
-      {"resumed", grade.resumed}};
+      {"resumed", grade.resumed},
+      {"kept", false},
+      {"outdated", ""},
+      {"max_score", grades.rubric.max_score()},
+      {"sandbox", grades.sandboxed},
+      {"conditions", grades.conditions},
+      {"fingerprint", grade.fingerprint}};
   json.update(intake_json(grade));
   return json;
 }
@@ -78,6 +99,8 @@ ReportJson intake_json(const Grade& grade) {
   return {{"name", grade.name},
           {"from", grade.origins},
           {"matched_by", grade.matched_by},
+          {"group", grade.group},
+          {"doubtful", grade.receipt.doubtful},
           {"file", grade.receipt.file},
           {"host_file", grade.receipt.host_file},
           {"late", grade.receipt.late},
@@ -99,7 +122,7 @@ std::string grades_json(const Grades& grades) {
   ReportJson submissions = ReportJson::array();
   ReportJson review = ReportJson::array();
   for (const Grade& grade : grades.submissions) {
-    submissions.push_back(grade_json(grade));
+    submissions.push_back(grade_json(grade, grades));
     if (!grade.mark.review.empty()) review.push_back(grade.id);
   }
   ReportJson similar = ReportJson::array();
@@ -113,23 +136,26 @@ std::string grades_json(const Grades& grades) {
                           {"median_ms", ms},
                           {"gflops", grades.rubric.speed->shape.flops() / ms / 1e6}});
   const auto& book = grades.gradebook;
-  return json_document(
-      {{"title", grades.rubric.title},
-       {"device", device_json(grades.device)},
-       {"quick", grades.rubric.quick},
-       {"sandbox", grades.sandboxed},
-       {"host", grades.rubric.host},
-       {"transfers", grades.rubric.counts_transfers()},
-       {"max_score", grades.rubric.max_score()},
-       {"unchecked", grades.unchecked},
-       {"review", review},
-       {"similar", similar},
-       {"unmatched", strays_json(grades)},
-       {"gradebook",
-        book ? ReportJson{{"column", book->column}, {"filled", book->filled}, {"left", book->left}}
-             : ReportJson()},
-       {"yardsticks", yardsticks},
-       {"submissions", submissions}});
+  return json_document({{"title", grades.rubric.title},
+                        {"device", device_json(grades.device)},
+                        {"quick", grades.rubric.quick},
+                        {"sandbox", grades.are_all_sandboxed()},
+                        {"host", grades.rubric.host},
+                        {"transfers", grades.rubric.counts_transfers()},
+                        {"max_score", grades.rubric.max_score()},
+                        {"unchecked", grades.unchecked},
+                        {"review", review},
+                        {"similar", similar},
+                        {"unmatched", strays_json(grades)},
+                        {"gradebook", book ? ReportJson{{"column", book->column},
+                                                        {"filled", book->filled},
+                                                        {"left", book->left},
+                                                        {"changed", book->changed},
+                                                        {"may_be_skipped", book->may_be_skipped},
+                                                        {"notes", book->notes}}
+                                           : ReportJson()},
+                        {"yardsticks", yardsticks},
+                        {"submissions", submissions}});
 }
 
 std::string grades_csv(const Grades& grades) {
@@ -139,7 +165,8 @@ std::string grades_csv(const Grades& grades) {
     const auto points = [&](double value) { return grade.earned ? points_text(value) : ""; };
     rows +=
         join({csv_text(grade.id), std::string(to_string(mark.status)),
-              mark.score ? points_text(mark.score) : "", points_text(grades.rubric.max_score()),
+              mark.score ? points_text(mark.score) : "",
+              points_text(grade.kept ? grade.kept->max_score : grades.rubric.max_score()),
               points(mark.correctness), points(mark.speed),
               csv_number(figure_of(mark, &SpeedFigures::gflops)),
               csv_number(figure_of(mark, &SpeedFigures::vs_clblast)),

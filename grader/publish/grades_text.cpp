@@ -11,14 +11,30 @@ std::string gradebook_text(const FilledGradebook& gradebook, const std::filesyst
   std::string text = formatted("Upload {}: {} filled in, in its column {}.\n",
                                one_line((folder / kGradebookFile).string()),
                                counted(gradebook.filled, "cell"), quote(gradebook.column));
-  for (const std::string& student : gradebook.left)
-    text += formatted("  not filled: {}\n", one_line(student));
+  for (const std::string& line : gradebook_lines(gradebook))
+    text += formatted("  {}\n", one_line(line));
   return text;
+}
+
+std::string kept_text(const Grades& grades) {
+  int64_t kept = 0;
+  int64_t for_a_person = 0;
+  for (const Grade& grade : grades.submissions) {
+    kept += grade.kept ? 1 : 0;
+    for_a_person += grade.kept && !grade.mark.review.empty() ? 1 : 0;
+  }
+  if (kept == 0) return "";
+  return formatted("The results also keep {} from earlier runs{}.\n", counted(kept, "grade"),
+                   for_a_person > 0
+                       ? formatted("; index.html lists {} of them for a person", for_a_person)
+                       : "");
 }
 
 }  // namespace
 
-std::string grades_text(const Grades& grades, const std::filesystem::path& folder) {
+std::string grades_text(const Grades& all, const std::filesystem::path& folder) {
+  Grades grades = all;
+  std::erase_if(grades.submissions, [](const Grade& grade) { return grade.kept.has_value(); });
   constexpr size_t kLongestMessage = 110;
   const bool alone = grades.submissions.size() == 1;
   std::vector<std::vector<std::string>> rows = {
@@ -45,7 +61,8 @@ std::string grades_text(const Grades& grades, const std::filesystem::path& folde
       formatted("Graded {}\n\n{}\n{}{}{}{}", one_line(conditions_text(grades)),
                 format_table(rows, rows[0].size() - kFigureColumns), remarks,
                 remarks.empty() ? "" : "\n", review_text(grades), strays_text(grades));
-  const std::string upload = grades.gradebook ? gradebook_text(*grades.gradebook, folder) : "";
+  const std::string upload =
+      kept_text(all) + (grades.gradebook ? gradebook_text(*grades.gradebook, folder) : "");
   for (const std::string& gap : grades.unchecked) text += remark("not checked", gap);
   if (alone)
     return text +

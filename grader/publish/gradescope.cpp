@@ -55,9 +55,19 @@ ReportJson gradescope_tests(const Grade& grade, const Rubric& rubric,
 
 }  // namespace
 
+bool is_gradescope_results(const std::string& bytes) {
+  const ReportJson json = ReportJson::parse(bytes, nullptr, false);
+  return trim(bytes).empty() || json.contains("score") || json.contains("tests");
+}
+
 std::string gradescope_results(const Grades& grades, const std::string& visibility) {
   const Grade& grade = grades.submissions.at(0);
-  std::string output = join(verdict_lines(grade, grades.rubric), "\n") + "\n" + details_text(grade);
+  // Gradescope needs a number.
+  std::string output =
+      grade.mark.score
+          ? ""
+          : "The 0 above is not your grade. Tell your instructor, who must look at this.\n";
+  output += join(verdict_lines(grade, grades.rubric), "\n") + "\n" + details_text(grade);
   for (const std::string& reason : grade.mark.review)
     output += remark("for your instructor to look at", reason);
   for (const std::string& gap : grades.unchecked) output += remark("not checked", gap);

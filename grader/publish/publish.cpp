@@ -1,15 +1,18 @@
+#include "publish/publish.h"
+
+#include <algorithm>
 #include <set>
 
 #include "core/digest.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "publish/earlier_grades.h"
+#include "publish/ledger.h"
 #include "publish/reports.h"
 
 namespace sgemm::grader {
 namespace {
-
-constexpr std::string_view kPageMark = R"(<meta name="generator" content="sgemm grade">)";
 
 // Fit for any file system and for a link, and different for each id whatever its letter case.
 std::string page_name(const std::string& id, std::set<std::string>& taken) {
@@ -27,34 +30,164 @@ std::string page_name(const std::string& id, std::set<std::string>& taken) {
   return name + ".html";
 }
 
-// A page of ours for a student who is no longer in the class could be sent out by mistake.
-void remove_other_pages(const std::filesystem::path& folder, const std::set<std::string>& pages) {
-  constexpr uintmax_t kLargestPage = 4 * kMebibyte;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (entry.path().extension() != ".html" || pages.contains(entry.path().filename())) continue;
-    if (entry.file_size(error) <= kLargestPage &&
-        contains(read_file(entry.path(), kLargestPage), kPageMark))
-      std::filesystem::remove(entry.path(), error);
-  }
+// The page with the verdict of a newer one, which lacks the details.
+std::string with_verdict_of(const std::string& newer, std::string page) {
+  const auto verdict_in = [](const std::string& text) {
+    const size_t start = std::min(text.find(R"(<div class="verdict">)"), text.size());
+    return std::pair(start, text.find("</div>", start) - start);
+  };
+  const auto [start, size] = verdict_in(page);
+  const auto [new_start, new_size] = verdict_in(newer);
+  return page.replace(start, size, newer, new_start, new_size);
 }
+
+class Publisher {
+ public:
+  Publisher(Grades& grades, const Enrolment& enrolment, const Destination& to)
+      : grades_(grades),
+        to_(to),
+        earlier_(read_earlier_grades(to.folder)),
+        ledger_(to.folder, earlier_) {
+    if (earlier_) add_kept_grades(*earlier_, enrolment, grades);
+    name_pages();
+    require_own_files();
+  }
+
+  std::vector<std::string> publish() {
+    std::vector<std::pair<std::string, std::string>> files;
+    const OutputLedger::State gradebook = ledger_.state_of(kGradebookFile);
+    const bool is_unproven = gradebook == OutputLedger::State::unproven;
+    if (to_.gradebook != nullptr) {
+      if (is_unproven) recall_written_grades();
+      files.emplace_back(kGradebookFile,
+                         fill_gradebook(*to_.gradebook, grades_, ledger_.written_grades));
+    }
+    for (const Grade& grade : grades_.submissions) {
+      if (gets_page(grade)) files.emplace_back(grade.page, page_of(grade));
+    }
+    files.emplace_back("index.html", class_page(grades_));
+    files.emplace_back("grades.csv", grades_csv(grades_));
+    files.emplace_back("grades.json", grades_json(grades_));
+
+    create_folder(to_.folder / "feedback");
+    std::vector<std::string> notes;
+    // Under its usual name, a file with old grades would be uploaded.
+    const bool is_ours = is_unproven || gradebook == OutputLedger::State::ours;
+    if (to_.gradebook != nullptr ? is_unproven : is_ours && has_new_scores()) {
+      notes.push_back(
+          formatted("the earlier {} is out of date, and is now named {}{}", kGradebookFile,
+                    ledger_.set_aside(kGradebookFile),
+                    to_.gradebook != nullptr ? "" : "; give --gradebook to fill in a new one"));
+    }
+    remove_renamed_pages();
+    ledger_.write(files);
+    return notes;
+  }
+
+ private:
+  static bool gets_page(const Grade& grade) { return !grade.kept || grade.kept->has_new_override; }
+
+  void name_pages() {
+    std::set<std::string> taken;
+    for (const Grade& grade : grades_.submissions) {
+      if (!grade.page.empty())
+        taken.insert(lowercase(std::filesystem::path(grade.page).stem().native()));
+    }
+    for (Grade& grade : grades_.submissions) {
+      if (grade.page.empty()) grade.page = "feedback/" + page_name(grade.id, taken);
+    }
+  }
+
+  void require_own_files() const {
+    std::vector<std::string> names = {"index.html", "grades.csv", "grades.json"};
+    if (to_.gradebook != nullptr ||
+        ledger_.state_of(kGradebookFile) != OutputLedger::State::foreign)
+      names.emplace_back(kGradebookFile);
+    std::error_code ignored;
+    for (const std::filesystem::path& input : to_.inputs) {
+      const auto is_input = [&](const std::string& name) {
+        return equivalent(input, to_.folder / name, ignored);
+      };
+      if (std::ranges::any_of(names, is_input))
+        throw InputError(quote(input.string()) +
+                         " would be overwritten; move it out of --out, or name another --out");
+    }
+    for (const Grade& grade : grades_.submissions) {
+      if (gets_page(grade)) names.push_back(grade.page);
+    }
+    std::erase_if(names, [&](const std::string& name) {
+      return ledger_.state_of(name) != OutputLedger::State::foreign;
+    });
+    for (const char* name : {"feedback", "records"}) {
+      if (exists(symlink_status(to_.folder / name, ignored)) &&
+          !is_directory(to_.folder / name, ignored))
+        names.emplace_back(name);
+    }
+    if (names.empty()) return;
+    throw InputError(formatted(
+        "the results would replace {} in {}, which sgemm did not write, or which {} changed since; "
+        "move {} away, or name another --out",
+        one_line(join(names, ", ")), quote(to_.folder.string()), names.size() > 1 ? "were" : "was",
+        names.size() > 1 ? "them" : "it"));
+  }
+
+  std::string page_of(const Grade& grade) const {
+    if (!grade.kept) return feedback_page(grade, grades_);
+    Grade untimed = grade;
+    untimed.mark.figures.reset();
+    const std::string page = feedback_page(untimed, grades_);
+    return ledger_.state_of(grade.page) == OutputLedger::State::absent
+               ? page
+               : with_verdict_of(page, read_file(to_.folder / grade.page, INT64_MAX));
+  }
+
+  void recall_written_grades() {
+    if (to_.gradebook->platform() != Platform::moodle) return;
+    try {
+      for (const auto& [row, cell] :
+           to_.gradebook->changes_in(read_roster(to_.folder / kGradebookFile)))
+        ledger_.written_grades[row].insert(cell);
+    } catch (const InputError&) {
+      return;  // it is then no worksheet that could have been uploaded
+    }
+  }
+
+  bool has_new_scores() const {
+    if (!earlier_) return true;
+    std::map<std::string, const Grade*> before;
+    for (const Grade& grade : earlier_->submissions) before[grade.id] = &grade;
+    return std::ranges::any_of(grades_.submissions, [&](const Grade& grade) {
+      const auto old = before.find(grade.id);
+      return old == before.end() || old->second->mark.score != grade.mark.score ||
+             old->second->receipt.doubtful != grade.receipt.doubtful;
+    });
+  }
+
+  // A second page of one student could be sent out by mistake.
+  void remove_renamed_pages() {
+    if (!earlier_) return;
+    std::set<std::string> pages;
+    for (const Grade& grade : grades_.submissions) pages.insert(grade.page);
+    for (const Grade& grade : earlier_->submissions) {
+      if (!grade.page.empty() && !pages.contains(grade.page)) ledger_.remove(grade.page);
+    }
+  }
+
+  Grades& grades_;
+  const Destination& to_;
+  std::optional<Grades> earlier_;
+  OutputLedger ledger_;
+};
 
 }  // namespace
 
-void publish(Grades& grades, const Gradebook* gradebook, const std::filesystem::path& folder) {
-  if (gradebook != nullptr)
-    write_file(folder / kGradebookFile, {fill_gradebook(*gradebook, grades)});
-  create_folder(folder / "feedback");
-  std::set<std::string> taken;
-  std::set<std::string> pages;
-  for (Grade& grade : grades.submissions)
-    grade.page = "feedback/" + *pages.insert(page_name(grade.id, taken)).first;
-  remove_other_pages(folder / "feedback", pages);
-  for (const Grade& grade : grades.submissions)
-    write_file(folder / grade.page, {feedback_page(grade, grades)});
-  write_file(folder / "index.html", {class_page(grades)});
-  write_file(folder / "grades.csv", {grades_csv(grades)});
-  write_file(folder / "grades.json", {grades_json(grades)});
+void require_safe_to_publish(Grades grades, const Enrolment& enrolment, const Destination& to) {
+  const Publisher publisher(grades, enrolment, to);
+}
+
+std::vector<std::string> publish(Grades& grades, const Enrolment& enrolment,
+                                 const Destination& to) {
+  return Publisher(grades, enrolment, to).publish();
 }
 
 }  // namespace sgemm::grader

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 
 #include "marking/grades.h"
@@ -18,18 +20,21 @@ std::string feedback_page(const Grade& grade, const Grades& grades);
 // For the terminal.
 std::string grades_text(const Grades& grades, const std::filesystem::path& folder);
 
-// Of what look_at_class gives.
-std::string dry_run_text(const Grades& grades);
+// Of what Grading::look gives. `kept` counts the earlier grades that would stay.
+std::string dry_run_text(const Grades& grades, int64_t kept);
 std::string dry_run_json(const Grades& grades);
 
 // Of the first submission.
 std::string gradescope_results(const Grades& grades, const std::string& visibility);
+// Whether a file is empty, or holds any autograder's results.
+bool is_gradescope_results(const std::string& bytes);
 
-constexpr std::string_view kGradebookFile = "gradebook.csv";
-// Returns its bytes, and tells `grades` what was left unfilled.
-std::string fill_gradebook(const Gradebook& gradebook, Grades& grades);
+constexpr const char* kGradebookFile = "gradebook.csv";
 
-// Names the pages, and writes all of the files. `gradebook` may be null. Throws MachineError.
-void publish(Grades& grades, const Gradebook* gradebook, const std::filesystem::path& folder);
+// The grades that have been written for each row of Moodle's worksheets, by Gradebook::row_version.
+using WrittenGrades = std::map<std::string, std::set<std::string>>;
+
+// Returns its bytes, tells `grades` what became of each cell, and adds to `written`.
+std::string fill_gradebook(const Gradebook& gradebook, Grades& grades, WrittenGrades& written);
 
 }  // namespace sgemm::grader

@@ -28,7 +28,7 @@ std::string headline(const std::string& message, size_t longest) {
 std::string conditions_text(const Grades& grades) {
   return formatted("on {}{}{}", grades.device.name,
                    grades.rubric.quick ? "; a quick look on small shapes, not the final grade" : "",
-                   grades.sandboxed ? "" : "; without a sandbox");
+                   grades.are_all_sandboxed() ? "" : "; without a sandbox");
 }
 
 std::string tally_text(const Grades& grades) {
@@ -77,6 +77,11 @@ std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric)
         formatted("The fault below shows even on a multiple of the tile, so it costs {:.0f}% of "
                   "every shape's points.",
                   100 * (1 - kept)));
+  if (!grade.group.empty())
+    lines.push_back(formatted("This is the work of the group {}.", one_line(grade.group)));
+  if (grade.receipt.doubtful)
+    lines.emplace_back(
+        "The score is not final: your instructor has yet to confirm what was handed in.");
   if (grade.receipt.late)
     lines.push_back(grade.late_points > 0
                         ? formatted("It was late, which costs {} of those points.",
@@ -107,15 +112,28 @@ std::string details_text(const Grade& grade) {
 }
 
 std::string marks_text(const Grade& grade) {
-  return grade.receipt.late ? (grade.override ? "late, overridden" : "late")
-         : grade.override   ? "overridden"
-                            : "";
+  std::vector<std::string> marks;
+  if (grade.receipt.late) marks.emplace_back("late");
+  if (grade.override) marks.emplace_back("overridden");
+  if (grade.kept) marks.emplace_back("from an earlier run");
+  return join(marks, ", ");
 }
 
 std::vector<std::string> notes_of(const Grade& grade) {
   std::vector<std::string> notes = grade.receipt.notes;
   notes.insert(notes.end(), grade.record.notes.begin(), grade.record.notes.end());
   return notes;
+}
+
+std::vector<std::string> gradebook_lines(const FilledGradebook& gradebook) {
+  std::vector<std::string> lines;
+  for (const auto& [label, list] : {std::pair{"not filled", &gradebook.left},
+                                    {"changed", &gradebook.changed},
+                                    {"written, but not counted", &gradebook.may_be_skipped},
+                                    {"note", &gradebook.notes}}) {
+    for (const std::string& line : *list) lines.push_back(formatted("{}: {}", label, line));
+  }
+  return lines;
 }
 
 std::string review_text(const Grades& grades) {

@@ -39,6 +39,9 @@ std::string marks_text(const Grade& grade);
 // On its files, and then on its runs.
 std::vector<std::string> notes_of(const Grade& grade);
 
+// What the teacher should know before the upload.
+std::vector<std::string> gradebook_lines(const FilledGradebook& gradebook);
+
 // Each is a paragraph with its heading, or nothing.
 std::string review_text(const Grades& grades);
 std::string strays_text(const Grades& grades);

@@ -10,14 +10,16 @@
 namespace sgemm::grader {
 
 struct Match {
+  enum class By { nothing, number, key, name, part, group, override };
+
   std::set<size_t> students;  // more than one if it is unclear
-  std::string how;            // "login or id", "name" ...
+  By by = By::nothing;
+  std::string how;  // the same for people: "Canvas ID", "name" ...
 };
 
 // Finds students by what a download, another list or a teacher calls them.
 class Directory {
  public:
-  // They must outlive it.
   explicit Directory(const std::vector<Student>& students);
 
   // By a platform's number, a key, a name in any order of its words, or else one of those within
@@ -25,13 +27,15 @@ class Directory {
   Match find(const Label& label) const;
   // By a whole id, key, number or name alone.
   Match find_exactly(const std::string& text) const;
+  // By a key or a name that is some of the text's words. A short key could be there by chance.
+  Match find_within(const std::string& text, size_t shortest_key = 3) const;
 
  private:
   using Index = std::map<std::string, std::set<size_t>>;
 
-  Match find_within(const std::string& text) const;
-
-  const std::vector<Student>& students_;
+  size_t size_;
+  std::map<Platform, size_t> counts_;  // of the students that have its number
+  Index ids_;
   Index numbers_;
   Index keys_;
   Index names_;

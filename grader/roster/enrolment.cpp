@@ -5,168 +5,201 @@
 #include "core/format.h"
 #include "core/strings.h"
 #include "names/names.h"
-#include "roster/directory.h"
+#include "roster/attendance.h"
+#include "roster/authorship.h"
+#include "roster/class_list.h"
+#include "roster/regrading.h"
 
 namespace sgemm::grader {
 namespace {
 
-std::string ids_of(const std::set<size_t>& found, const std::vector<Student>& students) {
-  std::vector<std::string> ids;
-  ids.reserve(found.size());
-  for (const size_t i : found) ids.push_back(students[i].id);
-  return join(ids, " or ");
+// The entry that an override's file would be.
+std::string entry_named(const Override& entry) {
+  const std::string file = composed(entry.file);
+  return file.ends_with('/') ? file.substr(0, file.size() - 1) : file;
 }
 
-size_t index_named(const std::vector<Student>& students, const std::string& text,
-                   const std::string& asker) {
-  const std::set<size_t> found = Directory(students).find_exactly(composed(text)).students;
-  if (found.size() == 1) return *found.begin();
-  throw InputError(formatted("{} names {}, {}; --dry-run lists the ids", asker, quote(text),
-                             found.empty() ? "and no submission has that name"
-                                           : "which could be " + ids_of(found, students)));
-}
-
-// The roster's students, each with the row, number and keys that the gradebook has for them.
-std::vector<Student> students_of(const ClassLists& lists) {
-  if (lists.roster == nullptr)
-    return lists.gradebook != nullptr ? lists.gradebook->students : std::vector<Student>{};
-  std::vector<Student> students = lists.roster->students;
-  for (Student& student : students) student.row.reset();
-  if (lists.gradebook == nullptr) return students;
-  const Directory directory(lists.gradebook->students);
-  std::map<size_t, std::string> taken;
-  for (Student& student : students) {
-    std::set<size_t> found;
-    if (student.platform == lists.gradebook->platform && !student.number.empty())
-      found = directory.find({"", student.platform, student.number}).students;
-    for (const std::string& key : student.keys)
-      found = found.size() == 1 ? found : directory.find_exactly(key).students;
-    if (found.size() != 1) found = directory.find_exactly(student.name).students;
-    if (found.size() != 1) continue;
-    const Student& listed = lists.gradebook->students[*found.begin()];
-    if (const auto [first, is_new] = taken.emplace(*found.begin(), student.id); !is_new) {
-      throw InputError(
-          formatted("both {} and {} of the roster match {} of the gradebook; give the roster a "
-                    "column of ids that the gradebook has",
-                    quote(first->second), quote(student.id), quote(listed.id)));
-    }
-    student.keys.insert(student.keys.end(), listed.keys.begin(), listed.keys.end());
-    student = {student.id,    student.name.empty() ? listed.name : student.name,
-               student.keys,  listed.platform,
-               listed.number, student.late || listed.late,
-               listed.row};
-  }
-  return students;
-}
-
-bool has_origin(const Submission& submission, const std::string& file) {
-  return std::ranges::any_of(submission.origins, [&](const std::string& origin) {
-    return origin == file || origin + "/" == file;
-  });
-}
-
-void hand_to(Enrolled& student, Submission submission, const std::string& how) {
-  Submission& own = student.submission;
-  if (own.origins.empty()) {
-    submission.id = own.id;
-    submission.name = own.name;
-    submission.late = own.late;
-    own = std::move(submission);
-    student.matched_by = how;
-    return;
-  }
-  own.review.push_back(
-      formatted("both {} and {} match this student, and are taken as one submission",
-                own.origins[0], submission.origins[0]));
-  merge_into(own, std::move(submission));
-}
-
-void match_all(std::vector<Submission> submissions, const ClassLists& lists, Enrolment& enrolment) {
-  const std::vector<Student>& students = enrolment.known_as;
-  const Directory directory(students);
-  for (const Student& student : students)
-    enrolment.students.push_back(
-        {.submission = {.id = student.id, .name = student.name, .late = student.late},
-         .gradebook_row = student.row});
-  bool matched = false;
-  for (Submission& submission : submissions) {
-    Match match = directory.find({submission.name, submission.platform, submission.number});
-    for (const Override& entry : lists.overrides) {
-      if (has_origin(submission, composed(entry.file)))
-        match = {{index_named(students, entry.id, entry.place)}, "an override"};
-    }
-    if (match.students.size() == 1) {
-      hand_to(enrolment.students[*match.students.begin()], std::move(submission), match.how);
-      matched = true;
-      continue;
-    }
-    for (const std::string& origin : submission.origins)
-      enrolment.strays.push_back(
-          {origin,
-           match.students.empty() ? "it matches nobody on the roster"
-                                  : "it could be " + ids_of(match.students, students),
-           submission.platform == Platform::none || submission.platform != students[0].platform});
-  }
-  if (matched) return;
-  throw InputError(
-      formatted("no submission, such as {}, matches a student of {}, such as {}; give the list of "
-                "this course and assignment",
-                quote(enrolment.strays.back().origin),
-                (lists.roster != nullptr ? lists.roster : lists.gradebook)->sheet.name(),
-                quote(students[0].id)));
-}
-
-void take_as_they_come(std::vector<Submission> submissions, Enrolment& enrolment) {
-  for (Submission& submission : submissions) {
-    enrolment.known_as.push_back(
-        {.id = submission.id, .name = submission.name, .number = submission.number});
-    enrolment.students.push_back({std::move(submission)});
-  }
-}
-
-void apply_override(const Override& entry, Enrolled& student) {
+void apply_override(const Override& entry, Enrolled& student, bool is_class) {
   if (student.override)
     throw InputError(formatted("{}: {} has an override at {} too; make them one row", entry.place,
-                               quote(entry.id), student.override->place));
+                               quote(student.submission.id), student.override->place));
   student.override = entry;
   Submission& submission = student.submission;
+  if (entry.file.empty() || entry.adjust != 0) submission.unclear_lateness.clear();
+  if (entry.file.empty() || student.keeps_grade) return;
+  submission.doubts.clear();
+  if (!submission.chosen.empty()) return;  // PATH is that file
   const std::string file = composed(entry.file);
-  if (std::ranges::any_of(submission.files, [&](const HandedFile& own) {
-        return own.entry.path == file && FileName(file).is_kernel();
-      })) {
-    submission.chosen = file;
-  } else if (!file.empty() && !has_origin(submission, file)) {
+  // In a class, the path would start with the student's archive or with the folders above PATH.
+  const auto own = std::ranges::find_if(submission.files, [&](const HandedFile& handed) {
+    return handed.entry.path == file || (!is_class && file.ends_with("/" + handed.entry.path));
+  });
+  if (own != submission.files.end() && FileName(file).is_kernel()) {
+    const bool is_exact = std::ranges::any_of(
+        submission.files, [&](const HandedFile& handed) { return handed.entry.path == file; });
+    submission.chosen = is_exact ? file : own->entry.path;
+  } else if (std::ranges::count(submission.origins, entry_named(entry)) == 0) {
     throw InputError(formatted(
-        "{}: {} is no .cl file of {}, nor an entry that matches nobody; write it as --dry-run does",
+        "{}: {} is no .cl file of {}, nor an entry of the download; write it as --dry-run does",
         entry.place, quote(file), quote(submission.id)));
   }
 }
 
+class ClassReader {
+ public:
+  explicit ClassReader(const ClassLists& lists)
+      : lists_(lists),
+        students_(join_tables(lists.roster, lists.gradebook, lists.groups)),
+        has_roster_(!students_.empty()) {}
+
+  Enrolment enrol(const std::filesystem::path& path, Sorting sorting) {
+    Download download = read(path, std::move(sorting));
+    enrolment_ = {
+        .platform = download.platform, .is_class = download.is_class, .strays = download.strays};
+    bool has_unknown_group = false;
+    if (has_roster_) {
+      has_unknown_group = match(std::move(download.submissions));
+    } else {
+      take_as_they_come(std::move(download.submissions));
+    }
+    read_lateness(students_, enrolment_);
+    keep_earlier_grades(lists_.earlier, has_roster_, students_, enrolment_);
+    doubt_absences(students_, has_unknown_group, enrolment_);
+    apply_decisions();
+    std::vector<Enrolled> all = std::exchange(enrolment_.students, {});
+    for (Enrolled& student : all)
+      (student.keeps_grade ? enrolment_.kept : enrolment_.students).push_back(std::move(student));
+    return std::move(enrolment_);
+  }
+
+ private:
+  Download read(const std::filesystem::path& path, Sorting sorting) {
+    const Matcher matcher(students_);
+    if (has_roster_) {
+      sorting.is_enrolled = [&](const Label& label) {
+        return !matcher.authors_of(label).match.students.empty();
+      };
+      sorting.has_right_name = [&](const Label& label) { return matcher.has_right_name(label); };
+    }
+    Download download = read_download(path, sorting);
+    authors_ = earlier_authors(path, download, lists_.earlier);
+    if (authors_.empty()) return download;
+    sorting.single = true;
+    if (download.is_class) download = read_download(path, sorting);
+    download.submissions[0].origins = authors_[0]->origins;
+    download.submissions[0].late = authors_[0]->late;
+    return download;
+  }
+
+  Claims claims_on(const std::vector<Submission>& submissions, const Matcher& matcher) const {
+    Claims claims;
+    std::set<std::string> entries;
+    for (const Submission& submission : submissions)
+      entries.insert(submission.origins.begin(), submission.origins.end());
+    for (const Override& entry : lists_.overrides) {
+      if (entries.contains(entry_named(entry)))
+        claims[entry_named(entry)].merge(matcher.named(entry.id, entry.place));
+    }
+    return claims;
+  }
+
+  // Returns whether some entry seems to be of a group that no table has.
+  bool match(std::vector<Submission> submissions) {
+    find_unread_groups(students_, submissions);
+    const Matcher matcher(students_);
+    for (const Student& student : students_)
+      enrolment_.students.push_back(
+          {.submission = {.id = student.id, .name = student.name}, .gradebook_row = student.row});
+    const Submission example = {
+        .origins = submissions.back().origins,
+        .guessed_encoding = submissions.back().guessed_encoding,
+        .anonymous = std::ranges::any_of(submissions, &Submission::anonymous)};
+    // The name of a folder within a student's entry does not say whose it is.
+    if (!authors_.empty() && submissions[0].platform == Platform::none)
+      submissions[0].name = authors_[0]->id;
+    const Claims claims = claims_on(submissions, matcher);
+    const bool has_unknown_group =
+        hand_to_authors(std::move(submissions), students_, matcher, claims, enrolment_);
+    if (std::ranges::all_of(enrolment_.students, [](const Enrolled& student) {
+          return student.submission.origins.empty();
+        }))
+      reject_roster(example);
+    return has_unknown_group;
+  }
+
+  [[noreturn]] void reject_roster(const Submission& example) const {
+    if (example.anonymous) {
+      throw InputError(
+          "this download is from Canvas's anonymous grading, and no gradebook or roster has its "
+          "ids; turn Anonymous Grading off for the assignment and download it again, or grade "
+          "without a table and enter the scores in SpeedGrader");
+    }
+    const Roster* const table = lists_.roster != nullptr      ? lists_.roster
+                                : lists_.gradebook != nullptr ? lists_.gradebook
+                                                              : lists_.groups;
+    throw InputError(formatted(
+        "no submission, such as {}, matches a student of {}, such as {}; {}",
+        quote(example.origins[0]), table->sheet.name(), quote(students_[0].id),
+        example.guessed_encoding.empty()
+            ? "give the list of this course and assignment, --groups if the work is by groups, or "
+              "--single if PATH is one student's"
+            : formatted("the names were read as {} by a guess, so give --names-encoding, as in "
+                        "--names-encoding GBK",
+                        example.guessed_encoding)));
+  }
+
+  void take_as_they_come(std::vector<Submission> submissions) {
+    if (!authors_.empty()) {
+      Submission work = submissions[0];
+      submissions.clear();
+      for (const EarlierGrade* author : authors_) {
+        work.id = author->id;
+        work.name = author->name;
+        work.group = author->group;
+        work.late = author->late;
+        submissions.push_back(work);
+      }
+    }
+    for (Submission& submission : submissions) {
+      if (!submission.guessed_encoding.empty() && authors_.empty()) {
+        submission.doubts.push_back(formatted(
+            "its name was read as {0} by a guess; if it is right, give --names-encoding {0}",
+            submission.guessed_encoding));
+      }
+      students_.push_back({.id = submission.id,
+                           .name = submission.name,
+                           .number = submission.number,
+                           .group = submission.group});
+      enrolment_.students.push_back({std::move(submission)});
+    }
+  }
+
+  void apply_decisions() {
+    const Matcher matcher(students_);
+    for (const Override& entry : lists_.overrides) {
+      for (const size_t i : matcher.named(entry.id, entry.place))
+        apply_override(entry, enrolment_.students[i], enrolment_.is_class);
+    }
+    for (const std::string& text : lists_.again) {
+      for (const size_t i : matcher.named(text, "--again")) {
+        if (enrolment_.students[i].keeps_grade)
+          throw InputError(formatted("--again names {}, whose work is not in PATH", quote(text)));
+        enrolment_.again.push_back(students_[i].id);
+      }
+    }
+  }
+
+  const ClassLists& lists_;
+  std::vector<Student> students_;  // for each of the enrolment's
+  bool has_roster_;
+  std::vector<const EarlierGrade*> authors_;  // if PATH is one entry of an earlier download
+  Enrolment enrolment_;
+};
+
 }  // namespace
 
-Enrolled& Enrolment::named(const std::string& text, const std::string& asker) {
-  return students[index_named(known_as, text, asker)];
-}
-
 Enrolment enrol_class(const std::filesystem::path& path, Sorting sorting, const ClassLists& lists) {
-  Enrolment enrolment{.known_as = students_of(lists)};
-  std::ranges::sort(enrolment.known_as, {}, &Student::id);
-  const Directory directory(enrolment.known_as);
-  if (!enrolment.known_as.empty())
-    sorting.is_enrolled = [&](const Label& label) {
-      return !directory.find(label).students.empty();
-    };
-  Download download = read_download(path, sorting);
-  enrolment.platform = download.platform;
-  enrolment.strays = std::move(download.strays);
-  if (sorting.is_enrolled) {
-    match_all(std::move(download.submissions), lists, enrolment);
-  } else {
-    take_as_they_come(std::move(download.submissions), enrolment);
-  }
-  for (const Override& entry : lists.overrides)
-    apply_override(entry, enrolment.named(entry.id, entry.place));
-  return enrolment;
+  return ClassReader(lists).enrol(path, std::move(sorting));
 }
 
 }  // namespace sgemm::grader

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "download/download.h"
@@ -15,23 +16,36 @@ struct Enrolled {
   std::string matched_by;  // empty without a roster
   std::optional<size_t> gradebook_row;
   std::optional<Override> override;
+  bool keeps_grade = false;  // from an earlier run, as this one does not have the work
+};
+
+// Whom an earlier run with the same --out has graded, and from what.
+struct EarlierGrade {
+  std::string id;
+  std::string name;
+  std::vector<std::string> origins;
+  std::string file;
+  std::string group;
+  bool late = false;
 };
 
 struct Enrolment {
   Platform platform = Platform::none;
+  bool is_class = true;            // or else PATH is one submission
   std::vector<Enrolled> students;  // in the order of their ids
   std::vector<Stray> strays;
-
-  // By any id, number or name of the student's. Throws an InputError that opens with `asker`.
-  Enrolled& named(const std::string& text, const std::string& asker);
-
-  std::vector<Student> known_as;  // for each of the students
+  std::vector<Enrolled> kept;      // those that keep their grades
+  std::set<std::string> renamed;   // earlier ids, whose work now goes by another
+  std::vector<std::string> again;  // the ids of ClassLists::again
 };
 
 struct ClassLists {
   const Roster* roster = nullptr;
   const Roster* gradebook = nullptr;  // is the roster too, if there is no other
   std::vector<Override> overrides;
+  const Roster* groups = nullptr;
+  std::vector<EarlierGrade> earlier;
+  std::vector<std::string> again;  // any ids, numbers or names of students or groups
 };
 
 // Reads the download, and matches it with the lists. Throws InputError.

@@ -15,9 +15,15 @@ struct Override {
   std::string file;             // that is the student's, or that is the one to grade
   std::string reason;
   std::string place;  // "overrides.csv:3"
+
+  bool decides_like(const Override& other) const {
+    return score == other.score && adjust == other.adjust && file == other.file &&
+           reason == other.reason;
+  }
 };
 
-// Throws InputError.
-std::vector<Override> read_overrides(const std::filesystem::path& path);
+// `max_score` is the rubric's. Throws InputError.
+std::vector<Override> read_overrides(const std::filesystem::path& path, double max_score,
+                                     const std::string& names_encoding = "");
 
 }  // namespace sgemm::grader

@@ -67,15 +67,23 @@ std::vector<size_t> moodle_grade_columns(std::span<const CsvRow> rows) {
   return columns;
 }
 
-bool moodle_says_late(const std::string& cell) {
-  const size_t dash = std::min(cell.find(" - "), cell.find(" – "));
-  if (dash == std::string::npos || cell.find_first_of("0123456789", dash) == std::string::npos)
-    return false;
-  return std::ranges::any_of(words_of(cell.substr(dash)), [](const std::string& word) {
-    constexpr std::array kWords = {"late",   "spät",  "später",  "laat",    "tard",
-                                   "retard", "tarde", "ritardo", "atrasado"};
-    return std::ranges::count(kWords, word) > 0 || word.starts_with("늦");
-  });
+std::vector<size_t> moodle_grade_columns(const CsvRow& header, std::span<const CsvRow> rows) {
+  const auto named = find_column(header, {"grade"});
+  return named ? std::vector{*named} : moodle_grade_columns(rows);
+}
+
+std::set<size_t> canvas_identity_columns(const CsvRow& header) {
+  std::set<size_t> columns;
+  // A course's own columns, such as Notes, follow Section, and an import would change them too.
+  bool is_leading = !find_column(header, {"section"});
+  for (size_t i = 0; i < header.cells.size(); i++) {
+    const std::string name = squeezed(header.cells[i]);
+    is_leading = is_leading && !canvas_assignment(header.cells[i]) && name != "notes";
+    if (is_leading || is_among(name, {"student", "lastname", "firstname", "id", "sisuserid",
+                                      "sisloginid", "integrationid", "rootaccount", "section"}))
+      columns.insert(i);
+  }
+  return columns;
 }
 
 }  // namespace sgemm::grader

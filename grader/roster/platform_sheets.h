@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,7 +27,10 @@ std::string moodle_number(const std::string& identifier);
 // Those with grades or nothing in them, that come before a column of one maximum.
 std::vector<size_t> moodle_grade_columns(std::span<const CsvRow> rows);
 
-// Whether a cell is a status such as "Submitted for grading - 2 hours late".
-bool moodle_says_late(const std::string& cell);
+// The same by the headers, if they are in English.
+std::vector<size_t> moodle_grade_columns(const CsvRow& header, std::span<const CsvRow> rows);
+
+// The columns of a Canvas gradebook that say who a student is.
+std::set<size_t> canvas_identity_columns(const CsvRow& header);
 
 }  // namespace sgemm::grader

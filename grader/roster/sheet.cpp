@@ -32,10 +32,11 @@ std::vector<CsvRow> filled_rows(std::string_view text, char separator) {
 
 }  // namespace
 
-Sheet::Sheet(const std::filesystem::path& path, const IsHeader& is_header, std::string_view needs)
+Sheet::Sheet(const std::filesystem::path& path, const std::string& names_encoding,
+             const IsHeader& is_header, std::string_view needs)
     : name_(path) {
   constexpr size_t kMostTitleRows = 20;
-  decode(read_file(path, 32 * kMebibyte));
+  decode(read_file(path, 32 * kMebibyte), names_encoding);
   std::vector<CsvRow> best;
   // A tab comes first, so that a single column is not split at the commas in its names.
   for (const char separator : {'\t', ',', ';', '|'}) {
@@ -53,10 +54,10 @@ Sheet::Sheet(const std::filesystem::path& path, const IsHeader& is_header, std::
   keep_rows(best);
 }
 
-void Sheet::decode(const std::string& bytes) {
+void Sheet::decode(const std::string& bytes, const std::string& names_encoding) {
   if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
     throw InputError(name_ + " is a workbook or an archive; save the sheet as CSV");
-  encoding_ = encoding_of_names(bytes);
+  encoding_ = encoding_of_table(bytes, names_encoding);
   const auto text = recode(bytes, encoding_);
   if (!text || contains(*text, {"\0", 1}) || recode(*text, "UTF-8", encoding_) != bytes)
     throw InputError(name_ + " is not text in an encoding that can be told; save it as CSV UTF-8");
@@ -92,6 +93,19 @@ InputError Sheet::mistake(const CsvRow& row, const std::string& cause) const {
   return InputError{formatted("{}:{}: {}", name_, row.line, cause)};
 }
 
+// With its quotation marks; empty past the row's end.
+std::string_view Sheet::saved_cell(const CsvRow& row, size_t column) const {
+  if (column >= row.cells.size()) return {};
+  return std::string_view(text_).substr(row.starts[column],
+                                        row.starts[column + 1] - 1 - row.starts[column]);
+}
+
+std::string Sheet::saved_value(const CsvRow& row, size_t column, const std::string& value) const {
+  const bool quoted =
+      value.find(separator_) != std::string::npos || saved_cell(row, column).starts_with('"');
+  return quoted ? '"' + value + '"' : value;
+}
+
 std::string Sheet::with_cells(size_t column, const std::map<size_t, std::string>& by_row) const {
   std::string text = mark_;
   size_t copied = 0;
@@ -101,14 +115,30 @@ std::string Sheet::with_cells(size_t column, const std::map<size_t, std::string>
     const size_t absent = column < row.cells.size() ? 0 : column + 1 - row.cells.size();
     const size_t end = row.starts[std::min(column + 1, row.cells.size())] - 1;
     const size_t start = absent > 0 ? end : row.starts[column];
-    const bool quoted =
-        value.find(separator_) != std::string::npos || (start < end && text_[start] == '"');
     text.append(text_, copied, start - copied)
         .append(absent, separator_)
-        .append(quoted ? '"' + value + '"' : value);
+        .append(saved_value(row, column, value));
     copied = end;
   }
   return recode(text.append(text_, copied), "UTF-8", encoding_).value();
+}
+
+std::string Sheet::extract(const std::set<size_t>& rows, const std::set<size_t>& columns,
+                           size_t column, const std::map<size_t, std::string>& by_row) const {
+  const std::string line_end =
+      text_.compare(header_.starts.back() - 1, 2, "\r\n") == 0 ? "\r\n" : "\n";
+  const auto line = [&](const CsvRow& row, const std::string* value) {
+    std::vector<std::string> cells;
+    cells.reserve(columns.size());
+    for (const size_t i : columns)
+      cells.emplace_back(i == column && value != nullptr ? saved_value(row, i, *value)
+                                                         : std::string(saved_cell(row, i)));
+    return join(cells, {&separator_, 1}) + line_end;
+  };
+  std::string text = mark_ + line(header_, nullptr);
+  for (const size_t row : rows)
+    text += line(rows_.at(row), by_row.contains(row) ? &by_row.at(row) : nullptr);
+  return recode(text, "UTF-8", encoding_).value();
 }
 
 std::optional<size_t> find_column(const CsvRow& header,
@@ -123,7 +153,11 @@ std::optional<size_t> find_column(const CsvRow& header,
 
 std::optional<double> parse_points(std::string_view cell) {
   if (cell.starts_with('+') || cell.starts_with('\'')) cell.remove_prefix(1);
-  const auto value = parse_real(replaced(replaced(std::string(cell), ",", "."), "−", "-"));
+  std::string number = replaced(std::string(cell), "−", "-");
+  // Where there are both marks, the first parts the thousands.
+  if (contains(number, ",") && contains(number, "."))
+    number = replaced(number, std::string(1, number[number.find_first_of(",.")]), "");
+  const auto value = parse_real(replaced(number, ",", "."));
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,7 +22,8 @@ class Sheet {
   using IsHeader = std::function<bool(std::span<const CsvRow>)>;
 
   // Throws InputError. `needs` says what a header would have, in case there is none.
-  Sheet(const std::filesystem::path& path, const IsHeader& is_header, std::string_view needs);
+  Sheet(const std::filesystem::path& path, const std::string& names_encoding,
+        const IsHeader& is_header, std::string_view needs);
 
   const std::string& name() const { return name_; }
   const CsvRow& header() const { return header_; }
@@ -38,8 +40,14 @@ class Sheet {
   // The file's bytes, with new text in one column of some rows.
   std::string with_cells(size_t column, const std::map<size_t, std::string>& by_row) const;
 
+  // The same with only the header and these rows, and only these columns, in their order.
+  std::string extract(const std::set<size_t>& rows, const std::set<size_t>& columns, size_t column,
+                      const std::map<size_t, std::string>& by_row) const;
+
  private:
-  void decode(const std::string& bytes);
+  void decode(const std::string& bytes, const std::string& names_encoding);
+  std::string_view saved_cell(const CsvRow& row, size_t column) const;
+  std::string saved_value(const CsvRow& row, size_t column, const std::string& value) const;
   void keep_rows(std::span<const CsvRow> rows);
 
   std::string name_;
@@ -55,7 +63,7 @@ class Sheet {
 std::optional<size_t> find_column(const CsvRow& header,
                                   std::initializer_list<std::string_view> names);
 
-// "85.5" or "85,5".
+// "85.5", "85,5" or "1,085.5".
 std::optional<double> parse_points(std::string_view cell);
 
 }  // namespace sgemm::grader

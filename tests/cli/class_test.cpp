@@ -73,11 +73,19 @@ TEST_CASE("a class gets the same grades from a folder, a Canvas zip and a Moodle
         {"--roster", roster, "--gradebook", room.write("export.csv", with(table, "", "", ""))});
     words[1] = room.path(download);
     const Finished finished = sgemm_with(words);
-    CHECK(scores_of(finished) ==
-          "alee build_error 0.0; bng missing 0.0; jnunez ok 60.0; mkim partial 30.0; ");
+    // A folder that matches nobody could be Bo's, unlike an entry with another student's number.
+    const bool is_folder = download == std::string("class");
+    CHECK(scores_of(finished) == std::string("alee build_error 0.0; bng missing ") +
+                                     (is_folder ? "null" : "0.0") +
+                                     "; jnunez ok 60.0; mkim partial 30.0; ");
     CHECK_THAT(json::parse(finished.out)["unmatched"].dump(),
                Has("isitor") && Has("matches nobody"));
-    CHECK(slurp(room.path("out/gradebook.csv")) == with(table, "60", "30", "0"));
+    const std::string to_canvas =
+        "Student,ID,SIS User ID,SIS Login ID,Section,HW5 (71)\n    Points Possible,,,,,60.00\n"
+        "\"Núñez, José\",101,,jnunez,A,60\n김민수,102,,mkim,A,30\n\"Lee, Ann\",103,,alee,A,0\n";
+    CHECK(slurp(room.path("out/gradebook.csv")) ==
+          (table == moodle ? with(table, "60", "30", "0")
+                           : to_canvas + (is_folder ? "" : "\"Ng, Bo\",104,,bng,A,0\n")));
     CHECK_THAT(slurp(room.path("out/index.html")), Has("isitor") && Has("José Núñez"));
   }
 }
@@ -103,6 +111,41 @@ TEST_CASE("a dry run needs no device, and overrides outlast regrading") {
   CHECK_THAT(slurp(room.path("out/grades.csv")), Has(",'=Sent by <b>mail\n"));
   std::filesystem::remove(overrides);
   CHECK_THAT(sgemm_with(room.command()).err, Has("mine.csv', which cannot be found"));
+}
+
+TEST_CASE("one group is graded again into the results of the class, and no other file is touched") {
+  const Classroom room(kClassRubric);
+  room.write("class/team_1_11_501_kernel.cl", Classroom::sample("syntax-error"));
+  room.write("class/raycy_13_502_kernel.cl", Classroom::sample("one-per-item"));
+  const std::string header = "Student,ID,SIS User ID,SIS Login ID,Section,HW5 (71)\n";
+  const std::string rows =
+      "\"Lee, Ann\",11,,ann,A,{1}\n\"Ng, Bo\",12,,bo,A,{1}\n\"Ray, Cy\",13,,cy,A,{2}\n";
+  const std::string blank = header + replaced(replaced(rows, "{1}", ""), "{2}", "");
+  Classroom::Words words = room.command(
+      {"--gradebook", room.write("export.csv", blank), "--groups",
+       room.write("groups.csv",
+                  "name,canvas_user_id,user_id,login_id,group_name\nAnn Lee,11,,ann,Team_1\n"
+                  "Bo Ng,12,,bo,Team_1\nCy Ray,13,,cy,\n")});
+  room.write("out/index.html", "The course's own page");
+  const Finished refused = sgemm_with(words);
+  CHECK((refused.code == 2 && !std::filesystem::exists(room.path("out/records"))));
+  CHECK_THAT(refused.err, Has("would replace index.html"));
+  std::filesystem::rename(room.path("out/index.html"), room.path("out/course.html"));
+  CHECK(scores_of(sgemm_with(words)) == "ann build_error 0.0; bo build_error 0.0; cy ok 60.0; ");
+
+  const std::string page = slurp(room.path("out/feedback/cy.html"));
+  words[1] = room.write("class/team_1_11_501_kernel.cl", Classroom::sample("one-per-item"));
+  CHECK(scores_of(sgemm_with(words)) == "ann ok 60.0; bo ok 60.0; cy ok 60.0; ");
+  CHECK(slurp(room.path("out/gradebook.csv")) ==
+        header + replaced(replaced(rows, "{1}", "60"), "{2}", "60"));
+  CHECK(slurp(room.path("out/feedback/cy.html")) == page);
+  CHECK(slurp(room.path("out/course.html")) == "The course's own page");
+
+  Classroom::Words one = room.command({"--gradescope", room.path("export.csv")});
+  one[1] = room.path("class/raycy_13_502_kernel.cl");
+  CHECK_THAT(sgemm_with(one).err, Has("which is not Gradescope's results"));
+  CHECK_THAT(sgemm_with(room.command({"--names-encoding", "Chinese?"})).err,
+             Has("must be an encoding such as GBK"));
 }
 
 TEST_CASE("the starter checks itself, and the autograder's own scripts give valid results") {

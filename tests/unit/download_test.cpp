@@ -1,4 +1,5 @@
 #include "download/download.h"
+#include "core/embedded.h"
 #include "core/format.h"
 #include "core/strings.h"
 #include "intake/reading.h"
@@ -45,7 +46,7 @@ std::string sorted_out(const std::vector<Member>& members, const Sorting& sortin
 TEST_CASE("submissions are found as people lay them out") {
   const Scratch scratch;
   for (const char* file : {"ann/hw5/Kernel.CL", "ann/._kernel.cl", "bo/helper.cl", "cy.cl",
-                           "di/a.cl", "__MACOSX/ann/kernel.cl", ".git/kernel.cl", "out/x.cl",
+                           "di/a.cl", "__MACOSX/ann/kernel.cl", ".git/kernel.cl", "out/notes.txt",
                            "ed/kernel.cl", "ivy_LATE/kernel.cl.txt", "jo/kernel.cl", "notes.pdf"}) {
     scratch.write(std::string("class/") + file, kCode);
   }
@@ -64,7 +65,7 @@ TEST_CASE("submissions are found as people lay them out") {
   CHECK_THAT(found, Has("\nbo: main.cl Of 2 .cl files") && Has("\ncy: cy.cl\ndi: ") &&
                         Has(".cl ! Of 2 files"));
   CHECK_THAT(found,
-             Has("\ned: kernel.cl The manifest is left out") && Has("kernel.toml:1: locale"));
+             Has("\ned: kernel.cl ! The manifest is left out") && Has("kernel.toml:1: locale"));
   CHECK_THAT(found, Has("\nfay: fay.cl\ngus: refused") && Has("\nhal: refused") && !Has("out:"));
   CHECK_THAT(found, Has("\nivy late: kernel.cl.txt\njo: kernel (2).cl Of 2") &&
                         Has("later copy.\n? notes.pdf\n"));
@@ -201,4 +202,98 @@ TEST_CASE("a download that was cut short is not taken for a smaller class") {
       REQUIRE((found == all || contains(found, "damaged")));
     }
   }
+}
+
+TEST_CASE("a skeleton beside the students' work does not hide the class") {
+  const std::string starter(embedded_file("data/starter/kernel.cl"));
+  const std::string both = "ann: matmul.cl\nbo: sgemm.cl\n";
+  const std::vector<Member> folders = {{"ann/matmul.cl", kCode}, {"bo/sgemm.cl", kCode}};
+  const auto beside = [](const std::string& skeleton, std::vector<Member> members) {
+    members.insert(members.end(), {{"kernel.cl", skeleton}, {"rubric.toml", ""}});
+    return sorted_out(members);
+  };
+  for (const std::string& skeleton : {starter, kOtherCode})
+    CHECK_THAT(beside(skeleton, folders), Has(both + "? kernel.cl\n"));
+  CHECK_THAT(beside(starter, {{"ann.cl", kCode}, {"bo.cl", kCode}}),
+             Has("ann: ann.cl\nbo: bo.cl\n? kernel.cl"));
+  CHECK_THAT(beside(starter, {{"ann/matmul.cl", kCode}}), Has("ann: matmul.cl\n? kernel.cl"));
+  CHECK_THAT(beside(starter, {{"download.zip", packed(folders)}}), Has(both));
+  CHECK_THAT(beside(kOtherCode, {{"download.zip", packed({{"leeann_11_100_a.cl", kCode}})}}),
+             Has("leeann: a.cl\n"));
+  CHECK_THAT(beside(kOtherCode, {{"submissions/ann/kernel.cl", kCode},
+                                 {"submissions/bo/kernel.cl", kCode},
+                                 {"solution.cl", kCode},
+                                 {"slides/hw5.pdf", ""}}),
+             Has("ann: kernel.cl\nbo: kernel.cl\n") && Has("? solution.cl"));
+  CHECK_THROWS_WITH(beside(kOtherCode, {{"ann.cl", kCode}, {"bo.cl", kCode}}),
+                    Has("could be one submission or a class") && Has("--single"));
+  CHECK_THROWS_WITH(beside(kOtherCode, {{"download.zip", packed(folders)}}),
+                    Has("one submission or a class"));
+
+  // One student's headers, backups and tuned copy make no class.
+  CHECK_THAT(beside("#include \"lib/a.cl\"\n#include \"b.cl\"\n" + kCode,
+                    {{"lib/a.cl", ""},
+                     {"b.cl", ""},
+                     {"old/v1.cl", kOtherCode},
+                     {"kernel.tuned.cl", kOtherCode}}),
+             Has("class: kernel.cl Of 3"));
+}
+
+TEST_CASE("results within a student's folder, or an odd name, hide nobody") {
+  const Scratch scratch;
+  for (const char* file : {"ann/kernel.cl", "ann/records/.lock", "ann/index.html", "bo/kernel.cl",
+                           "bo/check/records/.lock", "results/records/.lock",
+                           "results/feedback/ann.html", "results/notes.txt"})
+    scratch.write(std::string("class/") + file, kCode);
+  scratch.write("class/cy/1/2/3/4/5/6/7/8/9/10/11/12/kernel.cl", kCode);
+  CHECK(sorted_out(scratch.path("class")) ==
+        "ann: kernel.cl\nbo: kernel.cl\ncy: missing: there is no .cl file; hand in kernel.cl !\n");
+  CHECK_THROWS_WITH(sorted_out(scratch.path("class"), {scratch.path("class/bo")}),
+                    Has("lies among the submissions"));
+  CHECK(sorted_out({{". Sukarno_7_assignsubmission_file/kernel.cl", kCode}}) ==
+        ". Sukarno: kernel.cl\n");
+  CHECK(sorted_out({{"ann/kernel.txt", kCode}, {"bo/report.pdf", ""}, {"cy/kernel.cl", kCode}}) ==
+        "ann: missing: there is no .cl file; hand in kernel.cl !\n"
+        "bo: missing: there is no .cl file; hand in kernel.cl\ncy: kernel.cl\n");
+  CHECK_THAT(sorted_out({{"ann/HW5/kernel.cl", kCode}, {"bo/homework5/kernel.cl", kCode}},
+                        {.folder = "HW5"}),
+             Has("bo: missing: there is no .cl file in HW5; hand in kernel.cl !\n"));
+}
+
+TEST_CASE("a file is taken without a person only if the others are plainly not meant") {
+  using Ages = std::vector<std::pair<std::string, int>>;  // in days
+  const auto taken = [](const Ages& files, const std::string& title = "") {
+    const Scratch scratch;
+    for (const auto& [name, days] : files) {
+      std::filesystem::last_write_time(
+          scratch.write("class/" + name, kCode + "// " + name),
+          std::filesystem::file_time_type::clock::now() - std::chrono::days(days));
+    }
+    scratch.write(
+        files[0].first.starts_with("ann/") ? "class/zo/kernel.cl" : "class/zo_99_1_kernel.cl",
+        kCode);
+    const std::string line = sorted_out(scratch.path("class"), {}, {.title = title});
+    return line.substr(5, std::min(line.find(" Of"), line.find('\n')) - 5);
+  };
+  CHECK(taken({{"ann/hw4/kernel.cl", 7}, {"ann/hw5/src/kernel.cl", 0}}) == "hw4/kernel.cl !");
+  CHECK(taken({{"ann/hw4/kernel.cl", 0}, {"ann/hw5/src/kernel.cl", 0}}) == "hw4/kernel.cl !");
+  CHECK(taken({{"ann/kernel.cl", 0}, {"ann/hw5/gemm.cl", 0}}) == "kernel.cl !");
+  CHECK(taken({{"ann/hw4/kernel.cl", 0}, {"ann/hw5-starter/kernel.cl", 0}}) == "hw4/kernel.cl !");
+  CHECK(taken({{"ann/kernel.cl", 7}, {"ann/starter/kernel.cl", 0}}) == "kernel.cl !");
+  CHECK(taken({{"ann/kernel.cl", 7}, {"ann/a.cl", 9}, {"ann/kernel_v2.cl", 0}}) == "kernel.cl !");
+  CHECK(taken({{"ann_11_100_kernel.cl", 0}, {"ann_11_200_kernel_fixed.cl", 0}}) == "kernel.cl !");
+  CHECK(taken({{"ann/hw4/kernel.cl", 0}}, "HW 5") == "hw4/kernel.cl !");
+
+  CHECK(taken({{"ann/hw4/kernel.cl", 0}, {"ann/hw5/src/kernel.cl", 0}}, "HW5: SGEMM") ==
+        "hw5/src/kernel.cl");
+  CHECK(taken({{"ann/kernel.cl", 7}, {"ann/backup/kernel.cl", 0}}) == "kernel.cl");
+  CHECK(taken({{"ann/kernel.cl", 0}, {"ann/naive.cl", 7}}) == "kernel.cl");
+  CHECK(taken({{"ann_11_100_draft.cl", 0}, {"ann_11_200_kernel.cl", 0}}) == "kernel.cl");
+  CHECK_THAT(sorted_out({{"ann/kernel.cl", std::string(embedded_file("data/starter/kernel.cl"))},
+                         {"ann/mine.cl", kCode},
+                         {"bo.cl", kCode}}),
+             Has("ann: mine.cl Of 2"));
+  CHECK_THAT(sorted_out({{"ann_11_100_kernel.cl", "#include \"tile.h\"\n"},
+                         {"ann_LATE_11_200_tile.h", kCode}}),
+             Has("ann late: kernel.cl"));
 }

@@ -2,7 +2,6 @@
 #include "core/strings.h"
 #include "io/text.h"
 #include "marking/grades.h"
-#include "publish/reports.h"
 #include "record/store.h"
 #include "support/scratch.h"
 #include "support/testing.h"
@@ -36,7 +35,7 @@ std::string students_in(const std::string& bytes) {
   std::string text;
   for (const Student& student : roster_of(bytes).students)
     text += formatted("{}={}{}{};", student.id, student.name, student.number,
-                      student.late ? " late" : "");
+                      student.status && student.status->late ? " late" : "");
   return text;
 }
 
@@ -126,45 +125,53 @@ TEST_CASE("submissions are matched by number, login or name, and never by a gues
              Has("2021-10002<hw5-octo ?hw5-cat"));
 }
 
-TEST_CASE("a gradebook changes in its grade cells alone") {
-  const auto filled = [](const std::string& bytes,
-                         const GradebookChoices& choices = {.title = "hw5", .max_score = 100}) {
-    const Roster list = roster_of(bytes);
-    return Gradebook(list, choices).filled({{list.students[0].row.value(), 87.5}});
-  };
-  const std::string canvas = replaced(kCanvas, "12.00,,24", "12.00,87.5,24");
-  const std::string moodle = replaced(kGermanMoodle, "später;;", "später;87,5;");
-  for (const char* encoding : {"UTF-8", "CP1252", "UTF-16", "UTF-16BE"}) {
-    CHECK(filled(saved_as(kCanvas, encoding)) == saved_as(canvas, encoding));
-    CHECK(filled(saved_as(kGermanMoodle, encoding)) == saved_as(moodle, encoding));
-  }
-  const std::string korean =
-      "\uFEFF식별자,이름,상태,성적,최고 성적,성적 변경 가능\n\"참여자 "
-      "71\",김민수,제출,\"{}\",\"100,00\",예";
-  CHECK(filled(replaced(korean, "{}", "")) == replaced(korean, "{}", "87,5"));
-  CHECK(filled("id,name,note,grade\n1,Ann\n") == "id,name,note,grade\n1,Ann,,87.5\n");
-
-  CHECK_THROWS_WITH(filled(kCanvas, {.max_score = 100}),
-                    Has("give --column") && Has(" 6  HW4 (70)\n   7  HW5 (71)"));
-  CHECK(filled(kCanvas, {.column = "7", .max_score = 100}) == canvas);
-  CHECK_THROWS_WITH(filled(kCanvas, {.column = "ID", .max_score = 100}),
-                    Has("is no column of grades"));
-  CHECK_THROWS_WITH(filled(kCanvas, {.column = "HW4", .max_score = 100}),
-                    Has("is out of 50, and the rubric out of 100; give --out-of 50"));
-  CHECK_THAT(filled(kCanvas, {.column = "HW4", .max_score = 100, .out_of = 50}),
-             Has("\"A, B\",43.75,,24"));
-  CHECK_THROWS_WITH(filled(replaced(kGermanMoodle, "100,00", "Skala")),
-                    Has("no header row") || Has("give --column"));
+TEST_CASE("a last row is one of totals only if it names no student") {
+  for (const char* row : {"cy,Cy Young,Average", "cy,Total,", "1003,,Average", "total,Tom Tal,"})
+    CHECK(roster_of(std::string("id,name,level\nann,Ann Lee,Good\n") + row).students.size() == 2);
+  for (const char* row : {"Total,,2", ",Average,\"85,5 %\"", "Summe"})
+    CHECK(roster_of(std::string("id,name,level\nann,Ann Lee,Good\n") + row).students.size() == 1);
+  CHECK_THROWS_WITH(students_in(replaced(kCanvas, ",102,", ",,")), Has(":5: 'Lee, Ann' has no ID"));
 }
 
-TEST_CASE("lateness and overrides come after the marks, and no score is invented for a gradebook") {
-  const std::vector<Override> overrides = read_overrides(remembered_overrides(fixture("formats")));
+TEST_CASE("Moodle's status is read in each language that the manual lists") {
+  for (const char* status :
+       {"Submitted for grading - 2 hours 5 mins late - Graded",
+        "Zur Bewertung abgegeben - 1 Tag zu spät", "Zur Bewertung abgegeben - 2 Stunden später",
+        "Opdracht ingestuurd om te beoordelen - 2 uren laat",
+        "Remis pour évaluation - En retard de 2 heures", "Enviado para calificar - 2 horas después",
+        "Enviado para calificar - 2 horas de retraso", "S'ha tramès per qualificar - 2 hores tard",
+        "Consegnato per la valutazione - 2 ore in ritardo",
+        "Submetido para avaliação - '2 horas' atrasado",
+        "채점을 위해 제출되었습니다. - 2 시간 늦음", "Draft (not submitted) - 3 days late"}) {
+    INFO(status);
+    const MoodleStatus read = read_moodle_status(status);
+    CHECK((read.late && !read.may_be_late && !read.nothing_submitted));
+  }
+  for (const char* status :
+       {"No submission - Assignment is overdue by: 2 days", "Keine Abgabe",
+        "Geen ingestuurde opdracht", "Pas de travail remis - Le devoir est en retard de 2 jours",
+        "Sin entrega", "No s'ha tramès", "Consegna mancante", "Não submetido", "Nenhuma submissão",
+        "제출이 없습니다."}) {
+    INFO(status);
+    const MoodleStatus read = read_moodle_status(status);
+    CHECK((read.nothing_submitted && !read.late && !read.may_be_late));
+  }
+  const MoodleStatus extended = read_moodle_status(
+      "Enviado para calificar - Plazo ampliado hasta: lunes, 7 de diciembre de 2026, 5:00 de la "
+      "tarde");
+  CHECK((!extended.late && !extended.may_be_late));
+  CHECK(read_moodle_status("已提交 - 2 小时之后").may_be_late);
+}
+
+TEST_CASE("lateness and overrides come after the marks") {
+  const std::vector<Override> overrides =
+      read_overrides(remembered_overrides(fixture("formats")), 100);
   REQUIRE(overrides.size() == 3);
   CHECK((overrides[0].reason == "Right by hand, see mail" && overrides[2].file == "old/kernel.cl"));
   const auto score = [](std::optional<double> earned, std::optional<Override> change) {
     Grade grade{
         .override = std::move(change), .receipt = {.late = true}, .mark = {.score = earned}};
-    finish(grade, {.late_cost = 0.25}, {});
+    finish(grade, {.late_cost = 0.25});
     return grade.mark.score;
   };
   CHECK(score(80, {}) == 60);
@@ -173,19 +180,17 @@ TEST_CASE("lateness and overrides come after the marks, and no score is invented
   CHECK(!score({}, overrides[1]));
 
   const Scratch scratch;
+  const auto read_row = [&](const std::string& row, double max_score) {
+    return read_overrides(scratch.write("o.csv", "id,score,adjust,reason\n" + row), max_score);
+  };
   for (const auto& [row, cause] : {std::pair{"ann,5,,", "give a reason"},
                                    {"ann,five,,why", "must be a number"},
                                    {"ann,+5,,why", "use the column adjust"},
+                                   {"ann,850,,why", "is 850, and the rubric is out of 100"},
+                                   {"ann,,850,why", "more than all 100 points"},
+                                   {"ann,,-250,why", "more than all 100 points"},
                                    {"ann,,,why", "give a score"}})
-    CHECK_THROWS_WITH(
-        read_overrides(scratch.write("o.csv", std::string("id,score,adjust,reason\n") + row)),
-        Has("o.csv:2: ") && Has(cause));
-
-  const Roster list = roster_of(kCanvas);
-  Grades grades{.submissions = {{.id = "jnunez", .origins = {"a"}, .gradebook_row = 2},
-                                {.id = "alee", .gradebook_row = 3, .mark = {.score = 0}}}};
-  CHECK(fill_gradebook({list, {.column = "HW5", .max_score = 100}}, grades) == kCanvas);
-  CHECK(
-      grades.gradebook->left ==
-      std::vector<std::string>{"jnunez has no score until a person has looked", "alee keeps 'EX'"});
+    CHECK_THROWS_WITH(read_row(row, 100), Has("o.csv:2: ") && Has(cause));
+  CHECK(read_row("ann,100,,why", 100)[0].score == 100);
+  CHECK_THROWS_WITH(read_row("ann,\"1,000\",,why", 1000), Has("could be 1 or 1000"));
 }

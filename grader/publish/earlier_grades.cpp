@@ -1,0 +1,141 @@
+#include "publish/earlier_grades.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/files.h"
+#include "core/strings.h"
+#include "report/json_document.h"
+
+namespace sgemm::grader {
+namespace {
+
+std::optional<double> stored_number(const ReportJson& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<double>());
+}
+
+Mark stored_mark(const ReportJson& json) {
+  Mark mark{.status = parse_status(json.at("status").get<std::string>()),
+            .message = json.at("message"),
+            .correctness = json.at("correctness_points"),
+            .speed = json.at("speed_points"),
+            .score = stored_number(json.at("score")),
+            .review = json.at("review")};
+  std::erase(mark.review, json.value("outdated", ""));
+  if (!json.at("gflops").is_null())
+    mark.figures = {json.at("median_ms"), json.at("gflops"), json.at("vs_clblast"),
+                    stored_number(json.at("vs_reference"))};
+  return mark;
+}
+
+// All that the class's reports show of it. Its own page stays as it is.
+Grade stored_grade(const ReportJson& json, const ReportJson& whole) {
+  Grade grade{.id = json.at("id"),
+              .name = json.at("name"),
+              .origins = json.at("from"),
+              .matched_by = json.at("matched_by"),
+              .receipt = {.file = json.at("file"),
+                          .host_file = json.at("host_file"),
+                          .late = json.at("late"),
+                          .doubtful = json.value("doubtful", false)},
+              .fingerprint = json.value("fingerprint", ""),
+              .page = json.at("page"),
+              .resumed = true,
+              .mark = stored_mark(json),
+              .earned = stored_number(json.at("earned")),
+              .late_points = json.at("late_points"),
+              .group = json.value("group", ""),
+              .kept = Kept{json.dump(), json.value("conditions", ""),
+                           json.value("max_score", whole.at("max_score").get<double>()),
+                           json.value("sandbox", whole.at("sandbox").get<bool>())}};
+  if (const ReportJson& change = json.at("override"); !change.is_null())
+    grade.override = {grade.id, stored_number(change.at("score")), change.at("adjust"),
+                      change.at("file"), change.at("reason")};
+  if (const ReportJson& local = json.at("launch").at("local"); !local.is_null())
+    local.get_to(grade.record.launch.local);
+  json.at("unchecked").get_to(grade.record.unchecked);
+  if (std::filesystem::path(grade.page).parent_path() != "feedback") grade.page.clear();
+  return grade;
+}
+
+void take_override(const std::optional<Override>& now, Grade& grade) {
+  const Override before = grade.override.value_or(Override{});
+  const Override after = now.value_or(Override{});
+  if (before.decides_like(after)) return;
+  // Only the work itself could tell what another file earns, or what a score had settled.
+  if (!after.score && (before.score || before.file != after.file)) {
+    grade.kept->outdated = "its override has changed, and its work is not in PATH; grade it again";
+    return;
+  }
+  grade.override = now;
+  grade.kept->has_new_override = true;
+  apply_override(grade);
+}
+
+}  // namespace
+
+std::optional<Grades> read_earlier_grades(const std::filesystem::path& folder) {
+  const std::filesystem::path path = folder / "grades.json";
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  const ReportJson json = ReportJson::parse(read_file(path, INT64_MAX), nullptr, false);
+  if (!json.contains("format") || !json.contains("yardsticks")) return std::nullopt;
+  if (json["format"] != 1)
+    throw InputError(quote(path.string()) +
+                     " is of a later format; use a newer sgemm, or another --out");
+  try {
+    Grades grades;
+    for (const ReportJson& entry : json.at("submissions"))
+      grades.submissions.push_back(stored_grade(entry, json));
+    for (const ReportJson& stray : json.at("unmatched"))
+      grades.strays.push_back({stray.at("path"), stray.at("reason")});
+    if (!json.at("gradebook").is_null()) grades.gradebook.emplace();
+    return grades;
+  } catch (const ReportJson::exception&) {
+    throw InputError(quote(path.string()) + " is damaged; move it away, or name another --out");
+  }
+}
+
+std::vector<EarlierGrade> earlier_list(const std::filesystem::path& folder) {
+  std::vector<EarlierGrade> list;
+  const std::optional<Grades> earlier = read_earlier_grades(folder);
+  if (!earlier) return list;
+  for (const Grade& grade : earlier->submissions)
+    list.push_back(
+        {grade.id, grade.name, grade.origins, grade.receipt.file, grade.group, grade.receipt.late});
+  return list;
+}
+
+void add_kept_grades(const Grades& earlier, const Enrolment& enrolment, Grades& grades) {
+  std::set<std::string> replaced = enrolment.renamed;
+  std::set<std::string> graded;
+  for (const Grade& grade : grades.submissions) {
+    replaced.insert(grade.id);
+    graded.insert(grade.origins.begin(), grade.origins.end());
+  }
+  std::map<std::string, const Enrolled*> listed;
+  for (const Enrolled& student : enrolment.kept) listed[student.submission.id] = &student;
+  for (const Grade& stored : earlier.submissions) {
+    if (replaced.contains(stored.id)) continue;
+    Grade& grade = grades.submissions.emplace_back(stored);
+    // Another grader with this --out may have added it since the class was read.
+    if (const auto student = listed.find(grade.id); student != listed.end()) {
+      grade.gradebook_row = student->second->gradebook_row;
+      take_override(student->second->override, grade);
+    }
+    const bool is_settled = grade.override && grade.override->score &&
+                            grade.kept->max_score == grades.rubric.max_score();
+    std::string& outdated = grade.kept->outdated;
+    if (outdated.empty() && !is_settled && grade.kept->conditions != grades.conditions)
+      outdated =
+          "it was graded with another rubric, device or version of sgemm, and its work is "
+          "not in PATH; grade it again";
+    if (!outdated.empty()) grade.mark.review.push_back(outdated);
+  }
+  std::ranges::stable_sort(grades.submissions, {}, &Grade::id);
+  if (enrolment.is_class) return;
+  std::ranges::copy_if(earlier.strays, std::back_inserter(grades.strays),
+                       [&](const Stray& stray) { return !graded.contains(stray.origin); });
+}
+
+}  // namespace sgemm::grader

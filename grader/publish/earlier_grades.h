@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "marking/grades.h"
+
+// The grades that a folder of results already has.
+namespace sgemm::grader {
+
+// Nothing if it has no grades.json of ours. Each grade is a kept one. Throws InputError.
+std::optional<Grades> read_earlier_grades(const std::filesystem::path& folder);
+
+// As enrol_class takes them.
+std::vector<EarlierGrade> earlier_list(const std::filesystem::path& folder);
+
+// Adds those that this run has neither graded nor renamed, with the overrides that they have now.
+void add_kept_grades(const Grades& earlier, const Enrolment& enrolment, Grades& grades);
+
+}  // namespace sgemm::grader

@@ -1,0 +1,105 @@
+#include "publish/ledger.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/digest.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/strings.h"
+
+namespace sgemm::grader {
+namespace {
+
+constexpr const char* kLedgerFile = ".sgemm-written.json";
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
+}
+
+}  // namespace
+
+OutputLedger::OutputLedger(std::filesystem::path folder, const std::optional<Grades>& earlier)
+    : folder_(std::move(folder)), earlier_(earlier) {
+  const std::filesystem::path path = folder_ / kLedgerFile;
+  if (!is_there(path)) {
+    if (earlier && earlier->gradebook) digests_[kGradebookFile];
+    return;
+  }
+  try {
+    const nlohmann::json json = nlohmann::json::parse(read_file(path, INT64_MAX));
+    if (json.at("format") != 1)
+      throw InputError(quote(path.string()) +
+                       " is of a later format; use a newer sgemm, or another --out");
+    json.at("files").get_to(digests_);
+    json.at("worksheet").get_to(written_grades);
+  } catch (const nlohmann::json::exception&) {
+    throw InputError(quote(path.string()) + " is damaged; remove it, and run the command again");
+  }
+}
+
+// Results may have no ledger, or one that is younger than some of their pages.
+bool OutputLedger::is_recognised(const std::string& name, const std::string& bytes) const {
+  if (name.starts_with("feedback/"))
+    return contains(bytes, R"(<meta name="generator" content="sgemm grade">)");
+  if (!earlier_) return false;
+  if (name == "index.html") return contains(bytes, R"(<button name="gflops">GFLOP/s</button>)");
+  return name == "grades.json" || (name == "grades.csv" && bytes == grades_csv(*earlier_));
+}
+
+OutputLedger::State OutputLedger::state_of(const std::string& name) const {
+  const std::filesystem::path path = folder_ / name;
+  std::error_code ignored;
+  if (!is_there(path)) return State::absent;
+  if (!std::filesystem::is_regular_file(path, ignored)) return State::foreign;
+  const auto listed = digests_.find(name);
+  if (listed != digests_.end() && listed->second.empty()) return State::unproven;
+  const std::string bytes = read_file(path, INT64_MAX);
+  const bool is_ours = listed == digests_.end()
+                           ? is_recognised(name, bytes)
+                           : std::ranges::count(listed->second, digest({bytes})) > 0;
+  return is_ours ? State::ours : State::foreign;
+}
+
+void OutputLedger::write(const std::vector<std::pair<std::string, std::string>>& files) {
+  std::vector<const std::pair<std::string, std::string>*> changed;
+  for (const auto& file : files) {
+    const auto& [name, bytes] = file;
+    std::vector<std::string>& known = digests_[name] = {digest({bytes})};
+    const std::string now =
+        is_there(folder_ / name) ? digest({read_file(folder_ / name, INT64_MAX)}) : "";
+    if (now == known[0]) continue;
+    if (!now.empty()) known.push_back(now);
+    changed.push_back(&file);
+  }
+  write_file(
+      folder_ / kLedgerFile,
+      {nlohmann::json{{"format", 1}, {"files", digests_}, {"worksheet", written_grades}}.dump(
+           2, ' ', false, nlohmann::json::error_handler_t::replace),
+       "\n"});
+  for (const auto* file : changed) write_file(folder_ / file->first, {file->second});
+}
+
+void OutputLedger::remove(const std::string& name) {
+  std::error_code ignored;
+  if (state_of(name) == State::ours) std::filesystem::remove(folder_ / name, ignored);
+}
+
+std::string OutputLedger::set_aside(const std::string& name) {
+  const std::filesystem::path path = name;
+  std::string spare;
+  for (int number = 1; spare.empty() || is_there(folder_ / spare); number++) {
+    spare = formatted("{}.outdated{}{}", path.stem().native(),
+                      number > 1 ? formatted("-{}", number) : "", path.extension().native());
+  }
+  std::error_code error;
+  std::filesystem::rename(folder_ / name, folder_ / spare, error);
+  if (error)
+    throw MachineError(
+        formatted("cannot rename {}: {}", quote((folder_ / name).string()), error.message()));
+  digests_.erase(name);
+  return spare;
+}
+
+}  // namespace sgemm::grader
