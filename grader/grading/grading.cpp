@@ -67,7 +67,7 @@ std::string Grading::digest() const {
 
 Grades Grading::look() const {
   Grades grades = received_;
-  for (Grade& grade : grades.submissions) finish(grade, grades.rubric, grades.strays);
+  for (Grade& grade : grades.submissions) finish(grade, grades.rubric);
   return grades;
 }
 
@@ -123,7 +123,7 @@ Grades Grading::run(const Assignment& assignment, const Store& store, Progress& 
       grade.resumed = is_graded && !task->ran;
       grades.has_gaps |= !is_graded;
     }
-    finish(grade, rubric, grades.strays);
+    finish(grade, rubric);
   }
   return grades;
 }

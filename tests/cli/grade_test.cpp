@@ -157,7 +157,7 @@ TEST_CASE(
   const json rescored = room.grade({}, {"TMPDIR=/nonexistent"});
   CHECK((rescored["alice"]["score"] == 10 &&
          rescored["alice"]["median_ms"] == first["alice"]["median_ms"]));
-  CHECK(!std::filesystem::exists(room.path("out/feedback/never-ends.html")));
+  CHECK(rescored["never-ends"]["kept"] == true);
 
   room.set_rubric(kShapes + "padding = true\n" + replaced(speed, "1000", std::to_string(ratio)) +
                   kNoOclgrind);
