@@ -1,6 +1,7 @@
 #include "report/json_report.h"
 
 #include "report/json_document.h"
+#include "worker/linux/sandbox.h"
 
 namespace sgemm {
 namespace {
@@ -116,7 +117,7 @@ std::string results_json(const Results& results, bool with_values) {
 std::string devices_json(const std::vector<DeviceInfo>& devices) {
   ReportJson rows = ReportJson::array();
   for (const DeviceInfo& device : devices) rows.push_back(device_json(device));
-  return json_document({{"devices", rows}});
+  return json_document({{"devices", rows}, {"sandbox", sandbox_obstacle().empty()}});
 }
 
 std::string written_json(const std::string& path, const std::vector<std::string>& files) {
