@@ -54,9 +54,13 @@ with a C and a C++ API, and drop-ins for the SGEMM of BLAS and of CLBlast.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-  # A driver, and what a program needs to build against sgemm.h. The linked libraries are added.
+  # A driver, what a program needs to build against sgemm.h, and the race check. The linked libraries
+  # are added.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, ocl-icd-opencl-dev | opencl-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "oclgrind, g++")
+  if(SGEMM_PROGRAM)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", oclgrind")
+  endif()
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopenblas0)
   include(CPack)
 endif()

@@ -48,7 +48,7 @@ test_packages=('libcatch2-dev|catch2' librapidcheck-dev libopenblas0 oclgrind li
 # clang-tidy 22 does not search the system's headers, and so takes half the time of older ones.
 lint_packages=(clang-format-14 'clang-tidy-22|clang-tidy' shellcheck mypy)
 sanitize_packages=(clang libclang-rt-dev)
-packaging_packages=(git dpkg-dev file pkgconf groff-base python3-numpy)
+packaging_packages=(git dpkg-dev file pkgconf groff-base python3-numpy oclgrind)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
 install_for_tests() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
