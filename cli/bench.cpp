@@ -72,6 +72,7 @@ class Benchmark {
     Lineup lineup = read_lineup(arguments);
     if (lineup.kernels.empty()) lineup.kernels = {"fast", "split", "auto"};
     contenders_ = choose_contenders(lineup, progress_);
+    require_separate_outputs(arguments, contenders_);
     if (sharding_.is_spread()) out_ = read_folder(arguments, "bench-results");
     results_ = read_conditions(arguments, workloads_.front());
   }
@@ -96,7 +97,7 @@ class Benchmark {
                       format_defines(contender.defines)});
     Words shapes;
     for (const Workload& workload : workloads_) shapes.push_back(key_of(workload));
-    Words options;
+    Words options = {std::to_string(kCheckerVersion)};
     for (const char* name :
          {"untuned", "cache", "time", "end-to-end", "data", "seed", "timeout", "memory"})
       options.push_back(arguments_.get(name).value_or(""));

@@ -100,6 +100,33 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
   return results;
 }
 
+void require_separate_outputs(const Arguments& arguments,
+                              const std::vector<Contender>& contenders) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> taken;
+  for (const char* name : {"shapes", "load-a", "load-b"}) {
+    if (const auto path = arguments.get(name)) taken.emplace_back(*path);
+  }
+  for (const Contender& contender : contenders) {
+    if (contender.built_in) continue;
+    taken.insert(taken.end(), contender.source.files.begin(), contender.source.files.end());
+    taken.push_back(fs::path(contender.name).replace_extension(".toml"));
+  }
+  for (const char* name : {"csv", "save-c"}) {
+    const auto path = arguments.get(name);
+    if (!path) continue;
+    std::error_code ignored;
+    for (const fs::path& other : taken) {
+      if (fs::weakly_canonical(fs::absolute(*path), ignored) ==
+          fs::weakly_canonical(fs::absolute(other), ignored))
+        throw InputError(
+            formatted("--{} would overwrite {}, which this command also uses; give another name",
+                      name, quote(other.string())));
+    }
+    taken.emplace_back(*path);
+  }
+}
+
 Comparer::Comparer(const Arguments& arguments, std::vector<Contender> contenders,
                    const std::vector<Workload>& workloads, bool spreads_large, Results& results,
                    Progress& progress)

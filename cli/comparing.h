@@ -23,6 +23,9 @@ Workload read_workload(const Arguments& arguments);
 // Results with no shapes and no device yet. Throws InputError for all that shows without one.
 Results read_conditions(const Arguments& arguments, const Workload& workload);
 
+// Throws InputError if --csv or --save-c names a file that the command reads, or both name one.
+void require_separate_outputs(const Arguments& arguments, const std::vector<Contender>& contenders);
+
 // Compares on the devices that the options name: whole products on one, or else in panels.
 class Comparer {
  public:

@@ -8,7 +8,6 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
-#include "exam/simulator.h"
 #include "grading/grading.h"
 #include "options.h"
 #include "publish/reports.h"
@@ -146,7 +145,7 @@ class GradeCommand {
 
  private:
   grader::Assignment assignment_here() {
-    grader::Assignment assignment{.has_oclgrind = !grader::find_oclgrind().empty(),
+    grader::Assignment assignment{.has_oclgrind = !find_oclgrind().empty(),
                                   .confinement = read_confinement(arguments_, out_),
                                   .again = again_,
                                   .shard = sharding_.shard()};

@@ -74,6 +74,7 @@ int run_command(const Words& words) {
   TerminalProgress progress;
   const Lineup lineup = read_lineup(arguments);
   const std::vector<Contender> contenders = choose_contenders(lineup, progress);
+  require_separate_outputs(arguments, contenders);
   Results results = read_conditions(arguments, workload);
 
   results.settings.calls = calls;

@@ -22,7 +22,8 @@ if(SGEMM_PROGRAM)
   host_library(worker PUBLIC sgemm_probe sgemm_measure sgemm_profile
                       PRIVATE external::clblast external::seccomp
                               nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-  host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings)
+  host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings
+                     PRIVATE nlohmann_json::nlohmann_json)
   host_library(report PUBLIC sgemm_trial PRIVATE nlohmann_json::nlohmann_json)
   target_include_directories(sgemm_report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
 endif()

@@ -99,7 +99,19 @@ Attempt Checker::check_twice(Performer& performer, const Launch& launch, const S
   Attempt first = check_exactly(performer, launch, shape);
   if (first.status != Status::wrong && !first.values_right) return first;
   const Attempt second = check(performer, launch, shape, DataKind::uniform, GuardedEnd::start);
-  return combined(first, second);
+  Attempt both = combined(first, second);
+  const auto fault = both.values_right
+                         ? performer.check_blas_arguments(launch, shape, referee_.tolerance())
+                         : std::nullopt;
+  if (!fault) return both;
+  if (both.ok()) {
+    both.status = fault->status;
+    both.message = fault->message;
+  }
+  both.values_right = fault->values_right;
+  both.hazards.overrun |= fault->status == Status::unsafe;
+  both.fails_blas_arguments = true;
+  return both;
 }
 
 Attempt Checker::attempt(const Launch& launch, const Shape& shape) {

@@ -13,6 +13,7 @@ struct Attempt {
   // Clues to the cause.
   Symptom symptom = Symptom::none;
   bool depends_on_c = false;  // it is right with one poison and not with the other
+  bool fails_blas_arguments = false;
   int64_t missing_terms = 0;  // each sum lacks this many at its end
   FlawMap map;
   std::string output;

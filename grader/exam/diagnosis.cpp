@@ -35,6 +35,9 @@ std::string cause_of(Flaw flaw, const Record& record) {
   switch (flaw) {
     case Flaw::race:
       return cause_of_race(record);
+    case Flaw::race_between_groups:
+      return "Two work-groups store into the same element of C. Work-items past the last column "
+             "may be storing into the next row, or the index into C may be wrong.";
     case Flaw::divergence:
       return "A return or a branch before a barrier. Work-items past the edge must still load "
              "(zeros) and reach every barrier; only their store is left out.";
@@ -46,8 +49,10 @@ std::string cause_of(Flaw flaw, const Record& record) {
   }
 }
 
-std::string cause_of(const Attempt& attempt, const Record& record) {
-  if (attempt.hazards.race) return cause_of_race(record);
+std::string cause_of(const Attempt& attempt) {
+  if (attempt.fails_blas_arguments)
+    return "It is right only for alpha = 1, beta = 0 and dense matrices. Store alpha * sum + beta "
+           "* C, and step from row to row by lda, ldb and ldc.";
   if (contains(attempt.message, "CL_INVALID_WORK_GROUP_SIZE"))
     return "The global size must be a multiple of the local size, which must fit the device. Round "
            "it up.";
@@ -101,7 +106,7 @@ void explain_failures(std::vector<Failure> failures, const std::vector<Flaw>& fl
   for (const Flaw flaw : flaws) suggest_cause(cause_of(flaw, record), record);
   if (failures.empty() && flaws.empty()) return;
   const Attempt plainest = failures.empty() ? Attempt{Status::unsafe} : failures.front().attempt;
-  suggest_cause(cause_of(plainest, record), record);
+  suggest_cause(cause_of(plainest), record);
   if (record.causes.empty()) suggest_cause(vague_cause_of(plainest), record);
   std::ranges::stable_sort(failures, {},
                            [](const Failure& failure) { return failure.shape.flops(); });

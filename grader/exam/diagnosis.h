@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exam/launches.h"
-#include "exam/oclgrind_log.h"
+#include "trial/races/oclgrind_log.h"
 
 // Why a kernel fails, in words for a student. None of it changes a score, but for the multiple.
 

@@ -7,6 +7,7 @@
 #include "exam/diagnosis.h"
 #include "exam/hazards.h"
 #include "intake/screening.h"
+#include "trial/endless_loop.h"
 
 namespace sgemm::grader {
 namespace {
@@ -21,12 +22,16 @@ Shape main_shape(const Rubric& rubric) {
 class Examination {
  public:
   Examination(const Contender& kernel, const Rubric& rubric, const Settings& settings,
-              Referee& referee, const std::filesystem::path& oclgrind)
+              Referee& referee)
       : rubric_(rubric),
         checker_(kernel, settings, referee),
         launches_(checker_, main_shape(rubric)) {
-    if (!oclgrind.empty() && rubric.oclgrind_seconds > 0)
-      simulator_.emplace(kernel, settings, oclgrind, rubric.oclgrind_seconds);
+    if (rubric.oclgrind_seconds == 0) return;
+    const auto is_right = [this](const Launch& launch, const Shape& shape) {
+      return checker_.glance(launch, shape).ok();
+    };
+    races_.emplace(kernel, settings, checker_.performer().constants(), is_right,
+                   rubric.oclgrind_seconds);
   }
 
   Record run() {
@@ -42,8 +47,7 @@ class Examination {
     }
     if (regular_passed && !failures_.empty()) rescue_failures();
     const std::vector<Flaw> flaws =
-        simulator_ ? look_for_hazards(*simulator_, checker_, launches_, record_)
-                   : std::vector<Flaw>{};
+        races_ ? look_for_hazards(*races_, checker_.performer(), record_) : std::vector<Flaw>{};
     diagnose(checker_, launches_, failures_, flaws, record_);
     if (rubric_.speed) enter_for_timing(record_.on(rubric_.speed->shape));
     return record_;
@@ -63,6 +67,13 @@ class Examination {
       if (note.starts_with("it indexes"))
         record_.causes.push_back(
             "It indexes as if an input were transposed, or M, N and K swapped.");
+    }
+    if (has_exact_grid(plan.launch)) {
+      record_.notes.emplace_back(
+          "It has no edge tests and no local memory, so its work-groups were made to fit C "
+          "exactly. "
+          "That costs no points for correctness, but they are small and slow where the sizes are "
+          "odd. To allow any work-group, skip rows >= M and columns >= N.");
     }
     if (const auto matrix = transposed_input(plan.launch.by_columns)) {
       record_.review.push_back(formatted(
@@ -89,23 +100,11 @@ class Examination {
     return attempt.ok();
   }
 
-  // A GPU's optimiser may delete an endless loop that does nothing, where a CPU's keeps it.
   void require_loops_to_end() {
-    const Settings& settings = checker_.performer().settings();
-    if (settings.device.kind == DeviceKind::cpu) return;
-    Contender as_written = checker_.performer().contender();
-    as_written.optimised = false;
-    Performer performer(as_written, settings);
-    const Paper paper(launches_.regular_shape(), DataKind::integers, GuardedEnd::start);
-    Call call;
-    try {
-      performer.signatures();
-      call = performer.call(launches_.plan().launch, paper, true);
-    } catch (const KernelFault&) {
-      return;  // it may need the optimiser to fit the device
-    }
-    if (call.status() == Status::timeout)
-      throw KernelFault(Status::timeout, "compiled without optimisation, " + call.message());
+    const Performer& performer = checker_.performer();
+    if (const auto message = find_endless_loop(performer.contender(), performer.settings(),
+                                               launches_.plan().launch, main_shape(rubric_)))
+      throw KernelFault(Status::timeout, *message);
   }
 
   ShapeRecord to_record(const Shape& shape, const Shape& run_as, const Launch& launch,
@@ -121,7 +120,6 @@ class Examination {
 
   void rescue_failures() {
     const int64_t multiple = least_multiple(checker_, launches_);
-    bool needs_exact_fit = false;
     std::erase_if(failures_, [&](const Failure& failure) {
       const Shape& shape = failure.shape;
       const Shape padded{round_up(shape.m, multiple), round_up(shape.n, multiple),
@@ -136,19 +134,25 @@ class Examination {
           failure.attempt.status == Status::timeout ? std::nullopt : launches_.rescue(shape);
       if (!launch) return false;
       record_.on(shape) = to_record(shape, shape, *launch, passed);
-      needs_exact_fit |= launch->signature.entry == launches_.first_for(shape).signature.entry;
+      record_.notes.push_back(
+          formatted("On {}, {} ran in place of {}, which is {} there: {}", to_string(shape),
+                    launch->signature.entry, launches_.first_for(shape).signature.entry,
+                    to_string(failure.attempt.status), failure.attempt.message));
       return true;
     });
-    if (needs_exact_fit) {
-      record_.notes.emplace_back(
-          "On some shapes it is right only where the work-groups fit C exactly. That costs no "
-          "points, but most hosts round the grid up: skip rows >= M and columns >= N.");
-    }
     const auto is_regular = [&](const Failure& failure) {
       return is_multiple(failure.shape, multiple);
     };
     if (!failures_.empty() && std::none_of(failures_.begin(), failures_.end(), is_regular))
       record_.multiple = multiple;
+  }
+
+  // For a launch that the record does not hold.
+  bool is_safe(const Launch& launch, const ShapeRecord& shape) {
+    if (!races_) return true;
+    const RaceVerdict verdict = races_->on(launch, shape.run_as, Status::ok);
+    if (verdict.findings.empty()) note_gap(verdict.gap, record_);
+    return verdict.findings.empty();
   }
 
   void enter_for_timing(const ShapeRecord& timed) {
@@ -158,22 +162,24 @@ class Examination {
     // The student's host code may take another kernel for this shape.
     for (const Launch& other : launches_.other_entries()) {
       if (other.signature.entry != entries[0].signature.entry &&
-          checker_.attempt(other, timed.run_as).ok() &&
-          (!simulator_ || seems_safe(*simulator_, checker_, launches_, other))) {
+          checker_.attempt(other, timed.run_as).ok() && is_safe(other, timed)) {
         entries.push_back(other);
       }
     }
     for (const Launch& entry : entries) {
       record_.contenders.push_back(performer.describe(entry, timed.run_as));
-      for (const Launch& launch : launches_.resized(entry))
-        record_.contenders.push_back(performer.describe(launch, timed.run_as));
+      for (const Launch& launch : launches_.resized(entry)) {
+        // The work-items of a kernel with no local memory do the same in a group of any size.
+        if (!uses_local_memory(launch.signature) || timed.hazards.any() || is_safe(launch, timed))
+          record_.contenders.push_back(performer.describe(launch, timed.run_as));
+      }
     }
   }
 
   const Rubric& rubric_;
   Checker checker_;
   Launches launches_;
-  std::optional<Simulator> simulator_;
+  std::optional<RaceCheck> races_;
   Record record_;
   std::vector<Failure> failures_;
 };
@@ -181,9 +187,9 @@ class Examination {
 }  // namespace
 
 Record examine(const Contender& kernel, const Rubric& rubric, const Settings& settings,
-               Referee& referee, const std::filesystem::path& oclgrind) {
+               Referee& referee) {
   try {
-    return Examination(kernel, rubric, settings, referee, oclgrind).run();
+    return Examination(kernel, rubric, settings, referee).run();
   } catch (const KernelFault& fault) {
     return stopped_by(fault, kernel.source, rubric);
   }

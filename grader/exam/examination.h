@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "exam/referee.h"
 #include "record/record.h"
 #include "rubric/rubric.h"
@@ -9,9 +7,9 @@
 namespace sgemm::grader {
 
 // All of a submission's grading but the timing, so others may run beside it. `settings` has its
-// cell, and `oclgrind` may be empty. Throws MachineError.
+// cell. Throws MachineError.
 Record examine(const Contender& kernel, const Rubric& rubric, const Settings& settings,
-               Referee& referee, const std::filesystem::path& oclgrind);
+               Referee& referee);
 
 // The record of a submission on which no shape could be run.
 Record stopped_by(const KernelFault& fault, const Source& source, const Rubric& rubric);

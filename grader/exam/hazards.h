@@ -1,24 +1,25 @@
 #pragma once
 
 #include "exam/launches.h"
-#include "exam/simulator.h"
+#include "trial/races/race_check.h"
+
+// What the race check's findings do to a record.
 
 namespace sgemm::grader {
 
-// Simulates a few tiles of a multiple of the kernel's tile, and then of each kind of ragged shape
-// in the record, and marks what is found. Returns the flaws.
-std::vector<Flaw> look_for_hazards(Simulator& simulator, Checker& checker, Launches& launches,
-                                   Record& record);
+// Checks each of the record's shapes, and marks what is found. Returns the flaws.
+std::vector<Flaw> look_for_hazards(RaceCheck& races, Performer& performer, Record& record);
+
+// Lists what went unchecked, for the student and for a person.
+void note_gap(const std::string& gap, Record& record);
 
 // Adds what is new in it to `flaws` and to the record.
-void note_simulation(const Simulation& simulation, const Shape& shape, std::vector<Flaw>& flaws,
-                     Record& record);
+void note_simulation(const Simulation& simulation, std::vector<Flaw>& flaws, Record& record);
 
-// For what was found on a sample with the shape's edges.
-void blame(ShapeRecord& shape, const std::vector<Finding>& findings, const Shape& sample);
+// For what was found on a sample that stands for the shape.
+void blame(ShapeRecord& shape, const Simulation& simulation);
 
-// Whether nothing is found under a launch that the record does not hold.
-bool seems_safe(Simulator& simulator, Checker& checker, const Launches& launches,
-                const Launch& launch);
+// For what was found on a multiple of the tile, which counts against every shape.
+void blame_all(Record& record, const Simulation& simulation);
 
 }  // namespace sgemm::grader

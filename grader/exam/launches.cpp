@@ -69,6 +69,7 @@ std::optional<Launch> Launches::infer(const std::string& entry, const std::optio
   if (!is_new || !variant.manifest.global.empty()) return known->second;
   variant.manifest.entry = entry;
   if (local) variant.manifest.local = as_expressions(*local);
+  variant.local_is_nominal = local.has_value();
   try {
     Progress silent;
     const Plan plan =
@@ -102,19 +103,8 @@ std::vector<Launch> Launches::other_entries() {
 }
 
 std::optional<Launch> Launches::rescue(const Shape& shape) {
-  const auto passes = [&](const Launch& launch) {
-    return checker_.glance(launch, shape).ok() && checker_.attempt(launch, shape).ok();
-  };
   for (const Launch& launch : other_entries()) {
-    if (passes(launch)) return launch;
-  }
-  // A kernel with no edge check is right where its work-groups fit exactly, as those of one do.
-  const Launch first = first_for(shape);
-  std::vector<Pair> sizes = free_sizes(first);
-  if (!sizes.empty()) sizes.push_back({1, 1});
-  for (const Pair& size : sizes) {
-    auto launch = infer(first.signature.entry, size);
-    if (launch && passes(*launch)) return launch;
+    if (checker_.glance(launch, shape).ok() && checker_.attempt(launch, shape).ok()) return launch;
   }
   return std::nullopt;
 }
@@ -126,6 +116,7 @@ std::vector<Launch> Launches::resized(const Launch& launch) {
   for (const Pair& size : free_sizes(launch)) {
     std::optional<Launch> other = launch;
     other->local = as_expressions(size);
+    if (has_exact_grid(launch)) other = on_exact_grid(launch, as_expressions(size));
     // Its grid may count work-groups rather than elements.
     if (!checker_.glance(*other, regular_).ok()) other = infer(launch.signature.entry, size);
     if (other) launches.push_back(*other);

@@ -21,7 +21,7 @@ class Launches {
   // The plan's, unless the kernel changes its path between the two shapes.
   Launch first_for(const Shape& shape);
 
-  // Another kernel of the file, or another local size, that passes on the shape.
+  // Another kernel of the file that passes on the shape.
   std::optional<Launch> rescue(const Shape& shape);
 
   // The same launch at each other local size of the fixed set at which it is right, if the kernel

@@ -1,7 +1,6 @@
 #include "exam/performer.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/error.h"
 #include "core/poison.h"
@@ -63,39 +62,25 @@ bool Performer::is_regular(const Shape& shape) const {
   return unit_of(shape) % unit_of(probe_shapes(clues(), {1, 1, 1}, false).front()) == 0;
 }
 
-Call Performer::call(const Launch& launch, const Paper& paper, bool finite_poison,
-                     std::optional<double> seconds) {
-  Call first = call_once(launch, paper, finite_poison, seconds);
-  // Atomic sums may round differently each time, so imprecision that varies tells nothing.
-  if (first.status() != Status::wrong || first.verdict->symptom == Symptom::imprecise) return first;
-  const std::vector<float> result(paper.operands.c().begin(), paper.operands.c().end());
-  const auto alike = [](float a, float b) {
-    return same_bits(a, b) || (std::isnan(a) && std::isnan(b)) ||
-           std::abs(a - b) <= 1e-3F * (1 + std::abs(a));
-  };
-  first.unsteady = call_once(launch, paper, finite_poison, seconds).verdict &&
-                   !std::ranges::equal(result, paper.operands.c(), alike);
-  if (first.unsteady) {
-    first.fault = KernelFault(
-        Status::unsafe,
-        "gave two different results for the same inputs, as a race does; in the first, " +
-            first.verdict->flaw);
-  }
-  return first;
+double Performer::limit_seconds(const Launch& launch, const Shape& shape) {
+  const Pace& pace = paces_[to_options(launch)];
+  const double usual = launch_limit_seconds(contender_, settings_, shape, {});
+  if (pace.flops == 0) return usual;
+  const double expected = pace.seconds * shape.flops() / pace.flops;
+  return std::min(usual, launch_limit_seconds(contender_, settings_, shape, expected));
 }
 
-Call Performer::call_once(const Launch& launch, const Paper& paper, bool finite_poison,
-                          std::optional<double> seconds) {
+std::optional<ArgumentFault> Performer::check_blas_arguments(const Launch& launch,
+                                                             const Shape& shape,
+                                                             std::optional<Tolerance> tolerance) {
+  return sgemm::check_blas_arguments(runner_, launch, constants(), shape,
+                                     limit_seconds(launch, shape), tolerance);
+}
+
+Call Performer::call(const Launch& launch, const Paper& paper, bool finite_poison) {
   const Operands& operands = paper.operands;
   const Shape& shape = operands.shape();
   Pace& pace = paces_[to_options(launch)];
-  if (!seconds) {
-    seconds = launch_limit_seconds(contender_, settings_, shape, {});
-    if (pace.flops > 0) {
-      const double expected = pace.seconds * shape.flops() / pace.flops;
-      seconds = std::min(*seconds, launch_limit_seconds(contender_, settings_, shape, expected));
-    }
-  }
   // A kernel that takes beta may multiply C by it, even when it is 0.
   finite_poison = finite_poison || contender_.engine == Engine::clblast ||
                   std::count(launch.arguments.begin(), launch.arguments.end(), "beta") > 0;
@@ -105,7 +90,7 @@ Call Performer::call_once(const Launch& launch, const Paper& paper, bool finite_
     const Run run{.launch = bind(launch, shape),
                   .finite_poison = finite_poison,
                   .end_to_end = settings_.end_to_end.has_value()};
-    const Reply reply = runner_.run(operands, run, *seconds);
+    const Reply reply = runner_.run(operands, run, limit_seconds(launch, shape));
     runner_.pause();
     call.time = {median_ms(reply.samples), runner_.run_ms()};
     if (shape.flops() >= pace.flops) pace = {shape.flops(), call.time.parent_ms / 1e3};

@@ -5,6 +5,7 @@
 
 #include "exam/referee.h"
 #include "record/record.h"
+#include "trial/blas_arguments.h"
 #include "trial/planner.h"
 
 namespace sgemm::grader {
@@ -13,11 +14,10 @@ struct Call {
   std::optional<Verdict> verdict;    // if it left a result
   std::optional<KernelFault> fault;  // which may come beside a result, as a stray write does
   CallTime time;
-  bool unsteady = false;  // a wrong result, and another one from the same inputs
 
   bool values_right() const { return verdict && verdict->flaw.empty(); }
   Status status() const;
-  Hazards hazards() const { return {unsteady, !unsteady && status() == Status::unsafe}; }
+  Hazards hazards() const { return {.overrun = status() == Status::unsafe}; }
   std::string message() const { return fault ? fault->what() : verdict ? verdict->flaw : ""; }
 };
 
@@ -32,6 +32,7 @@ class Performer {
   const Contender& contender() const { return contender_; }
   const Settings& settings() const { return settings_; }
   const Clues& clues() const { return planner_.clues(); }
+  const Variables& constants() const { return planner_.constants(); }
 
   // These throw a KernelFault.
   const std::vector<Signature>& signatures() { return runner_.build(); }
@@ -43,17 +44,17 @@ class Performer {
   bool is_regular(const Shape& shape) const;
   LaunchUsed describe(const Launch& launch, const Shape& shape) const;
 
-  // One call, with a poisoned C, and one more if it is wrong. Without `seconds`, the limit comes
-  // from the calls so far.
-  Call call(const Launch& launch, const Paper& paper, bool finite_poison,
-            std::optional<double> seconds = {});
+  // One call, with a poisoned C. Its time limit comes from the calls so far.
+  Call call(const Launch& launch, const Paper& paper, bool finite_poison);
+
+  std::optional<ArgumentFault> check_blas_arguments(const Launch& launch, const Shape& shape,
+                                                    std::optional<Tolerance> tolerance);
 
   // The start of what the latest call printed.
   const std::string& output() const { return runner_.output(); }
 
  private:
-  Call call_once(const Launch& launch, const Paper& paper, bool finite_poison,
-                 std::optional<double> seconds);
+  double limit_seconds(const Launch& launch, const Shape& shape);
 
   struct Pace {
     double flops = 0;

@@ -7,9 +7,9 @@
 #include "core/format.h"
 #include "core/strings.h"
 #include "exam/checker.h"
-#include "exam/simulator.h"
 #include "intake/screening.h"
 #include "trial/contenders.h"
+#include "trial/races/race_check.h"
 
 namespace sgemm::grader {
 namespace {
@@ -40,6 +40,12 @@ Proctor::Proctor(Settings settings, Confinement confinement, const Rubric& rubri
       warden_(settings_.worker_program) {
   confinement_.uses_gpu = settings_.device.kind != DeviceKind::cpu;
   confinement_.hidden.push_back(warden_.folder());
+  // Containers often keep a course's files there.
+  confinement_.hidden.insert(confinement_.hidden.end(), {"/usr/src", "/usr/local/src"});
+  if (rubric.speed && !rubric.speed->reference_file.empty()) {
+    for (const std::string& file : rubric.speed->reference->source.files)
+      confinement_.hidden.push_back(std::filesystem::absolute(file));
+  }
   confinement_.limits = rubric.limits;
   // The matrices are ours, and may be there three times: shared, transposed and on the device.
   const int64_t matrix_bytes = std::ranges::max(rubric.all_shapes(), {}, &Shape::bytes).bytes();
@@ -111,18 +117,35 @@ void Proctor::refuse_assembly(const Settings& cell) const {
   throw MachineError("this driver's compiler cannot be made to refuse inline assembly: " + outcome);
 }
 
-bool Proctor::can_trust(const std::filesystem::path& oclgrind) const {
-  constexpr Shape kShape{32, 32, 40};
-  constexpr double kSeconds = 60;
+void Proctor::require_working_oclgrind() const {
+  constexpr Shape kShape{32, 32, 64};
   const Settings cell = cell_for("oclgrind");
   const Contender right = contender_named("tiled32");
   Contender racy = right;
   std::erase_if(racy.source.lines,
                 [](const SourceLine& line) { return contains(line.text, "barrier("); });
-  const Launch launch = Performer(right, cell).plan(kShape).launch;
-  const Simulation of_right = Simulator(right, cell, oclgrind, kSeconds).run(launch, kShape);
-  return of_right.findings.empty() && of_right.gap.empty() &&
-         !Simulator(racy, cell, oclgrind, kSeconds).run(launch, kShape).findings.empty();
+  Performer performer(right, cell);
+  const Launch launch = performer.plan(kShape).launch;
+  const auto simulate = [&](const Contender& kernel) {
+    return RaceCheck(kernel, cell, performer.constants(),
+                     [](const Launch&, const Shape&) { return true; })
+        .on(launch, kShape, Status::ok);
+  };
+  std::string cause;
+  try {
+    const RaceVerdict of_right = simulate(right);
+    cause = !of_right.findings.empty() || !of_right.gap.empty() ? "it does not clear a right kernel"
+            : !simulate(racy).found(Flaw::race)                 ? "it misses a race"
+                                                                : "";
+  } catch (const MachineError& error) {
+    cause = error.what();
+  }
+  if (cause.empty()) return;
+  throw MachineError(formatted(
+      "{} fails its test: {}. Install Oclgrind afresh, or name its folder with --allow-read if it "
+      "lies outside /usr. To grade without the check for races, put oclgrind_seconds = 0 under "
+      "[limits] in the rubric",
+      quote(find_oclgrind().string()), cause));
 }
 
 void Proctor::vouch(const std::string& key) const {

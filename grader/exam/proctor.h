@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -23,8 +22,8 @@ class Proctor {
   // or a hang is held against a student.
   void vouch(const std::string& key) const;
 
-  // Whether this Oclgrind clears a right kernel, and finds a race, in a cell.
-  bool can_trust(const std::filesystem::path& oclgrind) const;
+  // Throws MachineError unless Oclgrind clears a right kernel, and finds a race, in a cell.
+  void require_working_oclgrind() const;
 
  private:
   Settings in_folder(const std::string& name) const;

@@ -30,6 +30,8 @@ class Referee {
   Referee(const Referee&) = delete;
   Referee& operator=(const Referee&) = delete;
 
+  std::optional<Tolerance> tolerance() const { return tolerance_; }
+
   std::unique_ptr<Paper> set(const Shape& shape, DataKind data, GuardedEnd guarded_end);
 
   // On uniform data, and with CLBlast's time for it. Throws MachineError if CLBlast fails.

@@ -3,24 +3,29 @@
 #include <map>
 
 #include "core/digest.h"
-#include "core/format.h"
+#include "core/error.h"
 #include "core/parallel.h"
 #include "grading/keys.h"
+#include "trial/races/simulator.h"
 
 namespace sgemm::grader {
 namespace {
 
 std::vector<std::string> what_is_unchecked(const Assignment& assignment) {
   const Rubric& rubric = assignment.rubric;
-  if (assignment.has_oclgrind && rubric.oclgrind_seconds > 0) {
-    if (!rubric.host) return {};
-    return {"Uninitialised reads under host code, unless they spoil a result"};
-  }
-  return {formatted(
-      "Races, barrier divergence, uninitialised reads{} overruns of __local arrays, unless they "
-      "spoil a result: {}",
-      assignment.devices[0].kind == DeviceKind::cpu ? " and" : ", stray reads and",
-      assignment.has_oclgrind ? "the rubric gives Oclgrind no time" : "Oclgrind is not installed")};
+  if (rubric.oclgrind_seconds == 0) return {unchecked_because("the rubric turns Oclgrind off")};
+  if (rubric.host) return {"Uninitialised reads under host code, unless they spoil a result"};
+  return {};
+}
+
+// Empty if none is to run here.
+std::string oclgrind_for(const Assignment& assignment) {
+  if (assignment.rubric.oclgrind_seconds == 0 || assignment.gathered) return "";
+  if (assignment.has_oclgrind) return oclgrind_identity();
+  throw MachineError(
+      "grading needs Oclgrind to find races, and it is not on PATH. Install it (sudo apt install "
+      "oclgrind). To grade without that check, put oclgrind_seconds = 0 under [limits] in the "
+      "rubric");
 }
 
 void work_through(const std::vector<Task*>& work, Hall& hall) {
@@ -59,7 +64,7 @@ Grading::Grading(const Enrolment& enrolment, const Rubric& rubric)
 }
 
 std::string Grading::digest() const {
-  std::vector<std::string> keys;
+  std::vector<std::string> keys = {std::to_string(kCheckerVersion)};
   std::ranges::transform(tasks_, std::back_inserter(keys),
                          [](const Task& task) { return record_key(task.handed, ""); });
   return sgemm::digest(keys);
@@ -71,9 +76,10 @@ Grades Grading::look() const {
   return grades;
 }
 
-std::vector<Task*> Grading::find_work(const Assignment& assignment, const Store& store) {
+std::vector<Task*> Grading::find_work(const Assignment& assignment, const Store& store,
+                                      const std::string& oclgrind) {
   const std::string conditions =
-      conditions_key(assignment.rubric, assignment.devices[0], assignment.has_oclgrind);
+      conditions_key(assignment.rubric, assignment.devices[0], assignment.confinement.sandboxed);
   std::set<std::optional<size_t>> afresh;
   for (size_t i = 0; i < task_of_.size(); i++) {
     if (std::ranges::count(assignment.again, received_.submissions[i].id) > 0)
@@ -85,6 +91,9 @@ std::vector<Task*> Grading::find_work(const Assignment& assignment, const Store&
     Task& task = tasks_[i];
     task.key = record_key(task.handed, conditions);
     if (!afresh.contains(i)) task.record = store.load(task.key);
+    // It is no part of the key, since the machine that merges shards need have none.
+    if (task.record && !assignment.gathered && task.record->oclgrind != oclgrind)
+      task.record.reset();
     if (!task.record || awaits_timing(*task.record, assignment.rubric)) work.push_back(&task);
     task.ran = assignment.gathered && assignment.gathered->contains(task.key);
   }
@@ -94,8 +103,9 @@ std::vector<Task*> Grading::find_work(const Assignment& assignment, const Store&
 Grades Grading::run(const Assignment& assignment, const Store& store, Progress& progress) {
   const Rubric& rubric = assignment.rubric;
   const Shard shard = assignment.shard.value_or(Shard{});
-  const std::vector<Task*> work = find_work(assignment, store);
-  Hall hall{assignment, store, progress, size_t(shard.share_of(task_count()))};
+  const std::string oclgrind = oclgrind_for(assignment);
+  const std::vector<Task*> work = find_work(assignment, store, oclgrind);
+  Hall hall{assignment, store, progress, size_t(shard.share_of(task_count())), oclgrind};
   hall.checked =
       hall.tasks - std::ranges::count_if(work, [](const Task* task) { return !task->record; });
   if (rubric.speed)

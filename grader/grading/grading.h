@@ -15,7 +15,7 @@ class Grading {
 
   // Those that differ, and have code to run.
   int64_t task_count() const { return std::ssize(tasks_); }
-  // Of all their code.
+  // Of all their code, and of the checker's version.
   std::string digest() const;
 
   // With nothing run. Those that would be have the status `ok`.
@@ -26,7 +26,8 @@ class Grading {
   Grades run(const Assignment& assignment, const Store& store, Progress& progress);
 
  private:
-  std::vector<Task*> find_work(const Assignment& assignment, const Store& store);
+  std::vector<Task*> find_work(const Assignment& assignment, const Store& store,
+                               const std::string& oclgrind);
 
   Grades received_;
   std::vector<Task> tasks_;

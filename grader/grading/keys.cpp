@@ -29,12 +29,15 @@ std::string identity_of_reference(const SpeedScale& scale) {
 
 }  // namespace
 
-std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool has_oclgrind) {
+std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool sandboxed) {
   const Tolerance tolerance = rubric.tolerance.value_or(Tolerance{});
   std::vector<std::string> parts = {
+      formatted("checker {}, {}", kCheckerVersion, sandboxed ? "sandbox" : "no sandbox"),
       identity_of(device),
+      device.platform,
+      device.architecture,
       formatted("{} {} {} {} {} {} {}", rubric.padding, tolerance.absolute, tolerance.relative,
-                rubric.timeout_seconds.value_or(0), has_oclgrind ? rubric.oclgrind_seconds : 0,
+                rubric.timeout_seconds.value_or(0), rubric.oclgrind_seconds,
                 rubric.limits.memory_bytes, rubric.limits.output_bytes),
       rubric.speed ? to_string(rubric.speed->shape) + identity_of_reference(*rubric.speed) : ""};
   for (const Shape& shape : rubric.all_shapes()) parts.push_back(to_string(shape));

@@ -7,8 +7,8 @@
 namespace sgemm::grader {
 
 // A digest of all that decides a record but the submission. Points, thresholds and penalties do
-// not.
-std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool has_oclgrind);
+// not. No record is made without the Oclgrind that the rubric asks for.
+std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool sandboxed);
 
 std::string record_key(const Handed& handed, const std::string& conditions);
 

@@ -5,7 +5,6 @@
 #include "core/error.h"
 #include "core/format.h"
 #include "exam/examination.h"
-#include "exam/simulator.h"
 #include "grading/keys.h"
 #include "host/host_timing.h"
 
@@ -29,7 +28,6 @@ Station::Station(Hall& hall, const DeviceInfo& device)
     : hall_(hall),
       rubric_(hall.assignment.rubric),
       settings_{kThisProgram, device},
-      oclgrind_(find_oclgrind()),
       queue_(device, hall.progress) {}
 
 void Station::work_on(std::span<Task* const> batch) {
@@ -50,14 +48,7 @@ void Station::start() {
   progress.step(hall_.assignment.confinement.sandboxed ? "testing the sandbox"
                                                        : "testing the device");
   proctor_.emplace(settings_, hall_.assignment.confinement, rubric_);
-  if (!oclgrind_.empty() && rubric_.oclgrind_seconds > 0 && !proctor_->can_trust(oclgrind_)) {
-    progress.announce(
-        formatted("warning: {} fails its test, and is not used; if it lies outside /usr, name its "
-                  "folder with --allow-read",
-                  quote(oclgrind_.string())));
-    oclgrind_.clear();
-    oclgrind_failed_ = true;
-  }
+  if (rubric_.oclgrind_seconds > 0) proctor_->require_working_oclgrind();
   if (rubric_.host) require_working_host_code(proctor_->cell_for("host"));
   if (!rubric_.speed) return;
   progress.step("timing CLBlast and the ladder");
@@ -109,13 +100,10 @@ void Station::examine_all(std::span<Task* const> batch) {
       tell("checking", task);
       settle(task, [&](const Settings& cell) {
         const Handed& handed = task.handed;
-        task.record =
-            handed.host ? examine_host(*handed.host, rubric_,
-                                       {cell, cell_for(task.key + kCleanCell)}, referee, oclgrind_)
-                        : examine(handed.kernel, rubric_, cell, referee, oclgrind_);
-        if (oclgrind_failed_)
-          task.record->unchecked.emplace_back(
-              "Races, divergence and overruns: Oclgrind does not work here");
+        task.record = handed.host ? examine_host(*handed.host, rubric_,
+                                                 {cell, cell_for(task.key + kCleanCell)}, referee)
+                                  : examine(handed.kernel, rubric_, cell, referee);
+        task.record->oclgrind = hall_.oclgrind;
       });
     }
   };

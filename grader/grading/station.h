@@ -29,6 +29,7 @@ struct Hall {
   const Store& store;
   Progress& progress;
   size_t tasks = 0;
+  std::string oclgrind;  // its identity, if the rubric uses it
   std::atomic<size_t> checked = 0;
   std::mutex mutex;  // for the yardsticks, which the first station measures
   std::vector<Yardstick> yardsticks;
@@ -54,8 +55,6 @@ class Station {
   Hall& hall_;
   const Rubric& rubric_;
   Settings settings_;
-  std::filesystem::path oclgrind_;
-  bool oclgrind_failed_ = false;
   DeviceQueue queue_;
   std::optional<Proctor> proctor_;
   std::optional<Timekeeper> timekeeper_;

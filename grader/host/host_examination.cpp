@@ -25,7 +25,7 @@ class HostExamination {
         referee_(referee),
         checker_(code, rubric, cells.own, referee) {}
 
-  Record run(const std::filesystem::path& oclgrind) {
+  Record run() {
     compile(code_, cells_.own);
     check_shapes();
     flag_shortcuts();
@@ -42,8 +42,7 @@ class HostExamination {
       record_.launch = record_.on(shape).launch;
       const bool replays = launches_give_result(shape);
       if (is_timed) choose_timing(replays, checker_.calls_stand_alone(shape));
-      if (!oclgrind.empty() && rubric_.oclgrind_seconds > 0)
-        flaws = look_for_hazards(checker_, rubric_, oclgrind, record_);
+      if (rubric_.oclgrind_seconds > 0) flaws = look_for_hazards(checker_, rubric_, record_);
     }
     explain_failures(failures_, flaws, record_);
     return record_;
@@ -157,9 +156,9 @@ class HostExamination {
 }  // namespace
 
 Record examine_host(const HostCode& code, const Rubric& rubric, const HostCells& cells,
-                    Referee& referee, const std::filesystem::path& oclgrind) {
+                    Referee& referee) {
   try {
-    return HostExamination(code, rubric, cells, referee).run(oclgrind);
+    return HostExamination(code, rubric, cells, referee).run();
   } catch (const KernelFault& fault) {
     return stopped_by(fault, code.kernels, rubric);
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "exam/referee.h"
 #include "intake/host_code.h"
 #include "record/record.h"
@@ -15,7 +13,7 @@ struct HostCells {
 
 // As `examine`, for a submission that is run by its own host code.
 Record examine_host(const HostCode& code, const Rubric& rubric, const HostCells& cells,
-                    Referee& referee, const std::filesystem::path& oclgrind);
+                    Referee& referee);
 
 // Throws MachineError unless host code that is known to work does so in the cell.
 void require_working_host_code(const Settings& cell);

@@ -1,8 +1,8 @@
 #include "host/host_hazards.h"
 
 #include <algorithm>
+#include <set>
 
-#include "core/format.h"
 #include "exam/hazards.h"
 
 namespace sgemm::grader {
@@ -25,73 +25,96 @@ int ragged_sides(const ShapeRecord& record) {
 
 class HostSimulation {
  public:
-  HostSimulation(HostChecker& checker, const Rubric& rubric, const std::filesystem::path& oclgrind,
-                 Record& record)
+  HostSimulation(HostChecker& checker, const Rubric& rubric, Record& record)
       : checker_(checker),
         rubric_(rubric),
         record_(record),
-        kernels_{.source = checker.performer().code().kernels},
-        simulator_(kernels_, checker.performer().cell(), oclgrind, rubric.oclgrind_seconds) {}
+        simulator_(checker.performer().code().kernels, checker.performer().cell(),
+                   rubric.oclgrind_seconds) {}
 
   std::vector<Flaw> run() {
     const Shape regular{kWidestTile, 2 * kWidestTile, 2 * kWidestTile};
-    if (const auto everywhere = simulate(regular); everywhere && !everywhere->empty()) {
-      for (const Finding& finding : *everywhere)
-        record_.hazards = record_.hazards | finding.hazards();
-      record_.message = everywhere->front().text;
+    const std::optional<Simulation> everywhere = simulate(regular, std::nullopt);
+    if (everywhere && !everywhere->findings.empty()) {
+      for (ShapeRecord& shape : record_.shapes) {
+        if (shape.values_right) blame(shape, *everywhere);
+      }
+      blame_all(record_, *everywhere);
       return flaws_;
     }
     std::vector<ShapeRecord*> shapes;
     for (ShapeRecord& shape : record_.shapes) {
-      if (shape.values_right &&
-          with_same_edges(shape.shape, kDepths[0]) != with_same_edges(regular, kDepths[0]))
-        shapes.push_back(&shape);
+      if (shape.values_right) shapes.push_back(&shape);
     }
     std::ranges::stable_sort(shapes, std::greater(),
                              [](const ShapeRecord* shape) { return ragged_sides(*shape); });
+    std::set<std::vector<int64_t>> cleared;  // local sizes that are clean with all three edges
     for (ShapeRecord* shape : shapes) {
-      const auto findings = simulate(shape->shape);
-      if (!findings)
-        record_.unchecked.push_back(
-            formatted("Races, divergence and overruns on {}: no smaller shape stands for it",
-                      to_string(shape->shape)));
-      if (findings) blame(*shape, *findings, sample_);
-      if (findings && flaws_.empty() && ragged_sides(*shape) == 3) break;
+      const std::vector<int64_t>& local = shape->launch.local;
+      if (cleared.contains(local)) continue;
+      const std::optional<Simulation> simulation = simulate(shape->shape, local);
+      if (!simulation) {
+        note_gap(unchecked_because("no smaller shape stands for " + to_string(shape->shape)),
+                 record_);
+        continue;
+      }
+      blame(*shape, *simulation);
+      if (flaws_.empty() && ragged_sides(*shape) == 3) cleared.insert(local);
     }
     return flaws_;
   }
 
  private:
-  // A sample on which the code is wrong is one that it was not written for, and tells nothing.
-  std::optional<std::vector<Finding>> simulate(const Shape& shape) {
-    for (const int64_t depth : kDepths) {
-      sample_ = with_same_edges(shape, depth);
-      if (!checker_.glance(sample_).values_right) continue;
-      const Simulation simulation = simulator_.run_untracked(sample_, [&](const Settings& cell) {
-        return !HostPerformer(checker_.performer().code(), rubric_, cell)
-                    .whole({sample_, DataKind::integers, GuardedEnd::start}, true, 1)
-                    .fault;
-      });
-      note_simulation(simulation, sample_, flaws_, record_);
-      return simulation.findings;
+  // A sample on which the code is wrong is one that it was not written for, and tells nothing. One
+  // that it launches in other work-groups takes another path.
+  std::optional<Simulation> simulate(const Shape& shape,
+                                     const std::optional<std::vector<int64_t>>& local) {
+    std::vector<Shape> samples;
+    samples.reserve(2 * kDepths.size());
+    for (const int64_t depth : kDepths) samples.push_back(with_same_edges(shape, depth));
+    for (const int64_t depth : kDepths)
+      samples.push_back({shape.m, shape.n, with_same_edges(shape, depth).k});
+    for (const Shape& sample : samples) {
+      const HostAttempt attempt = checker_.glance(sample);
+      if (!attempt.values_right || local.value_or(attempt.local) != attempt.local) continue;
+      const auto [known, is_new] = simulations_.try_emplace(to_string(sample));
+      if (is_new) known->second = simulate_sample(sample);
+      return known->second;
     }
     return std::nullopt;
+  }
+
+  Simulation simulate_sample(const Shape& sample) {
+    // Its tile does not show, so the work is that of two usual ones.
+    constexpr double kUsualElements = 2 * 64 * 64;
+    const Simulator::Job job{
+        .sample = sample,
+        .work = std::min(kUsualElements, double(sample.elements(kC))) * double(sample.k),
+        .finds_uninitialised = false,
+        .launch = [&](const Settings& cell) {
+          const HostCall call =
+              HostPerformer(checker_.performer().code(), rubric_, cell)
+                  .whole({sample, DataKind::integers, GuardedEnd::start}, true, 1);
+          if (call.fault) throw KernelFault(*call.fault);
+        }};
+    std::optional<Simulation> simulation = simulator_.reserve(job);
+    if (!simulation) simulation = simulator_.run(job);
+    note_simulation(*simulation, flaws_, record_);
+    return *simulation;
   }
 
   HostChecker& checker_;
   const Rubric& rubric_;
   Record& record_;
-  Contender kernels_;
   Simulator simulator_;
-  Shape sample_;
+  std::map<std::string, Simulation> simulations_;
   std::vector<Flaw> flaws_;
 };
 
 }  // namespace
 
-std::vector<Flaw> look_for_hazards(HostChecker& checker, const Rubric& rubric,
-                                   const std::filesystem::path& oclgrind, Record& record) {
-  return HostSimulation(checker, rubric, oclgrind, record).run();
+std::vector<Flaw> look_for_hazards(HostChecker& checker, const Rubric& rubric, Record& record) {
+  return HostSimulation(checker, rubric, record).run();
 }
 
 }  // namespace sgemm::grader

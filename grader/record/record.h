@@ -77,6 +77,7 @@ struct Record {
   std::string output;
   FlawMap picture;
   std::string host_timing;  // for host code, in place of the contenders
+  std::string oclgrind;     // a digest of the one that checked it, if any did
 
   bool timed() const { return !speed.times_ms.empty(); }
   ShapeRecord& on(const Shape& shape);

@@ -79,6 +79,7 @@ void fields(Record& x, const auto& field) {
   field("output", x.output);
   field("picture", x.picture);
   field("host_timing", x.host_timing);
+  field("oclgrind", x.oclgrind);
 }
 
 void fields(Yardstick& x, const auto& field) {
@@ -115,8 +116,9 @@ void restore(const ReportJson& json, Value& value) {
     for (const ReportJson& item : json) restore(item, value.emplace_back());
   } else {
     fields(value, [&](const char* name, auto& field) {
-      // Format 1 may lack this one.
-      if (json.contains(name) || std::string_view(name) != "host_timing")
+      // Format 1 may lack these.
+      const std::string_view key = name;
+      if (json.contains(name) || (key != "host_timing" && key != "oclgrind"))
         restore(json.at(name), field);
     });
   }

@@ -61,10 +61,8 @@ std::vector<Shape> Rubric::all_shapes() const {
 }
 
 Rubric fit_to_device(Rubric rubric, const DeviceInfo& device, bool quick) {
-  constexpr double kQuickOclgrindSeconds = 30;
   const UsualShapes usual = quick ? quick_shapes(device) : usual_shapes(device);
   rubric.quick = quick;
-  if (quick) rubric.oclgrind_seconds = std::min(rubric.oclgrind_seconds, kQuickOclgrindSeconds);
   if (rubric.correctness && (quick || rubric.correctness->shapes.empty())) {
     rubric.correctness->shapes = usual.correctness;
     rubric.correctness->weights.clear();

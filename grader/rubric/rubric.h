@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "trial/races/simulator.h"
 #include "trial/trial.h"
 #include "verify/judge.h"
 
@@ -52,7 +53,7 @@ struct Rubric {
   double race_cost = 0.5;
   double overrun_cost = 0.5;
   std::optional<double> timeout_seconds;
-  double oclgrind_seconds = 60;
+  double oclgrind_seconds = kUsualOclgrindSeconds;
   int64_t source_bytes = 256 << 10;
   ResourceLimits limits;
   bool host = false;

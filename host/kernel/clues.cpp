@@ -11,10 +11,12 @@ namespace sgemm {
 Clues find_clues(std::string_view source) {
   Clues clues;
   for (const auto& [name, value] : find_constants(source).values) clues.numbers.insert(value);
+  clues.has_constant_one = clues.numbers.contains(1);
   const std::vector<Token> tokens = tokenize(source);
   for (size_t i = 0; i < tokens.size(); i++) {
     const std::string_view text = tokens[i].text;
     if (const auto number = integer_literal(text)) clues.numbers.insert(*number);
+    clues.mentions_local_memory |= is_local_qualifier(tokens[i]);
     clues.uses_global_id |= text == "get_global_id";
     clues.uses_local_size |= text == "get_local_size";
     clues.uses_grid_size |= text == "get_global_size" || text == "get_num_groups";
@@ -23,6 +25,8 @@ Clues find_clues(std::string_view source) {
     if (!names_item && text != "get_group_id") continue;
     const std::string_view dimension = i + 2 < tokens.size() ? tokens[i + 2].text : "";
     clues.uses_second_dimension |= dimension != "0";
+    clues.uses_local_id[0] |= text == "get_local_id" && dimension == "0";
+    clues.uses_local_id[1] |= text == "get_local_id" && dimension == "1";
     clues.uses_items[0] |= names_item && dimension != "1";
     clues.uses_items[1] |= names_item && dimension != "0";
   }

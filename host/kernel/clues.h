@@ -17,6 +17,9 @@ struct Clues {
   bool uses_local_size = false;
   bool uses_grid_size = false;
   bool uses_second_dimension = false;
+  bool mentions_local_memory = false;
+  bool has_constant_one = false;  // which could be the side of a tile
+  std::array<bool, 2> uses_local_id{};
   std::array<bool, 2> uses_items{};  // in each dimension, whether it tells a group's items apart
 
   // More work-items in a dimension that the kernel ignores would only repeat its work.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "core/error.h"
 #include "core/format.h"
@@ -96,8 +97,9 @@ class ExpressionParser {
   size_t name() {
     const Token token = tokens_[next_++];
     if (peek() != "(") return add(token, {});
-    if (token.text != "min" && token.text != "max" && token.text != "ceil_div") {
-      expression_.fail(token.offset, "unknown function; there are min, max and ceil_div");
+    if (token.text != "min" && token.text != "max" && token.text != "ceil_div" &&
+        token.text != "gcd") {
+      expression_.fail(token.offset, "unknown function; there are min, max, ceil_div and gcd");
     }
     next_++;
     const size_t left = conditional();
@@ -187,6 +189,10 @@ int64_t Expression::apply(const Node& node, int64_t left, int64_t right) const {
     require(!__builtin_mul_overflow(left, int64_t{1} << right, &result), "overflow");
     // NOLINTEND(clang-analyzer-core.BitwiseShift)
     return result;
+  }
+  if (symbol == "gcd") {
+    require(left >= 0 && right >= 0, "gcd takes no negative number");
+    return std::gcd(left, right);
   }
   if (symbol == "min") return std::min(left, right);
   if (symbol == "max") return std::max(left, right);

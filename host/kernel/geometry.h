@@ -25,6 +25,8 @@ struct Footprint {
   int64_t columns = 0;
   int64_t height = 0;  // of the box round the written cells
   int64_t width = 0;
+  int64_t zeros = 0;   // among the written cells; no whole sum of a probe's data is 0
+  double seconds = 0;  // that the probe worked, which other programs do not lengthen
 
   bool dense() const { return written > 0 && written == height * width; }
   // A few bad cells are the kernel's fault, not the launch's.

@@ -40,11 +40,11 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
   LaunchSearch search(task, shape, probe);
   for (const Launch& reading : task.readings) {
     if (const auto launch = search.try_likely_sizes(reading))
-      return {*launch, Evidence::verified, shape};
+      return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
   }
   for (const Launch& reading : favourites(task.readings)) {
     if (const auto launch = search.try_all_sizes(reading))
-      return {*launch, Evidence::verified, shape};
+      return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
   }
   search.refuse_if_group_is_too_large();
   // An unfinished search proves nothing against the kernel.
@@ -53,11 +53,12 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
   // The kernel is wrong on that shape. It may still show its launch on an easier one.
   for (const Shape& easier : std::span(task.shapes).subspan(1)) {
     if (!task.local_hints.empty()) break;
-    if (const auto launch = LaunchSearch(task, easier, probe).try_likely_sizes(likeliest)) {
-      return {*launch, Evidence::verified, easier};
-    }
+    LaunchSearch again(task, easier, probe);
+    if (const auto launch = again.try_likely_sizes(likeliest))
+      return {again.exact_if_unguarded(*launch), Evidence::verified, easier};
   }
-  if (const auto launch = search.any_that_covers()) return {*launch, Evidence::covers, shape};
+  if (const auto launch = search.any_that_covers())
+    return {search.exact_if_unguarded(*launch), Evidence::covers, shape};
   if (!search.has_written()) return {plain_guess(likeliest, task.clues), Evidence::guessed, shape};
   give_up("no launch was found under which the kernel writes all of C");
 }

@@ -65,6 +65,27 @@ std::optional<Matrix> transposed_input(const Storage& by_columns) {
   return by_columns[kA] != by_columns[kC] ? kA : kB;
 }
 
+Launch on_exact_grid(Launch launch, const std::vector<std::string>& nominal) {
+  launch.local.clear();
+  for (size_t i = 0; i < launch.global.size(); i++) {
+    const bool is_fixed = parse_integer(launch.global[i]).has_value();
+    launch.local.push_back(is_fixed ? "1"
+                                    : formatted("gcd({}, {})", launch.global[i], nominal.at(i)));
+  }
+  return launch;
+}
+
+bool has_exact_grid(const Launch& launch) {
+  return std::ranges::any_of(launch.local,
+                             [](const std::string& size) { return size.starts_with("gcd("); });
+}
+
+std::optional<int64_t> nominal_size(std::string_view local) {
+  if (!local.starts_with("gcd(") || !local.ends_with(')')) return parse_integer(local);
+  local.remove_suffix(1);
+  return parse_integer(trim(local.substr(local.rfind(',') + 1)));
+}
+
 Variables launch_variables(Variables constants, const Shape& shape, const Storage& by_columns) {
   const auto leading = [&](Matrix matrix) {
     return by_columns[matrix] ? shape.rows(matrix) : shape.columns(matrix);

@@ -31,10 +31,18 @@ struct Launch {
   std::vector<std::string> global;
 };
 
+// An exact grid is never rounded up: on each shape, its work-group is the greatest divisor of the
+// `nominal` one that divides the grid.
+Launch on_exact_grid(Launch launch, const std::vector<std::string>& nominal);
+bool has_exact_grid(const Launch& launch);
+
+// The number that one dimension of a local size is, or is at most on an exact grid.
+std::optional<int64_t> nominal_size(std::string_view local);
+
 struct Argument {
-  enum class Kind { matrix, int32, int64, real, local_bytes };
+  enum class Kind { matrix, int32, int64, real, local_bytes, real_bits };
   Kind kind = Kind::matrix;
-  int64_t value = 0;  // a Matrix, for Kind::matrix
+  int64_t value = 0;  // a Matrix, for Kind::matrix; a float's bits, for Kind::real_bits
 };
 
 // A Launch on one shape.

@@ -19,7 +19,7 @@ Launch with(Launch launch, const Pair& local, std::vector<std::string> global) {
 
 bool LaunchSearch::out_of_time() const {
   constexpr double kSeconds = 40;
-  return clock_.seconds() > kSeconds;
+  return seconds_ > kSeconds;
 }
 
 bool LaunchSearch::exhausted() const {
@@ -34,6 +34,7 @@ Footprint LaunchSearch::footprint(const Launch& launch, const Shape& shape) {
     const BoundLaunch bound = bind_launch(launch, task_.constants, shape);
     require_within_limits(launch.signature, bound, task_.device);
     const Footprint result = probe_(shape, bound);
+    seconds_ += result.seconds;
     wrote_ = wrote_ || result.written > 0;
     return result;
   } catch (const OverLimit&) {
@@ -89,6 +90,17 @@ std::optional<Pair> LaunchSearch::fixed_local(const Launch& reading) const {
   return Pair{local[0], local[1]};
 }
 
+// With one work-item along a side, a kernel whose items work together there has none to disagree
+// with, so a missing barrier or a wrong index into a tile would pass.
+bool LaunchSearch::is_degenerate(const Launch& reading, const Pair& local) const {
+  const Clues& clues = task_.clues;
+  const bool has_tiles = uses_local_memory(reading.signature);
+  if (clues.has_constant_one && !has_tiles) return false;
+  if (local == Pair{1, 1}) return clues.uses_items[0] || clues.uses_items[1];
+  return has_tiles && clues.uses_local_size &&
+         ((local[0] == 1 && clues.uses_local_id[0]) || (local[1] == 1 && clues.uses_local_id[1]));
+}
+
 std::vector<Pair> LaunchSearch::likely_sizes(const Launch& reading) {
   const Clues& clues = task_.clues;
   const auto fixed = fixed_local(reading);
@@ -105,7 +117,8 @@ std::vector<Pair> LaunchSearch::likely_sizes(const Launch& reading) {
   // A group with more items than a __local array has floats may overrun it, and seem right.
   const int64_t bytes = reading.signature.local_bytes;
   for (const Pair& size : usual_local_sizes(flat || !clues.uses_items[1])) {
-    if (bytes <= kDriversOwnBytes || size[0] * size[1] * kFloatBytes <= bytes)
+    if ((bytes <= kDriversOwnBytes || size[0] * size[1] * kFloatBytes <= bytes) &&
+        !is_degenerate(reading, size))
       sizes.push_back(size);
   }
   std::erase_if(sizes, [&](const Pair& size) {
@@ -127,8 +140,10 @@ std::optional<Launch> LaunchSearch::try_all_sizes(const Launch& reading) {
   }
   constexpr int64_t kMostItems = 1024;
   if (fixed_local(reading)) return std::nullopt;
-  return try_sizes(reading, task_.local_hints.empty() ? all_local_sizes(task_.clues, kMostItems)
-                                                      : task_.local_hints);
+  std::vector<Pair> sizes =
+      task_.local_hints.empty() ? all_local_sizes(task_.clues, kMostItems) : task_.local_hints;
+  std::erase_if(sizes, [&](const Pair& size) { return is_degenerate(reading, size); });
+  return try_sizes(reading, sizes);
 }
 
 std::optional<Launch> LaunchSearch::try_sizes(const Launch& reading,
@@ -185,7 +200,7 @@ bool LaunchSearch::is_right(const Launch& launch) {
 
 std::optional<Launch> LaunchSearch::any_that_covers() {
   constexpr size_t kMostTries = 4;
-  clock_ = {};
+  seconds_ = 0;
   crashes_ = 0;
   const Launch& reading = task_.readings.front();
   tiling_sizes_.resize(std::min(tiling_sizes_.size(), kMostTries));
@@ -197,6 +212,57 @@ std::optional<Launch> LaunchSearch::any_that_covers() {
     }
   }
   return std::nullopt;
+}
+
+// The kernel is told of a small product, in the probe shape's large buffers, and gets a grid of
+// three times its size. With no edge tests, the last third in each dimension stores sums of its
+// own.
+bool LaunchSearch::works_past_edges(const Launch& single_items) {
+  constexpr Shape kSmall{64, 64, 64};
+  const BoundLaunch exact = bind_launch(single_items, task_.constants, kSmall);
+  const auto stored = [&](std::optional<size_t> shorter) {
+    BoundLaunch larger = exact;
+    for (size_t i = 0; i < larger.global.size(); i++) {
+      if (!parse_integer(single_items.global[i])) larger.global[i] *= i == shorter ? 2 : 3;
+    }
+    return probe_(shape_, larger);
+  };
+  try {
+    const Footprint all = stored(std::nullopt);
+    if (all.zeros > 0) return false;  // it tests its loads
+    for (size_t i = 0; i < exact.global.size(); i++) {
+      if (!parse_integer(single_items.global[i]) && stored(i).written >= all.written) return false;
+    }
+    return true;
+  } catch (const OverLimit&) {
+    throw;
+  } catch (const KernelFault&) {
+    return false;
+  }
+}
+
+Launch LaunchSearch::exact_if_unguarded(const Launch& launch) {
+  const Signature& signature = launch.signature;
+  // One float is too little to tell from what some drivers report of any kernel.
+  const bool has_local_memory =
+      uses_local_memory(signature) ||
+      (task_.clues.mentions_local_memory && signature.local_bytes >= kFloatBytes);
+  const Pair single{1, 1};
+  if (!task_.may_fit_local || has_local_memory || !signature.required_local.empty() ||
+      launch.local.empty() || hangs_ > 0)
+    return launch;
+  seconds_ = 0;
+  const Footprint alone = groups(launch, single, {1, 1});
+  if (alone.written == 0) return launch;
+  std::optional<Footprint> rounded;
+  for (const Launch& exact : over_all_of_c(launch, single, reach(launch, single, alone))) {
+    if (!works_past_edges(exact)) continue;
+    // Its local size must be free.
+    if (!rounded) rounded = footprint(launch, shape_);
+    const Footprint all = footprint(exact, shape_);
+    if (covers(all) && all.right >= rounded->right) return on_exact_grid(exact, launch.local);
+  }
+  return launch;
 }
 
 void LaunchSearch::refuse_if_group_is_too_large() const {

@@ -4,12 +4,11 @@
 #include <set>
 #include <vector>
 
-#include "core/clock.h"
 #include "kernel/inference.h"
 
 namespace sgemm {
 
-// Probes launches on one shape, within a budget of time and of crashes.
+// Probes launches on one shape, within a budget of processor time and of crashes.
 class LaunchSearch {
  public:
   LaunchSearch(const InferenceTask& task, const Shape& shape, const Probe& probe)
@@ -21,6 +20,9 @@ class LaunchSearch {
 
   // For a kernel that was right under none: a launch of its likeliest reading that writes all of C.
   std::optional<Launch> any_that_covers();
+  // A kernel with no edge tests and no local memory is meant for an exact grid, and gets one. Any
+  // other keeps the launch.
+  Launch exact_if_unguarded(const Launch& launch);
   // Throws a `refused` KernelFault if the likeliest work-group is past the device's limit.
   void refuse_if_group_is_too_large() const;
   bool out_of_time() const;
@@ -33,18 +35,20 @@ class LaunchSearch {
   Survey survey(const Launch& reading, const Pair& local);
   Pair reach(const Launch& reading, const Pair& local, const Footprint& alone);
   std::optional<Pair> fixed_local(const Launch& reading) const;
+  bool is_degenerate(const Launch& reading, const Pair& local) const;
   std::vector<Pair> likely_sizes(const Launch& reading);
   std::optional<Launch> try_sizes(const Launch& reading, const std::vector<Pair>& sizes);
   std::optional<Launch> try_grids(const Launch& reading, const Pair& local, const Pair& extents);
   std::vector<Launch> over_all_of_c(const Launch& reading, const Pair& local, const Pair& extents);
   bool covers(const Footprint& all) const;
   bool is_right(const Launch& launch);
+  bool works_past_edges(const Launch& single_items);
   Launch tighten_local_memory(const Launch& launch, const Pair& tile);
 
   const InferenceTask& task_;
   Shape shape_;
   const Probe& probe_;
-  HostClock clock_;
+  double seconds_ = 0;
   int crashes_ = 0;
   int hangs_ = 0;
   bool wrote_ = false;

@@ -240,9 +240,8 @@ std::string format_bench(const Results& results) {
     return taken.empty() || route.empty() ? taken + route : taken + "; " + route;
   });
   remarks += bench_remarks(results, [](const Outcome& outcome) { return outcome.tuning; });
-  remarks += bench_remarks(results, [](const Outcome& outcome) -> std::string {
-    return outcome.timing && outcome.timing->by_host_clock ? "timed by the host's clock" : "";
-  });
+  remarks +=
+      bench_remarks(results, [](const Outcome& outcome) { return join(outcome.notes, "\n"); });
   // The settings of these rows go with the shape, and are left to the JSON.
   const std::set<std::string_view> by_shape = {"fast", "split", "auto", kTunedBaselineName};
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {

@@ -119,16 +119,17 @@ void Comparison::warm_up(const Workload& workload) {
   }
 }
 
-// Slow rows are checked on fewer rows and columns. A failure there is only a suspicion, since the
-// kernel may not be meant for that shape, so the full shape then decides.
+// Slow built-in rows are checked on fewer rows and columns. A failure there is only a suspicion, so
+// the full shape then decides.
 void Comparison::check_all(const Workload& workload, DataKind data) {
   const Shape& full = workload.shape;
   Shape small = shrink(full, kUsualTile);
   small.k = full.k;
-  Rows on_full =
-      rows_where([&](const Row& row) { return row.ok() && (!is_slow(row) || small == full); });
-  const Rows on_small =
-      rows_where([&](const Row& row) { return row.ok() && is_slow(row) && small != full; });
+  const auto is_spared = [&](const Row& row) {
+    return row.contender().built_in && is_slow(row) && small != full;
+  };
+  Rows on_full = rows_where([&](const Row& row) { return row.ok() && !is_spared(row); });
+  const Rows on_small = rows_where([&](const Row& row) { return row.ok() && is_spared(row); });
   check(on_small, workload.with(small, data));
   for (Row* row : on_small) {
     if (row->ok()) {
@@ -208,8 +209,25 @@ void Comparison::time_all(const Workload& workload, const ResultSink& sink) {
     row->expect_seconds(seconds_of(*reply));
     if (counts && is_slow(*row)) row->series().add_turn(reply->samples, seconds_of(*reply));
   }
+  for (Row& row : rows_) check_file(row);
   take_turns(operands, judge);
   for (Row& row : rows_) row.unload();
+}
+
+// The checks that only a user's file needs. They follow its first result, which may be wanted even
+// if the file is faulty.
+void Comparison::check_file(Row& row) {
+  const Contender& contender = row.contender();
+  if (contender.engine != Engine::file || contender.built_in) return;
+  const Shape shape = row.outcome().shape;
+  if (row.ok()) row.check_blas_arguments(shape);
+  if (row.ok()) row.check_loops_end();
+  if (settings_.checks_races && (row.ok() || row.misbehaved())) {
+    report_step(row, shape, "looking for races");
+    if (const std::string gap = row.check_races(shape); !gap.empty())
+      row.outcome().notes.push_back("not checked: " + gap);
+  }
+  row.pause();
 }
 
 void Comparison::take_turns(const Operands& operands, const Judge& judge) {

@@ -37,6 +37,7 @@ class Comparison {
   void check(const Rows& rows, const Workload& workload);
   bool check_pass(const Rows& rows, const Workload& workload, GuardedEnd guarded_end);
   void time_all(const Workload& workload, const ResultSink& sink);
+  void check_file(Row& row);
   void take_turns(const Operands& operands, const Judge& judge);
   void end_turn(Row& row, const Shape& shape) const;
   Judge make_judge(const Operands& operands, DataKind data);

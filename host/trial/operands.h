@@ -21,6 +21,8 @@ class Operands {
   GuardedEnd guarded_end() const { return guarded_end_; }
   Inputs inputs() const { return {shape_, matrices_[kA].values(), matrices_[kB].values()}; }
   std::span<const float> c() const { return matrices_[kC].values(); }
+  // For a check that lays the matrices out itself.
+  std::span<float> values(Matrix matrix) { return matrices_[matrix].values(); }
   std::vector<int> descriptors() const;
   // So that no result in C reaches the next worker.
   void wipe_c() const;

@@ -87,6 +87,7 @@ Plan Planner::plan(const std::vector<Signature>& signatures, const Shape& shape,
 Plan Planner::inferred_plan(const std::vector<Launch>& readings,
                             const std::vector<Signature>& signatures, const Shape& shape,
                             Progress& progress) {
+  const Manifest& manifest = contender_.manifest;
   const bool one_size = takes_one_size(readings.front().arguments);
   const std::vector<Shape> shapes = probe_shapes(clues_, shape, one_size);
   // The easier shapes are probed only after a failure on the first.
@@ -100,7 +101,8 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
     try {
       probings_.emplace_back(
           shapes, infer_by_probing({readings, clues_, constants_, shapes, settings_.device,
-                                    contender_.manifest.arguments.empty(), contender_.local_hints},
+                                    manifest.arguments.empty(), contender_.local_hints,
+                                    manifest.local.empty() || contender_.local_is_nominal},
                                    contender_, settings_));
     } catch (const KernelFault& fault) {
       probings_.emplace_back(shapes, fault);
@@ -118,6 +120,11 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
         "it indexes as if an input were transposed or the sizes swapped; if that is meant, run it "
         "with " +
         to_options(inference.launch));
+  }
+  if (has_exact_grid(plan.launch)) {
+    plan.notes.emplace_back(
+        "it has no edge tests and no local memory, so it gets an exact grid, whose work-groups "
+        "are small where the sizes are odd");
   }
   if (inference.shape != shapes.front()) {
     plan.notes.push_back(formatted(

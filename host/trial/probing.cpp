@@ -24,6 +24,7 @@ Footprint measure_footprint(const Shape& shape, std::span<const float> c,
   for (int64_t i = 0; i < std::ssize(c); i++) {
     if (same_bits(c[i], poison)) continue;
     footprint.written++;
+    if (c[i] == 0) footprint.zeros++;
     // A kernel that adds to C shows its launch as plainly as one that is right.
     if (c[i] == expected[i] || c[i] == expected[i] + poison) footprint.right++;
     rows[i / shape.n] = columns[i % shape.n] = 1;
@@ -48,13 +49,18 @@ class Prober {
     }
     // A kernel that adds to C leaves NaN as it was; one that skips filled cells leaves the rest.
     Footprint footprint;
+    double seconds = 0;
     for (const bool finite : {true, false}) {
       if (telling_poison_.value_or(finite) != finite) continue;
-      runner_.run(*operands_, {.launch = launch, .finite_poison = finite},
-                  limit_seconds(shape, launch));
+      const double before = runner_.processor_seconds();
+      const Reply reply = runner_.run(*operands_, {.launch = launch, .finite_poison = finite},
+                                      limit_seconds(shape, launch));
+      seconds += settings_.device.kind == DeviceKind::cpu ? runner_.processor_seconds() - before
+                                                          : median_ms(reply.samples) / 1e3;
       footprint = measure_footprint(shape, operands_->c(), expected_, poison_value(finite));
       if (footprint.written > 0) telling_poison_ = finite;
     }
+    footprint.seconds = seconds;
     return footprint;
   }
 

@@ -5,7 +5,10 @@
 #include "core/error.h"
 #include "core/format.h"
 #include "core/poison.h"
+#include "trial/blas_arguments.h"
+#include "trial/endless_loop.h"
 #include "trial/limits.h"
+#include "trial/reference.h"
 
 namespace sgemm {
 
@@ -69,6 +72,12 @@ bool Row::reads_c() const {
          std::count(launch_.arguments.begin(), launch_.arguments.end(), "beta") > 0;
 }
 
+double Row::limit_seconds(const Shape& shape) const {
+  std::optional<double> expected = expected_seconds_;
+  if (expected) *expected *= shape.flops() / outcome_.shape.flops();
+  return launch_limit_seconds(contender_, settings_, shape, expected);
+}
+
 std::optional<Reply> Row::run(const Operands& operands, Run run) {
   const Shape& shape = operands.shape();
   std::optional<Reply> reply;
@@ -81,10 +90,7 @@ std::optional<Reply> Row::run(const Operands& operands, Run run) {
     } else {
       run.launch.by_columns = operands.transposed();
     }
-    std::optional<double> expected = expected_seconds_;
-    if (expected) *expected *= shape.flops() / outcome_.shape.flops();
-    reply =
-        runner_.run(operands, run, launch_limit_seconds(contender_, settings_, shape, expected));
+    reply = runner_.run(operands, run, limit_seconds(shape));
     if (contender_.engine != Engine::file) outcome_.launch = runner_.loaded().message;
   });
   if (!reply) outcome_.output = runner_.output();
@@ -107,6 +113,61 @@ std::optional<Reply> Row::run_checked(const Operands& operands, const Judge& jud
       outcome_.transfers = {runner_.loaded().transfer_ms, reply->transfer_ms};
   }
   return reply;
+}
+
+// Returns whether the matrices were aligned.
+bool Row::check_against(GuardedEnd end, const Shape& shape) {
+  const Operands operands({shape, DataKind::integers}, end);
+  run_checked(operands, judge_on_host(operands, DataKind::integers), {.finite_poison = true});
+  unload();
+  return operands.aligned();
+}
+
+void Row::check_on(const Shape& shape) {
+  const bool aligned = check_against(GuardedEnd::end, shape);
+  if (aligned || settings_.device.kind != DeviceKind::cpu || outcome_.status != Status::crash)
+    return;
+  // A kernel has the right to expect aligned buffers.
+  pardon();
+  check_against(GuardedEnd::start, shape);
+}
+
+bool Row::is_right_on(const Shape& shape) {
+  Outcome kept = outcome_;
+  pardon();
+  check_on(shape);
+  return std::exchange(outcome_, std::move(kept)).status == Status::ok;
+}
+
+void Row::check_blas_arguments(const Shape& shape) {
+  attempt([&] {
+    if (const auto fault = sgemm::check_blas_arguments(runner_, launch_, planner_.constants(),
+                                                       shape, limit_seconds(shape)))
+      fail(fault->status, fault->message);
+  });
+}
+
+void Row::check_loops_end() {
+  if (loops_end_) return;
+  const auto message = find_endless_loop(contender_, settings_, launch_, outcome_.shape);
+  if (message) fail(Status::timeout, *message);
+  loops_end_ = !message;
+}
+
+std::string Row::check_races(const Shape& shape) {
+  if (find_oclgrind().empty())
+    return unchecked_because("Oclgrind is not installed (sudo apt install oclgrind)");
+  if (!races_)
+    races_.emplace(contender_, settings_, planner_.constants(),
+                   [this](const Launch&, const Shape& sample) { return is_right_on(sample); });
+  races_->renew_budget();
+  try {
+    const RaceVerdict verdict = races_->on(launch_, shape, outcome_.status);
+    verdict.amend(outcome_.status, outcome_.message);
+    return verdict.gap;
+  } catch (const MachineError& error) {
+    return unchecked_because(formatted("Oclgrind does not work here, as {}", error.what()));
+  }
 }
 
 void Row::unload() {

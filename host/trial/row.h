@@ -5,6 +5,7 @@
 #include <string>
 
 #include "trial/planner.h"
+#include "trial/races/race_check.h"
 #include "trial/runner.h"
 #include "verify/judge.h"
 
@@ -41,6 +42,14 @@ class Row {
   std::optional<Reply> run(const Operands& operands, Run run);
   // Runs, and has the judge check the result.
   std::optional<Reply> run_checked(const Operands& operands, const Judge& judge, Run run);
+  // Checks it on small integers, against the host's own product. For small shapes.
+  void check_on(const Shape& shape);
+  // These are for a .cl file. The first two need it to be ok on the shape.
+  void check_blas_arguments(const Shape& shape);
+  void check_loops_end();
+  // Also for one that has misbehaved, whose fault may be explained. Returns what went unchecked.
+  std::string check_races(const Shape& shape);
+
   // Must follow the runs on any operands before those go.
   void unload();
   bool holds_copies() const { return !runner_.works_in_place(outcome_.shape); }
@@ -61,6 +70,9 @@ class Row {
   void attempt(const std::function<void()>& step);
   void fail(Status status, const std::string& message);
   bool reads_c() const;
+  bool check_against(GuardedEnd end, const Shape& shape);
+  bool is_right_on(const Shape& shape);
+  double limit_seconds(const Shape& shape) const;
 
   Contender contender_;
   const Settings& settings_;
@@ -68,6 +80,8 @@ class Row {
   Runner runner_;
   Launch launch_;
   std::optional<KernelFault> build_fault_;
+  std::optional<RaceCheck> races_;
+  bool loops_end_ = false;  // as far as is known
 
   Outcome outcome_;
   Series series_;

@@ -130,10 +130,10 @@ Reply Runner::run(const Operands& operands, const Run& run, double seconds_each)
   return reply;
 }
 
-void Runner::unload() {
+void Runner::unload(bool audit) {
   if (operands_ == nullptr) return;
   operands_ = nullptr;
-  call(Unload{.audit = !for_probing_}, kHousekeepingSeconds);
+  call(Unload{.audit = audit && !for_probing_}, kHousekeepingSeconds);
 }
 
 void Runner::discard() {

@@ -32,8 +32,8 @@ class Runner {
   void load_for_streams(const Operands& operands);
   Reply stream(const Stream& stream, double seconds) { return call(stream, seconds); }
 
-  // Also checks that the kernel wrote only to C.
-  void unload();
+  // With `audit`, also checks that the kernel wrote only to C.
+  void unload(bool audit = true);
   void pause() const;
 
   // The answer to the latest load, and what the latest run printed.
@@ -41,6 +41,8 @@ class Runner {
   const std::string& output() const { return output_; }
   // How long the latest run took by this process's clock, which no worker can alter.
   double run_ms() const { return run_ms_; }
+  // Of the present worker, since its start.
+  double processor_seconds() const { return worker_ ? worker_->processor_seconds() : 0; }
 
  private:
   int start();

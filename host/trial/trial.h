@@ -17,6 +17,9 @@
 
 namespace sgemm {
 
+// Stored verdicts are keyed by it. Raise it with any change that could alter one.
+constexpr int kCheckerVersion = 2;
+
 // A row of the table: a kernel with its parameters and launch, or a library.
 struct Contender {
   std::string name;
@@ -27,7 +30,8 @@ struct Contender {
   Defines defines;
   std::vector<Pair> local_hints;  // see InferenceTask
   bool optimised = true;
-  Script script;  // for Engine::script
+  Script script;                  // for Engine::script
+  bool local_is_nominal = false;  // sgemm chose the manifest's, so an exact grid may divide it
 
   bool is_library() const {
     return engine == Engine::fast || engine == Engine::split || engine == Engine::automatic;
@@ -104,6 +108,7 @@ struct Settings {
   std::optional<Way> end_to_end;  // the times then take in the transfers
   bool guard_pages = true;        // on a CPU device; without them it gets red zones, as a GPU does
   std::optional<Cell> cell;       // for untrusted code
+  bool checks_races = true;       // of users' files, in a Comparison
 };
 
 }  // namespace sgemm

@@ -28,7 +28,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Build, engine, device, source, parameters, op
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, shape, guarded_end, by_columns, in_place, red_zone_bytes,
                                    for_streams)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, launch, finite_poison, flush_caches, warm_ups, samples,
-                                   end_to_end, way)
+                                   end_to_end, way, keeps_c)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Panel, first, shape, launch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stream, panels, finite_poison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unload, audit)

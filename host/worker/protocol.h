@@ -62,6 +62,7 @@ struct Run {
   int samples = 1;
   bool end_to_end = false;  // each call then brings A and B to the device, and C back, in this way:
   Way way = Way::pageable;
+  bool keeps_c = false;  // one call that is not timed, on the C that shared memory holds
 };
 
 // A part of a product.

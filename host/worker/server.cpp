@@ -92,7 +92,8 @@ class Server {
     matrices_[kC]->fill_slack();
     const float poison = poison_value(run.finite_poison);
     for (int i = -run.warm_ups; i < run.samples; i++) {
-      const Sample sample = run.end_to_end
+      const Sample sample = run.keeps_c ? backend_->call_on_c(run.launch)
+                            : run.end_to_end
                                 ? backend_->time_end_to_end(run.launch, poison, run.way)
                                 : backend_->time_call(run.launch, poison, run.flush_caches);
       if (i >= 0) reply.samples.push_back(sample);

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/format.h"
 #include "core/strings.h"
+#include "worker/linux/contention.h"
 #include "worker/linux/usage.h"
 
 namespace sgemm {
@@ -55,13 +56,17 @@ Reply Worker::call(const Request& request, double seconds, const std::vector<int
 }
 
 Frame Worker::await_frame(const Request& request, double seconds) {
+  constexpr double kMostStretch = 20;
   const HostClock clock;
+  // Most calls are over before it is worth reading what the scheduler has counted.
+  std::optional<Contention> contention;
+  double deadline = std::min(0.5, seconds / 10);
   std::array<pollfd, 2> watched = {
       {{process_.socket(), POLLIN, 0}, {process_.output(), POLLIN, 0}}};
   for (int64_t looks = 0;;) {
     if (clock.milliseconds() >= double(looks + 1) * kLookMs) enforce_limits(++looks % 10 == 0);
     const double left_ms =
-        std::clamp(1e3 * seconds - clock.milliseconds(), 0.0, cell_ != nullptr ? kLookMs : 1e6);
+        std::clamp(1e3 * deadline - clock.milliseconds(), 0.0, cell_ != nullptr ? kLookMs : 1e6);
     // A child that holds its socket open would hide that.
     const bool has_died = cell_ != nullptr && process_.has_died();
     if (poll(watched.data(), watched.size(), int(left_ms) + 1) < 0) continue;
@@ -69,15 +74,25 @@ Frame Worker::await_frame(const Request& request, double seconds) {
     if (watched[0].revents != 0 && !reader_.read_some()) fail_dead(request);
     if (auto frame = reader_.take()) return std::move(*frame);
     if (has_died && watched[0].revents == 0) fail_dead(request);
-    if (clock.seconds() > seconds) {
-      process_.finish();
-      throw KernelFault(Status::timeout,
-                        formatted("{} did not finish in {}; look for {}, or raise --timeout",
-                                  activity(request), format_seconds(seconds),
-                                  is_build(request) ? "a runaway macro" : "an endless loop"));
-    }
+    if (clock.seconds() <= deadline) continue;
+    if (!contention) contention.emplace(process_.group());
+    deadline = std::max(deadline, seconds + contention->lost_seconds());
+    if (clock.seconds() > deadline) fail_late(request, seconds, false);
+    if (clock.seconds() > kMostStretch * seconds) fail_late(request, seconds, true);
   }
 }
+
+void Worker::fail_late(const Request& request, double seconds, bool was_starved) {
+  process_.finish();
+  if (was_starved)
+    throw MachineError("the machine is so busy that a worker hardly ran; try again when it is not");
+  throw KernelFault(Status::timeout,
+                    formatted("{} did not finish in {}; look for {}, or raise --timeout",
+                              activity(request), format_seconds(seconds),
+                              is_build(request) ? "a runaway macro" : "an endless loop"));
+}
+
+double Worker::processor_seconds() const { return sgemm::processor_seconds(process_.group()); }
 
 // Reads a pipeful at most, so that a flood cannot hold off the deadline. Returns false at the end.
 bool Worker::collect_output() {

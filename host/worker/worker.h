@@ -18,7 +18,8 @@ class Worker {
       : cell_(cell), process_(program, cell), reader_(process_.socket(), false) {}
 
   // Throws a KernelFault if the worker reports a fault, dies, takes over `seconds` or goes past
-  // its cell's limits; and a MachineError if the device cannot be used at all.
+  // its cell's limits; and a MachineError if the device cannot be used at all. The time that it
+  // waits for a core does not count.
   Reply call(const Request& request, double seconds, const std::vector<int>& descriptors = {});
 
   // The start of what the last call printed.
@@ -31,12 +32,15 @@ class Worker {
   // Throws an OverLimit if it is past a limit of its cell. A call looks only while it waits.
   void enforce_limits(bool with_files);
 
+  double processor_seconds() const;
+
   bool has_ended() const { return process_.group() == 0; }
 
  private:
   Frame await_frame(const Request& request, double seconds);
   bool collect_output();
   [[noreturn]] void fail_dead(const Request& request);
+  [[noreturn]] void fail_late(const Request& request, double seconds, bool was_starved);
 
   const Cell* cell_;
   WorkerProcess process_;

@@ -3,7 +3,6 @@
 #include "cli/browser.h"
 #include "cli/grading.h"
 #include "core/strings.h"
-#include "exam/simulator.h"
 #include "support/processes.h"
 
 using nlohmann::json;
@@ -45,9 +44,11 @@ TEST_CASE("each kind of kernel gets its verdict, its points and its cause") {
   CHECK_THAT(summary_of(grades["low-precision"]), Has("wrong 0.0") && Has("Precision is lowered"));
   CHECK_THAT(summary_of(grades["reads-past-end"]), Has("unsafe 30.0"));
   CHECK_THAT(summary_of(grades["no-edge-test"]), Has("ok 60.0"));
+  CHECK(grades["no-edge-test"]["shapes"][0]["launch"]["local"] == json{16, 16});
   CHECK(grades["no-edge-test"]["shapes"][1]["launch"]["local"] == json{1, 1});
   CHECK_THAT(grades["no-edge-test"]["notes"].dump(), Has("fit C exactly"));
-  CHECK_THAT(grades["two-kernels"]["notes"].dump(), !Has("fit C exactly"));
+  CHECK_THAT(grades["two-kernels"]["notes"].dump(),
+             !Has("fit C exactly") && Has("any_size ran in place of sgemm, which is unsafe there"));
   CHECK_THAT(summary_of(grades["whole-sum"]), Has("wrong 0.0") && Has("Precision is lowered"));
   CHECK_THAT(summary_of(grades["cuda"]), Has("build_error 0.0") && Has("This is CUDA"));
   CHECK_THAT(summary_of(grades["two-kernels"]), Has("ok 60.0"));
@@ -57,10 +58,6 @@ TEST_CASE("each kind of kernel gets its verdict, its points and its cause") {
   CHECK_THAT(slurp(room.path("out/feedback/multiples-only.html")),
              Has("<rect class=") && Has("<pre>1x1x1: "));
 
-  if (sgemm::grader::find_oclgrind().empty()) {
-    WARN("SKIPPED, as oclgrind is not on PATH: races and source lines");
-    return;
-  }
   CHECK(grades["cp949-crlf"]["unchecked"].empty());
   CHECK_THAT(summary_of(grades["missing-barrier"]),
              Has("unsafe 45.0: kernel.cl:11: a data race") && Has("kernel.cl:8"));

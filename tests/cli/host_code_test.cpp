@@ -1,6 +1,5 @@
 #include "cli/grading.h"
 #include "core/strings.h"
-#include "exam/simulator.h"
 #include "support/processes.h"
 
 using nlohmann::json;
@@ -52,10 +51,6 @@ TEST_CASE("host code that pads earns full marks where its kernel alone is partia
   CHECK((grades["pads"]["host_file"] == "matmul.c" &&
          grades["pads"]["launch"]["local"] == json{8, 32}));
   CHECK((grades["pads"]["review"].empty() && grades["pads"]["unchecked"].empty()));
-  if (sgemm::grader::find_oclgrind().empty()) {
-    WARN("SKIPPED, as oclgrind is not on PATH: races under host code");
-    return;
-  }
   CHECK_THAT(summary_of(grades["races"]), Has("unsafe") && Has("kernel.cl:") && Has("a data race"));
   CHECK(grades["overruns"]["score"] < 60);
 }

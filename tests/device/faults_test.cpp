@@ -1,3 +1,4 @@
+#include "core/strings.h"
 #include "device/trials.h"
 
 using namespace sgemm;
@@ -20,7 +21,10 @@ TEST_CASE("each faulty kernel gets its status and cause, and spares the other ro
       {"submissions/low-precision", "wrong", "precision was lowered"},
       {"submissions/needs-zeroed-c", "wrong", "added to what C held"},
       {"submissions/skips-when-filled", "wrong", "unwritten"},
-      {"submissions/early-return", "", "multiples of its tile"},
+      {"submissions/early-return", "unsafe", "only some work-items of a group reach this barrier"},
+      {"submissions/missing-barrier", "unsafe", "missing-barrier.cl:11: a data race"},
+      {"faults/shared-cell", "unsafe", "shared-cell.cl:6: a data race"},
+      {"faults/alpha-beta", "wrong", "with alpha = -0.5, C[0][0] is"},
       {"submissions/wrong-stride", on_cpu ? "unsafe" : "wrong", "strides"},
       {"submissions/writes-input", "unsafe", "wrote to A[2799]"},
       {"submissions/wild-write", on_cpu ? "unsafe" : "crash", "out of bounds"},
@@ -45,6 +49,7 @@ TEST_CASE("each faulty kernel gets its status and cause, and spares the other ro
 
 TEST_CASE("stray writes are caught by guard pages and by red zones") {
   Settings settings = quick_settings();
+  settings.checks_races = false;
   settings.guard_pages = GENERATE(true, false);
   CHECK(verdict_on_stray("", settings) == "ok: ");
   CHECK_THAT(verdict_on_stray("C[M * N] = 0", settings),
@@ -61,6 +66,40 @@ TEST_CASE("a CPU device catches reads one element past either end") {
              Has("unsafe: read out of bounds at A[81]"));
   CHECK_THAT(verdict_on_stray("(void)((volatile __global float*)B)[-1]"),
              Has("unsafe: read out of bounds at B[-1]"));
+}
+
+TEST_CASE("without guard pages, as on a GPU, the simulation finds a stray read") {
+  Settings settings = quick_settings();
+  settings.guard_pages = false;
+  CHECK_THAT(
+      verdict_of(try_kernel({{fixture("submissions/reads-past-end.cl")}}, {9, 9, 9}, settings)),
+      Has("unsafe: simulated on") && Has("reads-past-end.cl:5: a read outside"));
+}
+
+TEST_CASE("each of alpha, beta and the leading dimensions is tried, in either layout") {
+  const std::string right = slurp(fixture("styles/blas-signature.cl"));
+  const std::string by_columns = replaced(
+      replaced(right, "a[i * lda + p] * b[p * ldb + j]", "a[p * lda + i] * b[j * ldb + p]"),
+      "c[i * ldc + j]", "c[j * ldc + i]");
+  const std::vector<std::pair<std::string, std::string>> kernels = {
+      {by_columns, "ok: "},
+      {replaced(right, "= alpha * sum", "= beta == 0 ? sum : alpha * sum"),
+       "wrong: with alpha = -0.5, C"},
+      {replaced(right, "beta * c[i * ldc + j]", "beta * c[i * ldc]"), "wrong: with beta = 2.5, C"},
+      {replaced(right, "i * lda", "i * k"), "wrong: with lda = 26 (not 10), C"},
+      {replaced(by_columns, "j * ldb", "j * k"), "wrong: with ldb = 42 (not 10), C"},
+      {replaced(right, "real sum = 0;", "real sum = 0; if (j == 0 && ldc > n) c[i * ldc + n] = 0;"),
+       "unsafe: with ldc = 78 (not 30), it wrote to C[30], which is padding"}};
+  const Scratch scratch;
+  Lineup lineup;
+  for (const auto& [source, verdict] : kernels)
+    lineup.kernels.push_back(scratch.write(std::to_string(lineup.kernels.size()) + ".cl", source));
+  Settings settings = quick_settings();
+  settings.checks_races = false;
+  settings.guard_pages = GENERATE(true, false);
+  const std::vector<Outcome> outcomes = compare(lineup, settings).run({{20, 30, 10}});
+  for (size_t i = 0; i < kernels.size(); i++)
+    CHECK_THAT(verdict_of(outcomes[i]), Has(kernels[i].second));
 }
 
 TEST_CASE("a crash is a status") {
@@ -84,6 +123,7 @@ TEST_CASE("a kernel that goes wrong only in its timed runs is caught") {
   // It finds no mark in the red zone at its first launch on any data, and is right only then.
   Settings settings = quick_settings();
   settings.guard_pages = false;
+  settings.checks_races = false;
   const Lineup lineup{{fixture("faults/stray.cl")},
                       {},
                       {{"STRAY",

@@ -1,3 +1,4 @@
+#include "core/strings.h"
 #include "device/trials.h"
 
 using namespace sgemm;
@@ -36,6 +37,7 @@ TEST_CASE("kernels of many styles run with no manifest") {
   for (size_t i = 0; i < launches.size(); i++) {
     INFO(launches[i].first << ": " << verdict_of(outcomes[i]));
     CHECK(outcomes[i].status == Status::ok);
+    CHECK_THAT(verdict_of(outcomes[i]), !Has("not checked"));
     CHECK_THAT(outcomes[i].launch, Has(launches[i].second));
   }
 }
@@ -56,6 +58,42 @@ TEST_CASE("a kernel for some shapes only is ok on those, and told so on others")
   Comparison square = compare({{fixture("styles/square-only.cl")}});
   CHECK(verdict_of(square.run({{50, 50, 50}})[0]) == "ok: ");
   CHECK_THAT(verdict_of(square.run({{50, 60, 40}})[0]), Has("square matrices only"));
+}
+
+TEST_CASE("only a kernel with no edge tests and no local memory gets an exact grid") {
+  const std::string test = "if (i >= M || j >= N) return;";
+  const std::vector<std::pair<std::string, bool>> kernels = {
+      {plain_kernel_with(test, ""), true},
+      {replaced(slurp(fixture("styles/flat.cl")), "if (cell >= M * N) return;", ""), true},
+      {slurp(fixture("styles/exact-grid.cl")), true},
+      {plain_kernel_with(test, "if (i > M || j > N) return;"), false},
+      {plain_kernel_with(test, "if (i >= M && j >= N) return;"), false},
+      {plain_kernel_with(test, "if (i >= M) return;"), false},
+      {replaced(plain_kernel_with(test, ""), "for (", "if (i < M && j < N) for ("), false},
+      {slurp(fixture("faults/tile-from-local-size.cl")), false}};
+  const Scratch scratch;
+  Lineup lineup;
+  for (const auto& [source, is_exact] : kernels)
+    lineup.kernels.push_back(scratch.write(std::to_string(lineup.kernels.size()) + ".cl", source));
+  Settings settings = quick_settings();
+  settings.checks_races = false;
+  const std::vector<Outcome> outcomes = compare(lineup, settings).run({{36, 20, 28}});
+  for (size_t i = 0; i < kernels.size(); i++) {
+    INFO(i << ": " << verdict_of(outcomes[i]));
+    CHECK((outcomes[i].status == Status::ok) == kernels[i].second);
+    CHECK(contains(outcomes[i].launch, "--local 16,16 ") != kernels[i].second);
+  }
+  CHECK(outcomes[0].geometry->global == std::vector<int64_t>{36, 20});
+  CHECK(outcomes[0].geometry->local == std::vector<int64_t>{4, 4});
+}
+
+TEST_CASE("a tiled kernel with a bug does not pass in a work-group that is one item wide") {
+  const Scratch scratch;
+  const std::string source =
+      replaced(slurp(fixture("styles/local-arguments.cl")), "b[q * side + x]", "b[x * side + q]");
+  const Outcome outcome = try_kernel({{scratch.write("k.cl", source)}}, {20, 30, 40});
+  CHECK(outcome.status == Status::wrong);
+  CHECK_THAT(outcome.launch, Has("--local 16,16 "));
 }
 
 TEST_CASE("a define overrides a const int, and a given local size is kept") {

@@ -35,6 +35,15 @@ TEST_CASE("the sample manifest of format 1 opens whole") {
   CHECK_FALSE(broken_constraint(manifest, {{"TILE", 64}, {"ROWS", 32}}));
 }
 
+TEST_CASE("an exact grid is never rounded up") {
+  const Launch launch = on_exact_grid(
+      {kUsual, {"A", "B", "C", "M", "N", "K"}, {}, {}, {"ceil_div(N, 4)", "M"}}, {"16", "8"});
+  const BoundLaunch bound = bind_launch(launch, {}, {35, 96, 1});
+  CHECK(bound.global == std::vector<int64_t>{24, 35});
+  CHECK(bound.local == std::vector<int64_t>{8, 1});
+  CHECK((nominal_size(launch.local[0]) == 16 && nominal_size("8") == 8 && !nominal_size("T")));
+}
+
 TEST_CASE("a manifest's mistake names its line") {
   const auto parse = [](const char* text) { return parse_manifest(text, "m.toml"); };
   CHECK(parse("") == Manifest{});

@@ -1,5 +1,4 @@
 #include "exam/diagnosis.h"
-#include "exam/oclgrind_log.h"
 #include "marking/mark.h"
 #include "record/store.h"
 #include "rubric/rubric_file.h"

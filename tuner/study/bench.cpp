@@ -56,10 +56,11 @@ Original Bench::evaluate_original(const Contender& contender, const Variables& c
   row.begin(shape_, progress_);
   progress_.step("timing the original");
   if (row.ok()) time(row);
+  if (row.ok()) row.check_blas_arguments(shape_);
   Original original{conclude(row)};
   const bool ok = row.ok();
   progress_.step("checking the original on other shapes");
-  if (ok || row.misbehaved()) original.coverage = survey_shapes(row, constants, settings_.device);
+  if (ok || row.misbehaved()) original.coverage = survey_shapes(row, constants);
   original.local_is_free = ok && find_free_local && is_right_in_smaller_groups(contender, row);
   return original;
 }
@@ -73,14 +74,14 @@ bool Bench::is_right_in_smaller_groups(Contender contender, const Row& original)
     return false;
   for (const size_t dimension : {0, 1}) {
     const int64_t usual =
-        dimension < launch.local.size() ? parse_integer(launch.local[dimension]).value_or(1) : 16;
+        dimension < launch.local.size() ? nominal_size(launch.local[dimension]).value_or(1) : 16;
     const int64_t other = usual > 1 ? usual / 2 : 2;
     contender.manifest.local.push_back(std::to_string(clues.uses_items.at(dimension) ? other : 1));
   }
   contender.local_hints = {{1, 1}};
   Row row(std::move(contender), settings_);
   row.begin(shape_, progress_);
-  if (row.ok()) check_on(row, {128, 128, 128}, settings_.device);
+  if (row.ok()) row.check_on({128, 128, 128});
   return row.ok();
 }
 
@@ -89,12 +90,13 @@ bool Bench::prepare(Row& row, const std::vector<Shape>& required) const try {
   Progress silent;
   row.begin(shape_, silent);
   for (size_t i = 0; i < required.size() && row.ok(); i++) {
-    check_on(row, required[i], settings_.device);
+    row.check_on(required[i]);
     if (row.misbehaved() || (i > 0 && !row.ok())) {
       row.outcome().message = on_other_shape(required[i], row.outcome().message);
       return i > 0;
     }
   }
+  if (row.ok() && !required.empty()) row.check_blas_arguments(required.front());
   row.pause();
   return false;
 } catch (const MachineError& error) {

@@ -7,6 +7,7 @@
 #include "study/other_shapes.h"
 #include "trial/comparison.h"
 #include "trial/contenders.h"
+#include "trial/races/simulator.h"
 
 namespace sgemm {
 namespace {
@@ -21,7 +22,7 @@ Final compare(const std::vector<Entrant>& entrants, const Shape& shape, const Se
     if (!is_baseline) contenders.push_back(entrant.contender);
   }
   const std::vector<Outcome> outcomes = Comparison(contenders, settings, progress).run({shape});
-  Final final;
+  Final final{.checker_version = kCheckerVersion, .had_oclgrind = !find_oclgrind().empty()};
   if (outcomes[0].timing) final.clblast_ms = outcomes[0].timing->median_ms;
   for (size_t i = 0; i < entrants.size(); i++) {
     const Outcome& outcome = outcomes[places[i]];
@@ -39,33 +40,84 @@ bool is_faster(const Finalist& a, const Finalist& b) {
   return a.median_ms.value_or(HUGE_VAL) < b.median_ms.value_or(HUGE_VAL);
 }
 
+// Finds the shapes on which a finalist is right, with the checks that the search leaves out.
+class WinnersCheck {
+ public:
+  WinnersCheck(const Contender& contender, const Shape& shape, const Settings& settings,
+               Progress& progress)
+      : row_(contender, settings) {
+    row_.begin(shape, progress);
+    has_launch_ = row_.ok();
+  }
+
+  Row& row() { return row_; }
+  const std::vector<std::string>& unchecked() const { return unchecked_; }
+
+  // On a shape where its values are right. Returns its verdict there.
+  const Outcome& check_fully(const Shape& shape) {
+    if (has_launch_) row_.pardon();
+    if (!has_launch_ || row_.contender().engine != Engine::file) return row_.outcome();
+    row_.check_blas_arguments(shape);
+    const std::string gap = row_.ok() ? row_.check_races(shape) : "";
+    if (!gap.empty() && std::ranges::count(unchecked_, gap) == 0) unchecked_.push_back(gap);
+    return row_.outcome();
+  }
+
+ private:
+  Row row_;
+  bool has_launch_ = false;
+  std::vector<std::string> unchecked_;
+};
+
 }  // namespace
 
-Final run_final(const std::vector<Entrant>& entrants, const Shape& shape, const Coverage& original,
+Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
+                const Contender& as_it_came, const Coverage& original,
                 const std::vector<Shape>& required, const Settings& settings, Progress& progress) {
   Final final = compare(entrants, shape, settings, progress);
   std::vector<size_t> order(entrants.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](size_t a, size_t b) { return is_faster(final.rows[a], final.rows[b]); });
+  // The original's shapes were found by its values alone.
+  std::optional<WinnersCheck> first;
+  const auto original_passes = [&](const Shape& other) {
+    if (!first) first.emplace(as_it_came, shape, settings, progress);
+    return first->check_fully(other).status == Status::ok;
+  };
   for (const size_t i : order) {
     Finalist& finalist = final.rows[i];
     if (!finalist.may_win || !finalist.median_ms) continue;
-    progress.step("checking the winner on other shapes");
-    Row row(entrants[i].contender, settings);
-    row.begin(shape, progress);
-    const Coverage coverage = original.right.empty()
-                                  ? survey_shapes(row, finalist.parameters, settings.device)
-                                  : repeat_survey(row, original, settings.device);
-    const auto lost = std::find_first_of(required.begin(), required.end(), coverage.wrong.begin(),
-                                         coverage.wrong.end());
-    if (lost == required.end()) {
-      final.winners_coverage = coverage;
-      break;
+    progress.step("checking the winner for races, and on other shapes");
+    WinnersCheck winner(entrants[i].contender, shape, settings, progress);
+    const auto disqualify = [&](Status status, const std::string& message) {
+      finalist.status = status;
+      finalist.message = message;
+      finalist.median_ms.reset();
+    };
+    if (const Outcome& outcome = winner.check_fully(shape); outcome.status != Status::ok) {
+      disqualify(outcome.status, outcome.message);
+      continue;
     }
-    finalist.status = Status::wrong;
-    finalist.message = on_other_shape(*lost, "it passed once and then failed; look for a race");
-    finalist.median_ms.reset();
+    Coverage coverage = original.right.empty() ? survey_shapes(winner.row(), finalist.parameters)
+                                               : repeat_survey(winner.row(), original);
+    const auto lost = std::ranges::find_first_of(required, coverage.wrong);
+    if (lost != required.end())
+      disqualify(Status::wrong,
+                 on_other_shape(*lost, "it passed once and then failed; look for a race"));
+    std::erase_if(coverage.right, [&](const Shape& other) {
+      if (!finalist.median_ms) return false;
+      const Outcome& outcome = winner.check_fully(other);
+      if (outcome.status == Status::ok) return false;
+      coverage.wrong.push_back(other);
+      if (std::ranges::count(required, other) > 0 && original_passes(other))
+        disqualify(outcome.status, on_other_shape(other, outcome.message));
+      return true;
+    });
+    if (!finalist.median_ms) continue;
+    final.winners_coverage = coverage;
+    final.unchecked = winner.unchecked();
+    break;
   }
   std::stable_sort(final.rows.begin(), final.rows.end(), is_faster);
   return final;

@@ -101,14 +101,25 @@ Line write(const Final& final) {
                     {"median_ms", nullable(row.median_ms)},
                     {"uncertainty", nullable(row.uncertainty)}});
   }
-  return {{"kind", "final"},
-          {"rows", rows},
-          {"clblast_ms", nullable(final.clblast_ms)},
-          {"shapes", write(final.winners_coverage)}};
+  Line line = {{"kind", "final"},
+               {"rows", rows},
+               {"clblast_ms", nullable(final.clblast_ms)},
+               {"shapes", write(final.winners_coverage)}};
+  if (final.checker_version > 1)
+    line["checker"] = {{"version", final.checker_version},
+                       {"had_oclgrind", final.had_oclgrind},
+                       {"unchecked", final.unchecked}};
+  return line;
 }
 
 Final read_final(const Line& line) {
   Final final{{}, read_nullable(line.at("clblast_ms")), read_coverage(line.at("shapes"))};
+  if (line.contains("checker")) {
+    const Line& checker = line.at("checker");
+    checker.at("version").get_to(final.checker_version);
+    checker.at("had_oclgrind").get_to(final.had_oclgrind);
+    checker.at("unchecked").get_to(final.unchecked);
+  }
   for (const Line& row : line.at("rows")) {
     final.rows.push_back({row.at("params").get<Variables>(), row.at("is_original"),
                           row.at("may_win"), parse_status(row.at("status").get<std::string>()),

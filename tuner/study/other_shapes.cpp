@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/format.h"
-#include "trial/reference.h"
 
 namespace sgemm {
 namespace {
@@ -15,14 +14,6 @@ constexpr int64_t kRoundUnit = 128;
 constexpr int64_t kLongest = 2048;
 constexpr Shape kTinyShape{7, 5, 3};
 
-// Returns whether the matrices were aligned.
-bool check_against(GuardedEnd end, Row& row, const Shape& shape) {
-  const Operands operands({shape, DataKind::integers}, end);
-  row.run_checked(operands, judge_on_host(operands, DataKind::integers), {.finite_poison = true});
-  row.unload();
-  return operands.aligned();
-}
-
 Shape with_size(Shape shape, int64_t Shape::*dimension, int64_t size) {
   shape.*dimension = size;
   return shape;
@@ -30,7 +21,7 @@ Shape with_size(Shape shape, int64_t Shape::*dimension, int64_t size) {
 
 class ShapeSurvey {
  public:
-  ShapeSurvey(Row& row, const DeviceInfo& device) : row_(row), device_(device) {}
+  explicit ShapeSurvey(Row& row) : row_(row) {}
 
   const Coverage& coverage() const { return coverage_; }
 
@@ -45,7 +36,7 @@ class ShapeSurvey {
     // A kernel that hangs on one shape would take long over each of the rest.
     if (hangs_ > 0 && !list_failure) return false;
     row_.pardon();
-    check_on(row_, shape, device_);
+    row_.check_on(shape);
     hangs_ += int{row_.outcome().status == Status::timeout};
     if (row_.ok() || list_failure) (row_.ok() ? coverage_.right : coverage_.wrong).push_back(shape);
     return row_.ok();
@@ -115,7 +106,6 @@ class ShapeSurvey {
   }
 
   Row& row_;
-  const DeviceInfo& device_;
   std::set<int64_t> sizes_;
   bool squares_ = false;
   int hangs_ = 0;
@@ -124,22 +114,14 @@ class ShapeSurvey {
 
 }  // namespace
 
-void check_on(Row& row, const Shape& shape, const DeviceInfo& device) {
-  const bool aligned = check_against(GuardedEnd::end, row, shape);
-  if (aligned || device.kind != DeviceKind::cpu || row.outcome().status != Status::crash) return;
-  // A kernel has the right to expect aligned buffers.
-  row.pardon();
-  check_against(GuardedEnd::start, row, shape);
-}
-
-Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& device) {
-  ShapeSurvey survey(row, device);
+Coverage survey_shapes(Row& row, const Variables& constants) {
+  ShapeSurvey survey(row);
   survey.run(constants);
   return survey.coverage();
 }
 
-Coverage repeat_survey(Row& row, const Coverage& other, const DeviceInfo& device) {
-  ShapeSurvey survey(row, device);
+Coverage repeat_survey(Row& row, const Coverage& other) {
+  ShapeSurvey survey(row);
   for (const auto* shapes : {&other.right, &other.wrong}) {
     for (const Shape& shape : *shapes) survey.passes(shape, true);
   }

@@ -8,16 +8,13 @@
 
 namespace sgemm {
 
-// Checks the row on small integers. A fault becomes the row's status.
-void check_on(Row& row, const Shape& shape, const DeviceInfo& device);
-
 // Finds the shapes that mark out what the kernel can do: ragged ones, the least multiple that it
 // needs of each size, and the greatest length that it takes. `constants` are the kernel's own,
 // which those often are. The roundest shape comes first. The row's status means nothing afterwards.
-Coverage survey_shapes(Row& row, const Variables& constants, const DeviceInfo& device);
+Coverage survey_shapes(Row& row, const Variables& constants);
 
 // The same for the shapes that another kernel's survey found.
-Coverage repeat_survey(Row& row, const Coverage& other, const DeviceInfo& device);
+Coverage repeat_survey(Row& row, const Coverage& other);
 
 // Puts the shape before a message.
 std::string on_other_shape(const Shape& shape, const std::string& message);

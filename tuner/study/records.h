@@ -59,6 +59,9 @@ struct Final {
   std::vector<Finalist> rows;  // fastest first, and failures last
   std::optional<double> clblast_ms;
   Coverage winners_coverage;
+  int checker_version = 1;
+  bool had_oclgrind = false;
+  std::vector<std::string> unchecked;  // of the winner
 
   // Each may be null.
   const Finalist* winner() const;

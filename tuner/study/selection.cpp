@@ -4,6 +4,7 @@
 
 #include "core/format.h"
 #include "study/final.h"
+#include "trial/races/simulator.h"
 
 namespace sgemm {
 namespace {
@@ -67,6 +68,17 @@ void take_back_failures(const Final& final, TuningResult& result) {
   }
 }
 
+void take_winner(TuningResult& result) {
+  const Final& final = result.final;
+  result.best = {final.winner()->parameters, *final.winner()->median_ms};
+  for (const std::string& gap : final.unchecked)
+    result.notes.push_back("Not checked: " + gap + ".");
+  if (final.checker_version != kCheckerVersion)
+    result.notes.emplace_back(
+        "Another version of sgemm checked this winner. The same command without --shard checks it "
+        "again.");
+}
+
 }  // namespace
 
 void choose_winner(const Subject& subject, const StudyOptions& options, const Settings* settings,
@@ -75,7 +87,12 @@ void choose_winner(const Subject& subject, const StudyOptions& options, const Se
   while (result.final.winner() == nullptr) {
     const std::vector<Entrant> entrants = choose_entrants(result, subject, options);
     if (entrants.empty()) return;
-    const auto fits = [&](const Final& final) { return stands_for(final, entrants); };
+    const bool has_oclgrind =
+        settings != nullptr && subject.original.engine == Engine::file && !find_oclgrind().empty();
+    const auto fits = [&](const Final& final) {
+      return final.checker_version == kCheckerVersion && (final.had_oclgrind || !has_oclgrind) &&
+             stands_for(final, entrants);
+    };
     if (std::ranges::none_of(ledger.finals(), fits)) {
       if (settings == nullptr) return;
       DeviceQueue(settings->device, progress).take_turn([&] {
@@ -87,14 +104,17 @@ void choose_winner(const Subject& subject, const StudyOptions& options, const Se
                 : formatted("measuring the {} finalists side by side", entrants.size()));
         Settings timing = *settings;
         timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
-        ledger.add(run_final(entrants, options.shape, result.original->coverage,
+        // Only the winner needs it, but where a whole final has failed it saves timing the next.
+        timing.checks_races = !result.final.rows.empty();
+        ledger.add(run_final(entrants, options.shape, subject.original, result.original->coverage,
                              required_shapes(*result.original, options), timing, progress));
       });
     }
-    result.final = *std::ranges::find_if(ledger.finals(), fits);
+    // The latest had the most checks.
+    result.final = *std::find_if(ledger.finals().rbegin(), ledger.finals().rend(), fits);
     take_back_failures(result.final, result);
   }
-  result.best = {result.final.winner()->parameters, *result.final.winner()->median_ms};
+  take_winner(result);
 }
 
 void choose_among_finals(const std::vector<Final>& finals, TuningResult& result) {
@@ -114,7 +134,7 @@ void choose_among_finals(const std::vector<Final>& finals, TuningResult& result)
   result.final = *std::ranges::min_element(standing, {}, [&](const Final& final) {
     return *final.winner()->median_ms / (has_ratios ? *final.clblast_ms : 1);
   });
-  result.best = {result.final.winner()->parameters, *result.final.winner()->median_ms};
+  take_winner(result);
   if (standing.size() > 1)
     result.notes.emplace_back(
         "Each shard held its own final, and this is the best of their winners. The same command "

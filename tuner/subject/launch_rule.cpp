@@ -56,7 +56,7 @@ LaunchRule::LaunchRule(const std::vector<Axis>& axes)
 void LaunchRule::learn(const Variables& parameters, const Manifest& launch) {
   examples_.emplace_back(parameters, launch);
   for (size_t i = 0; i < std::min(local_.size(), launch.local.size()); i++) {
-    if (const auto size = parse_integer(launch.local[i])) local_.at(i).learn(parameters, *size);
+    if (const auto size = nominal_size(launch.local[i])) local_.at(i).learn(parameters, *size);
   }
 }
 

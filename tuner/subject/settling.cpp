@@ -52,7 +52,7 @@ void settle_axes(Subject& subject, const Manifest& launch, bool local_is_free,
   for (size_t i = 0; i < kLocalNames.size(); i++) {
     const std::string& name = kLocalNames.at(i);
     // 0 where the driver chose it.
-    const int64_t size = i < launch.local.size() ? parse_integer(launch.local[i]).value_or(0) : 0;
+    const int64_t size = i < launch.local.size() ? nominal_size(launch.local[i]).value_or(0) : 0;
     if (size > 0) subject.original_values[name] = size;
     if (has_axis(subject, name)) continue;
     // A dimension that is not tuned stays as the original has it.

@@ -64,6 +64,7 @@ Contender Subject::configured(const Variables& parameters, const Manifest& launc
       (parameters.contains(kLocalNames[0]) || parameters.contains(kLocalNames[1]))) {
     for (const std::string& name : kLocalNames)
       manifest.local.push_back(parameters.contains(name) ? name : "1");
+    contender.local_is_nominal = true;
   }
   const std::string text = original.source.text();
   Defines launch_only;

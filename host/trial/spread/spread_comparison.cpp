@@ -66,7 +66,7 @@ class SpreadComparison {
   void prepare(size_t row) {
     constexpr double kWorthSayingSeconds = 10;
     const Shape small = shrink(workload_.shape, 512);
-    if (!contenders_[row].built_in) require_safe(contenders_[row]);
+    if (!contenders_[row].built_in) require_safe(row);
     teams_[row].begin(workload_.shape, progress_, outcomes_[row]);
     const Operands operands({small}, GuardedEnd::start);
     teams_[row].run(operands, true);
@@ -82,12 +82,13 @@ class SpreadComparison {
   }
 
   // Panels have no guard pages or red zones.
-  void require_safe(const Contender& contender) {
+  void require_safe(size_t row) {
     Settings alone = settings_;
     alone.end_to_end.reset();
     alone.calls = 1;
-    const Outcome outcome = Comparison({contender, baseline_contender()}, alone, progress_)
+    const Outcome outcome = Comparison({contenders_[row], baseline_contender()}, alone, progress_)
                                 .run({shrink(workload_.shape, 256)})[0];
+    outcomes_[row].notes = outcome.notes;
     if (outcome.status != Status::ok)
       throw KernelFault(outcome.status, formatted("on {} and one device: {}",
                                                   to_string(outcome.shape), outcome.message));

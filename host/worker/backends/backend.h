@@ -29,6 +29,10 @@ class Backend {
   virtual Sample time_end_to_end(const BoundLaunch& launch, float poison, Way /*way*/) {
     return time_call(launch, poison, false);
   }
+  // With no poison, and no time.
+  virtual Sample call_on_c(const BoundLaunch& /*launch*/) {
+    throw KernelFault(Status::unsupported, "it does not read C");
+  }
   // After a Load for streams.
   virtual void stream(const Stream& /*stream*/) {
     throw KernelFault(Status::unsupported, "it does not run in panels or on several devices");

@@ -1,5 +1,6 @@
 // Runs a .cl file.
 
+#include <bit>
 #include <map>
 
 #include "core/format.h"
@@ -87,6 +88,9 @@ class FileBackend : public OpenClBackend {
         break;
       case Argument::Kind::real:
         kernel.setArg(index, cl_float(argument.value));
+        break;
+      case Argument::Kind::real_bits:
+        kernel.setArg(index, std::bit_cast<cl_float>(uint32_t(argument.value)));
         break;
       case Argument::Kind::local_bytes:
         kernel.setArg(index, cl::Local(argument.value));

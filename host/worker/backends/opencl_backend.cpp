@@ -18,6 +18,13 @@ Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device
   }
 }
 
+KernelFault stopped_by_device(const cl::Error& error) {
+  return {Status::crash,
+          formatted("the device stopped the kernel, as it does for an access far out "
+                    "of bounds or a misaligned vector: {}",
+                    describe(error))};
+}
+
 }  // namespace
 
 cl::CommandQueue open_queue(const cl::Device& device) {
@@ -94,10 +101,18 @@ Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool fl
     matrices_[kC].fill(poison);
     return stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches);
   } catch (const cl::Error& error) {
-    throw KernelFault(Status::crash,
-                      formatted("the device stopped the kernel, as it does for an access far out "
-                                "of bounds or a misaligned vector: {}",
-                                describe(error)));
+    throw stopped_by_device(error);
+  }
+}
+
+Sample OpenClBackend::call_on_c(const BoundLaunch& launch) {
+  GuardedMatrix::report_faults();
+  try {
+    matrices_[kC].upload();
+    enqueue_loaded(launch).wait();
+    return {};
+  } catch (const cl::Error& error) {
+    throw stopped_by_device(error);
   }
 }
 

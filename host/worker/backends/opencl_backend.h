@@ -21,6 +21,7 @@ class OpenClBackend : public Backend {
   double load(const Load& load, const HostMatrices& matrices) override;
   Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) override;
   Sample time_end_to_end(const BoundLaunch& launch, float poison, Way way) override;
+  Sample call_on_c(const BoundLaunch& launch) override;
   void stream(const Stream& stream) override;
   double fetch_result() override;
   void audit() override;

@@ -31,20 +31,21 @@ void add_process(const std::filesystem::path& folder, GroupUsage& usage) {
   }
 }
 
-GroupUsage usage_of(pid_t group) {
-  GroupUsage usage;
+}  // namespace
+
+std::vector<std::filesystem::path> processes_of(pid_t group) {
+  std::vector<std::filesystem::path> folders;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
     const auto id = parse_integer(entry.path().filename().native());
-    if (id && getpgid(pid_t(*id)) == group) add_process(entry.path(), usage);
+    if (id && getpgid(pid_t(*id)) == group) folders.push_back(entry.path());
   }
-  return usage;
+  return folders;
 }
 
-}  // namespace
-
 void require_modest_processes(pid_t group, const ResourceLimits& limits) {
-  const GroupUsage usage = usage_of(group);
+  GroupUsage usage;
+  for (const std::filesystem::path& folder : processes_of(group)) add_process(folder, usage);
   const int64_t most_threads = 256 + 4 * get_nprocs();
   if (usage.processes > limits.processes || usage.threads > most_threads) {
     throw OverLimit(formatted("it started more than the {} processes or {} threads allowed",

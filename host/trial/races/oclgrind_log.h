@@ -5,20 +5,15 @@
 #include <vector>
 
 #include "kernel/source.h"
-#include "record/record.h"
 
-namespace sgemm::grader {
+namespace sgemm {
 
-enum class Flaw { race, divergence, overrun, uninitialised };
+// After a race between work-groups, C depends on the order in which the device runs them.
+enum class Flaw { race, race_between_groups, divergence, overrun, uninitialised };
 
 struct Finding {
   Flaw flaw = Flaw::race;
   std::string text;  // "kernel.cl:11: a data race ...", and then the source's lines
-
-  Hazards hazards() const {
-    return flaw == Flaw::race || flaw == Flaw::divergence ? Hazards{.race = true}
-                                                          : Hazards{.overrun = true};
-  }
 };
 
 struct OclgrindLog {
@@ -28,4 +23,4 @@ struct OclgrindLog {
 
 OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source);
 
-}  // namespace sgemm::grader
+}  // namespace sgemm

@@ -1,11 +1,13 @@
-#include "exam/oclgrind_log.h"
+#include "trial/races/oclgrind_log.h"
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "core/format.h"
 #include "core/strings.h"
 
-namespace sgemm::grader {
+namespace sgemm {
 namespace {
 
 // Other reports are left alone. "Index exceeds static array size" also meets the harmless use of a
@@ -26,6 +28,16 @@ std::optional<Finding> classify(const std::string& heading) {
   if (contains(text, "uninitialized"))
     return {{Flaw::uninitialised, "a value is used that was never set"}};
   return std::nullopt;
+}
+
+// A race's report names its two work-items, as in "First entity: Global(1,0,0) ... Group(0,0,0)".
+bool names_two_groups(std::span<const std::string> report) {
+  std::set<std::string> groups;
+  for (const std::string& line : report) {
+    if (contains(line, " entity: ") && contains(line, "Global(") && contains(line, "Group("))
+      groups.insert(line.substr(line.rfind("Group(")));
+  }
+  return groups.size() > 1;
 }
 
 void add_places(Finding& finding, const std::vector<const SourceLine*>& lines,
@@ -53,12 +65,17 @@ OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source) {
     result.gave_up |= contains(lines[i], "FATAL ERROR") || contains(lines[i], "suppressing");
     if (contains(lines[i], "FATAL ERROR")) break;  // what follows comes of the work that it dropped
     auto finding = classify(lines[i]);
+    size_t end = i + 1;
+    while (end < lines.size() && lines[end].starts_with('\t')) end++;
+    const std::span report = std::span(lines).subspan(i + 1, end - i - 1);
+    if (finding && finding->flaw == Flaw::race && names_two_groups(report))
+      finding = {Flaw::race_between_groups, "a data race on C between two work-groups"};
     if (!finding || std::ranges::count(result.findings, finding->flaw, &Finding::flaw) > 0)
       continue;
     std::vector<const SourceLine*> places;
-    for (; i + 1 < lines.size() && lines[i + 1].starts_with('\t'); i++) {
-      if (!lines[i + 1].starts_with(kPlace)) continue;
-      const SourceLine* line = source.line(std::atoll(&lines[i + 1][kPlace.size()]));
+    for (const std::string& text : report) {
+      if (!text.starts_with(kPlace)) continue;
+      const SourceLine* line = source.line(std::atoll(&text[kPlace.size()]));
       if (line != nullptr && std::count(places.begin(), places.end(), line) == 0)
         places.push_back(line);
     }
@@ -72,4 +89,4 @@ OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source) {
   return result;
 }
 
-}  // namespace sgemm::grader
+}  // namespace sgemm

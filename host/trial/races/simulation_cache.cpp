@@ -1,0 +1,44 @@
+#include "trial/races/simulation_cache.h"
+
+#include "core/error.h"
+#include "core/files.h"
+#include "worker/plain_json.h"
+
+namespace sgemm {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, flaw, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Simulation, findings, gap, sample)
+
+namespace {
+
+constexpr int kSimulationFormat = 1;
+
+std::filesystem::path simulation_file(const std::string& key) {
+  return cache_directory() / "races" / (key + ".json");
+}
+
+}  // namespace
+
+std::optional<Simulation> cached_simulation(const std::string& key) {
+  try {
+    const auto json = nlohmann::json::parse(read_file(simulation_file(key), kMebibyte));
+    if (json.at("format") != kSimulationFormat) return std::nullopt;
+    return json.get<Simulation>();
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void cache_simulation(const std::string& key, const Simulation& simulation) {
+  nlohmann::json json = simulation;
+  json["format"] = kSimulationFormat;
+  try {
+    create_folder(simulation_file(key).parent_path());
+    write_file(simulation_file(key),
+               {json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace)});
+  } catch (const MachineError&) {
+    return;
+  }
+}
+
+}  // namespace sgemm
