@@ -7,9 +7,12 @@
 #include "exchange/recorded_space.h"
 #include "options.h"
 #include "output/saving.h"
+#include "output/tuning_folder.h"
 #include "output/tuning_json.h"
 #include "output/tuning_text.h"
 #include "report/terminal_progress.h"
+#include "study/journal.h"
+#include "subject/making.h"
 #include "trial/limits.h"
 #include "tune_on_cluster.h"
 #include "tune_session.h"
@@ -32,6 +35,11 @@ TuningResult replay_file(const Arguments& arguments, Progress& progress) {
   if (options.budget.seconds)
     throw InputError("a replay takes no time to speak of; give --budget a count");
   const std::filesystem::path folder = arguments.has("out") ? read_folder(arguments, "") : "";
+  std::error_code ignored;
+  if (!folder.empty() && equivalent(folder / kT4File, *arguments.get("replay"), ignored))
+    throw InputError(
+        "the replay's reports would replace the file that it reads; name another --out");
+  if (!folder.empty()) require_own_tuning_files(folder, "");
 
   TuningResult result =
       replay(read_recorded_space(*arguments.get("replay"), progress), options.strategy,
@@ -75,6 +83,9 @@ std::vector<TuningResult> tune_kernel(const Arguments& arguments, const Shards* 
                                       Progress& progress) {
   Sharding sharding("tune", arguments, merged);
   const TuneRequest request = read_tune_request(arguments, progress);
+  const std::string& kernel = request.subject.kernel;
+  require_own_tuning_files(request.folder, is_library_name(kernel) ? "" : kernel);
+  require_own_journal(request.study.journal);
   if (sharding.gathers()) return {tune_by_shards(arguments, request, sharding, progress)};
   if (!sharding.shard()) return tune_here(arguments, request, progress);
   const auto result = tune_as_shard(arguments, request, sharding, progress);

@@ -160,6 +160,10 @@ fs::path Campaign::write_script(const Wave& wave) const {
           (fs::canonical(out_) / "shards" / (wave.stage.empty() ? "" : wave.stage + "-")).native()),
       wave.tasks, kTaskLog);
   fs::path script = out_ / "shards" / "job.sh";
+  std::error_code ignored;
+  if (fs::exists(script, ignored) && !read_file(script, INT64_MAX).starts_with("#!/bin/sh\nexec >"))
+    throw InputError(quote(script.string()) +
+                     " is not sgemm's; move it away, or name another --out");
   write_file(
       script,
       {formatted(

@@ -19,6 +19,10 @@ foreach(group cli device library ptx unit)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
+# Catch2 3 does so by itself.
+if(Catch2_VERSION_MAJOR EQUAL 2)
+  set(fail_if_empty --warn NoTests)
+endif()
 find_program(SGEMM_SLURMCTLD slurmctld PATHS /usr/sbin)
 # Tests on a device mostly wait for a one-threaded compiler, so their files run side by side.
 foreach(group cli device library)
@@ -29,7 +33,7 @@ foreach(group cli device library)
     if(name STREQUAL cluster_test AND SGEMM_SLURMCTLD)
       set(wrapper ${PROJECT_SOURCE_DIR}/scripts/with-slurm)
     endif()
-    add_test(NAME ${name} COMMAND ${wrapper} $<TARGET_FILE:${group}_tests> --filenames-as-tags "[#${name}]"
+    add_test(NAME ${name} COMMAND ${wrapper} $<TARGET_FILE:${group}_tests> --filenames-as-tags "[#${name}]" ${fail_if_empty}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600)
   endforeach()

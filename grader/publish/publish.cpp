@@ -8,8 +8,8 @@
 #include "core/format.h"
 #include "core/strings.h"
 #include "publish/earlier_grades.h"
-#include "publish/ledger.h"
 #include "publish/reports.h"
+#include "report/output_ledger.h"
 
 namespace sgemm::grader {
 namespace {
@@ -41,13 +41,27 @@ std::string with_verdict_of(const std::string& newer, std::string page) {
   return page.replace(start, size, newer, new_start, new_size);
 }
 
+// `earlier` is what the folder's grades.json holds, if that is ours.
+OutputLedger::State recognise_results(const std::optional<Grades>& earlier, const std::string& name,
+                                      const std::string& bytes) {
+  if (earlier && earlier->gradebook && name == kGradebookFile) return OutputLedger::State::unproven;
+  const bool is_ours =
+      name.starts_with("feedback/")
+          ? contains(bytes, R"(<meta name="generator" content="sgemm grade">)")
+          : earlier &&
+                (name == "grades.json" || (name == "grades.csv" && bytes == grades_csv(*earlier)) ||
+                 (name == "index.html" &&
+                  contains(bytes, R"(<button name="gflops">GFLOP/s</button>)")));
+  return is_ours ? OutputLedger::State::ours : OutputLedger::State::foreign;
+}
+
 class Publisher {
  public:
   Publisher(Grades& grades, const Enrolment& enrolment, const Destination& to)
       : grades_(grades),
         to_(to),
         earlier_(read_earlier_grades(to.folder)),
-        ledger_(to.folder, earlier_) {
+        ledger_(to.folder, std::bind_front(recognise_results, std::cref(earlier_))) {
     if (earlier_) add_kept_grades(*earlier_, enrolment, grades);
     name_pages();
     require_own_files();
@@ -57,6 +71,7 @@ class Publisher {
     std::vector<std::pair<std::string, std::string>> files;
     const OutputLedger::State gradebook = ledger_.state_of(kGradebookFile);
     const bool is_unproven = gradebook == OutputLedger::State::unproven;
+    if (is_unproven) ledger_.note_unproven(kGradebookFile);
     if (to_.gradebook != nullptr) {
       if (is_unproven) recall_written_grades();
       files.emplace_back(kGradebookFile,
@@ -115,20 +130,10 @@ class Publisher {
     for (const Grade& grade : grades_.submissions) {
       if (gets_page(grade)) names.push_back(grade.page);
     }
-    std::erase_if(names, [&](const std::string& name) {
-      return ledger_.state_of(name) != OutputLedger::State::foreign;
-    });
     for (const char* name : {"feedback", "records"}) {
-      if (exists(symlink_status(to_.folder / name, ignored)) &&
-          !is_directory(to_.folder / name, ignored))
-        names.emplace_back(name);
+      if (!is_directory(to_.folder / name, ignored)) names.emplace_back(name);
     }
-    if (names.empty()) return;
-    throw InputError(formatted(
-        "the results would replace {} in {}, which sgemm did not write, or which {} changed since; "
-        "move {} away, or name another --out",
-        one_line(join(names, ", ")), quote(to_.folder.string()), names.size() > 1 ? "were" : "was",
-        names.size() > 1 ? "them" : "it"));
+    ledger_.require_own(names);
   }
 
   std::string page_of(const Grade& grade) const {

@@ -1,7 +1,9 @@
 #include "gemm/argument_checks.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "core/arithmetic.h"
 #include "core/format.h"
 
 namespace sgemm {
@@ -69,6 +71,44 @@ bool results_overlap(const Problem& problem) {
   return false;
 }
 
+// `input_start` and `c_start` are where the two matrices begin in one memory, in floats.
+bool meets_c(const Problem& problem, Matrix input, int64_t input_start, int64_t c_start) {
+  const int64_t c_leading = problem.c.leading;
+  const int64_t c_length = problem.line_length(kC);
+  const int64_t c_end = (problem.lines(kC) - 1) * c_leading + c_length;
+  const int64_t leading = problem.strides(input).leading;
+  const int64_t length = problem.line_length(input);
+  const int64_t first = input_start - c_start;
+  if (first + (problem.lines(input) - 1) * leading + length <= 0) return false;
+  for (int64_t line = 0; line < problem.lines(input) && first + line * leading < c_end; line++) {
+    const int64_t start = first + line * leading;
+    // The last line of C that begins before this one ends.
+    const int64_t last = std::min(start + length, c_end) - 1;
+    if (last >= 0 && last - last % c_leading + c_length > start) return true;
+  }
+  return false;
+}
+
+void check_apart(const Problem& problem, Matrix input, int64_t input_origin, int64_t c_origin) {
+  const Strides& strides = problem.strides(input);
+  for (int64_t entry = 0; entry < problem.shape.batch; entry++) {
+    if (meets_c(problem, input, input_origin + strides.offset + entry * strides.batch,
+                c_origin + problem.c.offset + entry * problem.c.batch)) {
+      throw OperandError(Fault::placement, kC,
+                         formatted("C overlaps {}; give it a place of its own", name_of(input)));
+    }
+  }
+}
+
+// The buffer that this one is a part of, or else itself, and its origin there in floats.
+std::pair<cl_mem, int64_t> place_of(const cl::Buffer& buffer) {
+  cl_mem parent = nullptr;
+  clGetMemObjectInfo(buffer(), CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                     static_cast<void*>(&parent), nullptr);
+  if (parent == nullptr) return {buffer(), 0};
+  return {parent, int64_t(buffer.getInfo<CL_MEM_OFFSET>() / sizeof(float))};
+}
+
 }  // namespace
 
 void check_arguments(const Problem& problem, const cl::Context& context,
@@ -83,6 +123,12 @@ void check_arguments(const Problem& problem, const cl::Context& context,
         Fault::placement, kC,
         formatted("with a batch stride of {}, the matrices of C overlap; {} would part them",
                   problem.c.batch, problem.lines(kC) * problem.c.leading));
+  }
+  if (!problem.touches(kA)) return;
+  const auto [c_memory, c_origin] = place_of(buffers[kC]);
+  for (const Matrix input : {kA, kB}) {
+    const auto [memory, origin] = place_of(buffers[input]);
+    if (memory == c_memory) check_apart(problem, input, origin, c_origin);
   }
 }
 
@@ -100,6 +146,11 @@ void check_arguments(const Problem& problem, const std::array<const float*, 3>& 
                                    name_of(matrix), problem.strides(matrix).leading));
     }
   }
+  if (!problem.touches(kA)) return;
+  const auto origin = [&](Matrix matrix) {
+    return std::bit_cast<int64_t>(pointers[matrix]) / kFloatBytes;
+  };
+  for (const Matrix input : {kA, kB}) check_apart(problem, input, origin(input), origin(kC));
 }
 
 }  // namespace sgemm

@@ -1,6 +1,7 @@
 #include "kernel/constants.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 
@@ -10,6 +11,36 @@
 
 namespace sgemm {
 namespace {
+
+// One that we do not know, though the compiler may define it.
+bool is_compilers_macro(const Token& token) {
+  return std::ranges::any_of(std::array{"__", "cl_", "CL_", "FP_FAST_"},
+                             [&](const char* start) { return token.text.starts_with(start); });
+}
+
+// The body of a kernel, as a place in the source.
+struct KernelBody {
+  std::string_view name;
+  size_t begin = 0;
+  size_t end = 0;
+
+  bool holds(size_t offset) const { return begin < offset && offset < end; }
+};
+
+std::vector<KernelBody> kernel_bodies(Tokens code) {
+  std::vector<KernelBody> bodies;
+  bool is_kernel = false;
+  std::string_view name;
+  for (size_t i = 0; i < code.size(); i++) {
+    const std::string_view text = code[i].text;
+    if (text == "(" && i > 0 && code[i - 1].text != "__attribute__") name = code[i - 1].text;
+    const Tokens skipped = text == "(" || text == "{" ? bracketed(code.subspan(i)) : Tokens();
+    if (text == "{" && is_kernel) bodies.push_back({name, code[i].offset, skipped.back().end()});
+    is_kernel = text == "__kernel" || text == "kernel" || (is_kernel && text != "{" && text != ";");
+    if (!skipped.empty()) i += skipped.size() - 1;
+  }
+  return bodies;
+}
 
 class ConstantFinder {
  public:
@@ -26,9 +57,13 @@ class ConstantFinder {
     return code;
   }
 
-  Constants run(Tokens tokens) {
+  Constants run(Tokens tokens, std::string_view entry) {
     const std::vector<Token> code = preprocess(tokens);
+    const std::vector<KernelBody> kernels = kernel_bodies(code);
+    const auto own = std::ranges::find(kernels, entry, &KernelBody::name);
+    if (own != kernels.end()) keep_macros_of(*own);
     find_declarations(code);
+    if (own != kernels.end()) keep_declarations_of(*own, kernels);
     find_typedefs(code);
     for (const auto& [name, body] : macros_) {
       if (const auto value = value_of(body)) found_.values[std::string(name)] = *value;
@@ -42,13 +77,74 @@ class ConstantFinder {
   struct Branch {
     bool active;
     bool settled;  // no later branch of this #if can be taken
+    bool guessed;  // it depends on the compiler's own macros
+  };
+  // An active #define, and where an #undef or another #define ends it.
+  struct Lifetime {
+    size_t definition;
+    Tokens body;
+    size_t end = SIZE_MAX;
   };
 
   bool active() const { return branches_.empty() || branches_.back().active; }
+  bool may_be_active() const {
+    return std::ranges::all_of(
+        branches_, [](const Branch& branch) { return branch.active || branch.guessed; });
+  }
+
+  bool is_guessed(Tokens tokens) const {
+    return std::ranges::any_of(tokens, [&](const Token& token) {
+      return is_compilers_macro(token) || guessed_macros_.contains(token.text);
+    });
+  }
+
+  void end_macro(const Token& name) {
+    macros_.erase(name.text);
+    std::vector<Lifetime>& lifetimes = lifetimes_[name.text];
+    if (!lifetimes.empty()) lifetimes.back().end = std::min(lifetimes.back().end, name.offset);
+  }
+
+  // A file with several kernels may define a name anew for each.
+  void keep_macros_of(const KernelBody& kernel) {
+    const auto reaches = [&](const Lifetime& life) {
+      return found_.definitions[life.definition].begin < kernel.end && life.end > kernel.begin;
+    };
+    for (const auto& [name, lifetimes] : lifetimes_) {
+      if (std::ranges::none_of(lifetimes, reaches)) continue;
+      for (const Lifetime& life : lifetimes) {
+        if (reaches(life)) {
+          macros_[name] = life.body;
+        } else {
+          found_.definitions[life.definition].switch_off();
+        }
+      }
+    }
+  }
+
+  void keep_declarations_of(const KernelBody& own, const std::vector<KernelBody>& kernels) {
+    const auto is_anothers = [&](size_t index) {
+      const size_t place = found_.definitions[index].begin;
+      return !own.holds(place) && std::ranges::any_of(kernels, [&](const KernelBody& kernel) {
+        return kernel.holds(place);
+      });
+    };
+    Variables kept;
+    for (const auto& [index, value] : declared_) {
+      const std::string& name = found_.definitions[index].name;
+      if (!is_anothers(index)) found_.values[name] = kept[name] = value;
+    }
+    for (const auto& [index, value] : declared_) {
+      Definition& definition = found_.definitions[index];
+      if (is_anothers(index) && kept.contains(definition.name)) definition.switch_off();
+    }
+  }
 
   void follow_directive(std::string_view directive, Tokens rest) {
+    if ((directive == "define" || directive == "undef") && !rest.empty() &&
+        (is_guessed(rest) || std::ranges::any_of(branches_, &Branch::guessed)))
+      guessed_macros_.insert(rest[0].text);
     if (directive == "if" || directive == "ifdef" || directive == "ifndef") {
-      branches_.push_back({false, !active()});
+      branches_.push_back({false, !active(), !active() && may_be_active()});
     }
     if (directive == "endif") {
       if (!branches_.empty()) branches_.pop_back();
@@ -57,10 +153,12 @@ class ConstantFinder {
       Branch& branch = branches_.back();
       branch.active = !branch.settled && holds(directive, rest);
       branch.settled = branch.settled || branch.active;
+      branch.guessed = branch.guessed || is_guessed(rest) ||
+                       (directive.ends_with("if") && !value_of(rest, true));
     } else if (directive == "define" && !rest.empty()) {
       define(rest[0], rest.subspan(1));
     } else if (directive == "undef" && !rest.empty() && active()) {
-      macros_.erase(rest[0].text);
+      end_macro(rest[0]);
     }
   }
 
@@ -73,10 +171,13 @@ class ConstantFinder {
   }
 
   void define(const Token& name, Tokens body) {
-    found_.definitions.push_back({std::string(name.text),
-                                  body.empty() ? name.end() : body[0].offset,
-                                  body.empty() ? name.end() : body.back().end(), active()});
-    if (active()) macros_[name.text] = body;
+    found_.definitions.push_back(
+        {std::string(name.text), body.empty() ? name.end() : body[0].offset,
+         body.empty() ? name.end() : body.back().end(), active(), may_be_active()});
+    if (!active()) return;
+    end_macro(name);
+    macros_[name.text] = body;
+    lifetimes_[name.text].push_back({found_.definitions.size() - 1, body});
   }
 
   // Finds NAME = VALUE in `const int ...;` and in `enum {...}`.
@@ -97,6 +198,7 @@ class ConstantFinder {
           code[i + 1].text == "=") {
         const Tokens value = initializer(code.subspan(i + 2));
         if (const auto number = value_of(value)) {
+          declared_[found_.definitions.size()] = *number;
           found_.definitions.push_back({std::string(text), value[0].offset, value.back().end()});
           found_.values[std::string(text)] = *number;
         }
@@ -156,56 +258,20 @@ class ConstantFinder {
 
   std::vector<Branch> branches_;
   std::map<std::string_view, Tokens> macros_;
+  std::map<std::string_view, std::vector<Lifetime>> lifetimes_;
+  std::map<size_t, int64_t> declared_;  // by their place among the definitions
+  std::set<std::string_view> guessed_macros_;
   Constants found_;
 };
 
-// A number in place of a number keeps the old one's brackets, and its type's suffix.
-std::string in_style_of(std::string_view old_value, const std::string& value) {
-  const auto number = lone_number(old_value);
-  if (!number || !parse_integer(value)) return value;
-  const size_t digits = number->text.find_last_not_of("uUlL") + 1;
-  return std::string(old_value).replace(number->offset, digits, value);
-}
-
-std::string replace_values(std::string_view source, const Defines& defines) {
-  std::string result;
-  size_t copied = 0;
-  for (const Definition& definition : find_constants(source).definitions) {
-    const auto define = defines.find(definition.name);
-    if (define == defines.end() || definition.begin < copied) continue;
-    result += source.substr(copied, definition.begin - copied);
-    if (result.ends_with(definition.name)) result += ' ';
-    const std::string_view old_value =
-        source.substr(definition.begin, definition.end - definition.begin);
-    result += contains(old_value, "\n") ? define->second : in_style_of(old_value, define->second);
-    for (const char c : old_value) {
-      if (c == '\n') result += " \\\n";
-    }
-    copied = definition.end;
-  }
-  return result.append(source.substr(copied));
-}
-
 }  // namespace
 
-Constants find_constants(std::string_view source) { return ConstantFinder().run(tokenize(source)); }
+Constants find_constants(std::string_view source, std::string_view entry) {
+  return ConstantFinder().run(tokenize(source), entry);
+}
 
 std::vector<Token> active_code(std::string_view source) {
   return ConstantFinder().preprocess(tokenize(source));
-}
-
-void add_define(std::string_view text, Defines& defines) {
-  const size_t equals = text.find('=');
-  const std::string name(text.substr(0, equals));
-  if (!is_identifier(name) || contains(text, "\n"))
-    throw InputError("-D takes NAME=VALUE, not " + quote(text));
-  defines[name] = equals == std::string_view::npos ? "1" : text.substr(equals + 1);
-}
-
-Defines to_defines(const Variables& variables) {
-  Defines defines;
-  for (const auto& [name, value] : variables) defines[name] = std::to_string(value);
-  return defines;
 }
 
 std::optional<Token> lone_number(std::string_view value) {
@@ -213,40 +279,6 @@ std::optional<Token> lone_number(std::string_view value) {
   std::erase_if(tokens, [](const Token& token) { return token.text == "(" || token.text == ")"; });
   if (tokens.size() != 1 || !integer_literal(tokens[0].text)) return std::nullopt;
   return tokens[0];
-}
-
-std::string apply_defines(std::string_view source, const Defines& defines) {
-  // One define can switch on the branch that holds another's definition, or switch it off. So each
-  // round starts from the original, with the names that the last round left undefined.
-  Defines ahead;
-  std::string result;
-  for (size_t round = 0; round <= 2 * defines.size(); round++) {
-    std::string prelude;
-    for (const auto& [name, value] : ahead) {
-      prelude.append("#define ").append(name).append(" ").append(value).append("\n");
-    }
-    if (!prelude.empty()) prelude += "#line 1\n";
-    result = replace_values(prelude + std::string(source), defines);
-    Defines missing = defines;
-    for (const Definition& definition : find_constants(result).definitions) {
-      if (definition.active && definition.begin >= prelude.size()) missing.erase(definition.name);
-    }
-    if (missing == ahead) break;
-    ahead = missing;
-  }
-  return result;
-}
-
-std::string substitute(std::string_view expression, const Defines& values) {
-  std::string result;
-  size_t copied = 0;
-  for (const Token& token : tokenize(expression)) {
-    const auto value = values.find(std::string(token.text));
-    if (value == values.end()) continue;
-    result.append(expression.substr(copied, token.offset - copied)).append(value->second);
-    copied = token.end();
-  }
-  return result.append(expression.substr(copied));
 }
 
 bool mentions(std::string_view source, std::string_view name) {

@@ -10,20 +10,15 @@
 
 namespace sgemm {
 
-// NAME to VALUE, as -D gives them.
-using Defines = std::map<std::string, std::string>;
-
-// From NAME=VALUE, or NAME for the value 1. Throws InputError for anything else.
-void add_define(std::string_view text, Defines& defines);
-
-Defines to_defines(const Variables& variables);
-
 // A #define, or a `const int` or enumerator whose value is a constant.
 struct Definition {
   std::string name;
   size_t begin = 0;  // the value's place in the source
   size_t end = 0;
-  bool active = true;  // not switched off by an #if
+  bool active = true;         // not switched off by an #if, nor another kernel's alone
+  bool may_be_active = true;  // or switched off only by a guess at the compiler's own macros
+
+  void switch_off() { active = may_be_active = false; }
 };
 
 struct Constants {
@@ -32,21 +27,15 @@ struct Constants {
   std::map<std::string, std::string> typedefs;  // each name's last word, such as float4
 };
 
-// Follows #if and its kin, though without the compiler's own macros or function-like ones.
-Constants find_constants(std::string_view source);
+// Follows #if and its kin, though without the compiler's own macros or function-like ones. Where
+// kernels each define a name, the definition that counts is that of `entry`, or else the last.
+Constants find_constants(std::string_view source, std::string_view entry = "");
 
 // The tokens outside directives that no #if switches off.
 std::vector<Token> active_code(std::string_view source);
 
 // The number, if a value is nothing but one, as 16, 16u and (16) are.
 std::optional<Token> lone_number(std::string_view value);
-
-// A compiler's -D loses to the file's own #define, so this changes the file's values instead, and
-// defines ahead of it the names that it lacks. Compilers still report the same line numbers.
-std::string apply_defines(std::string_view source, const Defines& defines);
-
-// The expression, with the values in place of the names.
-std::string substitute(std::string_view expression, const Defines& values);
 
 // Whether the name occurs outside comments.
 bool mentions(std::string_view source, std::string_view name);

@@ -54,7 +54,7 @@ double declared_bytes(Tokens declaration, const Constants& constants, Tokens bod
 }  // namespace
 
 int64_t declared_local_bytes(std::string_view source, std::string_view entry) {
-  const Constants constants = find_constants(source);
+  const Constants constants = find_constants(source, entry);
   const std::vector<Token> code = active_code(source);
   const Tokens body = function_body(code, entry);
   double bytes = 0;

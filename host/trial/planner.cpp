@@ -45,7 +45,7 @@ void note_other_entries(const std::vector<Launch>& readings,
 Planner::Planner(const Contender& contender, const Settings& settings)
     : contender_(contender),
       settings_(settings),
-      constants_(find_constants(compiled_text(contender)).values),
+      constants_(find_constants(compiled_text(contender), contender.manifest.entry).values),
       clues_(find_clues(compiled_text(contender))) {
   constants_.merge(device_limits(settings.device));
 }

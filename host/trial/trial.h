@@ -7,6 +7,7 @@
 
 #include "io/npy.h"
 #include "kernel/constants.h"
+#include "kernel/defines.h"
 #include "kernel/geometry.h"
 #include "kernel/manifest.h"
 #include "kernel/source.h"

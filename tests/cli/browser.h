@@ -23,6 +23,6 @@ inline std::optional<std::string> browse(const std::string& path) {
   if (geteuid() == 0) words.emplace_back("--no-sandbox");  // it refuses to start as root otherwise
   const Finished browser = Command(words, {}, "chromium").wait();
   if (browser.code != 127) return browser.out;
-  WARN("SKIPPED, as chromium is not on PATH: " << path << " in a browser");
+  say_skipped(path + " in a browser, as chromium is not on PATH");
   return std::nullopt;
 }

@@ -19,7 +19,7 @@ const std::string kClusterRubric =
 
 bool has_slurm_or_says() {
   const bool is_ours = sgemm::contains(sgemm::environment_variable("SLURM_CONF"), "sgemm-slurm-");
-  if (!is_ours) WARN("SKIPPED, as this is not run by scripts/with-slurm: Slurm");
+  if (!is_ours) say_skipped("Slurm, as this is not run by scripts/with-slurm");
   return is_ours;
 }
 

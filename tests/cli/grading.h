@@ -30,10 +30,11 @@ class Classroom {
   std::string path(const std::string& name) const { return scratch_.path(name); }
 
   Words command(Words words = {}) const {
-    words.insert(words.begin(), {"grade", path("class"), "--out", path("out"), "--rubric",
-                                 path("rubric.toml"), "--device", "cpu", "--json"});
+    if (std::ranges::count(words, "--out") == 0) words.insert(words.end(), {"--out", path("out")});
+    words.insert(words.begin(), {"grade", path("class"), "--rubric", path("rubric.toml"),
+                                 "--device", "cpu", "--json"});
     if (const std::string obstacle = sgemm::sandbox_obstacle(); !obstacle.empty()) {
-      WARN("SKIPPED the sandbox, as " << obstacle);
+      say_skipped("the sandbox, as " + obstacle);
       words.emplace_back("--no-sandbox");
     }
     return words;

@@ -23,6 +23,14 @@ TEST_CASE("a bare file is tuned, and the tuned file runs as it stands") {
   CHECK_THAT(run.out, !Has("inferred"));
 }
 
+TEST_CASE("a file of the user's in --out stops a tuning before it starts") {
+  const Tuner tuner;
+  const std::string mine = tuner.write("out/results.csv", "my measurements\n");
+  CHECK_THAT(tuner.tune({"tiled32"}, 2)["error"], Has("results.csv"));
+  CHECK(slurp(mine) == "my measurements\n");
+  CHECK_FALSE(std::filesystem::exists(tuner.path("out/journal.jsonl")));
+}
+
 TEST_CASE("a work-group that an inferred launch would make too large is not compiled") {
   const json result = Tuner().tune({fixture("submissions/const-tile.cl"), "--param", "T=8,16,72",
                                     "--strategy", "exhaustive", "--jobs", "2"});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "support/command.h"
@@ -11,10 +12,15 @@ class Tuner {
   using Words = std::vector<std::string>;
 
   std::string path(const std::string& name) const { return scratch_.path(name); }
+  std::string write(const std::string& name, const std::string& bytes) const {
+    return scratch_.write(name, bytes);
+  }
   Words environment() const { return {"XDG_DATA_HOME=" + path("data")}; }
 
   Words command(Words words) const {
-    words.insert(words.begin(), {"tune", "--size", "96,64,80", "--out", path("out"), "--json"});
+    if (std::ranges::count(words, "--size") == 0) words.insert(words.end(), {"--size", "96,64,80"});
+    if (std::ranges::count(words, "--out") == 0) words.insert(words.end(), {"--out", path("out")});
+    words.insert(words.begin(), {"tune", "--json"});
     return words;
   }
 

@@ -68,6 +68,7 @@ TEST_CASE("a bad problem is refused before anything runs") {
 TEST_CASE("a batch is refused just where two of its results share an element") {
   const TestDevice device;
   const cl::Buffer buffer = device.upload(std::vector<float>(1000));
+  const cl::Buffer input = device.upload(std::vector<float>(1000));
   check_property(2000, [&] {
     Problem problem = plain_problem({pick(1, 4), pick(1, 4), 1, pick(1, 5)});
     const auto [m, n, k, batch] = problem.shape;
@@ -76,10 +77,45 @@ TEST_CASE("a batch is refused just where two of its results share an element") {
     for (int64_t i = 0; i < batch * m * n; i++)
       places.insert(i / n / m * problem.c.batch + i / n % m * problem.c.leading + i % n);
     if (std::ssize(places) == batch * m * n) {
-      check_arguments(problem, device.context, {buffer, buffer, buffer});
+      check_arguments(problem, device.context, {input, input, buffer});
     } else {
-      RC_ASSERT_THROWS_AS(check_arguments(problem, device.context, {buffer, buffer, buffer}),
+      RC_ASSERT_THROWS_AS(check_arguments(problem, device.context, {input, input, buffer}),
                           OperandError);
+    }
+  });
+}
+
+TEST_CASE("a product is refused just where C shares an element with an input") {
+  const TestDevice device;
+  const std::vector<float> memory(1000);
+  const cl::Buffer buffer = device.upload(memory);
+  check_property(2000, [&] {
+    Problem problem = plain_problem({pick(1, 4), pick(1, 4), pick(1, 4)});
+    for (Strides* strides : {&problem.a, &problem.b, &problem.c})
+      *strides = {pick(0, 40), strides->leading + pick(0, 9)};
+    const auto places = [&](Matrix matrix) {
+      std::set<int64_t> found;
+      const Strides& strides = problem.strides(matrix);
+      const int64_t length = problem.line_length(matrix);
+      for (int64_t i = 0; i < problem.lines(matrix) * length; i++)
+        found.insert(strides.offset + i / length * strides.leading + i % length);
+      return found;
+    };
+    const bool shares = std::ranges::any_of(places(kC), [&](int64_t place) {
+      return places(kA).contains(place) || places(kB).contains(place);
+    });
+    const auto on_device = [&] {
+      check_arguments(problem, device.context, {buffer, buffer, buffer});
+    };
+    const auto on_host = [&] {
+      check_arguments(problem, {memory.data(), memory.data(), memory.data()});
+    };
+    if (shares) {
+      RC_ASSERT_THROWS_AS(on_device(), OperandError);
+      RC_ASSERT_THROWS_AS(on_host(), OperandError);
+    } else {
+      on_device();
+      on_host();
     }
   });
 }

@@ -117,7 +117,7 @@ class Targets {
 };
 
 bool can_sandbox_or_say() {
-  if (!sandbox_obstacle().empty()) WARN("SKIPPED the sandbox, as " << sandbox_obstacle());
+  if (!sandbox_obstacle().empty()) say_skipped("the sandbox, as " + sandbox_obstacle());
   return sandbox_obstacle().empty();
 }
 

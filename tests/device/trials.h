@@ -36,6 +36,6 @@ inline std::string verdict_of(const sgemm::Outcome& outcome) {
 
 inline bool on_cpu_or_say(const char* what) {
   const bool on_cpu = quick_settings().device.kind == sgemm::DeviceKind::cpu;
-  if (!on_cpu) WARN("SKIPPED, as the default device is not a CPU: " << what);
+  if (!on_cpu) say_skipped(std::string(what) + ", as the default device is not a CPU");
   return on_cpu;
 }

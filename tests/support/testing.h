@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdlib>
+#include <string>
+
 // Debian 12 has Catch2 version 2, and Ubuntu 24.04 version 3.
 #if SGEMM_CATCH_VERSION >= 3
 #include <catch2/catch_approx.hpp>
@@ -12,3 +15,9 @@ inline auto Has(const std::string& part) { return Catch::Matchers::ContainsSubst
 #include <catch2/catch.hpp>
 inline auto Has(const std::string& part) { return Catch::Matchers::Contains(part); }
 #endif
+
+// CI has all that the tests need, so there a skip is a failure.
+inline void say_skipped(const std::string& what) {
+  if (getenv("SGEMM_TEST_NO_SKIPS") != nullptr) FAIL("This may not be skipped: " << what);
+  WARN("SKIPPED " << what);
+}

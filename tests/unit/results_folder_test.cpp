@@ -1,5 +1,5 @@
 // What grading does to the files that are already in --out.
-#include "publish/ledger.h"
+#include "report/output_ledger.h"
 #include "unit/course.h"
 
 using namespace sgemm;
@@ -124,12 +124,11 @@ TEST_CASE("results that have no ledger are known as ours, and their grades are k
 
 TEST_CASE("a ledger of format 1 is read, and a later one is not") {
   const Scratch scratch;
-  const std::optional<Grades> none;
   scratch.write(".sgemm-written.json", slurp(fixture("formats/ledger-1.json")));
   scratch.write("gradebook.csv", slurp(fixture("formats/results-1/gradebook.csv")));
-  const OutputLedger ledger(scratch.path(), none);
+  const OutputLedger ledger(scratch.path(), {});
   CHECK(ledger.state_of("gradebook.csv") == OutputLedger::State::ours);
   CHECK(ledger.written_grades.at("1 -") == std::set<std::string>{"100"});
   scratch.write(".sgemm-written.json", R"({"format": 2})");
-  CHECK_THROWS_WITH(OutputLedger(scratch.path(), none), Has("later format"));
+  CHECK_THROWS_WITH(OutputLedger(scratch.path(), {}), Has("later format"));
 }

@@ -2,6 +2,7 @@
 #include "io/text.h"
 #include "kernel/build_log.h"
 #include "kernel/constants.h"
+#include "kernel/defines.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 
@@ -33,6 +34,34 @@ TEST_CASE("constants follow conditionals") {
   CHECK(find_constants(source).values.at("T") == 16);
   CHECK(find_constants(apply_defines(source, {{"V", "1"}})).values.at("T") == 8);
   CHECK(find_constants(apply_defines(source, {{"V", "3"}, {"T", "5"}})).values.at("T") == 5);
+}
+
+TEST_CASE("a tuned file changes only in the definitions that its kernel is built with") {
+  const auto tuned = [](const std::string& source, const Defines& defines = {{"T", "32"}}) {
+    return apply_defines_for("mm", source, defines);
+  };
+  const std::string off = "#ifdef BIG\n#undef T\n#define T (4 * BIG)\n#endif\n";
+  CHECK(tuned("#define T 16\n" + off) == "#define T 32\n" + off);
+  CHECK(tuned("#define V 1\n#if V\n#define T 8\n#else\n#define T 4\n#endif\n",
+              {{"V", "0"}, {"T", "32"}}) ==
+        "#define V 0\n#if V\n#define T 8\n#else\n#define T 32\n#endif\n");
+  // Either may be the one that was timed.
+  const std::string vendor = "#ifdef cl_nv_pragma_unroll\n#define NV\n#endif\n#ifdef NV\n";
+  CHECK(tuned(vendor + "#define T 8\n#else\n#define T 4\n#endif\n") ==
+        vendor + "#define T 32\n#else\n#define T 32\n#endif\n");
+
+  const std::string other = "#undef T\n#define T 16\nkernel void other() { x = T; }\n";
+  const std::string macros = tuned("#define T 16\nkernel void mm() { x = T; }\n" + other);
+  CHECK(macros == "#define T 32\nkernel void mm() { x = T; }\n" + other);
+  const std::string later = "__kernel void other() { const int T = 16; }\n";
+  const std::string start =
+      "__kernel __attribute__((vec_type_hint(float))) void mm() { const int T = ";
+  const std::string constants = tuned(start + "16; }\n" + later);
+  CHECK(constants == start + "32; }\n" + later);
+  for (const std::string& source : {macros, constants}) {
+    CHECK(find_constants(source, "mm").values.at("T") == 32);
+    CHECK(find_constants(source, "other").values.at("T") == 16);
+  }
 }
 
 TEST_CASE("a define replaces the file's own value and nothing else") {

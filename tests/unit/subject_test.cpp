@@ -213,7 +213,7 @@ TEST_CASE("a tuned file keeps its encoding, its line ends and all but its number
   const Subject subject = subject_of({path});
   REQUIRE(subject.axes.size() == 1);
   const std::string before = slurp(path);
-  const std::string after = tuned_source(subject.configured({{subject.axes[0].name, 32}}));
+  const std::string after = tuned_source(subject.configured({{subject.axes[0].name, 32}}), "");
   REQUIRE(after.size() == before.size());
   std::string changed;
   for (size_t i = 0; i < after.size(); i++) {

@@ -1,37 +1,52 @@
 #include "output/saving.h"
 
-#include <fcntl.h>
+#include <algorithm>
 
-#include "core/file_lock.h"
-#include "core/files.h"
 #include "core/format.h"
 #include "output/tuned_source.h"
+#include "output/tuning_folder.h"
 #include "output/tuning_json.h"
 #include "output/tuning_page.h"
 #include "output/tuning_text.h"
 
 namespace sgemm {
+namespace {
+
+struct TuningFile {
+  std::string key;  // among the result's files
+  std::string name;
+  std::string bytes;
+};
+
+void save_files(const std::filesystem::path& folder, const std::vector<TuningFile>& files,
+                TuningResult& result) {
+  std::vector<std::pair<std::string, std::string>> contents;
+  for (const TuningFile& file : files) {
+    result.files[file.key] = folder / file.name;
+    contents.emplace_back(file.name, file.bytes);
+  }
+  std::ranges::move(write_tuning_files(folder, contents), std::back_inserter(result.notes));
+}
+
+}  // namespace
 
 void save_tuned_kernel(const Subject& subject, const std::filesystem::path& folder,
                        TuningResult& result) {
-  // The ending keeps it from ever being the user's own file.
-  const std::string stem = folder / std::filesystem::path(subject.original.name).stem();
+  const std::string name = tuned_name(subject.original.name, ".cl");
   std::error_code ignored;
   if (!result.best) {
-    if (std::filesystem::exists(stem + ".tuned.cl", ignored))
-      result.notes.push_back(stem +
-                             ".tuned.cl is left from an earlier tuning, and is not of this one.");
+    if (std::filesystem::exists(folder / name, ignored))
+      result.notes.push_back((folder / name).string() +
+                             " is left from an earlier tuning, and is not of this one.");
     return;
   }
-  const std::string source = tuned_source(subject.configured(result.best->parameters));
-  const std::string heading = formatted("# Tuned: {}\n", tuning_title(result));
-
-  // Two tuners must not leave the kernel of one beside the manifest of the other.
-  const Descriptor shared_folder(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  const FileLock lock(shared_folder);
-  write_file(result.files["manifest"] = stem + ".tuned.toml",
-             {heading, format_manifest(*result.launch)});
-  write_file(result.files["kernel"] = stem + ".tuned.cl", {source});
+  save_files(folder,
+             {{"manifest", tuned_name(subject.original.name, ".toml"),
+               formatted("{}{}\n{}", kTunedHeading, tuning_title(result),
+                         format_manifest(*result.launch))},
+              {"kernel", name,
+               tuned_source(subject.configured(result.best->parameters), result.launch->entry)}},
+             result);
 }
 
 void save_tuning(const TuningStore& store, TuningResult& result) {
@@ -49,10 +64,11 @@ void save_tuning(const TuningStore& store, TuningResult& result) {
 }
 
 void save_reports(const std::filesystem::path& folder, TuningResult& result) {
-  create_folder(folder);
-  write_file(result.files["t4"] = folder / "results.t4.json", {tuning_t4(result)});
-  write_file(result.files["csv"] = folder / "results.csv", {tuning_csv(result)});
-  write_file(result.files["page"] = folder / "report.html", {tuning_page(result)});
+  save_files(folder,
+             {{"t4", kT4File, tuning_t4(result)},
+              {"csv", kResultsFile, tuning_csv(result)},
+              {"page", kReportFile, tuning_page(result)}},
+             result);
 }
 
 }  // namespace sgemm

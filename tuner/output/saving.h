@@ -7,7 +7,7 @@
 #include "tunings/store.h"
 
 // Each of these adds what it wrote to the result's `files`, or says in its notes why it did not.
-// They throw MachineError.
+// They throw MachineError, or InputError rather than replace a file of the user's.
 
 namespace sgemm {
 

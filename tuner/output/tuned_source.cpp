@@ -55,10 +55,10 @@ std::string saved_like(std::string_view bytes, const std::string& text) {
   return text;
 }
 
-std::string tuned_source(const Contender& contender) {
+std::string tuned_source(const Contender& contender, const std::string& entry) {
   std::string text = contender.source.text();
   text.pop_back();  // it ends even the last line
-  return saved_like(contender.source.bytes, apply_defines(text, contender.defines));
+  return saved_like(contender.source.bytes, apply_defines_for(entry, text, contender.defines));
 }
 
 }  // namespace sgemm

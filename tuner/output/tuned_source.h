@@ -9,7 +9,7 @@ namespace sgemm {
 
 // The bytes of the contender's file with its defines applied. A file with includes gets them pasted
 // in.
-std::string tuned_source(const Contender& contender);
+std::string tuned_source(const Contender& contender, const std::string& entry);
 
 // `text`, in the encoding and line ends of `bytes` if it differs from their text in numbers alone.
 // Otherwise as it is.

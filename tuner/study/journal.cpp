@@ -216,6 +216,16 @@ void Journal::append(const Record& record) {
                 quote(path_.string()), reason));
 }
 
+void require_own_journal(const std::filesystem::path& journal) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(journal, ignored)) return;
+  const std::string text = read_file(journal, INT64_MAX);
+  const bool is_torn = !contains(text, "\n") && (text.empty() || text[0] == '{' || text[0] == '\0');
+  if (!is_torn && !contains(text, R"("study":)"))
+    throw InputError(quote(journal.string()) +
+                     " is not a journal of sgemm's; move it away, or name another --out");
+}
+
 void gather_into_journal(const std::filesystem::path& journal,
                          const std::vector<std::filesystem::path>& others) {
   const Descriptor file(open(journal.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));

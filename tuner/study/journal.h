@@ -48,4 +48,7 @@ class Journal {
 void gather_into_journal(const std::filesystem::path& journal,
                          const std::vector<std::filesystem::path>& others);
 
+// Throws InputError if another program's file is there.
+void require_own_journal(const std::filesystem::path& journal);
+
 }  // namespace sgemm

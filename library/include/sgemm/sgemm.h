@@ -21,7 +21,7 @@ extern "C" {
 typedef int sgemm_status;
 enum {
   SGEMM_SUCCESS = 0,
-  SGEMM_INVALID_VALUE = 1,   /* an unknown constant, a negative offset, or a batch that overlaps */
+  SGEMM_INVALID_VALUE = 1,   /* an unknown constant, a negative offset, or matrices that overlap */
   SGEMM_INVALID_SIZE = 2,    /* m, n, k or the batch is not from 0 to 2^31 - 1 */
   SGEMM_INVALID_SETTING = 3, /* of SGEMM_ARITHMETIC or SGEMM_DEVICE in the environment */
   SGEMM_UNSUPPORTED = 4,     /* the device cannot run SGEMM_SPLIT, or fails a self-test */

@@ -1,14 +1,15 @@
-#include "publish/ledger.h"
+#include "report/output_ledger.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/digest.h"
+#include "core/error.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/strings.h"
 
-namespace sgemm::grader {
+namespace sgemm {
 namespace {
 
 constexpr const char* kLedgerFile = ".sgemm-written.json";
@@ -20,13 +21,10 @@ bool is_there(const std::filesystem::path& path) {
 
 }  // namespace
 
-OutputLedger::OutputLedger(std::filesystem::path folder, const std::optional<Grades>& earlier)
-    : folder_(std::move(folder)), earlier_(earlier) {
+OutputLedger::OutputLedger(std::filesystem::path folder, Recogniser recognise)
+    : folder_(std::move(folder)), recognise_(std::move(recognise)) {
   const std::filesystem::path path = folder_ / kLedgerFile;
-  if (!is_there(path)) {
-    if (earlier && earlier->gradebook) digests_[kGradebookFile];
-    return;
-  }
+  if (!is_there(path)) return;
   try {
     const nlohmann::json json = nlohmann::json::parse(read_file(path, INT64_MAX));
     if (json.at("format") != 1)
@@ -39,15 +37,6 @@ OutputLedger::OutputLedger(std::filesystem::path folder, const std::optional<Gra
   }
 }
 
-// Results may have no ledger, or one that is younger than some of their pages.
-bool OutputLedger::is_recognised(const std::string& name, const std::string& bytes) const {
-  if (name.starts_with("feedback/"))
-    return contains(bytes, R"(<meta name="generator" content="sgemm grade">)");
-  if (!earlier_) return false;
-  if (name == "index.html") return contains(bytes, R"(<button name="gflops">GFLOP/s</button>)");
-  return name == "grades.json" || (name == "grades.csv" && bytes == grades_csv(*earlier_));
-}
-
 OutputLedger::State OutputLedger::state_of(const std::string& name) const {
   const std::filesystem::path path = folder_ / name;
   std::error_code ignored;
@@ -56,10 +45,18 @@ OutputLedger::State OutputLedger::state_of(const std::string& name) const {
   const auto listed = digests_.find(name);
   if (listed != digests_.end() && listed->second.empty()) return State::unproven;
   const std::string bytes = read_file(path, INT64_MAX);
-  const bool is_ours = listed == digests_.end()
-                           ? is_recognised(name, bytes)
-                           : std::ranges::count(listed->second, digest({bytes})) > 0;
-  return is_ours ? State::ours : State::foreign;
+  if (listed == digests_.end()) return recognise_(name, bytes);
+  return std::ranges::count(listed->second, digest({bytes})) > 0 ? State::ours : State::foreign;
+}
+
+void OutputLedger::require_own(std::vector<std::string> names) const {
+  std::erase_if(names, [&](const std::string& name) { return state_of(name) != State::foreign; });
+  if (names.empty()) return;
+  throw InputError(formatted(
+      "the results would replace {} in {}, which sgemm did not write, or which {} changed since; "
+      "move {} away, or name another --out",
+      one_line(join(names, ", ")), quote(folder_.string()), names.size() > 1 ? "were" : "was",
+      names.size() > 1 ? "them" : "it"));
 }
 
 void OutputLedger::write(const std::vector<std::pair<std::string, std::string>>& files) {
@@ -102,4 +99,4 @@ std::string OutputLedger::set_aside(const std::string& name) {
   return spare;
 }
 
-}  // namespace sgemm::grader
+}  // namespace sgemm
