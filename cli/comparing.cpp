@@ -120,7 +120,7 @@ void require_separate_outputs(const Arguments& arguments,
       if (fs::weakly_canonical(fs::absolute(*path), ignored) ==
           fs::weakly_canonical(fs::absolute(other), ignored))
         throw InputError(
-            formatted("--{} would overwrite {}, which this command also uses; give another name",
+            formatted("--{} would replace {}, which this command also uses; name another file",
                       name, quote(other.string())));
     }
     taken.emplace_back(*path);

@@ -128,10 +128,10 @@ TEST_CASE(
     "an exhaustive search finds the same locally, in shards and on Slurm, also with a task "
     "cancelled midway") {
   const Tuner tuner;
-  const auto command = [&](const std::string& out, Words words) {
-    words.insert(words.begin(),
-                 {fixture("tuning/modes.cl"), "--param", "MODE=0..2,5..7", "--strategy",
-                  "exhaustive", "--jobs", "1", "--out", tuner.path(out)});
+  const auto command = [&](const std::string& out, Words words,
+                           const char* strategy = "exhaustive") {
+    words.insert(words.begin(), {fixture("tuning/modes.cl"), "--param", "MODE=0..2,5..7",
+                                 "--strategy", strategy, "--jobs", "1", "--out", tuner.path(out)});
     return tuner.command(words);
   };
   const auto local = statuses_by("MODE", document_of(sgemm_with(command("local", {}))));
@@ -160,8 +160,8 @@ TEST_CASE(
   CHECK(std::filesystem::exists(tuner.path("out/modes.tuned.cl")));
 
   // With the model, a round takes what the journal lacks.
-  const json rounds = document_of(sgemm_with(
-      command("out", {"--slurm", "--strategy", "model", "--param", "MODE=8"}), on_login_node()));
+  const json rounds = document_of(
+      sgemm_with(command("out", {"--slurm", "--param", "MODE=8"}, "model"), on_login_node()));
   CHECK((rounds["evaluated"] == 7 && rounds["resumed"] == 6 &&
          lines_in(tuner.path("out/shards/round-1-of-1/journal.jsonl")) == 1));
 }

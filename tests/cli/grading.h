@@ -30,9 +30,10 @@ class Classroom {
   std::string path(const std::string& name) const { return scratch_.path(name); }
 
   Words command(Words words = {}) const {
+    if (std::ranges::count(words, "--device") == 0) words.insert(words.end(), {"--device", "cpu"});
     if (std::ranges::count(words, "--out") == 0) words.insert(words.end(), {"--out", path("out")});
-    words.insert(words.begin(), {"grade", path("class"), "--rubric", path("rubric.toml"),
-                                 "--device", "cpu", "--json"});
+    words.insert(words.begin(),
+                 {"grade", path("class"), "--rubric", path("rubric.toml"), "--json"});
     if (const std::string obstacle = sgemm::sandbox_obstacle(); !obstacle.empty()) {
       say_skipped("the sandbox, as " + obstacle);
       words.emplace_back("--no-sandbox");

@@ -190,6 +190,6 @@ TEST_CASE("run and bench do not overwrite their own inputs") {
            {"8", "8", "8", "--csv", scratch.path("c"), "--save-c", scratch.path("c")}}) {
     const Finished refused = sgemm_with(words);
     CHECK(refused.code == 2);
-    CHECK_THAT(refused.err, Has("would overwrite"));
+    CHECK_THAT(refused.err, Has("would replace"));
   }
 }
