@@ -36,6 +36,7 @@ std::string describe_plan(const KernelPlan& plan) {
   const Schedule& schedule = plan.schedule;
   std::string text =
       formatted("{}; {}", format_variables(plan.parameters), to_string(schedule.strategy()));
+  if (plan.aligns) text += ", on aligned copies";
   if (schedule.merge > 1) text += formatted(", {} products a tile", schedule.merge);
   if (schedule.sharers > 0) {
     text += formatted(", {} work-groups share {} of {} tiles", schedule.sharers,

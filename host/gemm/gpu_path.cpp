@@ -4,21 +4,18 @@
 #include <bit>
 
 #include "core/arithmetic.h"
+#include "gemm/aligning.h"
 
 namespace sgemm {
 namespace {
 
 void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
                   const cl::Buffer& partials) {
-  const auto& [shape, alpha, beta, a, b, c] = product;
   cl::Kernel& kernel = plan.kernels[0];
-  if (kernel() == nullptr) {
-    Variables defines = tile_defines(product, plan);
-    // Loading float by float takes registers, which must not cost the core a work-group.
-    if (defines.at("A_ALIGNED") == 0 || defines.at("B_ALIGNED") == 0)
-      defines[kRegisterLimit] = plan.register_limit(call.device);
-    kernel = call.programs.kernel(plan.stem, "multiply", defines);
-  }
+  if (kernel() == nullptr)
+    kernel = call.programs.kernel(plan.stem, "multiply", tile_defines(call.device, product, plan));
+  const auto& [shape, alpha, beta, a, b, c] =
+      plan.aligns ? enqueue_aligning(call, product) : product;
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                 partials, plan.schedule);
   call.chain.launch_groups(kernel, plan.schedule.jobs() + plan.schedule.second_pieces(), plan.items,
@@ -78,14 +75,16 @@ OperandLayout layout_of(const Product& product) {
           b.has_aligned_quads(shape.batch, shape.n)};
 }
 
-Variables tile_defines(const Product& product, const KernelPlan& plan) {
+Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {
   const OperandLayout layout = layout_of(product);
   Variables defines = plan.defines();
   defines.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
                   {"B_ALONG_K", int64_t{layout.b_along_k}},
-                  {"A_ALIGNED", int64_t{layout.a_aligned}},
-                  {"B_ALIGNED", int64_t{layout.b_aligned}},
+                  {"A_ALIGNED", int64_t{layout.a_aligned || plan.aligns}},
+                  {"B_ALIGNED", int64_t{layout.b_aligned || plan.aligns}},
                   {"MERGED", int64_t{plan.schedule.merge > 1}}});
+  // Registers must not cost the core a work-group.
+  if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
   return defines;
 }
 

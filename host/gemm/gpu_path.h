@@ -22,7 +22,7 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, 
 OperandLayout layout_of(const Product& product);
 
 // For a file that includes kernels/fast/tile.cl: the plan's defines, and those of the layout.
-Variables tile_defines(const Product& product, const KernelPlan& plan);
+Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan);
 
 // `fast` on a GPU, by a plan of plan_fast's.
 void enqueue_on_gpu(const Call& call, const Product& product, ReadyPlan& plan);

@@ -69,7 +69,7 @@ Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands
   constexpr int64_t kRegisters = 80;
   constexpr int64_t kSampleGroups = 8;
   // With fewer lines for each core, a work-group's walk through K would outlast the packing.
-  constexpr int64_t kLinesWorthSampling = 8;
+  constexpr int64_t kLinesWorthSampling = 16;
   const int64_t lines = packed_lines(shape, plan.parameters);
   if (lines == 0) return {};
   const auto groups_for = [&](const KernelSource& source) {

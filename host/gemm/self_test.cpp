@@ -98,6 +98,7 @@ void require_right(Programs& programs, const DeviceInfo& device, const KernelPla
   }
   std::vector<KernelBuild> builds = {{plan.stem, variables}};
   if (usual.sharers > 0) builds.push_back({"kernels/common/reduce", {}});
+  if (plan.aligns) builds.push_back({"kernels/fast/align", {}});
   require_passed(programs, builds, [&] {
     ReadyPlan ready = is_thin(shape) ? thin_plan_on(test, plan) : plan_on(test, plan);
     return comes_out_right(

@@ -24,8 +24,8 @@ std::vector<cl::Kernel*> repair_kernels(const Call& call, const Product& product
     cl::Kernel& kernel = plan.kernels[phases];
     kernels.push_back(&kernel);
     if (kernel() != nullptr) continue;
-    Variables defines = tile_defines(product, plan);
-    defines.insert({{"PHASES", phases}, {kRegisterLimit, plan.register_limit(call.device)}});
+    Variables defines = tile_defines(call.device, product, plan);
+    defines["PHASES"] = phases;
     kernel = call.programs.kernel("kernels/split/repair", "repair", defines);
   }
   return kernels;

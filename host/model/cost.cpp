@@ -108,4 +108,11 @@ Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& s
   return cost;
 }
 
+void add_copy(const Machine& machine, double bytes, Cost& cost) {
+  cost.read_bytes += bytes;
+  cost.loaded_bytes += bytes;
+  cost.written_bytes += bytes;
+  cost.predicted_us += 0.6 * machine.launch_us + kMicroseconds * 2 * bytes / machine.bandwidth;
+}
+
 }  // namespace sgemm

@@ -54,4 +54,7 @@ struct Cost {
 
 Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& schedule);
 
+// For a kernel that reads so many bytes and writes them again, before the multiply.
+void add_copy(const Machine& machine, double bytes, Cost& cost);
+
 }  // namespace sgemm

@@ -98,12 +98,33 @@ Family thin_family(const DeviceInfo& device, const Shape& shape, bool wide_along
   return family;
 }
 
-Family family_for(const DeviceInfo& device, const Shape& shape,
-                  std::optional<OperandLayout> layout) {
-  const auto [a_along_k, b_along_k, a_aligned, b_aligned] = layout.value_or(dense_layout(shape));
-  const bool aligned = a_aligned && b_aligned;
-  return is_thin(shape) ? thin_family(device, shape, a_is_wide(shape) ? a_along_k : b_along_k)
-                        : tiled_family(device, aligned);
+// Of the aligned copies that the layout would need.
+double copy_bytes(const Shape& shape, const OperandLayout& layout) {
+  const auto floats = [&](int64_t extent, bool along_k) {
+    return along_k ? double(extent) * double(round_up(shape.k, kCopyPadding))
+                   : double(shape.k) * double(round_up(extent, kCopyPadding));
+  };
+  return double(shape.batch * kFloatBytes) *
+         ((layout.a_aligned ? 0 : floats(shape.m, layout.a_along_k)) +
+          (layout.b_aligned ? 0 : floats(shape.n, layout.b_along_k)));
+}
+
+// The second, if there is one, works on aligned copies.
+std::vector<Family> families_for(const DeviceInfo& device, const Machine& machine,
+                                 const Shape& shape, const OperandLayout& layout) {
+  if (is_thin(shape))
+    return {thin_family(device, shape, a_is_wide(shape) ? layout.a_along_k : layout.b_along_k)};
+  std::vector<Family> families = {tiled_family(device, layout.a_aligned && layout.b_aligned)};
+  // A caller may have filled most of the device's memory.
+  const int64_t room = std::min({device.memory_bytes / 64, device.max_buffer_bytes, kMaxSize});
+  const double bytes = copy_bytes(shape, layout);
+  if (bytes == 0 || bytes > double(room)) return families;
+  Family& on_copies = families.emplace_back(tiled_family(device, true));
+  on_copies.aligns = true;
+  on_copies.add_other_kernels = [&machine, bytes](const Variables&, const Schedule&, Cost& cost) {
+    add_copy(machine, bytes, cost);
+  };
+  return families;
 }
 
 }  // namespace
@@ -115,7 +136,11 @@ bool is_thin(const Shape& shape) {
 
 KernelPlan plan_fast(const DeviceInfo& device, const Machine& machine, const Shape& shape,
                      const Variables& overrides, std::optional<OperandLayout> layout) {
-  return choose_plan(family_for(device, shape, layout), device, machine, shape, overrides);
+  std::vector<KernelPlan> plans;
+  for (const Family& family :
+       families_for(device, machine, shape, layout.value_or(dense_layout(shape))))
+    plans.push_back(choose_plan(family, device, machine, shape, overrides));
+  return std::ranges::min(plans, {}, [](const KernelPlan& plan) { return plan.cost.predicted_us; });
 }
 
 KernelPlan plan_repair(const DeviceInfo& device, const Machine& machine, const Shape& shape,
@@ -132,7 +157,11 @@ KernelPlan plan_repair(const DeviceInfo& device, const Machine& machine, const S
 std::vector<KernelPlan> fast_plans(const DeviceInfo& device, const Machine& machine,
                                    const Shape& shape, const Variables& overrides,
                                    std::optional<OperandLayout> layout) {
-  return all_plans(family_for(device, shape, layout), device, machine, shape, overrides);
+  std::vector<KernelPlan> plans;
+  for (const Family& family :
+       families_for(device, machine, shape, layout.value_or(dense_layout(shape))))
+    std::ranges::move(all_plans(family, device, machine, shape, overrides), back_inserter(plans));
+  return plans;
 }
 
 Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides) {

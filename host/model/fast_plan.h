@@ -26,6 +26,9 @@ inline OperandLayout dense_layout(const Shape& shape, bool transposed_a = false,
           (transposed_b ? shape.k : shape.n) % 4 == 0};
 }
 
+// The lines of an aligned copy are padded to a multiple of so many floats, which fill a sector.
+constexpr int64_t kCopyPadding = 8;
+
 // Whether C has so few rows or columns that reading the other operand is all the cost.
 bool is_thin(const Shape& shape);
 // For a thin shape: whether that operand is A.

@@ -108,7 +108,7 @@ KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Mac
         if (cost.predicted_us >= best.cost.predicted_us) return;
         best = {
             family.stem, variant.parameters, schedule, group.items, kernel.resident * machine.cores,
-            cost,        group.tile};
+            cost,        group.tile, family.aligns};
       });
   return best;
 }
@@ -128,7 +128,7 @@ std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device
                     // A limit on the sharers may have made it what no parameters ask for.
                     if (asked.front().sharers != schedule.sharers) return;
                     plans.push_back({family.stem, parameters, schedule, group.items,
-                                     kernel.resident * machine.cores, cost, group.tile});
+                                     kernel.resident * machine.cores, cost, group.tile, family.aligns});
                   });
   return plans;
 }

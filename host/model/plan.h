@@ -42,6 +42,7 @@ struct Family {
                                           TileStrategy::merge_batch};
   // Adds the cost of the kernels that run before and after a variant, if there are any.
   std::function<void(const Variables&, const Schedule&, Cost&)> add_other_kernels;
+  bool aligns = false;  // as in a KernelPlan
 };
 
 struct KernelPlan {
@@ -52,6 +53,7 @@ struct KernelPlan {
   int64_t wave = 1;   // work-groups that the device holds at once
   Cost cost;
   Tile tile;
+  bool aligns = false;  // operands that are not aligned are copied first: see kernels/fast/align.cl
 
   // The parameters that the kernel is compiled with.
   Variables defines() const { return without_schedule(parameters); }

@@ -50,10 +50,7 @@ void add_packing_and_repair(const Machine& machine, const Variables& values,
   const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
   const auto bytes =
       double(packed_lines(shape, values)) * double(round_up(shape.k, kStepDepth) * kFloatBytes);
-  cost.read_bytes += bytes;
-  cost.loaded_bytes += bytes;
-  cost.written_bytes += bytes;
-  if (bytes > 0) cost.predicted_us += machine.launch_us + 2e6 * bytes / machine.bandwidth;
+  if (bytes > 0) add_copy(machine, bytes, cost);
   if (schedule.sharers == 0) cost.predicted_us += 0.6 * machine.launch_us;
 }
 

@@ -13,19 +13,16 @@
 
 // The floats that a work-item loads from one place. Where a quad cannot be loaded at once,
 // neighbouring work-items take neighbouring floats, which touches a quarter as many cache lines.
-// Along K that would make bank conflicts in all but the shallowest slices.
-#define RUN_OF(along_k, aligned) ((aligned) || (along_k) && TILE_K > 8 ? 4 : 1)
-#ifndef RUN_A
+// Along K that would make bank conflicts.
+#define RUN_OF(along_k, aligned) ((aligned) || (along_k) ? 4 : 1)
 #define RUN_A RUN_OF(A_ALONG_K, A_ALIGNED)
-#endif
 #define RUN_B RUN_OF(B_ALONG_K, B_ALIGNED)
 
 // The quad at which depth k starts in a slice. Floats along K are transposed on their way in, and a
-// gap after each run of depths spreads them over the banks.
-#define DEPTH_AT(k, tile, along_k, run) \
-  ((k) * ((tile) / 4) + (along_k) * ((run) == 1 ? (k) : (k) / 4 * LARGER(1, 32 / TILE_K)))
-#define A_DEPTH_AT(k) DEPTH_AT(k, TILE_M, A_ALONG_K, RUN_A)
-#define B_DEPTH_AT(k) DEPTH_AT(k, TILE_N, B_ALONG_K, RUN_B)
+// gap after every four depths spreads them over the banks.
+#define DEPTH_AT(k, tile, along_k) ((k) * ((tile) / 4) + (k) / 4 * (along_k)*LARGER(1, 32 / TILE_K))
+#define A_DEPTH_AT(k) DEPTH_AT(k, TILE_M, A_ALONG_K)
+#define B_DEPTH_AT(k) DEPTH_AT(k, TILE_N, B_ALONG_K)
 #define SLICE_A A_DEPTH_AT(TILE_K)
 #define SLICE_B B_DEPTH_AT(TILE_K)
 #define MEMORY_QUADS LARGER(2 * (SLICE_A + SLICE_B), TEAMS > 1 ? ITEMS * ITEM_N : 0)
@@ -92,7 +89,7 @@ INLINE void store_run(__local float4* slice, int r, int tile, float4 floats, boo
                       int run) {
   const int2 place = run_place(r, tile, along_k, run);
   __local float* to =
-      (__local float*)(slice + DEPTH_AT((uint)place.y, tile, along_k, run)) + place.x;
+      (__local float*)(slice + DEPTH_AT((uint)place.y, tile, along_k)) + place.x;
   if (run == 1) {
     *to = floats.x;
   } else if (along_k) {

@@ -166,20 +166,22 @@ INLINE float2 scales_of(const Block* block, int line, float lossy_below) {
   const float largest = largest_in_step(block, line);
   const uint exponent = max(as_uint(largest) & 0x7f800000, (uint)LEAST_EXPONENT << 23);
   const float undo = largest == 0.0f ? 0.0f : as_float(exponent - (TOP_EXPONENT << 23));
+  // Not lossy_below * undo: ptxas 13.0 merges that and rank_of into one multiply of integers.
+  const float limit = as_float(as_uint(lossy_below) + exponent - ((127u + TOP_EXPONENT) << 23));
   return (float2)(as_float(((254u + TOP_EXPONENT) << 23) - exponent),
-                  has_nonzero_below(block, line, lossy_below * undo) ? -undo : undo);
+                  has_nonzero_below(block, line, limit) ? -undo : undo);
 }
 
 // Returns the scales of the lane's two lines.
-INLINE float2 split_block(const Block* block, float lossy_below, Fragments parts) {
+INLINE float2 split_block(const Block* block, float lossy_below, Fragments* parts) {
   const float2 even = scales_of(block, 0, lossy_below), odd = scales_of(block, 1, lossy_below);
 #define PAIR(line, at, scale) \
   split_pair(block->values[line][at] * scale, block->values[line][at + 1] * scale)
   FOR_EACH(i, STEP_DEPTH / 16) {
     const uint2 x = PAIR(0, 4 * i, even.x), y = PAIR(1, 4 * i, odd.x);
     const uint2 z = PAIR(0, 4 * i + 2, even.x), w = PAIR(1, 4 * i + 2, odd.x);
-    parts[HIGH][i] = (uint4)(x.x, y.x, z.x, w.x);
-    parts[LOW][i] = (uint4)(x.y, y.y, z.y, w.y);
+    parts->of[HIGH][i] = (uint4)(x.x, y.x, z.x, w.x);
+    parts->of[LOW][i] = (uint4)(x.y, y.y, z.y, w.y);
   }
   return (float2)(even.y, odd.y);
 }
@@ -188,7 +190,7 @@ INLINE float2 split_block(const Block* block, float lossy_below, Fragments parts
 // step's first layer, in address space SPACE.
 #define STORE_FRAGMENTS(SPACE, lines, layer_size, parts)                                    \
   FOR_EACH(i, 2 * STEP_DEPTH / 16) {                                                        \
-    const uint4 fragment = parts[i / 4][i % 4];                                             \
+    const uint4 fragment = parts.of[i / 4][i % 4];                                          \
     SPACE uint* to =                                                                        \
         (SPACE uint*)((lines) + i % 4 / 2 * (layer_size) + CHUNK_AT(0, i / 4, i % 2 * 2)) + \
         own_lane();                                                                         \

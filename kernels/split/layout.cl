@@ -43,7 +43,9 @@ INLINE __global const float* line_of(__global const float* matrix, Source source
   return matrix + source.offset + product * source.batch_stride + line * source.line_stride;
 }
 
-// A block's parts over one step, as a work-item gives them to the tensor cores: [part][16 depths].
-typedef uint4 Fragments[2][STEP_DEPTH / 16];
+// A block's parts over one step, as a work-item gives them to the tensor cores.
+typedef struct {
+  uint4 of[2][STEP_DEPTH / 16];  // [part][16 depths]
+} Fragments;
 
 INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }

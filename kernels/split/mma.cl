@@ -1,4 +1,9 @@
-// The multiply of two packed operands with mma.sync. Each warp has 32 rows and half of the columns.
+// The multiply of two packed operands with mma.sync. Each warp has 32 rows and half of the columns,
+// which it takes 16 at a time.
+//
+// The tensor cores must not wait for local memory. So a warp reads the next 16 columns while it
+// multiplies these, its copies are spread through a step, and the barrier comes before a step's last
+// columns, whose products then cover the first reads of the next step.
 #define QUADS (COLUMNS / 32)
 #define BLOCKS 2
 #define LINES (ROWS + COLUMNS)
@@ -10,44 +15,78 @@
 // A buffer holds a step: two layers of the tile's rows and columns, and then their scales.
 #define BUFFERS (STAGES / STEP_LAYERS)
 #define BUFFER_SIZE (STEP_LAYERS * LAYER_SIZE + LINES / 4)
+// The steps by which copies run ahead, into the buffer that everyone has just left.
+#define AHEAD LARGER(BUFFERS - 1, 1)
 
 #if EMULATED
 
-INLINE void start_copy(__local uint4* to, __global const uint4* from) { *to = *from; }
+INLINE void start_copy(__local uint4* to, __global const uint4* from, bool wanted) {
+  if (wanted) *to = *from;
+}
 INLINE void close_copies(void) {}
 INLINE void wait_for_oldest_copies(void) {}
 
 #else
 
-INLINE void start_copy(__local uint4* to, __global const uint4* from) {
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((uint)(size_t)to), "l"(from)
-                   : "memory");
+INLINE void start_copy(__local uint4* to, __global const uint4* from, bool wanted) {
+  __asm__ volatile(
+      "{.reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16;}" ::"r"(
+          (uint)(size_t)to),
+      "l"(from), "r"((uint)wanted)
+      : "memory");
 }
 INLINE void close_copies(void) { __asm__ volatile("cp.async.commit_group;" ::: "memory"); }
 INLINE void wait_for_oldest_copies(void) {
-  __asm__ volatile("cp.async.wait_group %0;" ::"n"(LARGER(BUFFERS - 2, 0)) : "memory");
+  __asm__ volatile("cp.async.wait_group %0;" ::"n"(AHEAD - 1) : "memory");
 }
 
 #endif
 
-// `row` and `column` are the tile's first, among the packed `lines`.
-INLINE void copy_step(__local uint4* buffer, __global const uint4* parts,
-                      __global const float* scales, uint lines, uint row, uint column, int step) {
+// The work-item's share of the next layer that is to be copied.
+typedef struct {
+  __global const uint4 *rows, *columns, *scales;
+  uint lines;  // that are packed
+  int layers;  // that are left
+} Copier;
+
+INLINE Copier open_copier(MULTIPLY_PARAMETERS, Piece piece) {
   const uint item = get_local_id(0);
-  FOR_EACH(layer, STEP_LAYERS) {
-    __global const uint4* from =
-        parts + (long)(step * STEP_LAYERS + layer) * lines * LINE_SIZE + item;
-    __local uint4* to = buffer + layer * LAYER_SIZE + item;
-    FOR_EACH(i, ROWS * LINE_SIZE / ITEMS)
-      start_copy(to + i * ITEMS, from + row * LINE_SIZE + i * ITEMS);
-    FOR_EACH(i, COLUMNS * LINE_SIZE / ITEMS)
-      start_copy(to + ROWS * LINE_SIZE + i * ITEMS, from + column * LINE_SIZE + i * ITEMS);
-  }
-  if (item >= LINES / 4) return;
+  const uint row = packed_row(rows, piece.tile);
+  const uint column = packed_column(s, rows, columns, piece.tile);
+  Copier copier;
+  copier.lines = packed_lines(s, rows, columns);
+  copier.layers = piece.steps * STEP_LAYERS;
+  const long before = (long)piece.first_step * copier.lines;
+  copier.rows = parts + (before * STEP_LAYERS + row) * LINE_SIZE + item;
+  copier.columns = parts + (before * STEP_LAYERS + column) * LINE_SIZE + item;
   const uint line = 4 * item + (item < ROWS / 4 ? row : column - ROWS);
-  start_copy(buffer + STEP_LAYERS * LAYER_SIZE + item,
-             (__global const uint4*)(scales + (long)step * lines + line));
+  copier.scales = (__global const uint4*)(scales + before + line);
+  return copier;
 }
+
+INLINE void copy_layer(Copier* copier, __local uint4* buffer, int layer) {
+  const uint item = get_local_id(0);
+  const bool wanted = copier->layers-- > 0;
+  __local uint4* to = buffer + layer * LAYER_SIZE + item;
+  FOR_EACH(i, ROWS * LINE_SIZE / ITEMS)
+    start_copy(to + i * ITEMS, copier->rows + i * ITEMS, wanted);
+  FOR_EACH(i, COLUMNS * LINE_SIZE / ITEMS)
+    start_copy(to + ROWS * LINE_SIZE + i * ITEMS, copier->columns + i * ITEMS, wanted);
+  copier->rows += copier->lines * LINE_SIZE;
+  copier->columns += copier->lines * LINE_SIZE;
+  if (layer < STEP_LAYERS - 1) return;
+  start_copy(buffer + STEP_LAYERS * LAYER_SIZE + item, copier->scales, wanted && item < LINES / 4);
+  copier->scales += copier->lines / 4;
+  close_copies();
+}
+
+INLINE void copy_step(Copier* copier, __local uint4* buffer) {
+  FOR_EACH(layer, STEP_LAYERS) copy_layer(copier, buffer, layer);
+}
+
+#ifndef SECOND_AT
+#define SECOND_AT 1
+#endif
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIPLY_PARAMETERS) {
   __local uint4 buffers[BUFFERS][BUFFER_SIZE];
@@ -56,49 +95,70 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIP
   const uint item = get_local_id(0);
   const uint top = item / 64 * 32;
   const uint left = item / 32 % 2 * (COLUMNS / 2);
+#define READ_ROWS(buffer, part) \
+  FOR_EACH(i, BLOCKS) read_rows(buffer + (top + i * BLOCK_LINES) * LINE_SIZE, part, row_parts + i)
+#define READ_COLUMNS(buffer, q) \
+  read_columns(buffer + (ROWS + left + (q)*BLOCK_LINES) * LINE_SIZE, column_parts + (q) % 2)
   FOR_EACH_TURN(turn, s, takes_tensor_cores(verdict, bank, first_panel)) {
     const Piece piece = piece_of(s, turn);
-#define COPY(step)                                                                            \
-  if ((step) < piece.steps) {                                                                 \
-    copy_step(buffers[(uint)(step) % BUFFERS], parts, scales, packed_lines(s, rows, columns), \
-              packed_row(rows, piece.tile), packed_column(s, rows, columns, piece.tile),      \
-              piece.first_step + (step));                                                     \
-  }                                                                                           \
-  close_copies();
+    Copier copier = open_copier(MULTIPLY_ARGUMENTS, piece);
+    FOR_EACH(step, AHEAD) copy_step(&copier, buffers[step]);
     Sums sums[BLOCKS];
     FOR_EACH(i, BLOCKS) clear_sums(sums + i);
     Bound column_bound = 0.0f;
-    // Copies run BUFFERS - 1 steps ahead, into the buffer that everyone has just left.
-    FOR_EACH(step, BUFFERS - 1) {
-      COPY(step)
-    }
+    RowParts row_parts[BLOCKS];
+    ColumnParts column_parts[2];
+    wait_for_oldest_copies();
+    barrier(CLK_LOCAL_MEM_FENCE);
+    READ_COLUMNS(buffers[0], 0);
+    READ_ROWS(buffers[0], LOW);
+    READ_ROWS(buffers[0], HIGH);
+    float2 row_scales[BLOCKS];
+    float4 column_scales;
+#define MULTIPLY_COLUMNS(q, AFTER_LOW, AFTER_HIGH)                                        \
+  {                                                                                       \
+    float d[8 * BLOCKS];                                                                  \
+    multiply_low_rows(row_parts, column_parts + (q) % 2, d);                              \
+    AFTER_LOW;                                                                            \
+    multiply_high_rows(row_parts, column_parts + (q) % 2, d);                             \
+    AFTER_HIGH;                                                                           \
+    FOR_EACH(i, BLOCKS) add_quads(sums + i, q, d + 8 * i, row_scales[i], column_scales); \
+  }
+    // It ends in the middle, or the assembler would put the barrier after the last products.
 #pragma unroll 1
-    for (int step = 0; step < piece.steps; step++) {
-#if BUFFERS == 1
-      barrier(CLK_LOCAL_MEM_FENCE);
-      COPY(step)
-#endif
+    for (uint step = 0, now = 0;;) {
+      __local const uint4* buffer = buffers[now];
+      __local uint4* emptied = buffers[now == 0 ? BUFFERS - 1 : now - 1];
+      __local const float* step_scales = (__local const float*)(buffer + STEP_LAYERS * LAYER_SIZE);
+      FOR_EACH(i, BLOCKS) {
+        row_scales[i] =
+            ((__local const float2*)(step_scales + top + i * BLOCK_LINES))[own_lane() / 4];
+        bound_rows(sums + i, row_scales[i]);
+      }
+      column_bound = with_step(column_bound, step_scales[ROWS + min(item, COLUMNS - 1u)]);
+      FOR_EACH(q, QUADS) {
+        column_scales =
+            ((__local const float4*)(step_scales + ROWS + left))[4 * q + own_lane() % 4];
+        if (q == QUADS - 1) break;
+        READ_COLUMNS(buffer, q + 1);
+        FOR_EACH(layer, STEP_LAYERS) {
+          if (BUFFERS > 1 && q == SMALLER(layer * SECOND_AT, QUADS - 2))
+            copy_layer(&copier, emptied, layer);
+        }
+        MULTIPLY_COLUMNS(q, , )
+      }
+      if (++step == piece.steps) break;
+      if (BUFFERS == 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        copy_step(&copier, emptied);
+      }
+      now = now == BUFFERS - 1 ? 0 : now + 1;
       wait_for_oldest_copies();
       barrier(CLK_LOCAL_MEM_FENCE);
-      __local const uint4* buffer = buffers[(uint)step % BUFFERS];
-      __local const float* step_scales = (__local const float*)(buffer + STEP_LAYERS * LAYER_SIZE);
-      RowParts row_parts[BLOCKS];
-      float2 row_scales[BLOCKS];
-#if BUFFERS > 1 && COPY_FIRST
-      COPY(step + BUFFERS - 1)
-#endif
-      FOR_EACH(i, BLOCKS) {
-        const uint first = top + i * BLOCK_LINES;
-        read_rows(buffer + first * LINE_SIZE, row_parts + i);
-        row_scales[i] = ((__local const float2*)(step_scales + first))[own_lane() / 4];
-      }
-#if BUFFERS > 1 && !COPY_FIRST
-      COPY(step + BUFFERS - 1)
-#endif
-      add_step_by_mma(sums, row_parts, row_scales, buffer + (ROWS + left) * LINE_SIZE,
-                      step_scales + ROWS + left);
-      column_bound = with_step(column_bound, step_scales[ROWS + min(item, COLUMNS - 1u)]);
+      READ_COLUMNS(buffers[now], 0);
+      MULTIPLY_COLUMNS(QUADS - 1, READ_ROWS(buffers[now], LOW), READ_ROWS(buffers[now], HIGH))
     }
+    MULTIPLY_COLUMNS(QUADS - 1, , )
     if (item < COLUMNS) column_bounds[item] = column_bound;
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH(i, BLOCKS)

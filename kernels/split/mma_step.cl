@@ -1,4 +1,4 @@
-// One step of a warp with mma.sync, for sm_80 and later, or with plain OpenCL in its place.
+// Products by mma.sync, for sm_80 and later, or with plain OpenCL in its place.
 //
 // Set by the kernel:
 //   BLOCKS       of 16 rows that a warp has
@@ -7,41 +7,49 @@
 
 #if EMULATED
 
+// Whole lines: the two rows and the four columns in which a work-item has sums.
+#define STEP_CHUNKS (STEP_LAYERS * LAYER_CHUNKS)
 typedef struct {
-  __local const uint4* lines;
+  uint4 of[2][2][STEP_CHUNKS];
 } RowParts;
+typedef struct {
+  uint4 of[2][4][STEP_CHUNKS];
+} ColumnParts;
 
-INLINE void read_rows(__local const uint4* lines, RowParts* rows) { rows->lines = lines; }
-
-INLINE float dot_parts(__local const uint4* a, int row, int a_part, __local const uint4* b,
-                       int column, int b_part) {
-  float8 sum = 0.0f;
-  for (int chunk = 0; chunk < STEP_LAYERS * LAYER_CHUNKS; chunk++) {
-    const int layer = chunk / LAYER_CHUNKS * LAYER_SIZE, within = chunk % LAYER_CHUNKS;
-    sum += vload_half8(layer + CHUNK_AT(row, a_part, within), (__local const half*)a) *
-           vload_half8(layer + CHUNK_AT(column, b_part, within), (__local const half*)b);
-  }
-  return dot(sum.lo + sum.hi, (float4)1.0f);
+INLINE void read_line(__local const uint4* lines, int line, int part, uint4* chunks) {
+#pragma unroll 1
+  for (int i = 0; i < STEP_CHUNKS; i++)
+    chunks[i] = lines[i / LAYER_CHUNKS * LAYER_SIZE + CHUNK_AT(line, part, i % LAYER_CHUNKS)];
 }
 
-INLINE void multiply_columns(const RowParts rows[BLOCKS], __local const uint4* b,
-                             float d[BLOCKS][8]) {
+INLINE void read_rows(__local const uint4* lines, int part, RowParts* rows) {
+  FOR_EACH(i, 2) read_line(lines, 8 * i + own_lane() / 4, part, rows->of[part][i]);
+}
+
+INLINE void read_columns(__local const uint4* lines, ColumnParts* columns) {
+#pragma unroll 1
+  for (int i = 0; i < 8; i++)
+    read_line(lines, i % 4 / 2 * 8 + own_lane() % 4 * 2 + i % 2, i / 4, columns->of[i / 4][i % 4]);
+}
+
+INLINE void multiply_parts(const RowParts* rows, int row_part, const ColumnParts* columns,
+                           int column_part, float* d) {
 #pragma unroll 1
   for (int i = 0; i < 8 * BLOCKS; i++) {
-    __local const uint4* a = rows[i / 8].lines;
-    const int row = i % 4 / 2 * 8 + own_lane() / 4;
-    const int column = i % 8 / 4 * 8 + own_lane() % 4 * 2 + i % 2;
-    d[i / 8][i % 8] = dot_parts(a, row, LOW, b, column, HIGH) +
-                      dot_parts(a, row, HIGH, b, column, LOW) +
-                      dot_parts(a, row, HIGH, b, column, HIGH);
+    const half* row = (const half*)rows[i / 8].of[row_part][i % 4 / 2];
+    const half* column = (const half*)columns->of[column_part][i % 8 / 4 * 2 + i % 2];
+    float8 sum = 0.0f;
+    for (int k = 0; k < STEP_CHUNKS; k++) sum += vload_half8(k, row) * vload_half8(k, column);
+    d[i] += dot(sum.lo + sum.hi, (float4)1.0f);
   }
 }
 
 #else
 
+typedef Fragments RowParts;
 typedef struct {
-  Fragments parts;
-} RowParts;
+  uint4 of[2][STEP_LAYERS][2];  // [part][layer][8 columns]
+} ColumnParts;
 
 // Four 8 x 8 matrices. Each lane gives the address of one of their 32 lines.
 INLINE uint4 load_matrices(__local const uint4* line) {
@@ -53,7 +61,7 @@ INLINE uint4 load_matrices(__local const uint4* line) {
   return (uint4)(x, y, z, w);
 }
 
-INLINE void mma(float d[4], uint4 a, uint2 b) {
+INLINE void mma(float* d, uint4 a, uint2 b) {
   __asm__(
       "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
       "{%8, %9}, {%0, %1, %2, %3};"
@@ -61,47 +69,40 @@ INLINE void mma(float d[4], uint4 a, uint2 b) {
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
 }
 
-INLINE void read_rows(__local const uint4* lines, RowParts* rows) {
+INLINE void read_rows(__local const uint4* lines, int part, RowParts* rows) {
   lines += CHUNK_AT(own_lane() % 16, HIGH, own_lane() / 16);
+  FOR_EACH(k, STEP_DEPTH / 16)
+    rows->of[part][k] = load_matrices(lines + k / 2 * LAYER_SIZE + CHUNK_AT(0, part, k % 2 * 2));
+}
+
+INLINE void read_columns(__local const uint4* lines, ColumnParts* columns) {
   FOR_EACH(i, 8) {
-    const int part = LOW - i / 4;
-    rows->parts[part][i % 4] =
-        load_matrices(lines + i % 4 / 2 * LAYER_SIZE + CHUNK_AT(0, part, i % 2 * 2));
+    const int part = i / 4, layer = i / 2 % 2, eight = i % 2;
+    columns->of[part][layer][eight] =
+        load_matrices(lines + layer * LAYER_SIZE + CHUNK_AT(8 * eight, part, 0) + own_lane());
   }
 }
 
-// Leaves in d the products of the rows with the 16 columns at b.
-INLINE void multiply_columns(const RowParts rows[BLOCKS], __local const uint4* b,
-                             float d[BLOCKS][8]) {
-  uint4 columns[2][STEP_LAYERS][2];
-  FOR_EACH(i, 8) {
-    const int part = i / 4, layer = i / 2 % 2, eight = i % 2;
-    columns[part][layer][eight] =
-        load_matrices(b + layer * LAYER_SIZE + CHUNK_AT(8 * eight, part, 0) + own_lane());
-  }
-  FOR_EACH(i, 8 * BLOCKS) d[i / 8][i % 8] = 0.0f;
-  FOR_EACH(product, 3) {
-    FOR_EACH(k, STEP_DEPTH / 16) {
-      FOR_EACH(i, 2 * BLOCKS) {
-        const uint4 layer = columns[product == 1 ? LOW : HIGH][k / 2][i % 2];
-        mma(d[i / 2] + i % 2 * 4, rows[i / 2].parts[product == 0 ? LOW : HIGH][k],
-            k % 2 == 0 ? layer.lo : layer.hi);
-      }
+// Adds to d, which has 8 sums for each block, the products of one part of the rows with one of 16
+// columns.
+INLINE void multiply_parts(const RowParts* rows, int row_part, const ColumnParts* columns,
+                           int column_part, float* d) {
+  FOR_EACH(k, STEP_DEPTH / 16) {
+    FOR_EACH(i, 2 * BLOCKS) {
+      const uint4 layer = columns->of[column_part][k / 2][i % 2];
+      mma(d + 4 * i, rows[i / 2].of[row_part][k], k % 2 == 0 ? layer.lo : layer.hi);
     }
   }
 }
 
 #endif
 
-// `b` and `column_scales` start at the warp's first column.
-INLINE void add_step_by_mma(Sums sums[BLOCKS], const RowParts rows[BLOCKS],
-                            const float2 row_scales[BLOCKS], __local const uint4* b,
-                            __local const float* column_scales) {
-  FOR_EACH(q, QUADS) {
-    float d[BLOCKS][8];
-    multiply_columns(rows, b + q * BLOCK_LINES * LINE_SIZE, d);
-    const float4 quad = ((__local const float4*)column_scales)[4 * q + own_lane() % 4];
-    FOR_EACH(i, BLOCKS) add_quads(sums + i, q, d[i], row_scales[i], quad);
-  }
-  FOR_EACH(i, BLOCKS) bound_rows(sums + i, row_scales[i]);
+// The three products of a step come in two parts, as the rows' low parts are free after the first.
+INLINE void multiply_low_rows(const RowParts* rows, const ColumnParts* columns, float* d) {
+  FOR_EACH(i, 8 * BLOCKS) d[i] = 0.0f;
+  multiply_parts(rows, LOW, columns, HIGH, d);
+}
+INLINE void multiply_high_rows(const RowParts* rows, const ColumnParts* columns, float* d) {
+  multiply_parts(rows, HIGH, columns, LOW, d);
+  multiply_parts(rows, HIGH, columns, HIGH, d);
 }

@@ -40,7 +40,7 @@ INLINE void pack_block(__global const float* matrix, Source source, int batch, i
   Block block;
   read_any_block(matrix, source, line / source.padded, line % source.padded, step, k, &block);
   Fragments fragments;
-  const float2 pair = split_block(&block, lossy_below, fragments);
+  const float2 pair = split_block(&block, lossy_below, &fragments);
   const long layer_size = (long)lines * LINE_SIZE;
   __global uint4* corner = parts + step * STEP_LAYERS * layer_size + line * LINE_SIZE;
   STORE_FRAGMENTS(__global, corner, layer_size, fragments)

@@ -41,12 +41,15 @@ INLINE uint own_column_block(void) {
 INLINE __local float* scales_in(__local uint4* buffer) {
   return (__local float*)(buffer + STEP_LAYERS * LAYER_SIZE);
 }
+INLINE __local uint4* own_rows_in(__local uint4* buffer) {
+  return buffer + (COLUMNS + own_warp() * BLOCK_LINES) * LINE_SIZE;
+}
 
 INLINE void split_columns(Feed* feed, float lossy_below, __local uint4* buffer) {
   if (own_column_block() >= QUADS) return;
   const uint first = own_column_block() * BLOCK_LINES;
   Fragments fragments;
-  const float2 pair = split_block(&feed->block, lossy_below, fragments);
+  const float2 pair = split_block(&feed->block, lossy_below, &fragments);
   STORE_FRAGMENTS(__local, buffer + first * LINE_SIZE, LAYER_SIZE, fragments)
   if (own_lane() % 4 == 0) ((__local float2*)(scales_in(buffer) + first))[own_lane() / 4] = pair;
 #if WGMMA
@@ -59,12 +62,13 @@ INLINE float2 split_rows(Feed* feed, float lossy_below, __local uint4* buffer,
                          RowParts* row_parts) {
 #if EMULATED
   Fragments fragments;
-  const float2 pair = split_block(&feed->block, lossy_below, fragments);
-  __local uint4* lines = buffer + (COLUMNS + own_warp() * BLOCK_LINES) * LINE_SIZE;
-  STORE_FRAGMENTS(__local, lines, LAYER_SIZE, fragments)
-  read_rows(lines, row_parts);
+  const float2 pair = split_block(&feed->block, lossy_below, &fragments);
+  STORE_FRAGMENTS(__local, own_rows_in(buffer), LAYER_SIZE, fragments)
 #else
-  const float2 pair = split_block(&feed->block, lossy_below, row_parts->parts);
+  const float2 pair = split_block(&feed->block, lossy_below, row_parts);
+#endif
+#if WGMMA
+  complete_fragments(row_parts);
 #endif
   read_next(feed, ROWS_ALONG_K, ROWS_ALIGNED);
   return pair;
@@ -75,10 +79,23 @@ INLINE void add_step(Sums* sums, Bound* column_bound, RowParts* row_parts, float
 #if WGMMA
   const uint b[STEP_LAYERS] = {(uint)(size_t)buffer / 16, (uint)(size_t)buffer / 16 + LAYER_SIZE};
   float d[8 * QUADS];
-  multiply_fragments(row_parts->parts, b, d);
+  start_fragments(row_parts, b, d);
+  finish_step(d);
   add_products(sums, d, row_scales, scales_in(buffer));
 #else
-  add_step_by_mma(sums, row_parts, &row_scales, buffer, scales_in(buffer));
+#if EMULATED
+  FOR_EACH(part, 2) read_rows(own_rows_in(buffer), part, row_parts);
+#endif
+  FOR_EACH(q, QUADS) {
+    ColumnParts column_parts;
+    float d[8];
+    read_columns(buffer + q * BLOCK_LINES * LINE_SIZE, &column_parts);
+    multiply_low_rows(row_parts, &column_parts, d);
+    multiply_high_rows(row_parts, &column_parts, d);
+    add_quads(sums, q, d, row_scales,
+              ((__local const float4*)scales_in(buffer))[4 * q + own_lane() % 4]);
+  }
+  bound_rows(sums, row_scales);
 #endif
   *column_bound = with_step(*column_bound, scales_in(buffer)[(uint)get_local_id(0) % COLUMNS]);
 }

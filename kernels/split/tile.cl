@@ -77,13 +77,8 @@ INLINE void clear_sums(Sums* sums) {
 INLINE void add_quads(Sums* sums, int q, const float* d, float2 row_scales, float4 column_scales) {
   FOR_EACH(row, 2) {
     const float4 quad = (float4)(d[2 * row], d[2 * row + 4], d[2 * row + 1], d[2 * row + 5]);
-#if NO_FMUL
-    sums->quads[row][q] =
-        fma(quad, fabs(row == 0 ? row_scales.x : row_scales.y) * 0x1p-15f, sums->quads[row][q]);
-#else
     sums->quads[row][q] = fma(quad * fabs(row == 0 ? row_scales.x : row_scales.y),
                               fabs(column_scales), sums->quads[row][q]);
-#endif
   }
 }
 

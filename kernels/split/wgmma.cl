@@ -94,9 +94,23 @@ INLINE void copy_pieces(MULTIPLY_PARAMETERS, Ring ring, uint slots_address) {
   }
 }
 
+// The warpgroups take the tensor cores in turn, so that each scales and adds while another
+// multiplies. Left alone they would all do the same at once. Barriers 0 to 3 have other uses.
+#ifndef TURNS
+#define TURNS 1
+#endif
+INLINE void wait_for_turn(uint warpgroup) {
+  if (WARPGROUPS > 1 && TURNS) __asm__ volatile("bar.sync %0, 256;" ::"r"(4 + warpgroup) : "memory");
+}
+INLINE void pass_turn(uint warpgroup) {
+  const uint next = warpgroup == WARPGROUPS - 1 ? 0 : warpgroup + 1;
+  if (WARPGROUPS > 1 && TURNS) __asm__ volatile("bar.arrive %0, 256;" ::"r"(4 + next) : "memory");
+}
+
 // Leaves the product of the next two stages in d, and frees them.
-INLINE void multiply_stages(Ring* ring, uint warpgroup, Fragments row_parts, float d[8 * QUADS]) {
+INLINE void multiply_stages(Ring* ring, uint warpgroup, Fragments* row_parts, float* d) {
   uint a[STEP_LAYERS], b[STEP_LAYERS], free_barriers[STEP_LAYERS];
+  if (PACKED == 1) complete_fragments(row_parts);
   FOR_EACH(layer, STEP_LAYERS) {
     wait_for(full_barrier(*ring), ring->phase);
     a[layer] = stage_address(*ring) / 16 + warpgroup * (64 * LINE_SIZE);
@@ -104,11 +118,14 @@ INLINE void multiply_stages(Ring* ring, uint warpgroup, Fragments row_parts, flo
     free_barriers[layer] = free_barrier(*ring);
     *ring = advanced(*ring);
   }
+  wait_for_turn(warpgroup);
 #if PACKED == 2
-  multiply_described(a, b, d);
+  start_described(a, b, d);
 #else
-  multiply_fragments(row_parts, b, d);
+  start_fragments(row_parts, b, d);
 #endif
+  pass_turn(warpgroup);
+  finish_step(d);
   if (own_lane() != 0) return;
   FOR_EACH(layer, STEP_LAYERS) {
     __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(free_barriers[layer])
@@ -125,6 +142,7 @@ INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
   const uint item = get_local_id(0);
   const uint top = item / 32 * BLOCK_LINES;
   uint slot = 0;
+  if (warpgroup == WARPGROUPS - 1) pass_turn(warpgroup);
   FOR_EACH_TURN(turn, s, true) {
     const Piece piece = piece_of(s, turn);
     Sums sums;
@@ -142,11 +160,11 @@ INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
       Fragments row_parts;
       float d[8 * QUADS];
 #if PACKED == 1
-      const float2 row_scales = split_block(&block, tolerance.lossy_below, row_parts);
+      const float2 row_scales = split_block(&block, tolerance.lossy_below, &row_parts);
       if (depths > STEP_DEPTH)
         read_block(&reader, depths - STEP_DEPTH, ROWS_ALONG_K, ROWS_ALIGNED, &block);
 #endif
-      multiply_stages(&ring, warpgroup, row_parts, d);
+      multiply_stages(&ring, warpgroup, &row_parts, d);
 #if PACKED == 2
       const float2 row_scales = ((__local const float2*)step_scales)[item / 4];
 #endif
@@ -159,6 +177,7 @@ INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
     warpgroup_barrier(warpgroup);
     store_sums(MULTIPLY_ARGUMENTS, piece, top, 0, &sums, column_bounds);
   }
+  if (warpgroup == 0) wait_for_turn(warpgroup);
 }
 
 __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIPLY_PARAMETERS) {

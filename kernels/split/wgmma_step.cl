@@ -4,13 +4,14 @@
 
 // Tells wgmma where the k-th 16 depths of a part start, and the distances to the next chunk and the
 // next 8 lines. `layers` has the addresses of the first line, in chunks.
-INLINE ulong descriptor(const uint layers[STEP_LAYERS], int part, int k) {
+INLINE ulong descriptor(const uint* layers, int part, int k) {
   const uint next_chunk = CHUNK_AT(0, HIGH, 1), next_lines = CHUNK_AT(8, HIGH, 0);
   return upsample(next_lines, (next_chunk << 16) + layers[k / 2] + CHUNK_AT(0, part, k % 2 * 2));
 }
 
-// Leaves the step's products in d. INSTRUCTION multiplies, and ROWS_OF(part, k) is what it takes.
-#define MULTIPLY_STEP(INSTRUCTION, ROWS_OF, b, d)                                             \
+// Starts the step's products into d. INSTRUCTION multiplies, and ROWS_OF(part, k) is what it takes.
+// clang-format off
+#define START_STEP(INSTRUCTION, ROWS_OF, b, d)                                                \
   __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : OPERANDS_AS("=f", d)::"memory");    \
   INSTRUCTION(d, ROWS_OF(LOW, 0), descriptor(b, HIGH, 0), "0");                               \
   FOR_EACH(k, STEP_DEPTH / 16) {                                                              \
@@ -18,26 +19,34 @@ INLINE ulong descriptor(const uint layers[STEP_LAYERS], int part, int k) {
     INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, LOW, k), "1");                             \
   }                                                                                           \
   FOR_EACH(k, STEP_DEPTH / 16) INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, HIGH, k), "1"); \
-  __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory");                 \
-  __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
+  __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory")
+// clang-format on
 
-INLINE void multiply_described(const uint a[STEP_LAYERS], const uint b[STEP_LAYERS],
-                               float d[8 * QUADS]){
+INLINE void start_described(const uint* a, const uint* b, float* d) {
 #define DESCRIBED(part, k) descriptor(a, part, k)
-    MULTIPLY_STEP(WGMMA_DESCRIBED, DESCRIBED, b, d)}
-
-INLINE void multiply_fragments(Fragments a, const uint b[STEP_LAYERS], float d[8 * QUADS]){
-    // Every fragment must be ready before the fence.
-    FOR_EACH(i, 8){uint x = a[i / 4][i % 4].x, y = a[i / 4][i % 4].y, z = a[i / 4][i % 4].z,
-                   w = a[i / 4][i % 4].w;
-__asm__ volatile("" : "+r"(x), "+r"(y), "+r"(z), "+r"(w));
-a[i / 4][i % 4] = (uint4)(x, y, z, w);
-}
-#define FRAGMENT(part, k) a[part][k]
-MULTIPLY_STEP(WGMMA_FRAGMENT, FRAGMENT, b, d)
+  START_STEP(WGMMA_DESCRIBED, DESCRIBED, b, d);
 }
 
-INLINE void add_products(Sums* sums, const float d[8 * QUADS], float2 row_scales,
+// Keeps the compiler from putting off the making of a fragment until it is needed.
+INLINE void complete_fragments(Fragments* a) {
+  FOR_EACH(i, 8) {
+    const uint4 fragment = a->of[i / 4][i % 4];
+    uint x = fragment.x, y = fragment.y, z = fragment.z, w = fragment.w;
+    __asm__ volatile("" : "+r"(x), "+r"(y), "+r"(z), "+r"(w));
+    a->of[i / 4][i % 4] = (uint4)(x, y, z, w);
+  }
+}
+
+INLINE void start_fragments(const Fragments* a, const uint* b, float* d) {
+#define FRAGMENT(part, k) a->of[part][k]
+  START_STEP(WGMMA_FRAGMENT, FRAGMENT, b, d);
+}
+
+INLINE void finish_step(float* d) {
+  __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
+}
+
+INLINE void add_products(Sums* sums, const float* d, float2 row_scales,
                          __local const float* column_scales) {
   FOR_EACH(q, QUADS) {
     add_quads(sums, q, d + 8 * q, row_scales,
