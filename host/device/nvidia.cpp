@@ -77,7 +77,7 @@ bool may_have_wgmma(const DeviceInfo& device) { return device.architecture == "s
 
 std::string register_limit_option(const cl::Device& device, int64_t registers) {
   return contains(device.getInfo<CL_DEVICE_EXTENSIONS>(), "cl_nv_compiler_options")
-             ? " -cl-nv-maxrregcount=" + std::to_string(registers)
+             ? " -DLIMITS_REGISTERS -cl-nv-maxrregcount=" + std::to_string(registers)
              : "";
 }
 

@@ -12,8 +12,11 @@ namespace {
 void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
                   const cl::Buffer& partials) {
   cl::Kernel& kernel = plan.kernels[0];
-  if (kernel() == nullptr)
-    kernel = call.programs.kernel(plan.stem, "multiply", tile_defines(call.device, product, plan));
+  if (kernel() == nullptr) {
+    Variables defines = tile_defines(call.device, product, plan);
+    defines["BY_FLOATS"] = int64_t{stores_floats(plan, layout_of(product))};
+    kernel = call.programs.kernel(plan.stem, "multiply", defines);
+  }
   const auto& [shape, alpha, beta, a, b, c] =
       plan.aligns ? enqueue_aligning(call, product) : product;
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
@@ -72,7 +75,11 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, 
 OperandLayout layout_of(const Product& product) {
   const auto& [shape, alpha, beta, a, b, c] = product;
   return {a.along_k, b.along_k, a.has_aligned_quads(shape.batch, shape.m),
-          b.has_aligned_quads(shape.batch, shape.n)};
+          b.has_aligned_quads(shape.batch, shape.n), c.aligned(shape.batch)};
+}
+
+bool stores_floats(const KernelPlan& plan, const OperandLayout& layout) {
+  return !layout.c_aligned && plan.schedule.whole_tiles > 0;
 }
 
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {

@@ -21,6 +21,9 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, 
 
 OperandLayout layout_of(const Product& product);
 
+// BY_FLOATS of kernels/fast/gpu.cl.
+bool stores_floats(const KernelPlan& plan, const OperandLayout& layout);
+
 // For a file that includes kernels/fast/tile.cl: the plan's defines, and those of the layout.
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan);
 

@@ -66,7 +66,6 @@ bool can_pack(const Shape& shape, const Variables& parameters) {
 Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands& operands,
                        const KernelPlan& plan, bool emulated, const cl::Buffer& verdict) {
   constexpr int64_t kItems = 256;
-  constexpr int64_t kRegisters = 80;
   constexpr int64_t kSampleGroups = 8;
   // With fewer lines for each core, a work-group's walk through K would outlast the packing.
   constexpr int64_t kLinesWorthSampling = 16;
@@ -83,7 +82,7 @@ Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands
                 call.workspace.take(Workspace::kScales, scales_bytes(lines, shape.k), call.chain)};
   cl::Kernel& kernel =
       call.programs.kernel("kernels/split/pack", "pack",
-                           {{"EMULATED", int64_t{emulated}}, {kRegisterLimit, kRegisters}});
+                           {{"EMULATED", int64_t{emulated}}});
   set_arguments(kernel, operands.row_buffer, operands.rows, operands.column_buffer,
                 operands.columns, cl_int(shape.batch), cl_int(shape.k), operands.tolerance,
                 cl_uint(samples), cl_uint(row_groups), packed.parts, packed.scales, verdict,

@@ -87,6 +87,9 @@ void require_right(Programs& programs, const DeviceInfo& device, const KernelPla
   const Shape shape{usual.m, usual.n, usual.k, usual.batch};
   Variables variables = with_layout(plan.defines(), layout);
   variables["MERGED"] = int64_t{usual.merge > 1};
+  OperandLayout tested = layout;
+  tested.c_aligned = !stores_floats(plan, layout);
+  variables["C_ALIGNED"] = int64_t{tested.c_aligned};
   Shape test = shape_over(plan.tile, 2);
   if (is_thin(shape)) {
     variables[a_is_wide(shape) ? "N" : "M"] = std::min(shape.m, shape.n);
@@ -102,7 +105,7 @@ void require_right(Programs& programs, const DeviceInfo& device, const KernelPla
   require_passed(programs, builds, [&] {
     ReadyPlan ready = is_thin(shape) ? thin_plan_on(test, plan) : plan_on(test, plan);
     return comes_out_right(
-        programs, device, {test, layout},
+        programs, device, {test, tested},
         [&](const Call& call, const Product& product) { enqueue_on_gpu(call, product, ready); });
   });
 }

@@ -61,13 +61,13 @@ bool comes_out_right(Programs& programs, const DeviceInfo& device, const TestPro
     expected[i] = 2 * float(sum) - c[i];
   }
   const cl::Context& context = programs.context();
-  const auto [a_along_k, b_along_k, a_aligned, b_aligned] = test.layout;
+  const auto [a_along_k, b_along_k, a_aligned, b_aligned, c_aligned] = test.layout;
   const Product product{test.shape,
                         2,
                         -1,
                         stored_operand(context, a, m, depth, a_along_k, a_aligned),
                         stored_operand(context, b, n, depth, b_along_k, b_aligned),
-                        {upload(context, c), {0, n, m * n}}};
+                        {upload(context, c), {0, n, m * n}, false, c_aligned}};
   const cl::CommandQueue queue(context, programs.device());
   Workspace workspace(queue);
   Chain chain(queue, {});

@@ -8,12 +8,13 @@
 
 namespace sgemm {
 
-// How A and B lie in memory.
+// How the matrices lie in memory.
 struct OperandLayout {
   bool a_along_k = true;
   bool b_along_k = false;
   bool a_aligned = true;  // it can be read as float4s
   bool b_aligned = true;
+  bool c_aligned = true;
 
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated code
   auto operator<=>(const OperandLayout&) const = default;
@@ -23,7 +24,7 @@ struct OperandLayout {
 inline OperandLayout dense_layout(const Shape& shape, bool transposed_a = false,
                                   bool transposed_b = false) {
   return {!transposed_a, transposed_b, (transposed_a ? shape.m : shape.k) % 4 == 0,
-          (transposed_b ? shape.k : shape.n) % 4 == 0};
+          (transposed_b ? shape.k : shape.n) % 4 == 0, shape.n % 4 == 0};
 }
 
 // The lines of an aligned copy are padded to a multiple of so many floats, which fill a sector.

@@ -17,31 +17,29 @@ struct TensorTiling {
 
 // Fitted to an H100, as docs/model.md describes.
 constexpr auto kTensorTilings = std::to_array<TensorTiling>({
-    {1, 2, 3, 128, 5, 128, {4.110, 0.30, 2.59, 1}}, {1, 2, 2, 128, 6, 168, {4.214, 0.29, 2.11, 1}},
-    {1, 2, 2, 64, 8, 168, {3.882, 0.25, 1.57, 1}},  {1, 2, 1, 64, 6, 128, {3.525, 0.47, 0.91, 1}},
-    {1, 1, 2, 128, 6, 168, {3.714, 0.29, 2.11, 1}}, {1, 1, 2, 64, 8, 168, {3.0, 0.29, 2.11, 1}},
-    {1, 1, 1, 128, 6, 255, {3.714, 0.6, 2.11, 1}},  {1, 0, 2, 128, 4, 255, {3.0, 0.5, 2.11, 1}},
-    {1, 0, 2, 64, 4, 255, {2.5, 0.5, 2.11, 1}},     {1, 0, 3, 64, 4, 168, {2.5, 0.5, 2.11, 1}},
-    {1, 0, 1, 64, 4, 255, {2.0, 0.5, 2.11, 1}},     {1, 0, 1, 32, 4, 168, {1.5, 0.5, 2.11, 1}},
-    {1, 0, 2, 32, 4, 255, {1.5, 0.5, 2.11, 1}},     {1, 0, 3, 32, 4, 168, {1.5, 0.5, 2.11, 1}},
-    {1, 0, 1, 16, 4, 168, {1.0, 0.5, 2.11, 1}},     {1, 0, 2, 16, 4, 128, {1.0, 0.5, 2.11, 1}},
-    {0, 2, 2, 128, 6, 255, {2.540, 0.30, 3.35, 1}}, {0, 2, 1, 128, 4, 255, {2.540, 0.30, 3.35, 1}},
-    {0, 2, 1, 64, 2, 168, {0.987, 0.66, 1.39, 1}},  {0, 0, 2, 128, 4, 255, {2.0, 0.5, 2.11, 1}},
-    {0, 0, 2, 64, 4, 255, {1.5, 0.5, 2.11, 1}},     {0, 0, 1, 64, 4, 255, {1.4, 0.5, 2.11, 1}},
-    {0, 0, 1, 32, 4, 168, {1.2, 0.5, 2.11, 1}},     {0, 0, 1, 16, 4, 168, {0.9, 0.5, 2.11, 1}},
+{1,2,3,128,5,128,{4.1,.3,2.6}},{1,2,2,128,6,168,{3.8,.3,2.1}},{1,2,2,64,8,168,{3.2,.3,1.6}},{1,2,1,64,6,128,{3.1,.5,1}},
+{1,1,2,128,6,168,{3.3,.3,2.1}},{1,1,2,128,4,168,{3.3,.3,2.1}},{1,1,2,64,8,168,{2.6,.3,2.1}},{1,1,3,64,6,128,{2.6,.3,2.1}},{1,1,1,128,8,255,{2.6,.3,2.1}},
+{1,0,2,128,4,255,{2.4,.5,2.1}},{1,0,2,128,2,255,{2.4,.5,2.1}},{1,0,2,64,4,255,{1.8,.5,2.1}},{1,0,1,64,4,255,{1.6,.5,2.1}},{1,0,1,64,2,168,{1.6,.5,2.1}},
+{1,0,1,32,4,168,{1.2,.5,2.1}},{1,0,1,32,2,128,{1.2,.5,2.1}},{1,0,2,32,4,128,{1.2,.5,2.1}},{1,0,1,16,4,128,{.8,.5,2.1}},{1,0,1,16,2,96,{.8,.5,2.1}},{1,0,2,16,4,128,{.8,.5,2.1}},
+{0,2,2,128,6,255,{2.1,.3,3.3}},{0,2,2,128,4,255,{1.5,.3,3.3}},{0,2,1,128,2,255,{1.5,.3,3.3}},{0,2,1,64,2,255,{1.1,.3,1.5}},
+{0,0,2,128,2,255,{1.3,.5,2.1}},{0,0,1,64,2,168,{1.2,.5,2.1}},{0,0,1,32,2,128,{1.1,.5,2.1}},{0,0,1,16,4,128,{.8,.5,2.1}},{0,0,1,16,2,96,{.8,.5,2.1}},
 });
 
 int64_t local_bytes_with(const Variables& values, int64_t stages) {
   const int64_t warpgroups = values.at("WARPGROUPS");
   const int64_t columns = values.at("COLUMNS");
   const int64_t lines = columns + (values.at("PACKED") == 2 ? 64 * warpgroups : 0);
-  const int64_t layers = values.at("PACKED") == 0 ? 4
-                         : has_copier(values)     ? stages
-                                                  : stages / 2 * 2;
+  const int64_t packed = values.at("PACKED");
+  const int64_t layers = packed == 0 ? 4 : has_copier(values) ? stages : stages / 2 * 2;
+  // Lines that are not packed come through the trays of kernels/split/feed.cl.
+  constexpr int64_t kTrayLineBytes = 288;
+  const int64_t tray_lines = packed == 0   ? stages / 2 * (64 * warpgroups + columns)
+                             : packed == 1 ? (stages / 2 - 1) * 64 * warpgroups
+                                           : 0;
   const int64_t scale_slots = has_copier(values) ? (layers + 1) / 2 + 1 : layers / 2;
   const int64_t bounds = 2 * columns * (has_copier(values) ? warpgroups : 1);
   constexpr int64_t kBarrierBytes = 256;
-  return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes + kBarrierBytes;
+  return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes + tray_lines * kTrayLineBytes + kBarrierBytes;
 }
 
 // Packing reads its lines and writes them. The last kernel also adds up any partial sums.

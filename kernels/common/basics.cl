@@ -5,6 +5,13 @@
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 
+// NVIDIA's assembler heeds no limit on registers if it is told the size of a work-group.
+#ifdef LIMITS_REGISTERS
+#define GROUP_OF(items)
+#else
+#define GROUP_OF(items) __attribute__((reqd_work_group_size(items, 1, 1)))
+#endif
+
 // Where the matrices of a batch lie in their buffer, in floats.
 typedef struct {
   long offset;

@@ -70,18 +70,20 @@ INLINE void output_quad(Output output, OutputRow row, int column, float4 sums) {
   update_quad(row.at + column, output.alpha * sums, output.beta, row.end - column, output.aligned);
 }
 
-// The same for those of its elements where `wanted` is not 0.
+INLINE void output_float(Output output, OutputRow row, int column, float sum) {
+  if (column < row.first || column >= row.end) return;
+  update_quad(row.at + column, output.alpha * sum, output.beta, 1, false);
+}
+
+// For those of a quad's elements where `wanted` is not 0.
 INLINE void output_part_of_quad(Output output, OutputRow row, int column, float4 sums,
                                 int4 wanted) {
   if (wanted.x && wanted.y && wanted.z && wanted.w) {
     output_quad(output, row, column, sums);
     return;
   }
-#define OUTPUT_ONE(i)                      \
-  if (wanted.s##i && column + i < row.end) \
-  update_quad(row.at + column + i, output.alpha * sums.s##i, output.beta, 1, false)
-  OUTPUT_ONE(0);
-  OUTPUT_ONE(1);
-  OUTPUT_ONE(2);
-  OUTPUT_ONE(3);
+  if (wanted.x) output_float(output, row, column, sums.x);
+  if (wanted.y) output_float(output, row, column + 1, sums.y);
+  if (wanted.z) output_float(output, row, column + 2, sums.z);
+  if (wanted.w) output_float(output, row, column + 3, sums.w);
 }

@@ -14,8 +14,8 @@ typedef struct {
   int jobs;
 } Reduction;
 
-// With `skips_nan`, an element whose sum is NaN is left as it was. `team_sums` has a quad for each
-// work-item.
+// With `skips_nan`, an element whose sum is NaN is left as it was. `team_sums` has MOST_HELD quads
+// for each work-item.
 INLINE void add_slots(__global const float4* partials, __global float* C, Update update, Schedule s,
                       Reduction reduction, bool wanted, bool skips_nan, __local float4* team_sums) {
   const uint item = get_local_id(0);
@@ -50,10 +50,22 @@ INLINE void add_slots(__global const float4* partials, __global float* C, Update
       for (int team = 1; team < teams; team++) sums[0] += team_sums[team * members + item];
       FOR_EACH(i, MOST_HELD) {
         if (QUAD(i) >= quads) continue;
+        if (!output.aligned) {
+          team_sums[QUAD(i) - start] = sums[i];
+          continue;
+        }
         output_part_of_quad(output, output_row(s, output, QUAD(i) / row_quads, false),
                             QUAD(i) % row_quads * 4, sums[i],
                             skips_nan ? !isnan(sums[i]) : (int4)-1);
       }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    // Neighbouring work-items store neighbours, or every sector of C would be written four times.
+    const uint floats = wanted && !output.aligned ? 4 * quads : 0;
+    for (uint place = 4 * start + item; place < floats; place += ITEMS) {
+      const float sum = ((__local const float*)team_sums)[place - 4 * start];
+      if (!skips_nan || !isnan(sum))
+        output_float(output, output_row(s, output, place / s.tile_n, false), place % s.tile_n, sum);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -20,10 +20,11 @@
 // Set by the host from the problem:
 //   A_ALONG_K, B_ALONG_K   1 where the operand's neighbours in memory run along K
 //   A_ALIGNED, B_ALIGNED   1 where every quad is whole and lies on a 16-byte boundary
+//   BY_FLOATS              1 where tiles go to rows of C that do not start on such a boundary
 //   MERGED                 1 where a tile holds several products
 #include "fast/tile.cl"
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
+__kernel GROUP_OF(ITEMS) void multiply(
     __global const float* restrict A, Strides a, __global const float* restrict B, Strides b,
     __global float* C, Update update, __global float* partials, Schedule s) {
   __local float4 memory[MEMORY_QUADS];

@@ -25,7 +25,7 @@
 #define B_DEPTH_AT(k) DEPTH_AT(k, TILE_N, B_ALONG_K)
 #define SLICE_A A_DEPTH_AT(TILE_K)
 #define SLICE_B B_DEPTH_AT(TILE_K)
-#define MEMORY_QUADS LARGER(2 * (SLICE_A + SLICE_B), TEAMS > 1 ? ITEMS * ITEM_N : 0)
+#define MEMORY_QUADS LARGER(2 * (SLICE_A + SLICE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
 
 // Where in a slice the work-item's r-th run starts: .x is the line and .y the depth.
 INLINE int2 run_place(int r, int tile, bool along_k, int run) {
@@ -205,7 +205,8 @@ INLINE void multiply_piece(Operand A, Operand B, int depth, __local float4* memo
 }
 
 // The tile's row and column for the work-item's sums[i][j].
-INLINE int row_of(int i) { return (own_quad().y + i / 4 * PATCH_DOWN) * 4 + i % 4; }
+INLINE int row_from(int first_quad, int i) { return (first_quad + i / 4 * PATCH_DOWN) * 4 + i % 4; }
+INLINE int row_of(int i) { return row_from(own_quad().y, i); }
 INLINE int column_of(int j) { return (own_quad().x + j * PATCH_ACROSS) * 4; }
 
 // split/repair.cl stores only some of a tile's elements, and has a Filter of its own.
@@ -214,7 +215,34 @@ typedef int Filter;
 INLINE int4 passed_by(Filter filter, Output output, int row, int column) { return -1; }
 #endif
 
-#if TEAMS == 1
+#if BY_FLOATS
+
+// Storing each quad float by float would write every sector of C four times. So the sums go through
+// local memory, a row of each work-item at a time, and neighbouring work-items store neighbours.
+INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITEM_M][ITEM_N / 4],
+                       __local float4* memory) {
+  const uint team_floats = MEMBERS * ITEM_N;
+  const uint down = own_quad().y;
+  const uint own_row = down / (PATCH_DOWN * ITEM_M / 4) * PATCH_DOWN + down % PATCH_DOWN;
+  FOR_EACH(i, ITEM_M) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH(j, ITEM_N / 4)
+      memory[(own_team() * team_floats + own_row * TILE_N + column_of(j)) / 4] = sums[i][j];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 4
+    for (uint round = 0; round < (ITEM_N + TEAMS - 1) / TEAMS; round++) {
+      const uint place = round * ITEMS + get_local_id(0);
+      if (ITEM_N % TEAMS != 0 && place >= team_floats) break;
+      float sum = ((__local const float*)memory)[place];
+      FOR_EACH(team, TEAMS - 1) sum += ((__local const float*)memory)[place + (team + 1) * team_floats];
+      const uint row = place / TILE_N;
+      const uint first_quad = row / PATCH_DOWN * (PATCH_DOWN * ITEM_M / 4) + row % PATCH_DOWN;
+      output_float(output, output_row(s, output, row_from(first_quad, i), MERGED), place % TILE_N, sum);
+    }
+  }
+}
+
+#elif TEAMS == 1
 
 INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITEM_M][ITEM_N / 4],
                        __local float4* memory) {

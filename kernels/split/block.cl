@@ -1,4 +1,4 @@
-// A warp reads 16 lines by 64 depths of FP32, and turns them into FP16 parts in its registers.
+// A warp turns a block, 16 lines by 64 depths of FP32, into FP16 parts in its registers.
 //
 // Tensor cores give lane 4g + t the lines g and g + 8, at depths 2t, 2t + 1, 2t + 8 and 2t + 9 of
 // each 16. The lane reads lines 2g and 2g + 1 at depths 4t to 4t + 3 in their place, since those
@@ -28,80 +28,18 @@ typedef struct {
 // Orders magnitudes as unsigned numbers, with zero last.
 INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
 
-typedef struct {
-  __global const float* at;
-  long to_second_line;
-  long depth_stride;
-} Reader;
-
-// Lines past the edge repeat the last ones. They only feed sums that are never stored.
-INLINE Reader open_reader(__global const float* matrix, Source source, int product, uint first_line,
-                          int step, bool along_k, bool aligned) {
-  const bool in_pairs = aligned && !along_k;
-  const uint line = min(first_line + own_lane() / 4 * 2, (uint)source.extent - (in_pairs ? 2 : 1));
-  Reader reader;
-  reader.depth_stride = along_k ? 1 : source.depth_stride;
-  reader.to_second_line = in_pairs ? 1 : line + 1 < source.extent ? source.line_stride : 0;
-  reader.at = line_of(matrix, source, product, line) +
-              ((long)step * STEP_DEPTH + own_lane() % 4 * 4) * reader.depth_stride;
-  return reader;
-}
-
-// Reads the next step. Only `depths` of it exist, and the rest become zeros.
-INLINE void read_block(Reader* reader, int depths, bool along_k, bool aligned, Block* block) {
-  const long stride = reader->depth_stride, second = reader->to_second_line;
-  const int first = own_lane() % 4 * 4;
-  // One pointer walks through the depths, which takes fewer registers than their offsets would.
-  __global const float* at = reader->at;
-#define FOR_EACH_DEPTH(i) \
-  _Pragma("unroll") for (int i = 0; i < 16; at += i % 4 == 3 ? 13 * stride : stride, i++)
-  if (depths < STEP_DEPTH) {
-    FOR_EACH_DEPTH(i) {
-      FOR_EACH(line, 2)
-        block->values[line][i] = DEPTH_OF(i) < depths - first ? at[line * second] : 0.0f;
-    }
-  } else if (!aligned) {
-    FOR_EACH_DEPTH(i) {
-      FOR_EACH(line, 2) block->values[line][i] = at[line * second];
-    }
-  } else if (along_k) {
-    FOR_EACH(i, 8) {
-      const float4 quad = *(__global const float4*)(at + i / 4 * second + i % 4 * 16);
-      float* to = block->values[i / 4] + i % 4 * 4;
-      to[0] = quad.x, to[1] = quad.y, to[2] = quad.z, to[3] = quad.w;
-    }
-  } else {
-    FOR_EACH_DEPTH(i) {
-      const float2 pair = *(__global const float2*)at;
-      block->values[0][i] = pair.x, block->values[1][i] = pair.y;
-    }
-  }
-#define ELEMENT(line, depth) reader->at[(line)*second + (depth)*stride]
 #if EMULATED
-  FOR_EACH(line, 2) {
-    block->largest[line] = 0.0f;
-    block->least_rank[line] = UINT_MAX;
-  }
-#pragma unroll 1
-  for (int depth = -first; depth < min(depths, STEP_DEPTH) - first; depth++) {
-    FOR_EACH(line, 2) {
-      block->largest[line] = fmax(block->largest[line], fabs(ELEMENT(line, depth)));
-      block->least_rank[line] = min(block->least_rank[line], rank_of(ELEMENT(line, depth)));
-    }
-  }
-#elif PREFETCH
-  if (depths >= (PREFETCH + 1) * STEP_DEPTH) {
-    const uint lane = own_lane();
-    __global const float* ahead =
-        along_k ? &ELEMENT(lane % 2, PREFETCH * STEP_DEPTH + lane % 4 / 2 * 32 - first)
-                : &ELEMENT(0, PREFETCH * STEP_DEPTH + lane + (get_local_id(0) & 32) - first);
-    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(ahead));
-  }
-#endif
-  reader->at += STEP_DEPTH * stride;
-}
 
-#if EMULATED
+// Whoever fills a block also looks at all of the lane's lines. ELEMENT is of `line` and `depth`.
+#define SURVEY_LINES(block, depths, ELEMENT)                                    \
+  FOR_EACH(line, 2) {                                                           \
+    block->largest[line] = 0.0f;                                                \
+    block->least_rank[line] = UINT_MAX;                                         \
+    _Pragma("unroll 1") for (int depth = 0; depth < (depths); depth++) {        \
+      block->largest[line] = fmax(block->largest[line], fabs(ELEMENT));         \
+      block->least_rank[line] = min(block->least_rank[line], rank_of(ELEMENT)); \
+    }                                                                           \
+  }
 
 INLINE float largest_in_step(const Block* block, int line) { return block->largest[line]; }
 
@@ -117,6 +55,8 @@ INLINE uint2 split_pair(float x, float y) {
 }
 
 #else
+
+#define SURVEY_LINES(block, depths, ELEMENT)
 
 INLINE float largest_in_step(const Block* block, int line) {
   float4 most = 0.0f;

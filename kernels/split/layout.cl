@@ -49,3 +49,12 @@ typedef struct {
 } Fragments;
 
 INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }
+
+// A shuffle shows the assembler that a value is the same throughout a warp. Descriptors must be, and
+// what is worked out from it then takes no registers of the work-items.
+INLINE uint same_in_warp(uint value) {
+#if !EMULATED
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+#endif
+  return value;
+}

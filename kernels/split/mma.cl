@@ -8,6 +8,7 @@
 #define BLOCKS 2
 #define LINES (ROWS + COLUMNS)
 #define LAYER_SIZE (LINES * LINE_SIZE)
+#include "split/copies.cl"
 #include "split/mma_step.cl"
 #include "split/store.cl"
 
@@ -17,30 +18,6 @@
 #define BUFFER_SIZE (STEP_LAYERS * LAYER_SIZE + LINES / 4)
 // The steps by which copies run ahead, into the buffer that everyone has just left.
 #define AHEAD LARGER(BUFFERS - 1, 1)
-
-#if EMULATED
-
-INLINE void start_copy(__local uint4* to, __global const uint4* from, bool wanted) {
-  if (wanted) *to = *from;
-}
-INLINE void close_copies(void) {}
-INLINE void wait_for_oldest_copies(void) {}
-
-#else
-
-INLINE void start_copy(__local uint4* to, __global const uint4* from, bool wanted) {
-  __asm__ volatile(
-      "{.reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16;}" ::"r"(
-          (uint)(size_t)to),
-      "l"(from), "r"((uint)wanted)
-      : "memory");
-}
-INLINE void close_copies(void) { __asm__ volatile("cp.async.commit_group;" ::: "memory"); }
-INLINE void wait_for_oldest_copies(void) {
-  __asm__ volatile("cp.async.wait_group %0;" ::"n"(AHEAD - 1) : "memory");
-}
-
-#endif
 
 // The work-item's share of the next layer that is to be copied.
 typedef struct {
@@ -69,13 +46,13 @@ INLINE void copy_layer(Copier* copier, __local uint4* buffer, int layer) {
   const bool wanted = copier->layers-- > 0;
   __local uint4* to = buffer + layer * LAYER_SIZE + item;
   FOR_EACH(i, ROWS * LINE_SIZE / ITEMS)
-    start_copy(to + i * ITEMS, copier->rows + i * ITEMS, wanted);
+    start_copy_if(wanted, to + i * ITEMS, copier->rows + i * ITEMS);
   FOR_EACH(i, COLUMNS * LINE_SIZE / ITEMS)
-    start_copy(to + ROWS * LINE_SIZE + i * ITEMS, copier->columns + i * ITEMS, wanted);
+    start_copy_if(wanted, to + ROWS * LINE_SIZE + i * ITEMS, copier->columns + i * ITEMS);
   copier->rows += copier->lines * LINE_SIZE;
   copier->columns += copier->lines * LINE_SIZE;
   if (layer < STEP_LAYERS - 1) return;
-  start_copy(buffer + STEP_LAYERS * LAYER_SIZE + item, copier->scales, wanted && item < LINES / 4);
+  start_copy_if(wanted && item < LINES / 4, buffer + STEP_LAYERS * LAYER_SIZE + item, copier->scales);
   copier->scales += copier->lines / 4;
   close_copies();
 }
@@ -84,11 +61,7 @@ INLINE void copy_step(Copier* copier, __local uint4* buffer) {
   FOR_EACH(layer, STEP_LAYERS) copy_layer(copier, buffer, layer);
 }
 
-#ifndef SECOND_AT
-#define SECOND_AT 1
-#endif
-
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIPLY_PARAMETERS) {
+__kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
   __local uint4 buffers[BUFFERS][BUFFER_SIZE];
   __local float4 bound_pairs[COLUMNS / 2];
   __local Bound* column_bounds = (__local Bound*)bound_pairs;
@@ -108,7 +81,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIP
     Bound column_bound = 0.0f;
     RowParts row_parts[BLOCKS];
     ColumnParts column_parts[2];
-    wait_for_oldest_copies();
+    WAIT_FOR_COPIES(AHEAD - 1);
     barrier(CLK_LOCAL_MEM_FENCE);
     READ_COLUMNS(buffers[0], 0);
     READ_ROWS(buffers[0], LOW);
@@ -142,7 +115,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIP
         if (q == QUADS - 1) break;
         READ_COLUMNS(buffer, q + 1);
         FOR_EACH(layer, STEP_LAYERS) {
-          if (BUFFERS > 1 && q == SMALLER(layer * SECOND_AT, QUADS - 2))
+          if (BUFFERS > 1 && q == SMALLER(layer, QUADS - 2))
             copy_layer(&copier, emptied, layer);
         }
         MULTIPLY_COLUMNS(q, , )
@@ -153,7 +126,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIP
         copy_step(&copier, emptied);
       }
       now = now == BUFFERS - 1 ? 0 : now + 1;
-      wait_for_oldest_copies();
+      WAIT_FOR_COPIES(AHEAD - 1);
       barrier(CLK_LOCAL_MEM_FENCE);
       READ_COLUMNS(buffers[now], 0);
       MULTIPLY_COLUMNS(QUADS - 1, READ_ROWS(buffers[now], LOW), READ_ROWS(buffers[now], HIGH))

@@ -9,20 +9,38 @@
 #define ITEMS 256
 #define WARPS (ITEMS / 32)
 
-// The branch is the same throughout a work-group, and spares a build for each layout.
-INLINE void read_any_block(__global const float* matrix, Source source, int product,
-                           uint first_line, int step, int k, Block* block) {
-#define READ_AS(along_k, aligned)                                                             \
-  {                                                                                           \
-    Reader reader = open_reader(matrix, source, product, first_line, step, along_k, aligned); \
-    read_block(&reader, k - step * STEP_DEPTH, along_k, aligned, block);                      \
+// Lines past the edge repeat the last ones, which only feed sums that are never stored. Depths past
+// K become zeros.
+INLINE void read_block(__global const float* matrix, Source source, int product, uint first_line,
+                       int step, int k, Block* block) {
+  const bool in_pairs = source.aligned && !source.along_k;
+  const uint own = min(first_line + own_lane() / 4 * 2, (uint)source.extent - (in_pairs ? 2 : 1));
+  const long second = own + 1 < source.extent ? source.line_stride : 0;
+  const long stride = source.depth_stride;
+  const int first = own_lane() % 4 * 4, depths = k - step * STEP_DEPTH;
+  __global const float* start = line_of(matrix, source, product, own) + step * STEP_DEPTH * stride;
+  // One pointer walks through the depths, which takes fewer registers than their offsets would.
+  __global const float* at = start + first * stride;
+#define FOR_EACH_DEPTH(i) \
+  _Pragma("unroll") for (int i = 0; i < 16; at += i % 4 == 3 ? 13 * stride : stride, i++)
+  if (depths < STEP_DEPTH || !source.aligned) {
+    FOR_EACH_DEPTH(i) {
+      FOR_EACH(line, 2)
+        block->values[line][i] = DEPTH_OF(i) < depths - first ? at[line * second] : 0.0f;
+    }
+  } else if (source.along_k) {
+    FOR_EACH(i, 8) {
+      const float4 quad = *(__global const float4*)(at + i / 4 * second + i % 4 * 16);
+      float* to = block->values[i / 4] + i % 4 * 4;
+      to[0] = quad.x, to[1] = quad.y, to[2] = quad.z, to[3] = quad.w;
+    }
+  } else {
+    FOR_EACH_DEPTH(i) {
+      const float2 pair = *(__global const float2*)at;
+      block->values[0][i] = pair.x, block->values[1][i] = pair.y;
+    }
   }
-  if (!source.aligned)
-    READ_AS(false, false)
-  else if (source.along_k)
-    READ_AS(true, true)
-  else
-    READ_AS(false, true)
+  SURVEY_LINES(block, min(depths, STEP_DEPTH), start[line * second + depth * stride])
 }
 
 // `parts` and `scales` are at the operand's first line, of `lines` in all.
@@ -38,7 +56,7 @@ INLINE void pack_block(__global const float* matrix, Source source, int batch, i
   const uint step = source.along_k ? job % inner : job / inner;
   const uint line = BLOCK_LINES * (source.along_k ? job / inner : job % inner);
   Block block;
-  read_any_block(matrix, source, line / source.padded, line % source.padded, step, k, &block);
+  read_block(matrix, source, line / source.padded, line % source.padded, step, k, &block);
   Fragments fragments;
   const float2 pair = split_block(&block, lossy_below, &fragments);
   const long layer_size = (long)lines * LINE_SIZE;
@@ -60,7 +78,7 @@ INLINE uint reason_against(float sum, Bound row, Bound column, Tolerance toleran
   return fmin(row.x, column.x) == LEAST_SCALE ? SUBNORMAL : WIDE_RANGE;
 }
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void pack(
+__kernel GROUP_OF(ITEMS) void pack(
     __global const float* restrict Rows, Source rows, __global const float* restrict Columns,
     Source columns, int batch, int k, Tolerance tolerance, uint sample_groups, uint row_groups,
     __global uint4* restrict parts, __global float* restrict scales, __global Verdict* verdict,
@@ -80,8 +98,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void pack(
 #pragma unroll 1
     for (int step = item / 32; step * STEP_DEPTH < k; step += WARPS) {
       Block a, b;
-      read_any_block(Rows, rows, product, top, step, k, &a);
-      read_any_block(Columns, columns, product, left, step, k, &b);
+      read_block(Rows, rows, product, top, step, k, &a);
+      read_block(Columns, columns, product, left, step, k, &b);
       FOR_EACH(line, 2) {
         FOR_EACH(i, 16) sum[line] += a.values[line][i] * b.values[line][i];
         bound[line].lo = with_step(bound[line].lo, scales_of(&a, line, tolerance.lossy_below).y);

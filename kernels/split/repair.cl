@@ -24,6 +24,7 @@ INLINE int4 passed_by(Filter filter, Output output, int row, int column) {
 }
 
 #define HAS_FILTER
+#define BY_FLOATS 0
 #include "fast/tile.cl"
 #define MOST_HELD 4
 #include "common/slots.cl"
@@ -155,7 +156,7 @@ INLINE void repair_tiles(__global const float* A, Strides a, __global const floa
 }
 
 // `shared` is the schedule of the multiply, and `s` that of the tiles of `fast`.
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void repair(
+__kernel GROUP_OF(ITEMS) void repair(
     __global const float* restrict A, Strides a, __global const float* restrict B, Strides b,
     __global float* C, Update update, __global const float4* restrict partials, Schedule shared,
     Reduction reduction, Schedule s, __global uint* flags, __global Verdict* verdict, int bank,

@@ -2,10 +2,11 @@
 // stages, and the warpgroups multiply from them with wgmma. Work-groups stay for many tiles, so the
 // next tile's first stages arrive while this one is stored.
 //
-// Where only the columns are packed, each warp reads its rows from the caller's matrix, and gives
-// their parts to wgmma from its registers.
+// Where only the columns are packed, each warp has its rows fed to it from the caller's matrix, and
+// gives their parts to wgmma from its registers.
 #define QUADS (COLUMNS / 16)
-#include "split/block.cl"
+#define TRAYS (STAGES / STEP_LAYERS - 1)
+#include "split/feed.cl"
 #include "split/store.cl"
 #include "split/wgmma_step.cl"
 
@@ -53,7 +54,7 @@ INLINE void wait_for(uint barrier_address, uint phase) {
       : "memory");
 }
 
-INLINE void start_copy(uint to, __global const void* from, uint bytes, Ring ring) {
+INLINE void start_bulk_copy(uint to, __global const void* from, uint bytes, Ring ring) {
   __asm__ volatile(
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
           "r"(to),
@@ -79,14 +80,14 @@ INLINE void copy_pieces(MULTIPLY_PARAMETERS, Ring ring, uint slots_address) {
           "r"(16 * STAGE_SIZE + (with_scales ? 4 * STAGE_LINES : 0))
           : "memory");
       if (PACKED == 2)
-        start_copy(stage_address(ring), from + row * LINE_SIZE, 16 * ROWS * LINE_SIZE, ring);
-      start_copy(stage_address(ring) + 16 * STAGE_ROWS * LINE_SIZE, from + column * LINE_SIZE,
+        start_bulk_copy(stage_address(ring), from + row * LINE_SIZE, 16 * ROWS * LINE_SIZE, ring);
+      start_bulk_copy(stage_address(ring) + 16 * STAGE_ROWS * LINE_SIZE, from + column * LINE_SIZE,
                  16 * COLUMNS * LINE_SIZE, ring);
       if (with_scales) {
         __global const float* step = scales + (ulong)(layer / STEP_LAYERS) * lines;
         const uint to = slots_address + slot * (4 * STAGE_LINES);
-        if (PACKED == 2) start_copy(to, step + row, 4 * ROWS, ring);
-        start_copy(to + 4 * STAGE_ROWS, step + column, 4 * COLUMNS, ring);
+        if (PACKED == 2) start_bulk_copy(to, step + row, 4 * ROWS, ring);
+        start_bulk_copy(to + 4 * STAGE_ROWS, step + column, 4 * COLUMNS, ring);
         slot = next_slot(slot);
       }
       ring = advanced(ring);
@@ -96,15 +97,12 @@ INLINE void copy_pieces(MULTIPLY_PARAMETERS, Ring ring, uint slots_address) {
 
 // The warpgroups take the tensor cores in turn, so that each scales and adds while another
 // multiplies. Left alone they would all do the same at once. Barriers 0 to 3 have other uses.
-#ifndef TURNS
-#define TURNS 1
-#endif
 INLINE void wait_for_turn(uint warpgroup) {
-  if (WARPGROUPS > 1 && TURNS) __asm__ volatile("bar.sync %0, 256;" ::"r"(4 + warpgroup) : "memory");
+  if (WARPGROUPS > 1) __asm__ volatile("bar.sync %0, 256;" ::"r"(4 + warpgroup) : "memory");
 }
 INLINE void pass_turn(uint warpgroup) {
   const uint next = warpgroup == WARPGROUPS - 1 ? 0 : warpgroup + 1;
-  if (WARPGROUPS > 1 && TURNS) __asm__ volatile("bar.arrive %0, 256;" ::"r"(4 + next) : "memory");
+  if (WARPGROUPS > 1) __asm__ volatile("bar.arrive %0, 256;" ::"r"(4 + next) : "memory");
 }
 
 // Leaves the product of the next two stages in d, and frees them.
@@ -137,32 +135,51 @@ INLINE void warpgroup_barrier(uint warpgroup) {
   __asm__ volatile("bar.sync %0, 128;" ::"r"(1 + warpgroup) : "memory");
 }
 
+#if PACKED == 1
+// Of the warp's rows, which start at `top` in the tile.
+INLINE Feed start_feed(__global const float* Rows, Source rows, Schedule s, int turn, uint top,
+                       __local uint4* trays) {
+  const Piece piece = piece_of(s, turn);
+  Feed feed = open_feed(Rows, rows, piece.tile.product, first_row(piece.tile) + top,
+                        piece.first_step, depth_of(s, piece, STEP_DEPTH));
+#pragma unroll 1
+  for (int step = 0; step < TRAYS; step++) {
+    fill_tray(&feed, tray_of(trays, step), ROWS_ALONG_K, ROWS_ALIGNED);
+    close_copies();
+  }
+  return feed;
+}
+#endif
+
 INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
-                            __local const float* slots, __local Bound* column_bounds) {
+                            __local const float* slots, __local uint4* all_trays,
+                            __local Bound* column_bounds) {
   const uint item = get_local_id(0);
-  const uint top = item / 32 * BLOCK_LINES;
+  const uint warp = same_in_warp(item / 32), top = warp * BLOCK_LINES;
   uint slot = 0;
+#if PACKED == 1
+  __local uint4* trays = all_trays + warp * RING_SIZE;
+  Feed feed = start_feed(Rows, rows, s, 2 * get_group_id(0), top, trays);
+#endif
   if (warpgroup == WARPGROUPS - 1) pass_turn(warpgroup);
   FOR_EACH_TURN(turn, s, true) {
     const Piece piece = piece_of(s, turn);
     Sums sums;
     clear_sums(&sums);
     Bound column_bound = 0.0f;
-#if PACKED == 1
-    Reader reader = open_reader(Rows, rows, piece.tile.product, first_row(piece.tile) + top,
-                                piece.first_step, ROWS_ALONG_K, ROWS_ALIGNED);
-    Block block;
-    read_block(&reader, depth_of(s, piece, STEP_DEPTH), ROWS_ALONG_K, ROWS_ALIGNED, &block);
-#endif
 #pragma unroll 1
-    for (int depths = depth_of(s, piece, STEP_DEPTH); depths > 0; depths -= STEP_DEPTH) {
+    for (uint step = 0; step < piece.steps; step++) {
       __local const float* step_scales = slots + slot * STAGE_LINES;
       Fragments row_parts;
       float d[8 * QUADS];
 #if PACKED == 1
+      Block block;
+      wait_for_trays();
+      empty_tray(tray_of(trays, step), ROWS_ALONG_K, &block);
+      warp_barrier();
+      fill_tray(&feed, tray_of(trays, step), ROWS_ALONG_K, ROWS_ALIGNED);
+      close_copies();
       const float2 row_scales = split_block(&block, tolerance.lossy_below, &row_parts);
-      if (depths > STEP_DEPTH)
-        read_block(&reader, depths - STEP_DEPTH, ROWS_ALONG_K, ROWS_ALIGNED, &block);
 #endif
       multiply_stages(&ring, warpgroup, &row_parts, d);
 #if PACKED == 2
@@ -172,6 +189,10 @@ INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
       column_bound = with_step(column_bound, step_scales[STAGE_ROWS + item % COLUMNS]);
       slot = next_slot(slot);
     }
+#if PACKED == 1
+    const int next = next_turn(s, turn);
+    if (is_turn(s, next)) feed = start_feed(Rows, rows, s, next, top, trays);
+#endif
     warpgroup_barrier(warpgroup);
     if (item % 128 < COLUMNS) column_bounds[item % 128] = column_bound;
     warpgroup_barrier(warpgroup);
@@ -180,9 +201,10 @@ INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
   if (warpgroup == 0) wait_for_turn(warpgroup);
 }
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIPLY_PARAMETERS) {
+__kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
   __local uint4 memory[STAGES * (STAGE_SIZE + 1)] __attribute__((aligned(128)));
   __local float4 slots[SLOTS * STAGE_LINES / 4];
+  __local uint4 trays[PACKED == 1 ? 4 * WARPGROUPS * RING_SIZE : 1] __attribute__((aligned(128)));
   __local float4 bound_pairs[WARPGROUPS][COLUMNS / 2];
   const uint item = get_local_id(0);
   const Ring ring = {(uint)(size_t)memory, 0, 0};
@@ -208,7 +230,7 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(MULTIP
 #if WARPGROUPS > 1
     __asm__ volatile(SM_90A "setmaxnreg.inc.sync.aligned.u32 " MULTIPLIER_REGISTERS ";\n");
 #endif
-    multiply_pieces(MULTIPLY_ARGUMENTS, ring, warpgroup, (__local const float*)slots,
+    multiply_pieces(MULTIPLY_ARGUMENTS, ring, warpgroup, (__local const float*)slots, trays,
                     (__local Bound*)bound_pairs[warpgroup]);
   }
 }

@@ -55,11 +55,4 @@ INLINE void add_products(Sums* sums, const float* d, float2 row_scales,
   bound_rows(sums, row_scales);
 }
 
-// A shuffle shows the assembler that this is the same throughout a warp, as descriptors must be.
-INLINE uint own_warpgroup(void) {
-  uint warpgroup;
-  __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;"
-                   : "=r"(warpgroup)
-                   : "r"((uint)get_local_id(0) / 128));
-  return warpgroup;
-}
+INLINE uint own_warpgroup(void) { return same_in_warp((uint)get_local_id(0) / 128); }
