@@ -61,8 +61,8 @@ std::vector<Option> explain_options() {
           {"", "measure", "", "Time each strategy on the device, too"},
           {"", "time", "SECONDS", "The most time to spend repeating each (default: 1.5)"},
           device_option(),
-          {"Machine", "profile", "FILE|h100",
-           "From sgemm probe --json, or the one shipped (default: the device's)"},
+          {"Machine", "profile", "FILE|h100|h200",
+           "From sgemm probe --json, or one that is shipped (default: the device's)"},
           {"Machine", "cores", "C", "With --core-flops, a machine that needs no profile"},
           {"Machine", "core-flops", "F", "FLOP a second on each core, such as 15e12"},
           {"Machine", "bandwidth", "BYTES", "Bytes a second from memory, such as 3e12"},
@@ -110,7 +110,8 @@ MachineFigures read_machine_figures(const Arguments& arguments) {
 std::optional<Profile> read_profile(const Arguments& arguments) {
   const std::optional<std::string> path = arguments.get("profile");
   if (!path) return {};
-  if (lowercase(*path) == "h100") return parse_profile(embedded_file("data/profiles/h100.json"));
+  if (const std::string card = lowercase(*path); card == "h100" || card == "h200")
+    return parse_profile(embedded_file(formatted("data/profiles/{}.json", card)));
   const std::string text = read_text_file(*path);
   try {
     return parse_profile(text);

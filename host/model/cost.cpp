@@ -12,7 +12,7 @@ constexpr double kMicroseconds = 1e6;
 
 // The busiest core's time, where each of the jobs has so many steps and turns.
 double jobs_us(const Machine& machine, const TileKernel& kernel, double work_us, int64_t jobs,
-               int64_t steps, int turns) {
+               int64_t steps, double turns) {
   const auto together_us = [&](int64_t count) {
     if (count == 0) return 0.0;
     const auto groups = double(count);
@@ -29,10 +29,9 @@ double compute_us(const Machine& machine, const TileKernel& kernel, const Schedu
   const bool streams = schedule.second_pieces() > 0;
   const double work_us = std::max(
       kernel.least_step_us, kMicroseconds * 2 * double(tile.m) * double(tile.n) * double(tile.k) /
-                                (machine.core_flops * kernel.speed.peak_share) *
-                                (streams ? kernel.speed.streaming : 1));
-  const double whole_us =
-      jobs_us(machine, kernel, work_us, schedule.whole_tiles, schedule.steps, 1);
+                                (machine.core_flops * kernel.speed.peak_share));
+  const double whole_us = jobs_us(machine, kernel, work_us, schedule.whole_tiles, schedule.steps,
+                                  kernel.speed.unaligned_c);
   if (schedule.sharers == 0) return whole_us;
   const int64_t share = ceil_div(int64_t{schedule.shared_tiles} * schedule.steps, schedule.sharers);
   return whole_us + jobs_us(machine, kernel, work_us, schedule.sharers, share, streams ? 2 : 1);
@@ -63,11 +62,6 @@ double slower_of(double a, double b) {
 }
 
 }  // namespace
-
-Speed Speed::unaligned(double slowdown) const {
-  constexpr double kScalarStores = 1.34;
-  return {peak_share / slowdown, stall_us, turn_us * kScalarStores, streaming};
-}
 
 Machine estimate_machine(const DeviceInfo& device) {
   const auto cores = double(device.compute_units);
@@ -109,10 +103,11 @@ Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& s
 }
 
 void add_copy(const Machine& machine, double bytes, Cost& cost) {
+  constexpr double kPasses = 2.25;  // a copy does not reach the bandwidth of a read
   cost.read_bytes += bytes;
   cost.loaded_bytes += bytes;
   cost.written_bytes += bytes;
-  cost.predicted_us += 0.6 * machine.launch_us + kMicroseconds * 2 * bytes / machine.bandwidth;
+  cost.predicted_us += kLaterLaunch * machine.launch_us + kMicroseconds * kPasses * bytes / machine.bandwidth;
 }
 
 }  // namespace sgemm

@@ -26,10 +26,7 @@ struct Speed {
   double peak_share = 1;  // of core_flops, in a core that is full; tensor cores exceed 1
   double stall_us = 0;    // of each step, which only other work-groups can fill
   double turn_us = 0;     // to start a piece and store its sums
-  double streaming = 1;   // how much longer a step takes in the build that has second pieces
-
-  // With scalar loads and stores, which make a step `slowdown` times as long.
-  Speed unaligned(double slowdown) const;
+  double unaligned_c = 1;  // how much longer that takes for a whole tile, as C lies in this call
 };
 
 struct TileKernel {
@@ -53,6 +50,9 @@ struct Cost {
 };
 
 Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& schedule);
+
+// The share of `launch_us` that one more short kernel adds to a call.
+constexpr double kLaterLaunch = 0.72;
 
 // For a kernel that reads so many bytes and writes them again, before the multiply.
 void add_copy(const Machine& machine, double bytes, Cost& cost);

@@ -19,22 +19,16 @@ struct Tiling {
   double unaligned;  // how much longer a step takes with scalar loads
 };
 
-// Fitted to an H100, as docs/model.md describes. Twins differ in which schedule compiles well.
-constexpr std::array<Tiling, 13> kTilings = {{
-    {128, 256, 8, 8, 16, 1, 0, 1, 210, {0.823, 0.30, 5.22, 1}, 1.10},
-    {128, 256, 8, 16, 8, 1, 1, 0, 227, {0.823, 0.29, 4.97, 1.06}, 1.17},
-    {128, 128, 8, 8, 8, 1, 0, 2, 137, {0.807, 0.29, 2.68, 1.02}, 1.00},
-    {128, 128, 8, 8, 8, 1, 1, 0, 128, {0.757, 0.25, 2.20, 1.16}, 1.10},
-    {64, 128, 16, 8, 8, 2, 1, 0, 139, {0.737, 0.25, 1.85, 1.22}, 1.15},
-    {64, 128, 16, 4, 8, 1, 1, 0, 114, {0.723, 0.37, 1.41, 1.00}, 1.12},
-    {64, 64, 32, 8, 4, 2, 1, 1, 113, {0.702, 0.53, 1.30, 0.98}, 1.10},
-    {128, 32, 32, 8, 4, 2, 0, 0, 110, {0.684, 0.66, 1.25, 1.02}, 1.17},
-    {32, 64, 32, 4, 8, 4, 1, 0, 112, {0.659, 0.31, 1.12, 0.99}, 1.24},
-    {64, 16, 64, 8, 4, 8, 0, 0, 108, {0.544, 0.52, 1.13, 1.04}, 1.34},
-    {32, 32, 32, 4, 4, 1, 0, 0, 122, {0.560, 0.69, 0.56, 1.04}, 1.13},
-    {16, 32, 64, 4, 4, 8, 1, 0, 64, {0.473, 0.34, 0.82, 1.04}, 1.23},
-    {32, 32, 8, 4, 4, 1, 0, 0, 62, {0.489, 0.25, 0.40, 0.99}, 1.20},
-}};
+// Fitted to an H200, as docs/model.md describes.
+constexpr auto kTilings = std::to_array<Tiling>({
+{128,256,8,8,16,1,0,1,255,{.89,.34,3.2},4},{128,256,8,16,8,1,1,0,255,{.87,.34,3.2},1.28},
+{256,128,8,8,16,1,0,1,255,{.88,.34,3.2},2},{256,128,8,16,8,1,1,0,255,{.87,.34,3.2},2},
+{128,128,8,8,8,1,0,2,255,{.85,.29,1.5},1.48},{128,128,8,8,8,1,1,2,128,{.83,.29,1.5},1.35},{128,128,8,8,8,1,0,0,128,{.83,.29,1.5},1.35},
+{64,128,16,8,8,2,1,0,255,{.83,.29,1.35},1.42},{64,128,16,4,8,1,1,0,128,{.81,.46,1.15},1.16},{64,64,32,8,4,2,1,1,128,{.8,.42,1.05},1.13},
+{128,32,32,8,4,2,0,0,128,{.79,.6,1.1},1.14},{32,64,32,4,8,4,1,0,128,{.76,.28,.81},1.18},{64,16,64,8,4,8,0,0,128,{.57,.38,.75},1.34},
+{32,32,32,4,4,1,0,0,128,{.66,.66,.33},1.13},{16,32,64,4,4,8,1,0,64,{.49,.27,.48},1.25},{32,32,8,4,4,1,0,0,64,{.55,.16,.16},1.22},
+{128,128,16,8,8,1,1,2,128,{.83,.29,1.5},1.35},{128,64,16,8,8,1,1,2,168,{.83,.29,1.2},1.35},{64,128,8,8,8,1,0,2,168,{.83,.29,1.2},1.35},
+});
 
 struct ThinTiling {
   bool wide_along_k;
@@ -52,7 +46,14 @@ constexpr std::array<ThinTiling, 7> kThinTilings = {{
     {true, 256, 256, {0.263, 0.21, 1.12}},
 }};
 
-Family tiled_family(const DeviceInfo& device, bool aligned) {
+Speed speed_of(const Tiling& tiling, const OperandLayout& layout) {
+  Speed speed = tiling.speed;
+  if (!layout.a_aligned || !layout.b_aligned) speed.peak_share /= tiling.unaligned;
+  if (!layout.c_aligned) speed.unaligned_c = 1.44;
+  return speed;
+}
+
+Family tiled_family(const DeviceInfo& device, const OperandLayout& layout) {
   Family family{.stem = "kernels/fast/gpu"};
   // Only NVIDIA's work-items are known to have the registers for more than 64 sums.
   const int64_t most_sums = is_nvidia(device) ? 128 : 64;
@@ -67,7 +68,7 @@ Family tiled_family(const DeviceInfo& device, bool aligned) {
                                 {"LEAD", tiling.lead},
                                 {"ORDER", tiling.order}},
                                tiling.registers,
-                               aligned ? tiling.speed : tiling.speed.unaligned(tiling.unaligned)});
+                               speed_of(tiling, layout)});
   }
   family.describe = [](const Variables& values) {
     const Tile tile{values.at("TILE_M"), values.at("TILE_N"), values.at("TILE_K"), 4};
@@ -114,12 +115,12 @@ std::vector<Family> families_for(const DeviceInfo& device, const Machine& machin
                                  const Shape& shape, const OperandLayout& layout) {
   if (is_thin(shape))
     return {thin_family(device, shape, a_is_wide(shape) ? layout.a_along_k : layout.b_along_k)};
-  std::vector<Family> families = {tiled_family(device, layout.a_aligned && layout.b_aligned)};
+  std::vector<Family> families = {tiled_family(device, layout)};
   // A caller may have filled most of the device's memory.
   const int64_t room = std::min({device.memory_bytes / 64, device.max_buffer_bytes, kMaxSize});
   const double bytes = copy_bytes(shape, layout);
   if (bytes == 0 || bytes > double(room)) return families;
-  Family& on_copies = families.emplace_back(tiled_family(device, true));
+  Family& on_copies = families.emplace_back(tiled_family(device, {.c_aligned = layout.c_aligned}));
   on_copies.aligns = true;
   on_copies.add_other_kernels = [&machine, bytes](const Variables&, const Schedule&, Cost& cost) {
     add_copy(machine, bytes, cost);
@@ -145,7 +146,7 @@ KernelPlan plan_fast(const DeviceInfo& device, const Machine& machine, const Sha
 
 KernelPlan plan_repair(const DeviceInfo& device, const Machine& machine, const Shape& shape,
                        const Variables& overrides, const OperandLayout& layout) {
-  Family family = tiled_family(device, layout.a_aligned && layout.b_aligned);
+  Family family = tiled_family(device, layout);
   family.strategies.clear();
   // Its usual work is adding up partial sums, for which the smallest work-groups are too few.
   std::erase_if(family.variants, [&](const Variant& variant) {

@@ -13,16 +13,17 @@ struct TensorTiling {
   int64_t wgmma, packed, warpgroups, columns, stages;
   int64_t registers;
   Speed speed;
+  double unaligned;  // how much longer a step takes if what is not packed comes float by float
 };
 
-// Fitted to an H100, as docs/model.md describes.
+// Fitted to an H200, as docs/model.md describes.
 constexpr auto kTensorTilings = std::to_array<TensorTiling>({
-{1,2,3,128,5,128,{4.1,.3,2.6}},{1,2,2,128,6,168,{3.8,.3,2.1}},{1,2,2,64,8,168,{3.2,.3,1.6}},{1,2,1,64,6,128,{3.1,.5,1}},
-{1,1,2,128,6,168,{3.3,.3,2.1}},{1,1,2,128,4,168,{3.3,.3,2.1}},{1,1,2,64,8,168,{2.6,.3,2.1}},{1,1,3,64,6,128,{2.6,.3,2.1}},{1,1,1,128,8,255,{2.6,.3,2.1}},
-{1,0,2,128,4,255,{2.4,.5,2.1}},{1,0,2,128,2,255,{2.4,.5,2.1}},{1,0,2,64,4,255,{1.8,.5,2.1}},{1,0,1,64,4,255,{1.6,.5,2.1}},{1,0,1,64,2,168,{1.6,.5,2.1}},
-{1,0,1,32,4,168,{1.2,.5,2.1}},{1,0,1,32,2,128,{1.2,.5,2.1}},{1,0,2,32,4,128,{1.2,.5,2.1}},{1,0,1,16,4,128,{.8,.5,2.1}},{1,0,1,16,2,96,{.8,.5,2.1}},{1,0,2,16,4,128,{.8,.5,2.1}},
-{0,2,2,128,6,255,{2.1,.3,3.3}},{0,2,2,128,4,255,{1.5,.3,3.3}},{0,2,1,128,2,255,{1.5,.3,3.3}},{0,2,1,64,2,255,{1.1,.3,1.5}},
-{0,0,2,128,2,255,{1.3,.5,2.1}},{0,0,1,64,2,168,{1.2,.5,2.1}},{0,0,1,32,2,128,{1.1,.5,2.1}},{0,0,1,16,4,128,{.8,.5,2.1}},{0,0,1,16,2,96,{.8,.5,2.1}},
+{1,2,3,128,5,128,{4.85,.34,2.45},1},{1,2,2,128,6,168,{5.1,.35,1.9},1},{1,2,2,64,8,168,{3.87,.33,1.3},1},{1,2,1,64,6,128,{3.7,.2,.87},1},
+{1,1,2,128,4,168,{3.6,.36,2},1.12},{1,1,2,64,6,168,{2.4,.34,1.3},1.17},
+{1,0,2,128,2,255,{2.5,.34,1.9},1.2},{1,0,2,64,4,255,{1.8,.35,.9},1.3},{1,0,1,64,2,168,{1.7,.74,.5},1.5},
+{1,0,1,32,2,128,{1.11,.65,.3},1.46},{1,0,2,16,4,128,{.69,.6,.5},1.33},{1,0,1,16,2,96,{.65,.87,.23},1.36},
+{0,2,2,128,6,255,{2.24,.34,4.2},1},{0,2,2,128,4,255,{1.58,.35,3.1},1},{0,2,1,128,2,255,{1.58,1.38,1.24},1},{0,2,1,64,2,255,{1.25,.77,.78},1},
+{0,0,1,64,2,168,{1.04,.42,1.14},1.3},{0,0,1,32,2,128,{1.01,.85,.45},1.3},{0,0,1,16,2,96,{.65,.81,.27},1.3},
 });
 
 int64_t local_bytes_with(const Variables& values, int64_t stages) {
@@ -42,18 +43,34 @@ int64_t local_bytes_with(const Variables& values, int64_t stages) {
   return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes + tray_lines * kTrayLineBytes + kBarrierBytes;
 }
 
-// Packing reads its lines and writes them. The last kernel also adds up any partial sums.
+// The tile's rows go to the operand with more lines, if only they can be left unpacked. Otherwise
+// they go where rows of C that are not aligned cost least to store.
+bool takes_rows_from_b(const TensorTiling& tiling, const Shape& shape, const OperandLayout& layout) {
+  return tiling.packed < 2 ? shape.n > shape.m : !layout.c_aligned;
+}
+
+Speed speed_of(const TensorTiling& tiling, bool transposed, const OperandLayout& layout) {
+  const bool rows_aligned = transposed ? layout.b_aligned : layout.a_aligned;
+  const bool columns_aligned = transposed ? layout.a_aligned : layout.b_aligned;
+  Speed speed = tiling.speed;
+  if (!rows_aligned || (tiling.packed == 0 && !columns_aligned)) speed.peak_share /= tiling.unaligned;
+  if (!layout.c_aligned) speed.unaligned_c = transposed ? 1.5 : 4.0;
+  return speed;
+}
+
+// Packing reads its lines and writes them. The repair is one more kernel, or else a slower one than
+// that which would only add up the partial sums.
 void add_packing_and_repair(const Machine& machine, const Variables& values,
                             const Schedule& schedule, Cost& cost) {
   const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
   const auto bytes =
       double(packed_lines(shape, values)) * double(round_up(shape.k, kStepDepth) * kFloatBytes);
   if (bytes > 0) add_copy(machine, bytes, cost);
-  if (schedule.sharers == 0) cost.predicted_us += 0.6 * machine.launch_us;
+  cost.predicted_us += kLaterLaunch * machine.launch_us;
 }
 
 Family tensor_family(const DeviceInfo& device, const Machine& machine, const Shape& shape,
-                     bool has_wgmma, const Variables& overrides, const OperandLayout& /*layout*/) {
+                     bool has_wgmma, const Variables& overrides, const OperandLayout& layout) {
   const auto asked = overrides.find("WGMMA");
   const bool wgmma = asked == overrides.end() ? has_wgmma : asked->second != 0;
   if (wgmma && !has_wgmma)
@@ -62,8 +79,7 @@ Family tensor_family(const DeviceInfo& device, const Machine& machine, const Sha
                 .strategies = {TileStrategy::split_k, TileStrategy::stream_k}};
   for (const TensorTiling& tiling : kTensorTilings) {
     if (tiling.wgmma != int64_t{wgmma}) continue;
-    // The tile's rows go to the operand with more lines, if only they can be left unpacked.
-    const bool transposed = tiling.packed < 2 && shape.n > shape.m;
+    const bool transposed = takes_rows_from_b(tiling, shape, layout);
     family.variants.push_back({{{"WGMMA", tiling.wgmma},
                                 {"PACKED", tiling.packed},
                                 {"TRANSPOSED", int64_t{transposed}},
@@ -71,7 +87,7 @@ Family tensor_family(const DeviceInfo& device, const Machine& machine, const Sha
                                 {"COLUMNS", tiling.columns},
                                 {"STAGES", tiling.stages}},
                                tiling.registers,
-                               shape.n % 4 == 0 ? tiling.speed : tiling.speed.unaligned(1)});
+                               speed_of(tiling, transposed, layout)});
   }
   const double tensor_flops = wgmma ? machine.wgmma_flops : machine.mma_flops;
   family.describe = [&device, tensor_flops](const Variables& values) {

@@ -29,7 +29,7 @@ std::optional<Machine> known_rates(const DeviceInfo& device) {
   };
   if (const auto stored = readable_profile(profile_file(device)); stored && is_of_device(*stored))
     return machine_of(*stored, kFloatBytes);
-  for (const char* file : {"data/profiles/h100.json"}) {
+  for (const char* file : {"data/profiles/h100.json", "data/profiles/h200.json"}) {
     if (const Profile shipped = parse_profile(embedded_file(file)); is_of_device(shipped))
       return machine_of(shipped, kFloatBytes);
   }

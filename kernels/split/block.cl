@@ -43,6 +43,9 @@ INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
 
 INLINE float largest_in_step(const Block* block, int line) { return block->largest[line]; }
 
+// So only a lane's own two lines share a scale.
+INLINE float largest_in_quad(float own) { return own; }
+
 INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
   return block->least_rank[line] < rank_of(limit);
 }
@@ -58,6 +61,13 @@ INLINE uint2 split_pair(float x, float y) {
 
 #define SURVEY_LINES(block, depths, ELEMENT)
 
+// Of the values of two lanes that differ in one bit.
+INLINE float larger_across(uint bit, float own) {
+  float other;
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(own), "r"(bit));
+  return fmax(own, other);
+}
+
 INLINE float largest_in_step(const Block* block, int line) {
   float4 most = 0.0f;
   FOR_EACH(i, 4) {
@@ -65,16 +75,10 @@ INLINE float largest_in_step(const Block* block, int line) {
     const float4 quad = fabs((float4)(from[0], from[1], from[2], from[3]));
     most = i == 0 ? quad : fmax(most, quad);
   }
-  float largest = fmax(fmax(most.x, most.y), fmax(most.z, most.w));
-  FOR_EACH(i, 2) {
-    float other;
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;"
-                     : "=f"(other)
-                     : "f"(largest), "r"(1 + i));
-    largest = fmax(largest, other);
-  }
-  return largest;
+  return larger_across(2, larger_across(1, fmax(fmax(most.x, most.y), fmax(most.z, most.w))));
 }
+
+INLINE float largest_in_quad(float own) { return larger_across(4, own); }
 
 INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
   uint least = UINT_MAX;
@@ -102,8 +106,7 @@ INLINE uint2 split_pair(float x, float y) {
 
 // .x scales a line's step, and .y undoes that, as layout.cl describes. Inf and NaN need no care
 // here: they become NaN in every sum that they reach, and no such sum is certified.
-INLINE float2 scales_of(const Block* block, int line, float lossy_below) {
-  const float largest = largest_in_step(block, line);
+INLINE float2 scales_of(const Block* block, int line, float largest, float lossy_below) {
   const uint exponent = max(as_uint(largest) & 0x7f800000, (uint)LEAST_EXPONENT << 23);
   const float undo = largest == 0.0f ? 0.0f : as_float(exponent - (TOP_EXPONENT << 23));
   // Not lossy_below * undo: ptxas 13.0 merges that and rank_of into one multiply of integers.
@@ -112,9 +115,17 @@ INLINE float2 scales_of(const Block* block, int line, float lossy_below) {
                   has_nonzero_below(block, line, limit) ? -undo : undo);
 }
 
-// Returns the scales of the lane's two lines.
-INLINE float2 split_block(const Block* block, float lossy_below, Fragments* parts) {
-  const float2 even = scales_of(block, 0, lossy_below), odd = scales_of(block, 1, lossy_below);
+// Returns the scales of the lane's two lines. With `shares`, each of four neighbouring lines takes the
+// scale of the largest if that is less than 8 times its own, which wgmma_step.cl gains by.
+INLINE float2 split_block(const Block* block, float lossy_below, bool shares, Fragments* parts) {
+  float2 largest = (float2)(largest_in_step(block, 0), largest_in_step(block, 1));
+  if (shares) {
+    const float most = largest_in_quad(fmax(largest.x, largest.y));
+    if (8 * largest.x > most) largest.x = most;
+    if (8 * largest.y > most) largest.y = most;
+  }
+  const float2 even = scales_of(block, 0, largest.x, lossy_below);
+  const float2 odd = scales_of(block, 1, largest.y, lossy_below);
 #define PAIR(line, at, scale) \
   split_pair(block->values[line][at] * scale, block->values[line][at + 1] * scale)
   FOR_EACH(i, STEP_DEPTH / 16) {

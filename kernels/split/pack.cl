@@ -45,7 +45,7 @@ INLINE void read_block(__global const float* matrix, Source source, int product,
 
 // `parts` and `scales` are at the operand's first line, of `lines` in all.
 INLINE void pack_block(__global const float* matrix, Source source, int batch, int k, uint group,
-                       float lossy_below, __global uint4* parts, __global float* scales,
+                       float lossy_below, bool are_columns, __global uint4* parts, __global float* scales,
                        uint lines) {
   const uint steps = (k + STEP_DEPTH - 1) / STEP_DEPTH;
   const uint blocks = batch * (source.padded / BLOCK_LINES);
@@ -58,7 +58,7 @@ INLINE void pack_block(__global const float* matrix, Source source, int batch, i
   Block block;
   read_block(matrix, source, line / source.padded, line % source.padded, step, k, &block);
   Fragments fragments;
-  const float2 pair = split_block(&block, lossy_below, &fragments);
+  const float2 pair = split_block(&block, lossy_below, are_columns, &fragments);
   const long layer_size = (long)lines * LINE_SIZE;
   __global uint4* corner = parts + step * STEP_LAYERS * layer_size + line * LINE_SIZE;
   STORE_FRAGMENTS(__global, corner, layer_size, fragments)
@@ -102,8 +102,9 @@ __kernel GROUP_OF(ITEMS) void pack(
       read_block(Columns, columns, product, left, step, k, &b);
       FOR_EACH(line, 2) {
         FOR_EACH(i, 16) sum[line] += a.values[line][i] * b.values[line][i];
-        bound[line].lo = with_step(bound[line].lo, scales_of(&a, line, tolerance.lossy_below).y);
-        bound[line].hi = with_step(bound[line].hi, scales_of(&b, line, tolerance.lossy_below).y);
+#define SCALE(block) scales_of(block, line, largest_in_step(block, line), tolerance.lossy_below).y
+        bound[line].lo = with_step(bound[line].lo, SCALE(&a));
+        bound[line].hi = with_step(bound[line].hi, SCALE(&b));
       }
     }
     FOR_EACH(line, 2) {
@@ -114,11 +115,11 @@ __kernel GROUP_OF(ITEMS) void pack(
     const uint row_lines = row_groups > 0 ? batch * rows.padded : 0;
     const uint lines = row_lines + batch * columns.padded;
     if (group - sample_groups < row_groups) {
-      pack_block(Rows, rows, batch, k, group - sample_groups, tolerance.lossy_below, parts, scales,
+      pack_block(Rows, rows, batch, k, group - sample_groups, tolerance.lossy_below, false, parts, scales,
                  lines);
     } else {
       pack_block(Columns, columns, batch, k, group - sample_groups - row_groups,
-                 tolerance.lossy_below, parts + row_lines * LINE_SIZE, scales + row_lines, lines);
+                 tolerance.lossy_below, true, parts + row_lines * LINE_SIZE, scales + row_lines, lines);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

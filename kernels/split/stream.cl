@@ -22,10 +22,10 @@
 // A buffer holds a step: two layers, and then the columns' scales.
 #define BUFFER_SIZE (STEP_LAYERS * LAYER_SIZE + COLUMNS / 4)
 
-#ifndef STAGGER
-#define STAGGER 1
+#ifndef OVERLAP
+#define OVERLAP (WGMMA && WARPGROUPS == 2 && COLUMNS >= 64 && 1) //P0O
 #endif
-#if WGMMA && WARPGROUPS == 2 && STAGGER
+#if WGMMA && WARPGROUPS == 2 && !OVERLAP
 // The second warpgroup makes its parts after each barrier and the first before it, so that they
 // take the tensor cores in turn. The second's columns must then be a step ahead.
 INLINE int own_lag(void) { return own_warpgroup(); }
@@ -54,7 +54,7 @@ INLINE void split_columns(__local const float* tray, uint column_block, float lo
   Block block;
   empty_tray(tray, COLUMNS_ALONG_K, &block);
   Fragments fragments;
-  const float2 pair = split_block(&block, lossy_below, &fragments);
+  const float2 pair = split_block(&block, lossy_below, false, &fragments);
   STORE_FRAGMENTS(__local, buffer + first * LINE_SIZE, LAYER_SIZE, fragments)
   if (own_lane() % 4 == 0) ((__local float2*)(scales_in(buffer) + first))[own_lane() / 4] = pair;
 #if WGMMA
@@ -66,10 +66,10 @@ INLINE float2 split_rows(const Block* block, float lossy_below, __local uint4* o
                          RowParts* row_parts) {
 #if EMULATED
   Fragments fragments;
-  const float2 pair = split_block(block, lossy_below, &fragments);
+  const float2 pair = split_block(block, lossy_below, false, &fragments);
   STORE_FRAGMENTS(__local, own_rows, LAYER_SIZE, fragments)
 #else
-  const float2 pair = split_block(block, lossy_below, row_parts);
+  const float2 pair = split_block(block, lossy_below, false, row_parts);
 #endif
 #if WGMMA
   complete_fragments(row_parts);
@@ -84,7 +84,7 @@ INLINE void add_step(Sums* sums, __local const uint4* own_rows, RowParts* row_pa
   float d[8 * QUADS];
   start_fragments(row_parts, b, d);
   finish_step(d);
-  add_products(sums, d, row_scales, scales_in(buffer));
+  add_products(sums, d, row_scales, scales_in(buffer), false);
 #else
 #if EMULATED
   FOR_EACH(part, 2) read_rows(own_rows, part, row_parts);
@@ -134,6 +134,37 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
     Sums sums;
     clear_sums(&sums);
     Bound column_bound = 0.0f;
+#if OVERLAP
+    Fragments next_parts;
+    float2 next_scales;
+#define PREPARE(step) { \
+      wait_for_trays(); \
+      if (has_columns) split_columns(tray_of(column_ring, step), column_block, tolerance.lossy_below, buffers[(step) % 2]); \
+      Block block; \
+      empty_tray(tray_of(row_ring, step), ROWS_ALONG_K, &block); \
+      warp_barrier(); \
+      FILL_COLUMNS(step); \
+      FILL_ROWS(step); \
+      close_copies(); \
+      next_scales = split_rows(&block, tolerance.lossy_below, 0, &next_parts); }
+    PREPARE(0)
+#pragma unroll 1
+    for (uint step = 0; step < piece.steps; step++) {
+      __local uint4* buffer = buffers[step % 2];
+      Fragments row_parts;
+      FOR_EACH(i, 8) row_parts.of[i / 4][i % 4] = next_parts.of[i / 4][i % 4];
+      complete_fragments(&row_parts);
+      const float2 row_scales = next_scales;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      const uint b[STEP_LAYERS] = {(uint)(size_t)buffer / 16, (uint)(size_t)buffer / 16 + LAYER_SIZE};
+      float d[8 * QUADS];
+      start_fragments(&row_parts, b, d);
+      if (step + 1 < piece.steps) PREPARE(step + 1)
+      finish_step(d);
+      add_products(&sums, d, row_scales, scales_in(buffer), false);
+      column_bound = with_step(column_bound, scales_in(buffer)[item % COLUMNS]);
+    }
+#else
 #pragma unroll 1
     for (int step = -lag; step < piece.steps; step++) {
       if (step >= 0) BARRIER_BEFORE_PARTS(lag);
@@ -158,6 +189,7 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
       add_step(&sums, own_rows, &row_parts, row_scales, buffer);
       column_bound = with_step(column_bound, scales_in(buffer)[item % COLUMNS]);
     }
+#endif
     if (item < COLUMNS) column_bounds[item] = column_bound;
     barrier(CLK_LOCAL_MEM_FENCE);
     store_sums(MULTIPLY_ARGUMENTS, piece, top, 0, &sums, column_bounds);

@@ -73,11 +73,15 @@ INLINE void clear_sums(Sums* sums) {
   }
 }
 
-// Adds a step's products for one quad of each row, which `d` has in the tensor cores' order.
+// One quad of a row, of the products that `d` has in the tensor cores' order.
+INLINE float4 quad_of(const float* d, int row) {
+  return (float4)(d[2 * row], d[2 * row + 4], d[2 * row + 1], d[2 * row + 5]);
+}
+
+// Adds a step's products for one quad of each row.
 INLINE void add_quads(Sums* sums, int q, const float* d, float2 row_scales, float4 column_scales) {
   FOR_EACH(row, 2) {
-    const float4 quad = (float4)(d[2 * row], d[2 * row + 4], d[2 * row + 1], d[2 * row + 5]);
-    sums->quads[row][q] = fma(quad * fabs(row == 0 ? row_scales.x : row_scales.y),
+    sums->quads[row][q] = fma(quad_of(d, row) * fabs(row == 0 ? row_scales.x : row_scales.y),
                               fabs(column_scales), sums->quads[row][q]);
   }
 }

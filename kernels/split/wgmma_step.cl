@@ -46,11 +46,32 @@ INLINE void finish_step(float* d) {
   __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
 }
 
+// Whether each quad of the tile's columns has one scale, which any row's can be multiplied by
+// exactly. On ordinary data that is nearly always so.
+INLINE bool have_shared_scales(__local const float* column_scales) {
+  const float4 own = fabs(((__local const float4*)column_scales)[own_lane() % (COLUMNS / 4)]);
+  const bool is_shared = (own.x == own.y) & (own.x == own.z) & (own.x == own.w) &
+                         (own.x <= 0x1p14f) & ((own.x >= 0x1p-48f) | (own.x == 0.0f));
+  uint all;
+  __asm__ volatile(
+      "{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.all.pred p, p, -1; selp.u32 %0, 1, 0, p;}"
+      : "=r"(all)
+      : "r"((uint)is_shared));
+  return all;
+}
+
+// With `shared` scales, a sum takes one instruction in place of two.
 INLINE void add_products(Sums* sums, const float* d, float2 row_scales,
-                         __local const float* column_scales) {
-  FOR_EACH(q, QUADS) {
-    add_quads(sums, q, d + 8 * q, row_scales,
-              ((__local const float4*)column_scales)[4 * q + own_lane() % 4]);
+                         __local const float* column_scales, bool shared) {
+  __local const float4* own = (__local const float4*)column_scales + own_lane() % 4;
+  if (shared) {
+    FOR_EACH(q, QUADS) {
+      const float2 scales = fabs(row_scales) * fabs(*(__local const float*)(own + 4 * q));
+      sums->quads[0][q] = fma(quad_of(d + 8 * q, 0), (float4)scales.x, sums->quads[0][q]);
+      sums->quads[1][q] = fma(quad_of(d + 8 * q, 1), (float4)scales.y, sums->quads[1][q]);
+    }
+  } else {
+    FOR_EACH(q, QUADS) add_quads(sums, q, d + 8 * q, row_scales, own[4 * q]);
   }
   bound_rows(sums, row_scales);
 }

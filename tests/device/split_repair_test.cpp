@@ -170,7 +170,7 @@ TEST_CASE("a sum that has merely cancelled is not repaired, and one of lossy ele
 
 TEST_CASE("a hopeless call goes straight to FP32, and says why") {
   const TestDevice device;
-  const Shape shape{8 * device.info.compute_units + 3, 35, 67};
+  const Shape shape{16 * device.info.compute_units + 3, 35, 67};
   for (const GemmOptions& options : engines_by_strategy(device)) {
     if (options.parameters.at("PACKED") != 2) continue;
     Gemm gemm(device.context, device.device, options);
