@@ -81,8 +81,7 @@ Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands
   Packed packed{call.workspace.take(Workspace::kPacked, parts_bytes(lines, shape.k), call.chain),
                 call.workspace.take(Workspace::kScales, scales_bytes(lines, shape.k), call.chain)};
   cl::Kernel& kernel =
-      call.programs.kernel("kernels/split/pack", "pack",
-                           {{"EMULATED", int64_t{emulated}}});
+      call.programs.kernel("kernels/split/pack", "pack", {{"EMULATED", int64_t{emulated}}});
   set_arguments(kernel, operands.row_buffer, operands.rows, operands.column_buffer,
                 operands.columns, cl_int(shape.batch), cl_int(shape.k), operands.tolerance,
                 cl_uint(samples), cl_uint(row_groups), packed.parts, packed.scales, verdict,

@@ -107,7 +107,8 @@ void add_copy(const Machine& machine, double bytes, Cost& cost) {
   cost.read_bytes += bytes;
   cost.loaded_bytes += bytes;
   cost.written_bytes += bytes;
-  cost.predicted_us += kLaterLaunch * machine.launch_us + kMicroseconds * kPasses * bytes / machine.bandwidth;
+  cost.predicted_us +=
+      kLaterLaunch * machine.launch_us + kMicroseconds * kPasses * bytes / machine.bandwidth;
 }
 
 }  // namespace sgemm

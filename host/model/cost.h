@@ -23,9 +23,9 @@ Machine estimate_machine(const DeviceInfo& device);
 
 // How fast one variant of a kernel was measured to be.
 struct Speed {
-  double peak_share = 1;  // of core_flops, in a core that is full; tensor cores exceed 1
-  double stall_us = 0;    // of each step, which only other work-groups can fill
-  double turn_us = 0;     // to start a piece and store its sums
+  double peak_share = 1;   // of core_flops, in a core that is full; tensor cores exceed 1
+  double stall_us = 0;     // of each step, which only other work-groups can fill
+  double turn_us = 0;      // to start a piece and store its sums
   double unaligned_c = 1;  // how much longer that takes for a whole tile, as C lies in this call
 };
 

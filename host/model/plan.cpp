@@ -101,15 +101,19 @@ int64_t KernelPlan::register_limit(const DeviceInfo& device) const {
 KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Machine& machine,
                        const Shape& shape, const Variables& overrides) {
   KernelPlan best{.cost = {.predicted_us = HUGE_VAL}};
-  for_each_choice(
-      family, device, machine, shape, overrides,
-      [&](const Variant& variant, const Group& group, const TileKernel& kernel,
-          const Schedule& schedule, const Cost& cost) {
-        if (cost.predicted_us >= best.cost.predicted_us) return;
-        best = {
-            family.stem, variant.parameters, schedule, group.items, kernel.resident * machine.cores,
-            cost,        group.tile, family.aligns};
-      });
+  for_each_choice(family, device, machine, shape, overrides,
+                  [&](const Variant& variant, const Group& group, const TileKernel& kernel,
+                      const Schedule& schedule, const Cost& cost) {
+                    if (cost.predicted_us >= best.cost.predicted_us) return;
+                    best = {family.stem,
+                            variant.parameters,
+                            schedule,
+                            group.items,
+                            kernel.resident * machine.cores,
+                            cost,
+                            group.tile,
+                            family.aligns};
+                  });
   return best;
 }
 
@@ -117,19 +121,20 @@ std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device
                                   const Machine& machine, const Shape& shape,
                                   const Variables& overrides) {
   std::vector<KernelPlan> plans;
-  for_each_choice(family, device, machine, shape, overrides,
-                  [&](const Variant& variant, const Group& group, const TileKernel& kernel,
-                      const Schedule& schedule, const Cost& cost) {
-                    Variables parameters = variant.parameters;
-                    parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
-                    parameters["STRATEGY"] = int64_t(schedule.strategy());
-                    const std::vector<Schedule> asked =
-                        schedules_of(family, parameters, kernel, shape, machine.cores);
-                    // A limit on the sharers may have made it what no parameters ask for.
-                    if (asked.front().sharers != schedule.sharers) return;
-                    plans.push_back({family.stem, parameters, schedule, group.items,
-                                     kernel.resident * machine.cores, cost, group.tile, family.aligns});
-                  });
+  for_each_choice(
+      family, device, machine, shape, overrides,
+      [&](const Variant& variant, const Group& group, const TileKernel& kernel,
+          const Schedule& schedule, const Cost& cost) {
+        Variables parameters = variant.parameters;
+        parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
+        parameters["STRATEGY"] = int64_t(schedule.strategy());
+        const std::vector<Schedule> asked =
+            schedules_of(family, parameters, kernel, shape, machine.cores);
+        // A limit on the sharers may have made it what no parameters ask for.
+        if (asked.front().sharers != schedule.sharers) return;
+        plans.push_back({family.stem, parameters, schedule, group.items,
+                         kernel.resident * machine.cores, cost, group.tile, family.aligns});
+      });
   return plans;
 }
 

@@ -18,12 +18,25 @@ struct TensorTiling {
 
 // Fitted to an H200, as docs/model.md describes.
 constexpr auto kTensorTilings = std::to_array<TensorTiling>({
-{1,2,3,128,5,128,{4.85,.34,2.45},1},{1,2,2,128,6,168,{5.1,.35,1.9},1},{1,2,2,64,8,168,{3.87,.33,1.3},1},{1,2,1,64,6,128,{3.7,.2,.87},1},
-{1,1,2,128,4,168,{3.6,.36,2},1.12},{1,1,2,64,6,168,{2.4,.34,1.3},1.17},
-{1,0,2,128,2,255,{2.5,.34,1.9},1.2},{1,0,2,64,4,255,{1.8,.35,.9},1.3},{1,0,1,64,2,168,{1.7,.74,.5},1.5},
-{1,0,1,32,2,128,{1.11,.65,.3},1.46},{1,0,2,16,4,128,{.69,.6,.5},1.33},{1,0,1,16,2,96,{.65,.87,.23},1.36},
-{0,2,2,128,6,255,{2.24,.34,4.2},1},{0,2,2,128,4,255,{1.58,.35,3.1},1},{0,2,1,128,2,255,{1.58,1.38,1.24},1},{0,2,1,64,2,255,{1.25,.77,.78},1},
-{0,0,1,64,2,168,{1.04,.42,1.14},1.3},{0,0,1,32,2,128,{1.01,.85,.45},1.3},{0,0,1,16,2,96,{.65,.81,.27},1.3},
+    {1, 2, 3, 128, 5, 128, {4.080, 0.33, 3.73}, 1.00},
+    {1, 2, 2, 128, 6, 168, {4.131, 0.30, 2.53}, 1.00},
+    {1, 2, 2, 64, 8, 168, {2.777, 0.29, 1.46}, 1.00},
+    {1, 2, 1, 64, 6, 128, {3.280, 0.38, 0.88}, 1.00},
+    {1, 1, 2, 128, 4, 168, {2.609, 0.33, 2.68}, 1.14},
+    {1, 1, 2, 64, 6, 168, {1.913, 0.38, 1.87}, 1.21},
+    {1, 0, 2, 128, 2, 255, {1.968, 0.36, 2.34}, 1.22},
+    {1, 0, 2, 64, 4, 255, {1.479, 0.83, 1.31}, 1.30},
+    {1, 0, 2, 16, 4, 128, {0.559, 0.83, 0.68}, 1.28},
+    {1, 0, 1, 64, 2, 168, {1.368, 0.87, 0.66}, 1.47},
+    {1, 0, 1, 32, 2, 128, {0.883, 0.82, 0.33}, 2.13},
+    {1, 0, 1, 16, 2, 96, {0.525, 0.92, 0.26}, 1.20},
+    {0, 2, 2, 128, 6, 255, {1.842, 0.37, 4.35}, 1.00},
+    {0, 2, 2, 128, 4, 255, {1.354, 0.41, 3.02}, 1.00},
+    {0, 2, 1, 128, 2, 255, {1.302, 1.45, 1.39}, 1.00},
+    {0, 2, 1, 64, 2, 255, {1.067, 0.89, 1.01}, 1.00},
+    {0, 0, 1, 64, 2, 168, {1.066, 1.28, 1.14}, 1.15},
+    {0, 0, 1, 32, 2, 128, {0.842, 1.04, 0.69}, 1.15},
+    {0, 0, 1, 16, 2, 96, {0.552, 0.93, 0.37}, 1.15},
 });
 
 int64_t local_bytes_with(const Variables& values, int64_t stages) {
@@ -40,12 +53,14 @@ int64_t local_bytes_with(const Variables& values, int64_t stages) {
   const int64_t scale_slots = has_copier(values) ? (layers + 1) / 2 + 1 : layers / 2;
   const int64_t bounds = 2 * columns * (has_copier(values) ? warpgroups : 1);
   constexpr int64_t kBarrierBytes = 256;
-  return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes + tray_lines * kTrayLineBytes + kBarrierBytes;
+  return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes +
+         tray_lines * kTrayLineBytes + kBarrierBytes;
 }
 
 // The tile's rows go to the operand with more lines, if only they can be left unpacked. Otherwise
 // they go where rows of C that are not aligned cost least to store.
-bool takes_rows_from_b(const TensorTiling& tiling, const Shape& shape, const OperandLayout& layout) {
+bool takes_rows_from_b(const TensorTiling& tiling, const Shape& shape,
+                       const OperandLayout& layout) {
   return tiling.packed < 2 ? shape.n > shape.m : !layout.c_aligned;
 }
 
@@ -53,8 +68,9 @@ Speed speed_of(const TensorTiling& tiling, bool transposed, const OperandLayout&
   const bool rows_aligned = transposed ? layout.b_aligned : layout.a_aligned;
   const bool columns_aligned = transposed ? layout.a_aligned : layout.b_aligned;
   Speed speed = tiling.speed;
-  if (!rows_aligned || (tiling.packed == 0 && !columns_aligned)) speed.peak_share /= tiling.unaligned;
-  if (!layout.c_aligned) speed.unaligned_c = transposed ? 1.5 : 4.0;
+  if (!rows_aligned || (tiling.packed == 0 && !columns_aligned))
+    speed.peak_share /= tiling.unaligned;
+  if (!layout.c_aligned) speed.unaligned_c = transposed ? 1.8 : 2.8;
   return speed;
 }
 

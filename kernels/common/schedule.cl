@@ -112,6 +112,6 @@ INLINE bool is_turn(Schedule s, int turn) { return turn < 2 * (s.whole_tiles + s
 
 // There may be fewer work-groups than jobs: they then take every so many. A kernel that is not
 // wanted finds itself no work, as PoCL 3.1 miscompiles a return that comes before a barrier.
-#define FOR_EACH_TURN(turn, s, wanted)                                          \
-  _Pragma("unroll 1") for (int turn = (wanted) ? 2 * get_group_id(0) : INT_MAX; \
-                           is_turn(s, turn); turn = next_turn(s, turn))
+#define FOR_EACH_TURN(turn, s, wanted)                                                            \
+  _Pragma("unroll 1") for (int turn = (wanted) ? 2 * get_group_id(0) : INT_MAX; is_turn(s, turn); \
+                           turn = next_turn(s, turn))

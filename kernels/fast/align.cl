@@ -29,9 +29,9 @@ INLINE void copy_quads(__global const float* from, Copy copy, uint group, __glob
   }
 }
 
-__kernel GROUP_OF(ITEMS) void align(
-    __global const float* restrict A, Copy a, __global const float* restrict B, Copy b,
-    uint a_groups, __global float4* restrict copies) {
+__kernel GROUP_OF(ITEMS) void align(__global const float* restrict A, Copy a,
+                                    __global const float* restrict B, Copy b, uint a_groups,
+                                    __global float4* restrict copies) {
   if (get_group_id(0) < a_groups)
     copy_quads(A, a, get_group_id(0), copies);
   else

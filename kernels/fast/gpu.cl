@@ -24,9 +24,10 @@
 //   MERGED                 1 where a tile holds several products
 #include "fast/tile.cl"
 
-__kernel GROUP_OF(ITEMS) void multiply(
-    __global const float* restrict A, Strides a, __global const float* restrict B, Strides b,
-    __global float* C, Update update, __global float* partials, Schedule s) {
+__kernel GROUP_OF(ITEMS) void multiply(__global const float* restrict A, Strides a,
+                                       __global const float* restrict B, Strides b,
+                                       __global float* C, Update update, __global float* partials,
+                                       Schedule s) {
   __local float4 memory[MEMORY_QUADS];
   const Piece piece = piece_of(s, only_turn(s));
   float4 sums[ITEM_M][ITEM_N / 4];

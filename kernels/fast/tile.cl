@@ -25,7 +25,8 @@
 #define B_DEPTH_AT(k) DEPTH_AT(k, TILE_N, B_ALONG_K)
 #define SLICE_A A_DEPTH_AT(TILE_K)
 #define SLICE_B B_DEPTH_AT(TILE_K)
-#define MEMORY_QUADS LARGER(2 * (SLICE_A + SLICE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
+#define MEMORY_QUADS \
+  LARGER(2 * (SLICE_A + SLICE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
 
 // Where in a slice the work-item's r-th run starts: .x is the line and .y the depth.
 INLINE int2 run_place(int r, int tile, bool along_k, int run) {
@@ -88,8 +89,7 @@ INLINE float4 load_next(Cursor* cursor, long stride, bool along_k, bool aligned,
 INLINE void store_run(__local float4* slice, int r, int tile, float4 floats, bool along_k,
                       int run) {
   const int2 place = run_place(r, tile, along_k, run);
-  __local float* to =
-      (__local float*)(slice + DEPTH_AT((uint)place.y, tile, along_k)) + place.x;
+  __local float* to = (__local float*)(slice + DEPTH_AT((uint)place.y, tile, along_k)) + place.x;
   if (run == 1) {
     *to = floats.x;
   } else if (along_k) {
@@ -234,10 +234,12 @@ INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITE
       const uint place = round * ITEMS + get_local_id(0);
       if (ITEM_N % TEAMS != 0 && place >= team_floats) break;
       float sum = ((__local const float*)memory)[place];
-      FOR_EACH(team, TEAMS - 1) sum += ((__local const float*)memory)[place + (team + 1) * team_floats];
+      FOR_EACH(team, TEAMS - 1)
+        sum += ((__local const float*)memory)[place + (team + 1) * team_floats];
       const uint row = place / TILE_N;
       const uint first_quad = row / PATCH_DOWN * (PATCH_DOWN * ITEM_M / 4) + row % PATCH_DOWN;
-      output_float(output, output_row(s, output, row_from(first_quad, i), MERGED), place % TILE_N, sum);
+      output_float(output, output_row(s, output, row_from(first_quad, i), MERGED), place % TILE_N,
+                   sum);
     }
   }
 }

@@ -19,9 +19,11 @@ INLINE void warp_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 // Of one float or four. Unless they are `present`, nothing is read and they become zeros.
 INLINE void start_copy(__local float* to, __global const float* from, int floats, bool present) {
-#define COPY_AS(cache, bytes)                                                                    \
-  __asm__ volatile("{.reg .pred p; setp.eq.u32 p, %2, 0; cp.async." cache ".shared.global [%0], " \
-                   "[%1], " bytes ", p;}" ::"r"((uint)(size_t)to), "l"(from), "r"((uint)present)  \
+#define COPY_AS(cache, bytes)                                             \
+  __asm__ volatile("{.reg .pred p; setp.eq.u32 p, %2, 0; cp.async." cache \
+                   ".shared.global [%0], "                                \
+                   "[%1], " bytes ", p;}" ::"r"((uint)(size_t)to),        \
+                   "l"(from), "r"((uint)present)                          \
                    : "memory")
   if (floats == 4)
     COPY_AS("cg", "16");

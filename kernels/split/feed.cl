@@ -41,17 +41,17 @@ INLINE __local float* tray_of(__local uint4* ring, uint step) {
 #define NEAR(i) ((i) % across * run)
 #define FAR(i) ((i) / across)
 #define PLACE(i) place_in_tray(along_k ? FAR(i) : NEAR(i), along_k ? NEAR(i) : FAR(i), along_k)
-#define COPY_RUNS(RUN, UNROLLING)                                                               \
-  {                                                                                             \
-    const uint run = RUN, across = (along_k ? STEP_DEPTH : BLOCK_LINES) / run;                  \
-    const int near_room = (along_k ? feed->depths : feed->lines) - NEAR(own_lane());            \
-    const int far_room = (along_k ? feed->lines : feed->depths) - FAR(own_lane());              \
+#define COPY_RUNS(RUN, UNROLLING)                                                                  \
+  {                                                                                                \
+    const uint run = RUN, across = (along_k ? STEP_DEPTH : BLOCK_LINES) / run;                     \
+    const int near_room = (along_k ? feed->depths : feed->lines) - NEAR(own_lane());               \
+    const int far_room = (along_k ? feed->lines : feed->depths) - FAR(own_lane());                 \
     __global const float* from = feed->corner + FAR(own_lane()) * feed->stride + NEAR(own_lane()); \
-    _Pragma(UNROLLING) for (uint i = 0; i < BLOCK_LINES * STEP_DEPTH / run; i += 32) {          \
-      start_copy(tray + PLACE(own_lane()) + PLACE(i), from + NEAR(i), run,                      \
-                 (int)NEAR(i) < near_room && (int)FAR(i) < far_room);                           \
-      from += (FAR(i + 32) - FAR(i)) * feed->stride;                                            \
-    }                                                                                           \
+    _Pragma(UNROLLING) for (uint i = 0; i < BLOCK_LINES * STEP_DEPTH / run; i += 32) {             \
+      start_copy(tray + PLACE(own_lane()) + PLACE(i), from + NEAR(i), run,                         \
+                 (int)NEAR(i) < near_room && (int)FAR(i) < far_room);                              \
+      from += (FAR(i + 32) - FAR(i)) * feed->stride;                                               \
+    }                                                                                              \
   }
 
 // Starts to copy the next block, if there is one.

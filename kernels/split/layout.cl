@@ -1,8 +1,9 @@
 // How `split` keeps FP16 parts, in global and in local memory.
 //
 // A line is a row of A or a column of B, and a step is 64 depths of it. Each step of each line is
-// scaled by a power of two that puts its largest element in [2^14, 2^15), and each element becomes
-// two FP16 numbers: a high part, and a low part for what that missed.
+// scaled by a power of two that puts its largest element in [2^14, 2^15), or up to 8 times lower to
+// share a scale with its neighbours. Each element then becomes two FP16 numbers: a high part, and a
+// low part for what that missed.
 //
 // A product's lines are padded to blocks of 16, and K to whole steps. The order is
 //
@@ -50,8 +51,8 @@ typedef struct {
 
 INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }
 
-// A shuffle shows the assembler that a value is the same throughout a warp. Descriptors must be, and
-// what is worked out from it then takes no registers of the work-items.
+// A shuffle shows the assembler that a value is the same throughout a warp. Descriptors must be,
+// and what is worked out from it then takes no registers of the work-items.
 INLINE uint same_in_warp(uint value) {
 #if !EMULATED
   __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(value));

@@ -2,8 +2,8 @@
 // which it takes 16 at a time.
 //
 // The tensor cores must not wait for local memory. So a warp reads the next 16 columns while it
-// multiplies these, its copies are spread through a step, and the barrier comes before a step's last
-// columns, whose products then cover the first reads of the next step.
+// multiplies these, its copies are spread through a step, and the barrier comes before a step's
+// last columns, whose products then cover the first reads of the next step.
 #define QUADS (COLUMNS / 32)
 #define BLOCKS 2
 #define LINES (ROWS + COLUMNS)
@@ -52,7 +52,8 @@ INLINE void copy_layer(Copier* copier, __local uint4* buffer, int layer) {
   copier->rows += copier->lines * LINE_SIZE;
   copier->columns += copier->lines * LINE_SIZE;
   if (layer < STEP_LAYERS - 1) return;
-  start_copy_if(wanted && item < LINES / 4, buffer + STEP_LAYERS * LAYER_SIZE + item, copier->scales);
+  start_copy_if(wanted && item < LINES / 4, buffer + STEP_LAYERS * LAYER_SIZE + item,
+                copier->scales);
   copier->scales += copier->lines / 4;
   close_copies();
 }
@@ -88,13 +89,13 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
     READ_ROWS(buffers[0], HIGH);
     float2 row_scales[BLOCKS];
     float4 column_scales;
-#define MULTIPLY_COLUMNS(q, AFTER_LOW, AFTER_HIGH)                                        \
-  {                                                                                       \
-    float d[8 * BLOCKS];                                                                  \
-    multiply_low_rows(row_parts, column_parts + (q) % 2, d);                              \
-    AFTER_LOW;                                                                            \
-    multiply_high_rows(row_parts, column_parts + (q) % 2, d);                             \
-    AFTER_HIGH;                                                                           \
+#define MULTIPLY_COLUMNS(q, AFTER_LOW, AFTER_HIGH)                                       \
+  {                                                                                      \
+    float d[8 * BLOCKS];                                                                 \
+    multiply_low_rows(row_parts, column_parts + (q) % 2, d);                             \
+    AFTER_LOW;                                                                           \
+    multiply_high_rows(row_parts, column_parts + (q) % 2, d);                            \
+    AFTER_HIGH;                                                                          \
     FOR_EACH(i, BLOCKS) add_quads(sums + i, q, d + 8 * i, row_scales[i], column_scales); \
   }
     // It ends in the middle, or the assembler would put the barrier after the last products.
@@ -115,8 +116,7 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
         if (q == QUADS - 1) break;
         READ_COLUMNS(buffer, q + 1);
         FOR_EACH(layer, STEP_LAYERS) {
-          if (BUFFERS > 1 && q == SMALLER(layer, QUADS - 2))
-            copy_layer(&copier, emptied, layer);
+          if (BUFFERS > 1 && q == SMALLER(layer, QUADS - 2)) copy_layer(&copier, emptied, layer);
         }
         MULTIPLY_COLUMNS(q, , )
       }

@@ -45,8 +45,8 @@ INLINE void read_block(__global const float* matrix, Source source, int product,
 
 // `parts` and `scales` are at the operand's first line, of `lines` in all.
 INLINE void pack_block(__global const float* matrix, Source source, int batch, int k, uint group,
-                       float lossy_below, bool are_columns, __global uint4* parts, __global float* scales,
-                       uint lines) {
+                       float lossy_below, bool are_columns, __global uint4* parts,
+                       __global float* scales, uint lines) {
   const uint steps = (k + STEP_DEPTH - 1) / STEP_DEPTH;
   const uint blocks = batch * (source.padded / BLOCK_LINES);
   const uint job = group * WARPS + (uint)get_local_id(0) / 32;
@@ -78,11 +78,12 @@ INLINE uint reason_against(float sum, Bound row, Bound column, Tolerance toleran
   return fmin(row.x, column.x) == LEAST_SCALE ? SUBNORMAL : WIDE_RANGE;
 }
 
-__kernel GROUP_OF(ITEMS) void pack(
-    __global const float* restrict Rows, Source rows, __global const float* restrict Columns,
-    Source columns, int batch, int k, Tolerance tolerance, uint sample_groups, uint row_groups,
-    __global uint4* restrict parts, __global float* restrict scales, __global Verdict* verdict,
-    int bank) {
+__kernel GROUP_OF(ITEMS) void pack(__global const float* restrict Rows, Source rows,
+                                   __global const float* restrict Columns, Source columns,
+                                   int batch, int k, Tolerance tolerance, uint sample_groups,
+                                   uint row_groups, __global uint4* restrict parts,
+                                   __global float* restrict scales, __global Verdict* verdict,
+                                   int bank) {
   __local float sums[ITEMS][2];
   __local float4 bounds[WARPS][BLOCK_LINES];
   const uint item = get_local_id(0);
@@ -115,11 +116,12 @@ __kernel GROUP_OF(ITEMS) void pack(
     const uint row_lines = row_groups > 0 ? batch * rows.padded : 0;
     const uint lines = row_lines + batch * columns.padded;
     if (group - sample_groups < row_groups) {
-      pack_block(Rows, rows, batch, k, group - sample_groups, tolerance.lossy_below, false, parts, scales,
-                 lines);
+      pack_block(Rows, rows, batch, k, group - sample_groups, tolerance.lossy_below, false, parts,
+                 scales, lines);
     } else {
       pack_block(Columns, columns, batch, k, group - sample_groups - row_groups,
-                 tolerance.lossy_below, true, parts + row_lines * LINE_SIZE, scales + row_lines, lines);
+                 tolerance.lossy_below, true, parts + row_lines * LINE_SIZE, scales + row_lines,
+                 lines);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -156,11 +156,12 @@ INLINE void repair_tiles(__global const float* A, Strides a, __global const floa
 }
 
 // `shared` is the schedule of the multiply, and `s` that of the tiles of `fast`.
-__kernel GROUP_OF(ITEMS) void repair(
-    __global const float* restrict A, Strides a, __global const float* restrict B, Strides b,
-    __global float* C, Update update, __global const float4* restrict partials, Schedule shared,
-    Reduction reduction, Schedule s, __global uint* flags, __global Verdict* verdict, int bank,
-    int was_packed, uint most_patches) {
+__kernel GROUP_OF(ITEMS) void repair(__global const float* restrict A, Strides a,
+                                     __global const float* restrict B, Strides b, __global float* C,
+                                     Update update, __global const float4* restrict partials,
+                                     Schedule shared, Reduction reduction, Schedule s,
+                                     __global uint* flags, __global Verdict* verdict, int bank,
+                                     int was_packed, uint most_patches) {
   __local float4 memory[LARGER(MEMORY_QUADS, 33 * ITEMS / 4)];
   __local uint2 found[ITEMS];
   __local uint count;

@@ -1,8 +1,8 @@
 // The multiply of operands that are not packed, for shapes where reading them is much of the cost.
 //
 // Each warp has its own 16 rows fed to it from the caller's matrix, and gives their parts to the
-// tensor cores from its registers. The warps share the work of turning the columns into parts, which
-// go through two buffers in local memory.
+// tensor cores from its registers. The warps share the work of turning the columns into parts,
+// which go through two buffers in local memory.
 #define QUADS (COLUMNS / 16)
 #define BLOCKS 1
 #define TRAYS (STAGES / STEP_LAYERS)
@@ -22,10 +22,7 @@
 // A buffer holds a step: two layers, and then the columns' scales.
 #define BUFFER_SIZE (STEP_LAYERS * LAYER_SIZE + COLUMNS / 4)
 
-#ifndef OVERLAP
-#define OVERLAP (WGMMA && WARPGROUPS == 2 && COLUMNS >= 64 && 1) //P0O
-#endif
-#if WGMMA && WARPGROUPS == 2 && !OVERLAP
+#if WGMMA && WARPGROUPS == 2
 // The second warpgroup makes its parts after each barrier and the first before it, so that they
 // take the tensor cores in turn. The second's columns must then be a step ahead.
 INLINE int own_lag(void) { return own_warpgroup(); }
@@ -108,7 +105,8 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
   __local float4 bound_pairs[COLUMNS / 2];
   __local Bound* column_bounds = (__local Bound*)bound_pairs;
   const uint item = get_local_id(0);
-  const uint warp = same_in_warp(item / 32), top = warp * BLOCK_LINES, column_block = column_block_of(warp);
+  const uint warp = same_in_warp(item / 32), top = warp * BLOCK_LINES,
+             column_block = column_block_of(warp);
   const bool has_columns = column_block < QUADS || QUADS == WARPS;
   const int lag = own_lag();
   __local uint4* row_ring = rings[warp];
@@ -134,37 +132,6 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
     Sums sums;
     clear_sums(&sums);
     Bound column_bound = 0.0f;
-#if OVERLAP
-    Fragments next_parts;
-    float2 next_scales;
-#define PREPARE(step) { \
-      wait_for_trays(); \
-      if (has_columns) split_columns(tray_of(column_ring, step), column_block, tolerance.lossy_below, buffers[(step) % 2]); \
-      Block block; \
-      empty_tray(tray_of(row_ring, step), ROWS_ALONG_K, &block); \
-      warp_barrier(); \
-      FILL_COLUMNS(step); \
-      FILL_ROWS(step); \
-      close_copies(); \
-      next_scales = split_rows(&block, tolerance.lossy_below, 0, &next_parts); }
-    PREPARE(0)
-#pragma unroll 1
-    for (uint step = 0; step < piece.steps; step++) {
-      __local uint4* buffer = buffers[step % 2];
-      Fragments row_parts;
-      FOR_EACH(i, 8) row_parts.of[i / 4][i % 4] = next_parts.of[i / 4][i % 4];
-      complete_fragments(&row_parts);
-      const float2 row_scales = next_scales;
-      barrier(CLK_LOCAL_MEM_FENCE);
-      const uint b[STEP_LAYERS] = {(uint)(size_t)buffer / 16, (uint)(size_t)buffer / 16 + LAYER_SIZE};
-      float d[8 * QUADS];
-      start_fragments(&row_parts, b, d);
-      if (step + 1 < piece.steps) PREPARE(step + 1)
-      finish_step(d);
-      add_products(&sums, d, row_scales, scales_in(buffer), false);
-      column_bound = with_step(column_bound, scales_in(buffer)[item % COLUMNS]);
-    }
-#else
 #pragma unroll 1
     for (int step = -lag; step < piece.steps; step++) {
       if (step >= 0) BARRIER_BEFORE_PARTS(lag);
@@ -189,7 +156,6 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
       add_step(&sums, own_rows, &row_parts, row_scales, buffer);
       column_bound = with_step(column_bound, scales_in(buffer)[item % COLUMNS]);
     }
-#endif
     if (item < COLUMNS) column_bounds[item] = column_bound;
     barrier(CLK_LOCAL_MEM_FENCE);
     store_sums(MULTIPLY_ARGUMENTS, piece, top, 0, &sums, column_bounds);

@@ -9,7 +9,7 @@
 //   COLUMNS      of the tile
 //   PACKED       operands that pack.cl has prepared: 2, or 1 for the columns alone, or 0
 //   TRANSPOSED   1 where the tile's rows are columns of B and of C, and its columns rows of A
-//   STAGES       layers of packed parts that local memory holds
+//   STAGES       layers that local memory holds: of packed parts, or of floats on their way in
 //   WGMMA        1 for wgmma, and 0 for mma.sync
 // Set by the host from the problem, for an operand that is not packed:
 //   ROWS_ALONG_K, COLUMNS_ALONG_K, ROWS_ALIGNED, COLUMNS_ALIGNED   as in a Source

@@ -10,12 +10,6 @@
 #include "split/store.cl"
 #include "split/wgmma_step.cl"
 
-#ifndef OVERLAP
-#define OVERLAP 1 //P1O
-#endif
-#ifndef TURNS
-#define TURNS (PACKED == 2 || 1) //P1T
-#endif
 #define ITEMS (128 * (WARPGROUPS + 1))
 // A stage has one layer of the tile's packed rows, then of its columns.
 #define STAGE_ROWS (PACKED == 2 ? ROWS : 0)
@@ -28,9 +22,6 @@
 #if WARPGROUPS == 3
 #define COPIER_REGISTERS "32"
 #define MULTIPLIER_REGISTERS "160"
-#elif WARPGROUPS == 2 && PACKED == 1 && OVERLAP
-#define COPIER_REGISTERS "24"
-#define MULTIPLIER_REGISTERS "240"
 #elif WARPGROUPS == 2
 #define COPIER_REGISTERS "40"
 #define MULTIPLIER_REGISTERS "232"
@@ -91,7 +82,7 @@ INLINE void copy_pieces(MULTIPLY_PARAMETERS, Ring ring, uint slots_address) {
       if (PACKED == 2)
         start_bulk_copy(stage_address(ring), from + row * LINE_SIZE, 16 * ROWS * LINE_SIZE, ring);
       start_bulk_copy(stage_address(ring) + 16 * STAGE_ROWS * LINE_SIZE, from + column * LINE_SIZE,
-                 16 * COLUMNS * LINE_SIZE, ring);
+                      16 * COLUMNS * LINE_SIZE, ring);
       if (with_scales) {
         __global const float* step = scales + (ulong)(layer / STEP_LAYERS) * lines;
         const uint to = slots_address + slot * (4 * STAGE_LINES);
@@ -107,11 +98,11 @@ INLINE void copy_pieces(MULTIPLY_PARAMETERS, Ring ring, uint slots_address) {
 // The warpgroups take the tensor cores in turn, so that each scales and adds while another
 // multiplies. Left alone they would all do the same at once. Barriers 0 to 3 have other uses.
 INLINE void wait_for_turn(uint warpgroup) {
-  if (WARPGROUPS > 1 && TURNS) __asm__ volatile("bar.sync %0, 256;" ::"r"(4 + warpgroup) : "memory");
+  if (WARPGROUPS > 1) __asm__ volatile("bar.sync %0, 256;" ::"r"(4 + warpgroup) : "memory");
 }
 INLINE void pass_turn(uint warpgroup) {
   const uint next = warpgroup == WARPGROUPS - 1 ? 0 : warpgroup + 1;
-  if (WARPGROUPS > 1 && TURNS) __asm__ volatile("bar.arrive %0, 256;" ::"r"(4 + next) : "memory");
+  if (WARPGROUPS > 1) __asm__ volatile("bar.arrive %0, 256;" ::"r"(4 + next) : "memory");
 }
 
 // Starts the product of the next two stages into d.
@@ -136,7 +127,8 @@ INLINE void finish_stages(Ring* ring, float* d) {
   finish_step(d);
   FOR_EACH(layer, STEP_LAYERS) {
     if (own_lane() == 0)
-      __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(free_barrier(*ring)) : "memory");
+      __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(free_barrier(*ring))
+                       : "memory");
     *ring = advanced(*ring);
   }
 }
@@ -190,35 +182,23 @@ INLINE void multiply_pieces(MULTIPLY_PARAMETERS, Ring ring, uint warpgroup,
     Sums sums;
     clear_sums(&sums);
     Bound column_bound = 0.0f;
-    Fragments row_parts, next_parts;
-#if PACKED == 1 && OVERLAP
-    float2 next_scales = split_rows(&feed, tray_of(trays, 0), tolerance.lossy_below, &row_parts);
-#endif
 #pragma unroll 1
     for (uint step = 0; step < piece.steps; step++) {
       __local const float* step_scales = slots + slot * STAGE_LINES;
+      Fragments row_parts;
       float d[8 * QUADS];
-#if PACKED == 1 && !OVERLAP
-      float2 next_scales = split_rows(&feed, tray_of(trays, step), tolerance.lossy_below, &row_parts);
+#if PACKED == 1
+      const float2 row_scales =
+          split_rows(&feed, tray_of(trays, step), tolerance.lossy_below, &row_parts);
 #endif
       start_stages(ring, warpgroup, &row_parts, d);
-#if PACKED == 1
-      const float2 row_scales = next_scales;
-#if OVERLAP
-      if (step + 1 < piece.steps)
-      next_scales = split_rows(&feed, tray_of(trays, step + 1), tolerance.lossy_below, &next_parts);
-#endif
-#else
+#if PACKED == 2
       const float2 row_scales = ((__local const float2*)step_scales)[item / 4];
 #endif
       const bool shared = have_shared_scales(step_scales + STAGE_ROWS);
       column_bound = with_step(column_bound, step_scales[STAGE_ROWS + item % COLUMNS]);
       finish_stages(&ring, d);
       add_products(&sums, d, row_scales, step_scales + STAGE_ROWS, shared);
-#if PACKED == 1 && OVERLAP
-      FOR_EACH(i, 8) row_parts.of[i / 4][i % 4] = next_parts.of[i / 4][i % 4];
-      complete_fragments(&row_parts);
-#endif
       slot = next_slot(slot);
     }
 #if PACKED == 1
