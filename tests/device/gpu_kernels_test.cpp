@@ -35,6 +35,25 @@ TEST_CASE("the GPU kernel solves any BLAS problem") {
   });
 }
 
+TEST_CASE("so it does on aligned copies of operands that are not aligned") {
+  const TestDevice device;
+  Machine copies_are_free = estimate_machine(device.info);
+  copies_are_free.launch_us = 0;
+  copies_are_free.bandwidth = copies_are_free.cache_bandwidth = HUGE_VAL;
+  Gemm gemm(device.context, device.device,
+            {.kernel = DeviceKind::gpu,
+             .parameters = small_tiling({{"BAND", 2}, {"STRATEGY", 1}, {"LINES", 64}}),
+             .machine = copies_are_free});
+  for (const Shape& shape : {Shape{40, 40, 41}, Shape{40, 41, 40}, Shape{41, 43, 45, 3}}) {
+    CHECK_THAT(gemm.settings(plain_problem(shape)), Has("on aligned copies"));
+    const std::vector<float> c = device.multiply(gemm, shape, std::vector(shape.elements(kA), 2.0F),
+                                                 std::vector(shape.elements(kB), 3.0F));
+    CHECK((c == std::vector(shape.elements(kC), 6 * float(shape.k))));
+  }
+  CHECK_THAT(gemm.settings(plain_problem({40, 40, 40})), !Has("on aligned copies"));
+  check_property(40, [&] { check_blas(device, gemm, any_problem(60), 1); });
+}
+
 TEST_CASE("split-K and Stream-K are right, and give the same bits each time") {
   const TestDevice device;
   for (const TileStrategy strategy : {TileStrategy::split_k, TileStrategy::stream_k}) {
@@ -74,16 +93,12 @@ TEST_CASE("the thin GPU kernel solves any BLAS problem, whole or with K split") 
   check_property(12, [&] { check_blas(device, gemm, thin_problem(1, 4), 4); });
 }
 
-TEST_CASE("the GPU kernel is right with each tiling that the model chooses") {
+TEST_CASE("the GPU kernel is right with each tiling that the model chooses from") {
   const TestDevice device;
   std::set<Variables> tilings;
-  for (int64_t m = 8; m <= 8192; m += m / 2) {
-    for (int64_t n = 8; n <= 8192; n *= 2) {
-      for (const Shape& shape : {Shape{m, n, 16, 64}, Shape{m, n, 4096}, Shape{m, n + 1, 999}})
-        tilings.insert(plan_fast(described_h100(), h100_rates(), shape).defines());
-    }
-  }
-  CHECK(tilings.size() == 13);
+  for (const KernelPlan& plan : fast_plans(described_h100(), h100_rates(), {999, 999, 999}, {}))
+    tilings.insert(plan.defines());
+  CHECK(tilings.size() == 14);
   for (Variables tiling : tilings) {
     INFO(format_variables(tiling));
     const Shape shape{tiling["TILE_M"] + 9, tiling["TILE_N"] + 4, 3 * tiling["TILE_K"] + 5};

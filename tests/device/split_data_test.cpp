@@ -68,6 +68,12 @@ std::vector<Data> hard_data(Draws& draw, int64_t depth) {
       return std::ldexp(draw.normal(), int(line % 3 - 1) * most);
     };
   };
+  // Neighbours are near enough to share a scale.
+  const auto near_lines = [&](int exponent) -> Source {
+    return [&draw, exponent](int64_t line, int64_t) {
+      return std::ldexp(1.5 + draw.uniform() / 2, exponent - int(line % 3));
+    };
+  };
   const auto scaled_depth = [&](int64_t at, int exponent) -> Source {
     return [&draw, at, exponent](int64_t, int64_t k) {
       return std::ldexp(1.5 + draw.uniform() / 2, k == at ? exponent : 0);
@@ -106,6 +112,10 @@ std::vector<Data> hard_data(Draws& draw, int64_t depth) {
       {"permutation", permutation(7), positive, true},
       {"lines scaled by 2^35", scaled_lines(35), scaled_lines(35), true},
       {"lines scaled by 2^55", scaled_lines(55), scaled_lines(55)},
+      {"shared scales", near_lines(0), near_lines(0), true},
+      {"the least shared scales", near_lines(-85), near_lines(-34), true},
+      {"shared scales too small to be multiplied", near_lines(-60), near_lines(-64), true},
+      {"the largest shared scales", near_lines(60), near_lines(28), true},
       {"exponents over 2^8", spread(8), spread(8)},
       {"exponents over 2^12", spread(12), normal},
       {"exponents over 2^60", spread(60), spread(60)},

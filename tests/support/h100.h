@@ -12,7 +12,9 @@ inline sgemm::DeviceInfo described_h100() {
           .compute_units = 132,
           .max_group_items = 1024,
           .local_bytes = int64_t{48} * 1024,
-          .extra_static_local_bytes = int64_t{179} * 1024};
+          .extra_static_local_bytes = int64_t{179} * 1024,
+          .memory_bytes = int64_t{79} << 30,
+          .max_buffer_bytes = int64_t{19} << 30};
 }
 
 // As they are shipped.

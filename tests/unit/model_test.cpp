@@ -61,6 +61,18 @@ TEST_CASE("the model chooses the strategy that a shape calls for") {
   CHECK(plan_fast(described_h100(), h100_rates(), {256, 256, 256}).schedule.tile_m == 16);
 }
 
+TEST_CASE("unaligned operands are copied where that pays, and where there is room") {
+  DeviceInfo device = described_h100();
+  const auto aligns = [&](const Shape& shape) {
+    return plan_fast(device, h100_rates(), shape).aligns;
+  };
+  CHECK(aligns({1777, 1391, 2113}));
+  CHECK_FALSE(aligns({1776, 1392, 2112}));
+  CHECK_FALSE(aligns({130, 293, 237}));
+  device.memory_bytes = 1024 * kMebibyte;
+  CHECK_FALSE(aligns({1777, 1391, 2113}));
+}
+
 TEST_CASE("its predictions are near the times that an H100 took") {
   const auto fast_us = [](const Shape& shape) {
     return plan_fast(described_h100(), h100_rates(), shape).cost.predicted_us;

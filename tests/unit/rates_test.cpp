@@ -37,6 +37,9 @@ TEST_CASE("rates are the stored ones, or else the shipped ones of that card, or 
   other.name = "NVIDIA H100 PCIe";
   CHECK_FALSE(known_rates(other));
   CHECK(known_rates(described_h100()).value().wgmma_flops == h100_rates().wgmma_flops);
+  DeviceInfo h200 = described_h100();
+  h200.name = "NVIDIA H200";
+  CHECK(known_rates(h200).value().bandwidth > 1.4 * h100_rates().bandwidth);
 
   for (const DeviceInfo& device : {other, described_h100()}) {
     Profile profile = parse_profile(embedded_file("data/profiles/h100.json"));

@@ -55,7 +55,7 @@ TEST_CASE("shapes fall into classes by size and depth, and on a GPU by how they 
   CHECK(shape_class({9000, 3, 100}, cpu) == "2048x16-shallow");
   const DeviceInfo gpu = described_h100();
   CHECK(shape_class({2000, 2000, 2000}, gpu) == "2048x2048-tile128x256");
-  CHECK(shape_class({2000, 2000, 2001}, gpu) == "2048x2048-tile128x128-ragged");
+  CHECK(shape_class({2000, 2000, 2001}, gpu) == "2048x2048-tile128x256-ragged");
   CHECK(shape_class({4096, 4096, 4096}, gpu) == "4096x4096-tile128x256-stream_k");
   CHECK(shape_class({2200, 2200, 2200}, gpu) != shape_class({2048, 2048, 2048}, gpu));
 }
