@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.h"
+#include "core/strings.h"
 
 namespace sgemm::grader {
 namespace {
@@ -79,6 +80,8 @@ Attempt Checker::check(Performer& performer, const Launch& launch, const Shape& 
   const Call call = performer.call(launch, *paper, exact);
   Attempt attempt = attempt_of(call, data);
   attempt.output = performer.output();
+  // Whether other work-groups read the input before it changed is up to the device and its load.
+  if (contains(attempt.message, kInputChanged)) attempt.values_right = false;
   if (exact && call.verdict && !call.values_right())
     attempt.missing_terms = count_missing_terms(paper->operands);
   return attempt;

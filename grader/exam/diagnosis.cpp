@@ -69,7 +69,7 @@ std::string cause_of(const Attempt& attempt) {
         "and round the number of tiles up.",
         attempt.missing_terms == 1 ? "term" : formatted("{} terms", attempt.missing_terms));
   }
-  if (contains(attempt.message, "inputs must stay"))
+  if (contains(attempt.message, kInputChanged))
     return "The kernel writes to A or B. Declare them const, and the compiler will show where.";
   return "";
 }

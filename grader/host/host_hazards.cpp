@@ -23,6 +23,12 @@ int ragged_sides(const ShapeRecord& record) {
   return ragged(record.shape.m) + ragged(record.shape.n) + ragged(record.shape.k);
 }
 
+// The tile does not show, so any shape may have the two work-groups that race.
+void blame_host(ShapeRecord& shape, const Simulation& simulation) {
+  blame(shape, simulation);
+  if (simulation.found(Flaw::race_between_groups)) shape.values_right = false;
+}
+
 class HostSimulation {
  public:
   HostSimulation(HostChecker& checker, const Rubric& rubric, Record& record)
@@ -37,7 +43,7 @@ class HostSimulation {
     const std::optional<Simulation> everywhere = simulate(regular, std::nullopt);
     if (everywhere && !everywhere->findings.empty()) {
       for (ShapeRecord& shape : record_.shapes) {
-        if (shape.values_right) blame(shape, *everywhere);
+        if (shape.values_right) blame_host(shape, *everywhere);
       }
       blame_all(record_, *everywhere);
       return flaws_;
@@ -58,7 +64,7 @@ class HostSimulation {
                  record_);
         continue;
       }
-      blame(*shape, *simulation);
+      blame_host(*shape, *simulation);
       if (flaws_.empty() && ragged_sides(*shape) == 3) cleared.insert(local);
     }
     return flaws_;

@@ -18,7 +18,7 @@ std::string class_page(const Grades& grades);
 // It shows nothing of any other submission.
 std::string feedback_page(const Grade& grade, const Grades& grades);
 // For the terminal.
-std::string grades_text(const Grades& grades, const std::filesystem::path& folder);
+std::string grades_text(const Grades& all, const std::filesystem::path& folder);
 
 // Of what Grading::look gives. `kept` counts the earlier grades that would stay.
 std::string dry_run_text(const Grades& grades, int64_t kept);

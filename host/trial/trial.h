@@ -19,7 +19,7 @@
 namespace sgemm {
 
 // Stored verdicts are keyed by it. Raise it with any change that could alter one.
-constexpr int kCheckerVersion = 2;
+constexpr int kCheckerVersion = 3;
 
 // A row of the table: a kernel with its parameters and launch, or a library.
 struct Contender {

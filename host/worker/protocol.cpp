@@ -117,7 +117,7 @@ Reply decode_reply(const std::string& bytes) {
 std::string describe(const GuardHit& hit) {
   const char name = name_of(hit.matrix);
   if (hit.index >= 0 && hit.index < hit.elements) {
-    return formatted("wrote to {}[{}]; the inputs must stay unchanged", name, hit.index);
+    return formatted("wrote to {}[{}]; {}", name, hit.index, kInputChanged);
   }
   const char* verb = hit.access == GuardHit::Access::read    ? "read"
                      : hit.access == GuardHit::Access::write ? "wrote"

@@ -127,6 +127,9 @@ struct GuardHit {
   int64_t elements = 0;  // of the matrix
 };
 
+// Ends the description of a write to A or B.
+constexpr const char* kInputChanged = "the inputs must stay unchanged";
+
 // "wrote 3 elements past the end of C"
 std::string describe(const GuardHit& hit);
 

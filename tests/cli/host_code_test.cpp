@@ -46,7 +46,12 @@ TEST_CASE("host code that pads earns full marks where its kernel alone is partia
                replaced(Classroom::sample("multiples-only"),
                         "    }\n    barrier(CLK_LOCAL_MEM_FENCE);", "    }"));
   hand_in_host(room, "overruns", host_with(""), replaced(right_kernel(), "row >= M", "row > M"));
+  // The first work-item clears the last element, so C is right whenever they run in order.
+  hand_in_host(room, "lucky", host_with(""),
+               replaced(right_kernel(), "  float sum",
+                        "  if (row + column == 0) C[M * N - 1] = 0;\n  float sum"));
   const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["lucky"]), Has("unsafe 0.0") && Has("between two work-groups"));
   CHECK_THAT(summary_of(grades["pads"]), Has("ok 60.0"));
   CHECK((grades["pads"]["host_file"] == "matmul.c" &&
          grades["pads"]["launch"]["local"] == json{8, 32}));

@@ -51,6 +51,7 @@ TEST_CASE("run and grade give each shape the same status") {
       {"tiled", slurp(fixture("faults/tile-from-local-size.cl")), "ok unsafe", "partial 50.0"},
       {"exact", without_edge_test(), "ok ok", "ok 100.0"},
       {"alpha", slurp(fixture("faults/alpha-beta.cl")), "wrong wrong", "wrong 0.0"},
+      {"writes-input", Classroom::sample("writes-input"), "unsafe unsafe", "unsafe 0.0"},
       {"ragged-race", with_barrier_if("K % T == 0"), "ok unsafe", "partial 75.0"},
       {"large-race", with_barrier_if("N < 200"), "unsafe ok", "unsafe 50.0"}};
   Classroom::Words kernels;

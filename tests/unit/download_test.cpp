@@ -266,7 +266,7 @@ TEST_CASE("a file is taken without a person only if the others are plainly not m
     const Scratch scratch;
     for (const auto& [name, days] : files) {
       std::filesystem::last_write_time(
-          scratch.write("class/" + name, kCode + "// " + name),
+          scratch.write("class/" + name, formatted("{}// {}", kCode, name)),
           std::filesystem::file_time_type::clock::now() - std::chrono::days(days));
     }
     scratch.write(

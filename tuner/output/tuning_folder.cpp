@@ -71,6 +71,7 @@ std::vector<std::string> write_tuning_files(
   }
   locked.ledger.require_own(names);
   std::vector<std::string> notes;
+  notes.reserve(unproven.size());
   for (const std::string& name : unproven)
     notes.push_back(formatted("The earlier {} may have been edited, so it is kept as {}.", name,
                               locked.ledger.set_aside(name)));
