@@ -47,7 +47,8 @@ std::vector<Flaw> look_for_hazards(RaceCheck& races, Performer& performer, Recor
       shapes.push_back(&shape);
   }
   // Those whose points are at stake have the first claim on the budget.
-  std::ranges::stable_partition(shapes, &ShapeRecord::values_right);
+  std::stable_partition(shapes.begin(), shapes.end(),
+                        [](const ShapeRecord* shape) { return shape->values_right; });
   std::vector<Flaw> flaws;
   bool loss_is_explained = false;
   for (ShapeRecord* shape : shapes) {
