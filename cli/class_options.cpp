@@ -85,8 +85,7 @@ void require_gradescope_file(const Arguments& arguments, const std::filesystem::
   const auto path = arguments.get("gradescope");
   if (!path) return;
   std::error_code ignored;
-  const bool is_report = weakly_canonical(std::filesystem::absolute(*path), ignored) ==
-                         weakly_canonical(std::filesystem::absolute(out / "grades.json"), ignored);
+  const bool is_report = is_same_path(*path, out / "grades.json");
   const bool is_there = std::filesystem::is_regular_file(*path, ignored);
   if (is_report || (is_there && !grader::is_gradescope_results(read_file(*path, INT64_MAX))))
     throw InputError(formatted(

@@ -115,10 +115,8 @@ void require_separate_outputs(const Arguments& arguments,
   for (const char* name : {"csv", "save-c"}) {
     const auto path = arguments.get(name);
     if (!path) continue;
-    std::error_code ignored;
     for (const fs::path& other : taken) {
-      if (fs::weakly_canonical(fs::absolute(*path), ignored) ==
-          fs::weakly_canonical(fs::absolute(other), ignored))
+      if (is_same_path(*path, other))
         throw InputError(
             formatted("--{} would replace {}, which this command also uses; name another file",
                       name, quote(other.string())));

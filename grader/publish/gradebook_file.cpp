@@ -10,7 +10,7 @@ namespace {
 
 bool holds_points(const std::string& cell, double points) {
   const auto value = parse_points(cell);
-  return value && std::abs(*value - points) < 0.005;
+  return value && std::abs(*value - points) < kRounding;
 }
 
 // Why a student's cell is not to be filled; empty if it is.

@@ -100,12 +100,7 @@ class AuthorFinder {
       const Match sure = matcher_.authors_of(rest).match;
       const bool needs_no_name =
           sure.students == authors.match.students && sure.by != Match::By::name;
-      authors.doubt = needs_no_name
-                          ? ""
-                          : formatted(
-                                "its name was read as {0} by a guess; if it is right, give "
-                                "--names-encoding {0}",
-                                guess);
+      authors.doubt = needs_no_name ? "" : doubt_on_guess(guess);
     }
     if (authors.doubt.empty() && authors.match.by == Match::By::part)
       authors.doubt = doubt_on_part(submission.name, students_[*authors.match.students.begin()]);
@@ -201,6 +196,11 @@ bool hand_to_authors(std::vector<Submission> submissions, const std::vector<Stud
       own.doubts.push_back(origin + " matches this student, but an override gives it to another");
   }
   return has_unknown_group;
+}
+
+std::string doubt_on_guess(const std::string& encoding) {
+  return formatted("its name was read as {0} by a guess; if it is right, give --names-encoding {0}",
+                   encoding);
 }
 
 }  // namespace sgemm::grader

@@ -15,4 +15,7 @@ using Claims = std::map<std::string, std::set<size_t>>;
 bool hand_to_authors(std::vector<Submission> submissions, const std::vector<Student>& students,
                      const Matcher& matcher, const Claims& claims, Enrolment& enrolment);
 
+// Why a person should confirm a name that is not UTF-8.
+std::string doubt_on_guess(const std::string& encoding);
+
 }  // namespace sgemm::grader

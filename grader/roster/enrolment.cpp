@@ -161,11 +161,8 @@ class ClassReader {
       }
     }
     for (Submission& submission : submissions) {
-      if (!submission.guessed_encoding.empty() && authors_.empty()) {
-        submission.doubts.push_back(formatted(
-            "its name was read as {0} by a guess; if it is right, give --names-encoding {0}",
-            submission.guessed_encoding));
-      }
+      if (!submission.guessed_encoding.empty() && authors_.empty())
+        submission.doubts.push_back(doubt_on_guess(submission.guessed_encoding));
       students_.push_back({.id = submission.id,
                            .name = submission.name,
                            .number = submission.number,

@@ -169,7 +169,6 @@ std::optional<size_t> grade_date_column(const Sheet& sheet, size_t grade) {
 
 Gradebook::Gradebook(const Roster& list, const GradebookChoices& choices)
     : list_(list), column_(choose_column(list, choices)) {
-  constexpr double kRounding = 0.005;
   const std::string most = points_possible(list, column_);
   const bool is_moodle = list.platform == Platform::moodle;
   maximum_ = parse_points(most);

@@ -10,7 +10,6 @@ namespace sgemm::grader {
 
 std::vector<Override> read_overrides(const std::filesystem::path& path, double max_score,
                                      const std::string& names_encoding) {
-  constexpr double kRounding = 0.005;
   const auto is_header = [](std::span<const CsvRow> rows) {
     return find_column(rows[0], {"id"}) && find_column(rows[0], {"reason"}) &&
            find_column(rows[0], {"score", "adjust", "file"});

@@ -63,6 +63,9 @@ class Sheet {
 std::optional<size_t> find_column(const CsvRow& header,
                                   std::initializer_list<std::string_view> names);
 
+// Points are written in hundredths, so those that differ by less than this are the same.
+constexpr double kRounding = 0.005;
+
 // "85.5", "85,5" or "1,085.5".
 std::optional<double> parse_points(std::string_view cell);
 

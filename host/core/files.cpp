@@ -141,4 +141,9 @@ std::string environment_variable(const char* name) {
 fs::path cache_directory() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 fs::path data_directory() { return xdg_folder("XDG_DATA_HOME", ".local/share"); }
 
+bool is_same_path(const std::filesystem::path& a, const std::filesystem::path& b) {
+  std::error_code ignored;
+  return weakly_canonical(absolute(a), ignored) == weakly_canonical(absolute(b), ignored);
+}
+
 }  // namespace sgemm

@@ -42,4 +42,7 @@ std::string environment_variable(const char* name);
 std::filesystem::path cache_directory();
 std::filesystem::path data_directory();
 
+// Whether the two lead to one place, though nothing need be there yet.
+bool is_same_path(const std::filesystem::path& a, const std::filesystem::path& b);
+
 }  // namespace sgemm

@@ -17,8 +17,9 @@ void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
     defines["BY_FLOATS"] = int64_t{stores_floats(plan, layout_of(product))};
     kernel = call.programs.kernel(plan.stem, "multiply", defines);
   }
-  const auto& [shape, alpha, beta, a, b, c] =
-      plan.aligns ? enqueue_aligning(call, product) : product;
+  std::optional<Product> on_copies;
+  if (plan.aligns) on_copies = enqueue_aligning(call, product);
+  const auto& [shape, alpha, beta, a, b, c] = on_copies ? *on_copies : product;
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                 partials, plan.schedule);
   call.chain.launch_groups(kernel, plan.schedule.jobs() + plan.schedule.second_pieces(), plan.items,
@@ -82,6 +83,10 @@ bool stores_floats(const KernelPlan& plan, const OperandLayout& layout) {
   return !layout.c_aligned && plan.schedule.whole_tiles > 0;
 }
 
+void limit_registers(const DeviceInfo& device, const KernelPlan& plan, Variables& defines) {
+  if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
+}
+
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {
   const OperandLayout layout = layout_of(product);
   Variables defines = plan.defines();
@@ -90,8 +95,7 @@ Variables tile_defines(const DeviceInfo& device, const Product& product, const K
                   {"A_ALIGNED", int64_t{layout.a_aligned || plan.aligns}},
                   {"B_ALIGNED", int64_t{layout.b_aligned || plan.aligns}},
                   {"MERGED", int64_t{plan.schedule.merge > 1}}});
-  // Registers must not cost the core a work-group.
-  if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
+  limit_registers(device, plan, defines);
   return defines;
 }
 

@@ -24,6 +24,9 @@ OperandLayout layout_of(const Product& product);
 // BY_FLOATS of kernels/fast/gpu.cl.
 bool stores_floats(const KernelPlan& plan, const OperandLayout& layout);
 
+// Where a core is to hold several work-groups, registers must not cost it one.
+void limit_registers(const DeviceInfo& device, const KernelPlan& plan, Variables& defines);
+
 // For a file that includes kernels/fast/tile.cl: the plan's defines, and those of the layout.
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan);
 

@@ -46,7 +46,7 @@ KernelBuild multiply_build(const DeviceInfo& device, const KernelPlan& plan,
   if (packed < 2) describe_operand("ROWS", !is_transposed(defines));
   if (packed < 1) describe_operand("COLUMNS", is_transposed(defines));
   if (has_copier(defines)) return {"kernels/split/wgmma", defines};
-  if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
+  limit_registers(device, plan, defines);
   return {packed == 0 ? "kernels/split/stream" : "kernels/split/mma", defines};
 }
 

@@ -42,8 +42,8 @@ constexpr auto kTensorTilings = std::to_array<TensorTiling>({
 int64_t local_bytes_with(const Variables& values, int64_t stages) {
   const int64_t warpgroups = values.at("WARPGROUPS");
   const int64_t columns = values.at("COLUMNS");
-  const int64_t lines = columns + (values.at("PACKED") == 2 ? 64 * warpgroups : 0);
   const int64_t packed = values.at("PACKED");
+  const int64_t lines = columns + (packed == 2 ? 64 * warpgroups : 0);
   const int64_t layers = packed == 0 ? 4 : has_copier(values) ? stages : stages / 2 * 2;
   // Lines that are not packed come through the trays of kernels/split/feed.cl.
   constexpr int64_t kTrayLineBytes = 288;
