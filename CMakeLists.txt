@@ -17,11 +17,6 @@ if(PROJECT_IS_TOP_LEVEL)
 else()
   add_compile_options($<$<CONFIG:>:-O2>) # where that project has no build type
 endif()
-# Most of the time for a file goes on the headers that all of them include.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
-endif()
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON) # a library need not wait for those that it links
 
 set(CMAKE_CXX_STANDARD 20)
@@ -48,15 +43,15 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
 add_subdirectory(host)
 add_subdirectory(library)
 if(SGEMM_PROGRAM)
-  add_subdirectory(cluster)
   add_subdirectory(tuner)
   add_subdirectory(grader)
   add_subdirectory(cli)
   # No time is spent in these, and they are among the slowest to optimise.
-  foreach(target sgemm sgemm_class sgemm_cluster sgemm_grader sgemm_report)
+  foreach(target sgemm sgemm_report sgemm_intake sgemm_check sgemm_score sgemm_publish)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
 endif()

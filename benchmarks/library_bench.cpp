@@ -11,10 +11,10 @@
 #include <map>
 #include <random>
 
-#include "core/clock.h"
-#include "core/problem.h"
-#include "core/statistics.h"
-#include "device/discovery.h"
+#include "base/clock.h"
+#include "base/problem.h"
+#include "base/statistics.h"
+#include "engine/device/discovery.h"
 
 using namespace sgemm;
 

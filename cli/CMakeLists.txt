@@ -1,6 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(sgemm ${sources})
-target_link_libraries(sgemm PRIVATE sgemm_cluster sgemm_tuner sgemm_grader cxxopts::cxxopts)
+add_executable(sgemm)
+sgemm_sources(sgemm .)
+target_link_libraries(sgemm PRIVATE sgemm_tuner sgemm_publish cxxopts::cxxopts)
 # Students' host code, which a worker loads, calls these in place of some of OpenCL's.
 target_link_options(sgemm PRIVATE "LINKER:--export-dynamic-symbol=__wrap_cl*")
 target_compile_definitions(sgemm PRIVATE SGEMM_VERSION="${PROJECT_VERSION}")

@@ -8,9 +8,9 @@
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {

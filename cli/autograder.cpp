@@ -1,11 +1,11 @@
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "class_options.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "kit/kit.h"
+#include "intake/rubric/rubric_file.h"
+#include "publish/kit.h"
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
-#include "rubric/rubric_file.h"
 
 namespace sgemm {
 

@@ -1,20 +1,20 @@
-#include "cluster/stored_outcomes.h"
+#include "base/digest.h"
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "comparing.h"
-#include "core/digest.h"
-#include "core/embedded.h"
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "io/shapes_file.h"
-#include "io/text.h"
+#include "harness/cluster/stored_outcomes.h"
+#include "harness/input/decode.h"
+#include "harness/input/shapes_file.h"
+#include "harness/trial/device_queue.h"
 #include "options.h"
+#include "probe/profiling.h"
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
 #include "report/text_report.h"
 #include "sharding.h"
-#include "trial/device_probe.h"
-#include "trial/device_queue.h"
 
 namespace sgemm {
 namespace {
@@ -69,10 +69,10 @@ class Benchmark {
       throw InputError("bench takes --out with --slurm or --shard; --csv FILE saves its results");
     for (const NamedShape& named : named_shapes_)
       workloads_.push_back(workload_of(named, arguments));
-    Lineup lineup = read_lineup(arguments);
-    if (lineup.kernels.empty()) lineup.kernels = {"fast", "split", "auto"};
-    contenders_ = choose_contenders(lineup, progress_);
-    require_separate_outputs(arguments, contenders_);
+    KernelChoice choice = read_kernel_choice(arguments);
+    if (choice.kernels.empty()) choice.kernels = {"fast", "split", "auto"};
+    candidates_ = choose_candidates(choice, progress_);
+    require_separate_outputs(arguments, candidates_);
     if (sharding_.is_spread()) out_ = read_folder(arguments, "bench-results");
     results_ = read_conditions(arguments, workloads_.front());
   }
@@ -91,10 +91,10 @@ class Benchmark {
  private:
   Identity identity() const {
     Words sources;
-    for (const Contender& contender : contenders_)
+    for (const Candidate& candidate : candidates_)
       sources.insert(sources.end(),
-                     {contender.name, compiled_text(contender), format_manifest(contender.manifest),
-                      format_defines(contender.defines)});
+                     {candidate.name, compiled_text(candidate), format_manifest(candidate.manifest),
+                      format_defines(candidate.defines)});
     Words shapes;
     for (const Workload& workload : workloads_) shapes.push_back(key_of(workload));
     Words options = {std::to_string(kCheckerVersion)};
@@ -121,7 +121,7 @@ class Benchmark {
   }
 
   void measure() {
-    Comparer comparer(arguments_, contenders_, workloads_, false, results_, progress_);
+    Comparer comparer(arguments_, candidates_, workloads_, false, results_, progress_);
     const Shard shard = sharding_.shard().value_or(Shard{});
     if (sharding_.shard() && !results_.devices.empty())
       throw InputError(
@@ -196,7 +196,7 @@ class Benchmark {
     // The peers follow the baseline.
     const std::vector<Outcome>& rows = results_.shapes[0].outcomes;
     const size_t baseline =
-        std::ranges::find(contenders_, Engine::clblast, &Contender::engine) - contenders_.begin();
+        std::ranges::find(candidates_, Engine::clblast, &Candidate::engine) - candidates_.begin();
     for (size_t i = baseline + 1; i < rows.size(); i++) results_.peers.push_back(rows[i].kernel);
     save_results(arguments_, results_);
   }
@@ -213,7 +213,7 @@ class Benchmark {
   std::vector<NamedShape> named_shapes_;
   std::vector<Workload> workloads_;
   TerminalProgress progress_;
-  std::vector<Contender> contenders_;
+  std::vector<Candidate> candidates_;
   std::filesystem::path out_;
   Results results_;
 };

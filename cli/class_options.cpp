@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "io/text.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "check/record_store.h"
+#include "harness/input/decode.h"
 #include "publish/earlier_grades.h"
 #include "publish/reports.h"
-#include "record/store.h"
 
 namespace sgemm {
 namespace {

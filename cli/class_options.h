@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "arguments.h"
-#include "roster/enrolment.h"
-#include "roster/gradebook.h"
-#include "rubric/rubric.h"
-#include "trial/progress.h"
+#include "base/progress.h"
+#include "intake/roster/enrolment.h"
+#include "intake/roster/gradebook.h"
+#include "intake/rubric/rubric.h"
 
 // The options that say who is in a class, and where the grades go.
 namespace sgemm {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/shard_note.h"
+#include "harness/cluster/shard_note.h"
 
 namespace sgemm {
 

@@ -1,17 +1,17 @@
 #include "comparing.h"
 
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/compare/panel_comparison.h"
+#include "harness/panels/partition.h"
+#include "harness/trial/limits.h"
+#include "harness/worker/linux/host_memory.h"
 #include "options.h"
+#include "probe/profiling.h"
+#include "probe/transfer_study.h"
 #include "report/csv_report.h"
-#include "trial/device_probe.h"
-#include "trial/limits.h"
-#include "trial/spread/partition.h"
-#include "trial/spread/spread_comparison.h"
-#include "trial/transfer_study.h"
-#include "worker/linux/host_memory.h"
 
 namespace sgemm {
 namespace {
@@ -26,7 +26,7 @@ std::optional<int64_t> read_memory(const Arguments& arguments) {
 }
 
 void require_fit_for_panels(const Arguments& arguments, const std::vector<Workload>& workloads,
-                            const Spread& spread) {
+                            const DeviceGroup& spread) {
   if (arguments.has("peer") || arguments.get("cache") == "flushed")
     throw InputError(
         "--peer and --cache flushed do not go with several devices, or with a product that goes in "
@@ -66,7 +66,7 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
   return options;
 }
 
-Lineup read_lineup(const Arguments& arguments) {
+KernelChoice read_kernel_choice(const Arguments& arguments) {
   std::vector<std::string> peers;
   for (const std::string& peer : arguments.all("peer")) peers.push_back(lowercase(peer));
   return {arguments.all("kernel"), peers, read_defines(arguments), read_launch(arguments)};
@@ -84,9 +84,9 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
   if (cache != "warm" && cache != "flushed")
     throw InputError("--cache must be warm or flushed, not " + quote(cache));
   if (const auto csv = arguments.get("csv")) require_writable(*csv);
-  std::optional<Way> way;
-  if (const auto name = arguments.get("end-to-end")) way = parse_way(*name);
-  if (way && cache == "flushed")
+  std::optional<TransferMode> mode;
+  if (const auto name = arguments.get("end-to-end")) mode = parse_transfer_mode(*name);
+  if (mode && cache == "flushed")
     throw InputError("--end-to-end brings the data afresh to each call; leave --cache flushed out");
 
   read_memory(arguments);
@@ -96,21 +96,21 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
       workload.seed};
   results.settings.budget_seconds = seconds.value_or(results.settings.budget_seconds);
   results.settings.flush_caches = cache == "flushed";
-  results.settings.end_to_end = way;
+  results.settings.end_to_end = mode;
   return results;
 }
 
 void require_separate_outputs(const Arguments& arguments,
-                              const std::vector<Contender>& contenders) {
+                              const std::vector<Candidate>& candidates) {
   namespace fs = std::filesystem;
   std::vector<fs::path> taken;
   for (const char* name : {"shapes", "load-a", "load-b"}) {
     if (const auto path = arguments.get(name)) taken.emplace_back(*path);
   }
-  for (const Contender& contender : contenders) {
-    if (contender.built_in) continue;
-    taken.insert(taken.end(), contender.source.files.begin(), contender.source.files.end());
-    taken.push_back(fs::path(contender.name).replace_extension(".toml"));
+  for (const Candidate& candidate : candidates) {
+    if (candidate.built_in) continue;
+    taken.insert(taken.end(), candidate.source.files.begin(), candidate.source.files.end());
+    taken.push_back(fs::path(candidate.name).replace_extension(".toml"));
   }
   for (const char* name : {"csv", "save-c"}) {
     const auto path = arguments.get(name);
@@ -125,10 +125,10 @@ void require_separate_outputs(const Arguments& arguments,
   }
 }
 
-Comparer::Comparer(const Arguments& arguments, std::vector<Contender> contenders,
+Comparer::Comparer(const Arguments& arguments, std::vector<Candidate> candidates,
                    const std::vector<Workload>& workloads, bool spreads_large, Results& results,
                    Progress& progress)
-    : contenders_(std::move(contenders)), progress_(progress) {
+    : candidates_(std::move(candidates)), progress_(progress) {
   std::vector<Shape> shapes;
   std::ranges::transform(workloads, std::back_inserter(shapes), &Workload::shape);
   for (const Shape& shape : shapes) require_host_room(shape, available_host_bytes());
@@ -138,29 +138,29 @@ Comparer::Comparer(const Arguments& arguments, std::vector<Contender> contenders
   if (spread_.devices.size() > 1 || spread_.memory_bytes ||
       (spreads_large && !fits_whole(shapes[0], settings.device))) {
     require_fit_for_panels(arguments, workloads, spread_);
-    settings.end_to_end = Way::pinned;
+    settings.end_to_end = TransferMode::pinned;
     results.devices = spread_.devices;
     settings_ = settings;
     return;
   }
   for (const Shape& shape : shapes) require_room(shape, settings.device, available_host_bytes());
-  if (settings.end_to_end) require_way(settings, *settings.end_to_end);
+  if (settings.end_to_end) require_transfer_mode(settings, *settings.end_to_end);
   results.profile = stored_profile(settings.device, progress);
   std::optional<TuningStore> store;
   if (!arguments.has("untuned")) {
     store = open_tunings(progress);
-    add_tuned_baseline(contenders_, *store, settings.device, shapes);
+    add_tuned_baseline(candidates_, *store, settings.device, shapes);
   }
-  for (const Contender& contender : contenders_) {
-    if (contender.is_yardstick() && contender.name != kBaselineName)
-      results.peers.push_back(contender.name);
+  for (const Candidate& candidate : candidates_) {
+    if (candidate.is_third_party() && candidate.name != kBaselineName)
+      results.peers.push_back(candidate.name);
   }
-  whole_.emplace(contenders_, settings, std::move(store), progress);
+  whole_.emplace(candidates_, settings, std::move(store), progress);
 }
 
 std::vector<Outcome> Comparer::run(const Workload& workload, const Comparison::ResultSink& sink) {
   return whole_ ? whole_->run(workload, sink)
-                : compare_spread(contenders_, workload, settings_, spread_, progress_, sink);
+                : compare_spread(candidates_, workload, settings_, spread_, progress_, sink);
 }
 
 void save_results(const Arguments& arguments, const Results& results) {

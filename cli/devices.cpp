@@ -1,10 +1,10 @@
 #include "arguments.h"
-#include "core/error.h"
-#include "core/strings.h"
-#include "device/selection.h"
+#include "base/error.h"
+#include "base/strings.h"
+#include "engine/device/selection.h"
+#include "harness/worker/worker.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
-#include "worker/worker.h"
 
 namespace sgemm {
 

@@ -1,15 +1,15 @@
 #include <cmath>
 
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "engine/profile/ceilings.h"
 #include "explain_options.h"
 #include "options.h"
-#include "profile/limits.h"
+#include "probe/profiling.h"
 #include "report/explain_report.h"
 #include "report/terminal_progress.h"
-#include "trial/device_probe.h"
 
 namespace sgemm {
 namespace {

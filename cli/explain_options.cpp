@@ -1,11 +1,11 @@
 #include "explain_options.h"
 
-#include "core/embedded.h"
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "io/shapes_file.h"
-#include "io/text.h"
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/input/decode.h"
+#include "harness/input/shapes_file.h"
 #include "options.h"
 
 namespace sgemm {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "arguments.h"
-#include "profile/profile.h"
-#include "trial/explained_case.h"
+#include "engine/profile/profile.h"
+#include "probe/explained_case.h"
 
 namespace sgemm {
 

@@ -2,23 +2,23 @@
 
 #include <algorithm>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "class_options.h"
-#include "core/digest.h"
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "grading/grading.h"
+#include "harness/trial/limits.h"
+#include "harness/worker/linux/confine.h"
+#include "harness/worker/linux/host_memory.h"
+#include "intake/rubric/rubric_file.h"
 #include "options.h"
 #include "publish/publish.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/terminal_progress.h"
-#include "rubric/rubric_file.h"
+#include "score/grading.h"
 #include "sharding.h"
-#include "trial/limits.h"
-#include "worker/linux/host_memory.h"
-#include "worker/linux/sandbox.h"
 
 namespace sgemm {
 namespace {
@@ -146,7 +146,7 @@ class GradeCommand {
     grader::require_safe_to_publish(grading_.look(), files_.enrolment, destination);
     require_gradescope_file(arguments_, out_);
     const grader::Assignment assignment = sharding_.gathers() ? gather_shards() : assignment_here();
-    const grader::Store store(out_ / "records", progress_);
+    const grader::RecordStore store(out_ / "records", progress_);
     const auto gradescope = arguments_.get("gradescope");
     if (gradescope) require_writable(*gradescope);
     files_.remember_overrides();

@@ -1,9 +1,9 @@
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "kit/kit.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "options.h"
+#include "publish/kit.h"
 #include "report/json_report.h"
 
 namespace sgemm {

@@ -3,14 +3,15 @@
 #include <cstdio>
 #include <map>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "commands.h"
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "harness/worker/linux/process_reaper.h"
+#include "harness/worker/server.h"
+#include "probe/probe_device.h"
 #include "report/json_report.h"
-#include "worker/linux/warden.h"
-#include "worker/server.h"
 
 namespace sgemm {
 namespace {
@@ -62,8 +63,8 @@ int dispatch(const Words& words) {
     return kExitBadInput;
   }
   const std::string& first = words[0];
-  if (first == "worker") return serve();
-  if (first == "warden") return serve_as_warden();
+  if (first == "worker") return serve(answer_probe);
+  if (first == "reaper") return serve_as_reaper();
   if (first == "help" && words.size() == 2 && commands.contains(words[1]))
     return commands.at(words[1])({"--help"});
   if (first == "--help" || first == "-h" || first == "help" || first == "--version") {

@@ -1,7 +1,7 @@
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "options.h"
 
 namespace sgemm {

@@ -1,14 +1,14 @@
 #include "options.h"
 
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/parallel.h"
-#include "core/strings.h"
-#include "device/selection.h"
-#include "trial/limits.h"
-#include "worker/linux/host_memory.h"
-#include "worker/worker.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/parallel.h"
+#include "base/strings.h"
+#include "engine/device/selection.h"
+#include "harness/trial/limits.h"
+#include "harness/worker/linux/host_memory.h"
+#include "harness/worker/worker.h"
 
 namespace sgemm {
 namespace {

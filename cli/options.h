@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "arguments.h"
-#include "trial/progress.h"
-#include "trial/trial.h"
-#include "tunings/store.h"
+#include "base/progress.h"
+#include "engine/tunings/tuning_store.h"
+#include "harness/trial/trial.h"
 
 // The options that every command which runs kernels takes.
 

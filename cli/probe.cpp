@@ -1,9 +1,9 @@
-#include "core/error.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/strings.h"
 #include "options.h"
+#include "probe/profiling.h"
 #include "report/probe_report.h"
 #include "report/terminal_progress.h"
-#include "trial/device_probe.h"
 
 namespace sgemm {
 

@@ -1,14 +1,14 @@
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "comparing.h"
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "harness/trial/operands.h"
 #include "options.h"
 #include "report/json_report.h"
 #include "report/terminal_progress.h"
 #include "report/text_report.h"
-#include "trial/operands.h"
 
 namespace sgemm {
 namespace {
@@ -72,21 +72,21 @@ int run_command(const Words& words) {
   if (c_path) require_writable(*c_path);
 
   TerminalProgress progress;
-  const Lineup lineup = read_lineup(arguments);
-  const std::vector<Contender> contenders = choose_contenders(lineup, progress);
-  require_separate_outputs(arguments, contenders);
+  const KernelChoice choice = read_kernel_choice(arguments);
+  const std::vector<Candidate> candidates = choose_candidates(choice, progress);
+  require_separate_outputs(arguments, candidates);
   Results results = read_conditions(arguments, workload);
 
   results.settings.calls = calls;
   // C is written after the table, so that a full disk does not cost the measurements.
-  const std::string saved_row = lineup.kernels.empty() ? "fast" : lineup.kernels.front();
+  const std::string saved_row = choice.kernels.empty() ? "fast" : choice.kernels.front();
   std::vector<float> saved;
-  const auto keep = [&](const Contender& contender, std::span<const float> c) {
-    if ((c_path || arguments.has("p")) && contender.name == saved_row)
+  const auto keep = [&](const Candidate& candidate, std::span<const float> c) {
+    if ((c_path || arguments.has("p")) && candidate.name == saved_row)
       saved.assign(c.begin(), c.end());
   };
   std::vector<Outcome> outcomes =
-      Comparer(arguments, contenders, {workload}, true, results, progress).run(workload, keep);
+      Comparer(arguments, candidates, {workload}, true, results, progress).run(workload, keep);
   results.shapes.push_back({to_string(workload.shape), std::move(outcomes), workload.transposed});
   progress.clear();
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {
@@ -100,12 +100,12 @@ void Sharding::finish_shard(bool has_gaps) {
 }
 
 void Sharding::rejoin(const std::filesystem::path& out, Progress& progress) {
-  if (on_slurm()) campaign_.emplace(command_, out, read_sbatch_options(arguments_), progress);
+  if (on_slurm()) slurm_run_.emplace(command_, out, read_sbatch_options(arguments_), progress);
 }
 
-Shards Sharding::gather(Wave wave) {
+Shards Sharding::gather(JobArray array) {
   if (merged_ != nullptr) {
-    if (const std::string what = difference(merged_->front().identity, wave.identity);
+    if (const std::string what = difference(merged_->front().identity, array.identity);
         !what.empty())
       throw InputError(
           formatted("the shards are from another {} than is here now; run them again, which "
@@ -116,8 +116,8 @@ Shards Sharding::gather(Wave wave) {
   Words left_out = kSlurmOnly;
   left_out.insert(left_out.end(), {"slurm", "json"});
   const Words own = arguments_.words_without(left_out);
-  wave.words.insert(wave.words.begin(), own.begin(), own.end());
-  Shards notes = campaign_.value().run(wave);
+  array.words.insert(array.words.begin(), own.begin(), own.end());
+  Shards notes = slurm_run_.value().run(array);
   try {
     require_whole_set(notes);
   } catch (const InputError& error) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arguments.h"
-#include "cluster/campaign.h"
+#include "harness/cluster/slurm_run.h"
 
 // What `grade`, `tune` and `bench` share when their work is spread over machines.
 namespace sgemm {
@@ -29,8 +29,8 @@ class Sharding {
   // Waits for what an earlier run has left in Slurm's queue.
   void rejoin(const std::filesystem::path& out, Progress& progress);
   // The notes of a whole set of shards of this work: those that `sgemm merge` found, or Slurm's.
-  // The wave's words follow the command's own.
-  Shards gather(Wave wave);
+  // The array's words follow the command's own.
+  Shards gather(JobArray array);
 
  private:
   std::string command_;
@@ -38,7 +38,7 @@ class Sharding {
   const Shards* merged_;
   std::optional<Shard> shard_;
   ShardNote note_;
-  std::optional<Campaign> campaign_;
+  std::optional<SlurmRun> slurm_run_;
 };
 
 // The folders of all the shards that have ever written in `out`, and of these.

@@ -1,10 +1,12 @@
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/parallel.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/parallel.h"
+#include "base/strings.h"
 #include "exchange/recorded_space.h"
+#include "harness/trial/limits.h"
+#include "harness/worker/linux/host_memory.h"
 #include "options.h"
 #include "output/saving.h"
 #include "output/tuning_folder.h"
@@ -12,11 +14,9 @@
 #include "output/tuning_text.h"
 #include "report/terminal_progress.h"
 #include "study/journal.h"
-#include "subject/making.h"
-#include "trial/limits.h"
+#include "target/making.h"
 #include "tune_on_cluster.h"
 #include "tune_session.h"
-#include "worker/linux/host_memory.h"
 
 namespace sgemm {
 namespace {
@@ -83,7 +83,7 @@ std::vector<TuningResult> tune_kernel(const Arguments& arguments, const Shards* 
                                       Progress& progress) {
   Sharding sharding("tune", arguments, merged);
   const TuneRequest request = read_tune_request(arguments, progress);
-  const std::string& kernel = request.subject.kernel;
+  const std::string& kernel = request.target.kernel;
   require_own_tuning_files(request.folder, is_library_name(kernel) ? "" : kernel);
   require_own_journal(request.study.journal);
   if (sharding.gathers()) return {tune_by_shards(arguments, request, sharding, progress)};

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "core/digest.h"
-#include "core/error.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "io/kernel_file.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/input/kernel_file.h"
+#include "harness/trial/limits.h"
+#include "harness/worker/linux/host_memory.h"
 #include "options.h"
-#include "subject/making.h"
-#include "trial/limits.h"
+#include "target/making.h"
 #include "tune_session.h"
-#include "worker/linux/host_memory.h"
 
 namespace sgemm {
 namespace {
@@ -21,22 +21,22 @@ constexpr const char* kJournalFile = "journal.jsonl";
 constexpr const char* kRoundFile = "shards/round.txt";
 
 Identity identity_of(const Arguments& arguments, const TuneRequest& request) {
-  const SubjectRequest& subject = request.subject;
+  const TargetRequest& target = request.target;
   std::error_code ignored;
   const bool is_file =
-      !is_library_name(subject.kernel) && std::filesystem::exists(subject.kernel, ignored);
+      !is_library_name(target.kernel) && std::filesystem::exists(target.kernel, ignored);
   const StudyOptions& study = request.study;
   Words search = {
-      format_manifest(subject.manifest), to_string(study.shape),
+      format_manifest(target.manifest), to_string(study.shape),
       arguments.get("timeout").value_or(""),
       formatted("{} {} {} {} {}", to_string(study.strategy), study.budget.count.value_or(0),
                 study.budget.seconds.value_or(0), study.seed, study.size_only)};
-  for (const Defines& defines : {subject.defines, subject.defaults}) {
+  for (const Defines& defines : {target.defines, target.defaults}) {
     for (const auto& [name, value] : defines) search.insert(search.end(), {name, value});
   }
-  return {{"source", is_file ? digest({read_kernel_source(subject.kernel).text(),
-                                       format_manifest(read_manifest_beside(subject.kernel))})
-                             : subject.kernel},
+  return {{"source", is_file ? digest({read_kernel_source(target.kernel).text(),
+                                       format_manifest(read_manifest_beside(target.kernel))})
+                             : target.kernel},
           {"space or search", digest(search)}};
 }
 
@@ -74,7 +74,7 @@ class ClusterTuning {
     require_usable_request();
     sharding_.rejoin(request_.folder, progress_);
     gather_journals({});
-    const Shards original = sharding_.gather(wave_for("original", 1));
+    const Shards original = sharding_.gather(array_for("original", 1));
     const DeviceInfo& device = original.front().device;
     const StudyOptions options = request_.study;
     const int64_t tasks = sharding_.tasks_for(options.budget.count.value_or(kMostShards));
@@ -86,7 +86,7 @@ class ClusterTuning {
     // Only now, or it would count as resumed.
     gather_journals(original);
     study.take_in_news();
-    identity_["device"] = study_key(session.subject(), device, options);
+    identity_["device"] = study_key(session.target(), device, options);
     if (options.strategy == Strategy::model) {
       search_in_rounds(study, tasks);
     } else {
@@ -104,8 +104,8 @@ class ClusterTuning {
   // Before the wait in the queue. What depends on the device is left to the first task.
   void require_usable_request() const {
     Progress silent;
-    if (!is_library_name(request_.subject.kernel))
-      file_subject(request_.subject, {}, request_.study.shape, silent);
+    if (!is_library_name(request_.target.kernel))
+      file_target(request_.target, {}, request_.study.shape, silent);
   }
 
   TuneSession session_on(const DeviceInfo& device) const {
@@ -122,12 +122,12 @@ class ClusterTuning {
     gather_into_journal(request_.study.journal, journals);
   }
 
-  Wave wave_for(const std::string& stage, int64_t tasks, bool redoes_all = false) const {
+  JobArray array_for(const std::string& stage, int64_t tasks, bool redoes_all = false) const {
     return {stage, tasks, identity_, {"--stage", stage}, redoes_all};
   }
 
   Shards run(const std::string& stage, int64_t tasks, bool redoes_all = false) {
-    Shards notes = sharding_.gather(wave_for(stage, tasks, redoes_all));
+    Shards notes = sharding_.gather(array_for(stage, tasks, redoes_all));
     gather_journals(notes);
     return notes;
   }
@@ -177,7 +177,7 @@ std::optional<TuningResult> tune_as_shard(const Arguments& arguments, TuneReques
     }
     Progress silent;
     identity["device"] =
-        study_key(make_subject(request.subject, first, options.shape, silent), first, options);
+        study_key(make_target(request.target, first, options.shape, silent), first, options);
   }
   options.journal_of_whole = options.journal;
   options.journal = sharding.begin_shard(request.folder, identity, devices[0]) / kJournalFile;

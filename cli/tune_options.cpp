@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "exchange/t1.h"
 #include "options.h"
 #include "sharding.h"
-#include "subject/making.h"
+#include "target/making.h"
 
 namespace sgemm {
 namespace {
@@ -111,11 +111,11 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
                       read_folder(arguments, named.stem().string() + "-tuning")};
   Manifest given = read_launch(arguments);
   given.parameters = read_parameters(arguments);
-  Manifest& manifest = request.subject.manifest = overlay(request.subject.manifest, given);
+  Manifest& manifest = request.target.manifest = overlay(request.target.manifest, given);
   for (std::string& text : read_constraints(arguments))
     manifest.constraints.push_back(std::move(text));
   for (const auto& [name, value] : read_defines(arguments)) {
-    request.subject.defines[name] = value;
+    request.target.defines[name] = value;
     if (!given.parameters.contains(name)) manifest.parameters.erase(name);
   }
 
@@ -126,11 +126,11 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
   study.shape = size ? read_size(*size) : *input.shape;
   study.shape.batch = parse_size(arguments.get("batch").value_or("1"), "--batch");
   study.jobs = read_jobs(arguments);
-  if (request.subject.kernel == "auto")
+  if (request.target.kernel == "auto")
     throw InputError(
         "auto has no parameters of its own; tune fast and split, and it takes their tunings");
   study.size_only = arguments.has("size-only");
-  if (study.size_only && is_library_name(request.subject.kernel))
+  if (study.size_only && is_library_name(request.target.kernel))
     throw InputError("a stored tuning serves a whole class of shapes, so --size-only is for files");
   study.journal = request.folder / "journal.jsonl";
   return request;

@@ -10,7 +10,7 @@ namespace sgemm {
 std::vector<Option> tune_options();
 
 struct TuneRequest {
-  SubjectRequest subject;
+  TargetRequest target;
   StudyOptions study;
   std::filesystem::path folder;
 };

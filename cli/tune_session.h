@@ -1,8 +1,8 @@
 #pragma once
 
-#include "subject/subject.h"
+#include "engine/tunings/tuning_store.h"
+#include "target/target.h"
 #include "tune_options.h"
-#include "tunings/store.h"
 
 namespace sgemm {
 
@@ -11,7 +11,7 @@ class TuneSession {
  public:
   TuneSession(const TuneRequest& request, const Settings& settings, Progress& progress);
 
-  const Subject& subject() const { return subject_; }
+  const TuningTarget& target() const { return target_; }
   Study& study() { return study_; }
 
   // Concludes it, and writes the winner and the reports.
@@ -22,7 +22,7 @@ class TuneSession {
 
   std::filesystem::path folder_;
   std::filesystem::path journal_;
-  Subject subject_;
+  TuningTarget target_;
   TuningStore store_;
   Study study_;
 };

@@ -1,30 +1,17 @@
-# One library a folder. Each may use only those that stand above it here.
+# Each library may use only those that stand above it here.
 
-function(host_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(sgemm_${name} STATIC ${sources})
-  target_include_directories(sgemm_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(sgemm_${name} ${ARGN})
-endfunction()
+sgemm_folder(base PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(sgemm_base SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
-host_library(core PUBLIC fmt::fmt-header-only Threads::Threads)
-host_library(device PUBLIC sgemm_core OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
-host_library(kernel PUBLIC sgemm_core)
-host_library(model PUBLIC sgemm_device sgemm_kernel)
-host_library(tunings PUBLIC sgemm_model PRIVATE nlohmann_json::nlohmann_json)
-host_library(profile PUBLIC sgemm_model PRIVATE nlohmann_json::nlohmann_json)
-host_library(gemm PUBLIC sgemm_model)
+sgemm_folder(engine PUBLIC sgemm_base OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(sgemm_engine SYSTEM PUBLIC ${OPENCL_HPP_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
+target_precompile_headers(sgemm_engine PRIVATE engine/device/opencl.h)
+
 if(SGEMM_PROGRAM)
-  host_library(io PUBLIC sgemm_kernel PRIVATE external::uchardet external::z)
-  host_library(verify PUBLIC sgemm_core)
-  host_library(measure PUBLIC sgemm_core)
-  host_library(probe PUBLIC sgemm_gemm PRIVATE ${CMAKE_DL_LIBS})
-  host_library(worker PUBLIC sgemm_probe sgemm_measure sgemm_profile
-                      PRIVATE external::clblast external::seccomp
-                              nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-  host_library(trial PUBLIC sgemm_worker sgemm_verify sgemm_io sgemm_tunings
-                     PRIVATE nlohmann_json::nlohmann_json)
-  host_library(report PUBLIC sgemm_trial PRIVATE nlohmann_json::nlohmann_json)
+  sgemm_folder(harness PUBLIC sgemm_engine PRIVATE external::clblast external::seccomp
+               external::uchardet external::z ${CMAKE_DL_LIBS})
+  sgemm_folder(probe PUBLIC sgemm_harness)
+  sgemm_folder(report PUBLIC sgemm_probe)
   target_include_directories(sgemm_report SYSTEM PUBLIC ${MUSTACHE_INCLUDE_DIR})
 endif()
 
@@ -39,8 +26,5 @@ add_custom_command(
   DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
 add_custom_target(sgemm_embedded_files DEPENDS embedded_files.inc)
-add_dependencies(sgemm_core sgemm_embedded_files)
-target_include_directories(sgemm_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(sgemm_kernel SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
-target_include_directories(sgemm_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_include_directories(sgemm_device SYSTEM PUBLIC ${OPENCL_HPP_INCLUDE_DIR})
+add_dependencies(sgemm_base sgemm_embedded_files)
+target_include_directories(sgemm_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -18,7 +18,7 @@ shared_library(sgemm_library api sgemm sgemm)
 target_include_directories(sgemm_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(sgemm_library PRIVATE SGEMM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sgemm_library PUBLIC OpenCL::OpenCL PRIVATE sgemm_gemm sgemm_profile sgemm_tunings)
+target_link_libraries(sgemm_library PUBLIC OpenCL::OpenCL PRIVATE sgemm_engine)
 
 file(GLOB sources CONFIGURE_DEPENDS drop_in/*.cpp)
 add_library(sgemm_drop_in STATIC ${sources})

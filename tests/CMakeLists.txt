@@ -3,7 +3,7 @@ find_static_if_possible(rapidcheck rapidcheck.h librapidcheck-dev)
 
 add_library(test_support STATIC support/command.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC sgemm_cluster sgemm_tuner sgemm_grader Catch2::Catch2 external::rapidcheck)
+target_link_libraries(test_support PUBLIC sgemm_tuner sgemm_publish Catch2::Catch2 external::rapidcheck)
 # Debian's Python, as its NumPy uses the system's BLAS.
 find_program(SGEMM_PYTHON python3 HINTS /usr/bin REQUIRED)
 target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
@@ -13,8 +13,9 @@ target_compile_options(test_support PUBLIC -O0)
 
 # The programs run from the source tree's root, and find sgemm beside themselves.
 foreach(group cli device library ptx unit)
-  file(GLOB sources CONFIGURE_DEPENDS ${group}/*.cpp)
-  add_executable(${group}_tests ${sources})
+  add_executable(${group}_tests)
+  sgemm_sources(${group}_tests ${group})
+  target_precompile_headers(${group}_tests PRIVATE support/testing.h)
   target_link_libraries(${group}_tests PRIVATE test_support)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
@@ -45,7 +46,6 @@ set_tests_properties(grade_test class_test host_code_test tune_test cluster_test
                      limits_test resume_test stored_tunings_test verdicts_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
-target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests sgemm)
 add_dependencies(device_tests sgemm rogue_worker)
 
@@ -57,6 +57,6 @@ set_target_properties(only_float PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_B
 add_dependencies(library_tests sgemm_blas sgemm_clblast only_float)
 
 add_executable(rogue_worker rogue/rogue_worker.cpp)
-target_link_libraries(rogue_worker PRIVATE sgemm_worker)
+target_link_libraries(rogue_worker PRIVATE sgemm_harness)
 target_compile_options(rogue_worker PRIVATE -O0)
 set_target_properties(rogue_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

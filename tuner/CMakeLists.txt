@@ -1,5 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(sgemm_tuner STATIC ${sources})
+add_library(sgemm_tuner STATIC)
+sgemm_sources(sgemm_tuner .)
 target_include_directories(sgemm_tuner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(sgemm_tuner PUBLIC sgemm_report
-                                  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
+target_link_libraries(sgemm_tuner PUBLIC sgemm_report PRIVATE Eigen3::Eigen)

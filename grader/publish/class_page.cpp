@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/format.h"
-#include "core/statistics.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/statistics.h"
+#include "base/strings.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/page.h"

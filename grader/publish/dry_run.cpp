@@ -1,6 +1,6 @@
 // Who is matched with what, before anything runs.
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "publish/grade_json.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
@@ -47,12 +47,11 @@ std::string dry_run_text(const Grades& grades, int64_t kept) {
 }
 
 std::string dry_run_json(const Grades& grades) {
-  ReportJson submissions = ReportJson::array();
+  Json submissions = Json::array();
   for (const Grade& grade : grades.submissions) {
-    ReportJson& entry = submissions.emplace_back(ReportJson{
+    Json& entry = submissions.emplace_back(Json{
         {"id", grade.id},
-        {"status",
-         grade.mark.status == Status::ok ? ReportJson() : ReportJson(to_string(grade.mark.status))},
+        {"status", grade.mark.status == Status::ok ? Json() : Json(to_string(grade.mark.status))},
         {"message", grade.mark.message},
         {"notes", grade.receipt.notes},
         {"review", grade.mark.review}});
@@ -61,8 +60,7 @@ std::string dry_run_json(const Grades& grades) {
   return json_document(
       {{"dry_run", true},
        {"unmatched", strays_json(grades)},
-       {"gradebook",
-        grades.gradebook ? ReportJson{{"column", grades.gradebook->column}} : ReportJson()},
+       {"gradebook", grades.gradebook ? Json{{"column", grades.gradebook->column}} : Json()},
        {"submissions", submissions}});
 }
 

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <map>
 
-#include "core/files.h"
-#include "core/strings.h"
-#include "report/json_document.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/strings.h"
 
 namespace sgemm::grader {
 namespace {
 
-std::optional<double> stored_number(const ReportJson& json) {
+std::optional<double> stored_number(const Json& json) {
   return json.is_null() ? std::nullopt : std::optional(json.get<double>());
 }
 
-Mark stored_mark(const ReportJson& json) {
+Mark stored_mark(const Json& json) {
   Mark mark{.status = parse_status(json.at("status").get<std::string>()),
             .message = json.at("message"),
             .correctness = json.at("correctness_points"),
@@ -29,7 +29,7 @@ Mark stored_mark(const ReportJson& json) {
 }
 
 // All that the class's reports show of it. Its own page stays as it is.
-Grade stored_grade(const ReportJson& json, const ReportJson& whole) {
+Grade stored_grade(const Json& json, const Json& whole) {
   Grade grade{.id = json.at("id"),
               .name = json.at("name"),
               .origins = json.at("from"),
@@ -48,10 +48,10 @@ Grade stored_grade(const ReportJson& json, const ReportJson& whole) {
               .kept = Kept{json.dump(), json.value("conditions", ""),
                            json.value("max_score", whole.at("max_score").get<double>()),
                            json.value("sandbox", whole.at("sandbox").get<bool>())}};
-  if (const ReportJson& change = json.at("override"); !change.is_null())
+  if (const Json& change = json.at("override"); !change.is_null())
     grade.override = {grade.id, stored_number(change.at("score")), change.at("adjust"),
                       change.at("file"), change.at("reason")};
-  if (const ReportJson& local = json.at("launch").at("local"); !local.is_null())
+  if (const Json& local = json.at("launch").at("local"); !local.is_null())
     local.get_to(grade.record.launch.local);
   json.at("unchecked").get_to(grade.record.unchecked);
   if (std::filesystem::path(grade.page).parent_path() != "feedback") grade.page.clear();
@@ -78,20 +78,20 @@ std::optional<Grades> read_earlier_grades(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "grades.json";
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  const ReportJson json = ReportJson::parse(read_file(path, INT64_MAX), nullptr, false);
+  const Json json = Json::parse(read_file(path, INT64_MAX), nullptr, false);
   if (!json.contains("format") || !json.contains("yardsticks")) return std::nullopt;
   if (json["format"] != 1)
     throw InputError(quote(path.string()) +
                      " is of a later format; use a newer sgemm, or another --out");
   try {
     Grades grades;
-    for (const ReportJson& entry : json.at("submissions"))
+    for (const Json& entry : json.at("submissions"))
       grades.submissions.push_back(stored_grade(entry, json));
-    for (const ReportJson& stray : json.at("unmatched"))
+    for (const Json& stray : json.at("unmatched"))
       grades.strays.push_back({stray.at("path"), stray.at("reason")});
     if (!json.at("gradebook").is_null()) grades.gradebook.emplace();
     return grades;
-  } catch (const ReportJson::exception&) {
+  } catch (const Json::exception&) {
     throw InputError(quote(path.string()) + " is damaged; move it away, or name another --out");
   }
 }

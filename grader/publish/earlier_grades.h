@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "marking/grades.h"
+#include "score/grades.h"
 
 // The grades that a folder of results already has.
 namespace sgemm::grader {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/trial/candidates.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/page.h"
 #include "report/table.h"
-#include "trial/contenders.h"
 
 namespace sgemm::grader {
 namespace {
@@ -78,7 +78,7 @@ PageData speed_section(const Grade& grade, const Grades& grades) {
   const SpeedScale& scale = *grades.rubric.speed;
   const SpeedRecord& speed = grade.record.speed;
   const std::string own = "this kernel";
-  std::vector<Yardstick> all = grades.yardsticks;
+  std::vector<Baseline> all = grades.baselines;
   // Where a kernel took turns with this one, that time is the fairer.
   for (auto& [name, ms] : all) {
     if (name == kBaselineName) ms = figures.median_ms * figures.vs_clblast;
@@ -86,7 +86,7 @@ PageData speed_section(const Grade& grade, const Grades& grades) {
       ms = figures.median_ms * figures.on_scale();
   }
   all.push_back({own, figures.median_ms});
-  std::ranges::stable_sort(all, std::greater(), &Yardstick::median_ms);
+  std::ranges::stable_sort(all, std::greater(), &Baseline::median_ms);
   PageList bars;
   for (const auto& [name, ms] : all) {
     bars.emplace_back(PageObject{{"name", name},

@@ -1,27 +1,27 @@
 // grades.json and grades.csv.
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "publish/grade_json.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/csv_report.h"
-#include "report/json_document.h"
+#include "report/json_report.h"
 
 namespace sgemm::grader {
 namespace {
 
-ReportJson launch_json(const LaunchUsed& launch) {
-  return {{"local", launch.local.empty() ? ReportJson() : ReportJson(launch.local)},
-          {"options", launch.options.empty() ? ReportJson() : ReportJson(launch.options)}};
+Json launch_json(const LaunchUsed& launch) {
+  return {{"local", launch.local.empty() ? Json() : Json(launch.local)},
+          {"options", launch.options.empty() ? Json() : Json(launch.options)}};
 }
 
 std::optional<double> figure_of(const Mark& mark, double SpeedFigures::*figure) {
   return mark.figures ? std::optional((*mark.figures).*figure) : std::nullopt;
 }
 
-ReportJson shapes_json(const Grade& grade) {
-  ReportJson shapes = ReportJson::array();
+Json shapes_json(const Grade& grade) {
+  Json shapes = Json::array();
   for (size_t i = 0; i < grade.record.shapes.size(); i++) {
     const ShapeRecord& shape = grade.record.shapes[i];
     shapes.push_back({{"m", shape.shape.m},
@@ -36,9 +36,9 @@ ReportJson shapes_json(const Grade& grade) {
   return shapes;
 }
 
-ReportJson kept_json(const Grade& grade) {
-  ReportJson json = ReportJson::parse(grade.kept->json);
-  json.update({{"score", or_null(grade.mark.score)},
+Json kept_json(const Grade& grade) {
+  Json json = Json::parse(grade.kept->json);
+  json.update({{"score", grade.mark.score},
                {"review", grade.mark.review},
                {"page", grade.page},
                {"resumed", true},
@@ -50,30 +50,29 @@ ReportJson kept_json(const Grade& grade) {
   return json;
 }
 
-ReportJson grade_json(const Grade& grade, const Grades& grades) {
+Json grade_json(const Grade& grade, const Grades& grades) {
   if (grade.kept) return kept_json(grade);
   const Mark& mark = grade.mark;
   const Record& record = grade.record;
-  ReportJson json = {
+  Json json = {
       {"id", grade.id},
       {"status", to_string(mark.status)},
       {"message", mark.message},
-      {"score", or_null(mark.score)},
-      {"earned", or_null(grade.earned)},
+      {"score", mark.score},
+      {"earned", grade.earned},
       {"late_points", grade.late_points},
       {"correctness_points", mark.correctness},
       {"speed_points", mark.speed},
       {"launch", launch_json(record.launch)},
-      {"median_ms", or_null(figure_of(mark, &SpeedFigures::median_ms))},
-      {"gflops", or_null(figure_of(mark, &SpeedFigures::gflops))},
-      {"vs_clblast", or_null(figure_of(mark, &SpeedFigures::vs_clblast))},
-      {"vs_reference", or_null(mark.figures ? mark.figures->vs_reference : std::nullopt)},
+      {"median_ms", figure_of(mark, &SpeedFigures::median_ms)},
+      {"gflops", figure_of(mark, &SpeedFigures::gflops)},
+      {"vs_clblast", figure_of(mark, &SpeedFigures::vs_clblast)},
+      {"vs_reference", mark.figures ? mark.figures->vs_reference : std::nullopt},
       {"samples", record.speed.times_ms.size()},
-      {"drift", record.timed() ? ReportJson(record.speed.drift) : ReportJson()},
+      {"drift", record.timed() ? Json(record.speed.drift) : Json()},
       {"measured_again", record.speed.measured_again},
-      {"timed", !record.timed()
-                    ? ReportJson()
-                    : ReportJson(record.host_timing.empty() ? "kernel" : record.host_timing)},
+      {"timed",
+       !record.timed() ? Json() : Json(record.host_timing.empty() ? "kernel" : record.host_timing)},
       {"shapes", shapes_json(grade)},
       {"findings", record.findings},
       {"causes", record.causes},
@@ -94,7 +93,7 @@ ReportJson grade_json(const Grade& grade, const Grades& grades) {
 
 }  // namespace
 
-ReportJson intake_json(const Grade& grade) {
+Json intake_json(const Grade& grade) {
   const auto& change = grade.override;
   return {{"name", grade.name},
           {"from", grade.origins},
@@ -104,37 +103,37 @@ ReportJson intake_json(const Grade& grade) {
           {"file", grade.receipt.file},
           {"host_file", grade.receipt.host_file},
           {"late", grade.receipt.late},
-          {"override", change ? ReportJson{{"score", or_null(change->score)},
-                                           {"adjust", change->adjust},
-                                           {"file", change->file},
-                                           {"reason", change->reason}}
-                              : ReportJson()}};
+          {"override", change ? Json{{"score", change->score},
+                                     {"adjust", change->adjust},
+                                     {"file", change->file},
+                                     {"reason", change->reason}}
+                              : Json()}};
 }
 
-ReportJson strays_json(const Grades& grades) {
-  ReportJson strays = ReportJson::array();
+Json strays_json(const Grades& grades) {
+  Json strays = Json::array();
   for (const Stray& stray : grades.strays)
     strays.push_back({{"path", stray.origin}, {"reason", stray.reason}});
   return strays;
 }
 
 std::string grades_json(const Grades& grades) {
-  ReportJson submissions = ReportJson::array();
-  ReportJson review = ReportJson::array();
+  Json submissions = Json::array();
+  Json review = Json::array();
   for (const Grade& grade : grades.submissions) {
     submissions.push_back(grade_json(grade, grades));
     if (!grade.mark.review.empty()) review.push_back(grade.id);
   }
-  ReportJson similar = ReportJson::array();
+  Json similar = Json::array();
   for (const auto& group : grades.similar()) {
-    ReportJson& ids = similar.emplace_back(ReportJson::array());
+    Json& ids = similar.emplace_back(Json::array());
     for (const Grade* grade : group) ids.push_back(grade->id);
   }
-  ReportJson yardsticks = ReportJson::array();
-  for (const auto& [name, ms] : grades.yardsticks)
-    yardsticks.push_back({{"kernel", name},
-                          {"median_ms", ms},
-                          {"gflops", grades.rubric.speed->shape.flops() / ms / 1e6}});
+  Json baselines = Json::array();
+  for (const auto& [name, ms] : grades.baselines)
+    baselines.push_back({{"kernel", name},
+                         {"median_ms", ms},
+                         {"gflops", grades.rubric.speed->shape.flops() / ms / 1e6}});
   const auto& book = grades.gradebook;
   return json_document({{"title", grades.rubric.title},
                         {"device", device_json(grades.device)},
@@ -147,14 +146,14 @@ std::string grades_json(const Grades& grades) {
                         {"review", review},
                         {"similar", similar},
                         {"unmatched", strays_json(grades)},
-                        {"gradebook", book ? ReportJson{{"column", book->column},
-                                                        {"filled", book->filled},
-                                                        {"left", book->left},
-                                                        {"changed", book->changed},
-                                                        {"may_be_skipped", book->may_be_skipped},
-                                                        {"notes", book->notes}}
-                                           : ReportJson()},
-                        {"yardsticks", yardsticks},
+                        {"gradebook", book ? Json{{"column", book->column},
+                                                  {"filled", book->filled},
+                                                  {"left", book->left},
+                                                  {"changed", book->changed},
+                                                  {"may_be_skipped", book->may_be_skipped},
+                                                  {"notes", book->notes}}
+                                           : Json()},
+                        {"yardsticks", baselines},
                         {"submissions", submissions}});
 }
 

@@ -1,5 +1,5 @@
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/table.h"

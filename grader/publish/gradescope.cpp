@@ -1,15 +1,15 @@
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/json.h"
+#include "base/strings.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
-#include "report/json_document.h"
 #include "report/table.h"
 
 namespace sgemm::grader {
 namespace {
 
-ReportJson gradescope_test(const std::string& name, double score, double most, bool passed,
-                           const std::string& output) {
+Json gradescope_test(const std::string& name, double score, double most, bool passed,
+                     const std::string& output) {
   return {{"name", name},
           {"score", to_hundredths(score)},
           {"max_score", to_hundredths(most)},
@@ -17,9 +17,8 @@ ReportJson gradescope_test(const std::string& name, double score, double most, b
           {"output", printable(output)}};
 }
 
-ReportJson gradescope_tests(const Grade& grade, const Rubric& rubric,
-                            const std::string& visibility) {
-  ReportJson tests = ReportJson::array();
+Json gradescope_tests(const Grade& grade, const Rubric& rubric, const std::string& visibility) {
+  Json tests = Json::array();
   const bool counts = grade.mark.score && !grade.record.shapes.empty();
   const std::string not_run = grade.mark.score ? "Not run: see above." : "No score yet.";
   for (size_t i = 0; rubric.correctness && i < rubric.correctness->shapes.size(); i++) {
@@ -56,7 +55,7 @@ ReportJson gradescope_tests(const Grade& grade, const Rubric& rubric,
 }  // namespace
 
 bool is_gradescope_results(const std::string& bytes) {
-  const ReportJson json = ReportJson::parse(bytes, nullptr, false);
+  const Json json = Json::parse(bytes, nullptr, false);
   return trim(bytes).empty() || json.contains("score") || json.contains("tests");
 }
 
@@ -72,7 +71,7 @@ std::string gradescope_results(const Grades& grades, const std::string& visibili
     output += remark("for your instructor to look at", reason);
   for (const std::string& gap : grades.unchecked) output += remark("not checked", gap);
   output += formatted("Graded {}.", one_line(conditions_text(grades)));
-  ReportJson leaderboard = ReportJson::array();
+  Json leaderboard = Json::array();
   if (grade.mark.score && grade.mark.figures) {
     // Machines differ from run to run, which the ratio cancels.
     leaderboard.push_back(

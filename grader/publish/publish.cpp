@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/digest.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "publish/earlier_grades.h"
 #include "publish/reports.h"
 #include "report/output_ledger.h"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "marking/grades.h"
-#include "roster/gradebook.h"
+#include "intake/roster/gradebook.h"
+#include "score/grades.h"
 
 namespace sgemm::grader {
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "marking/grades.h"
-#include "roster/gradebook.h"
+#include "intake/roster/gradebook.h"
+#include "score/grades.h"
 
 // docs/grading.md describes each.
 

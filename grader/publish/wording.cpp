@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "report/table.h"
 
 namespace sgemm::grader {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "marking/grades.h"
+#include "score/grades.h"
 
 // Phrases that the terminal and the pages share.
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/statistics.h"
-#include "core/status.h"
-#include "probe/workbench.h"
+#include "base/statistics.h"
+#include "base/status.h"
+#include "probe/probe_device.h"
 
 namespace sgemm {
 namespace {
@@ -48,25 +48,25 @@ double usual_cycles(const std::vector<SmReading>& readings) {
 
 }  // namespace
 
-Readings measure_issue_rate(Workbench& bench, Instrument instrument, int64_t items) {
+Readings measure_issue_rate(ProbeDevice& probed, Instrument instrument, int64_t items) {
   constexpr int kRuns = 10;
   const Instruction instruction = instruction_of(instrument);
-  std::vector<SmReading> sms(bench.device.compute_units);
+  std::vector<SmReading> sms(probed.device.compute_units);
   const size_t bytes = sms.size() * sizeof(SmReading);
-  const cl::Buffer buffer(bench.programs.context(), CL_MEM_WRITE_ONLY, bytes);
-  cl::Kernel& issue = bench.programs.kernel(instruction.stem, "issue", {{"ITEMS", items}});
+  const cl::Buffer buffer(probed.programs.context(), CL_MEM_WRITE_ONLY, bytes);
+  cl::Kernel& issue = probed.programs.kernel(instruction.stem, "issue", {{"ITEMS", items}});
   issue.setArg(2, 1.0f);
   issue.setArg(3, buffer);
-  CountingKernel kernel(bench, issue, std::ssize(sms), items, instruction.count_each_round);
+  CountingKernel kernel(probed, issue, std::ssize(sms), items, instruction.count_each_round);
   const int64_t issued = items / instruction.items * instruction.each_round * instruction.rounds;
 
   Readings readings{
       .flops_per_instruction = instruction.flops,
-      .full_clock_mhz = double(bench.programs.device().getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>())};
+      .full_clock_mhz = double(probed.programs.device().getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>())};
   kernel.seconds_for(instruction.rounds);
   for (int run = 0; run < kRuns; run++) {
     kernel.seconds_for(instruction.rounds);
-    bench.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, sms.data());
+    probed.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, sms.data());
     readings.values.push_back(double(issued) * instruction.flops / usual_cycles(sms));
   }
   readings.checksum = kernel.checksum();

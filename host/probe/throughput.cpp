@@ -4,9 +4,9 @@
 #include <bit>
 #include <functional>
 
-#include "core/arithmetic.h"
-#include "core/clock.h"
-#include "probe/workbench.h"
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "probe/probe_device.h"
 
 namespace sgemm {
 namespace {
@@ -22,8 +22,8 @@ struct Strain {
                            std::min<int64_t>(256, device.max_group_items)))),
         groups(32 * device.compute_units) {}
 
-  cl::Kernel& kernel(Workbench& bench, const std::string& entry) const {
-    return bench.programs.kernel(
+  cl::Kernel& kernel(ProbeDevice& probed, const std::string& entry) const {
+    return probed.programs.kernel(
         "kernels/probes/throughput", entry,
         {{"WIDTH", width}, {"ON_CPU", int64_t{on_cpu}}, {"CHAINS", chains}});
   }
@@ -53,46 +53,46 @@ std::vector<double> rates_of(CountingKernel kernel, double each_round, double se
                     [&] { return 1e-9 * each_round * rounds / kernel.seconds_for(rounds); });
 }
 
-std::vector<double> fma_rates(Workbench& bench, const Strain& strain) {
+std::vector<double> fma_rates(ProbeDevice& probed, const Strain& strain) {
   std::vector<float> zeros(strain.width);
-  const cl::Buffer start(bench.queue, zeros.begin(), zeros.end(), true);
-  cl::Kernel& kernel = strain.kernel(bench, "multiply_add");
+  const cl::Buffer start(probed.queue, zeros.begin(), zeros.end(), true);
+  cl::Kernel& kernel = strain.kernel(probed, "multiply_add");
   kernel.setArg(2, 1.0f);
   kernel.setArg(3, start);
   const int64_t each = strain.chains * strain.width;
-  return rates_of({bench, kernel, strain.groups, strain.items, uint32_t(each)},
+  return rates_of({probed, kernel, strain.groups, strain.items, uint32_t(each)},
                   2.0 * double(each * strain.groups * strain.items), 2);
 }
 
-std::vector<double> local_rates(Workbench& bench, const Strain& strain) {
-  return rates_of({bench, strain.kernel(bench, "read_local"), strain.groups, strain.items,
+std::vector<double> local_rates(ProbeDevice& probed, const Strain& strain) {
+  return rates_of({probed, strain.kernel(probed, "read_local"), strain.groups, strain.items,
                    uint32_t(strain.width)},
                   double(strain.width * kFloatBytes * strain.groups * strain.items), 0.5);
 }
 
-std::vector<double> global_rates(Workbench& bench, const Strain& strain) {
-  const DeviceInfo& device = bench.device;
+std::vector<double> global_rates(ProbeDevice& probed, const Strain& strain) {
+  const DeviceInfo& device = probed.device;
   const int32_t rounds = strain.on_cpu ? 32768 : 64;
   const int64_t group_bytes = strain.items * rounds * strain.width * kFloatBytes;
   // Far more than the caches hold, where the device has the room.
   const int64_t wanted = std::clamp(16 * device.cache_bytes, 512 * kMebibyte, 2048 * kMebibyte);
   const int64_t groups = std::max<int64_t>(
       1, std::min({wanted, device.max_buffer_bytes, device.memory_bytes / 4}) / group_bytes);
-  const cl::Buffer words(bench.programs.context(), CL_MEM_READ_WRITE, groups * group_bytes);
-  cl::Kernel& fill = strain.kernel(bench, "fill_with_ones");
+  const cl::Buffer words(probed.programs.context(), CL_MEM_READ_WRITE, groups * group_bytes);
+  cl::Kernel& fill = strain.kernel(probed, "fill_with_ones");
   fill.setArg(0, words);
-  bench.queue.enqueueNDRangeKernel(fill, cl::NullRange, groups * strain.items * rounds);
-  cl::Kernel& read = strain.kernel(bench, "read_global");
+  probed.queue.enqueueNDRangeKernel(fill, cl::NullRange, groups * strain.items * rounds);
+  cl::Kernel& read = strain.kernel(probed, "read_global");
   read.setArg(2, words);
-  CountingKernel kernel(bench, read, groups, strain.items, uint32_t(strain.width));
+  CountingKernel kernel(probed, read, groups, strain.items, uint32_t(strain.width));
   return repeat_for(
       1, [&] { return 1e-9 * double(groups * group_bytes) / kernel.seconds_for(rounds); });
 }
 
 // For each of so many launches, with one wait at their end.
-std::vector<double> launch_times(Workbench& bench, const Strain& strain, int launches) {
-  const cl::Kernel& kernel = strain.kernel(bench, "do_nothing");
-  const cl::CommandQueue unprofiled(bench.programs.context(), bench.programs.device());
+std::vector<double> launch_times(ProbeDevice& probed, const Strain& strain, int launches) {
+  const cl::Kernel& kernel = strain.kernel(probed, "do_nothing");
+  const cl::CommandQueue unprofiled(probed.programs.context(), probed.programs.device());
   return repeat_for(0.2, [&] {
     const HostClock clock;
     for (int i = 0; i < launches; i++) unprofiled.enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1);
@@ -103,17 +103,17 @@ std::vector<double> launch_times(Workbench& bench, const Strain& strain, int lau
 
 }  // namespace
 
-Readings measure_throughput(Workbench& bench, Instrument instrument) {
-  const Strain strain(bench.device);
+Readings measure_throughput(ProbeDevice& probed, Instrument instrument) {
+  const Strain strain(probed.device);
   switch (instrument) {
     case Instrument::fma:
-      return {fma_rates(bench, strain)};
+      return {fma_rates(probed, strain)};
     case Instrument::global_bandwidth:
-      return {global_rates(bench, strain)};
+      return {global_rates(probed, strain)};
     case Instrument::local_bandwidth:
-      return {local_rates(bench, strain)};
+      return {local_rates(probed, strain)};
     default:
-      return {launch_times(bench, strain, instrument == Instrument::launch_latency ? 1 : 200)};
+      return {launch_times(probed, strain, instrument == Instrument::launch_latency ? 1 : 200)};
   }
 }
 

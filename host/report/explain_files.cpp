@@ -2,19 +2,17 @@
 
 #include <cmath>
 
-#include "core/format.h"
+#include "base/format.h"
+#include "base/json.h"
 #include "report/csv_report.h"
 #include "report/explain_report.h"
-#include "report/json_document.h"
 
 namespace sgemm {
 namespace {
 
-ReportJson whole(double count) {
-  return count < 0x1p63 ? ReportJson(std::llround(count)) : ReportJson(count);
-}
+Json whole(double count) { return count < 0x1p63 ? Json(std::llround(count)) : Json(count); }
 
-ReportJson strategy_json(const ExplainedCase& explained, const StrategyCost& strategy) {
+Json strategy_json(const ExplainedCase& explained, const StrategyCost& strategy) {
   const Cost& cost = strategy.plan.cost;
   const Schedule& schedule = strategy.plan.schedule;
   return {{"name", strategy.name},
@@ -32,25 +30,23 @@ ReportJson strategy_json(const ExplainedCase& explained, const StrategyCost& str
           {"steps_per_core", strategy.steps_per_core()},
           {"flops_per_core", whole(strategy.flops_per_core())},
           {"compute_us", cost.compute_us},
-          {"memory_us",
-           std::isinf(explained.machine.bandwidth) ? ReportJson() : ReportJson(cost.memory_us)},
+          {"memory_us", std::isinf(explained.machine.bandwidth) ? Json() : Json(cost.memory_us)},
           {"launch_us", cost.launch_us},
           {"predicted_us", cost.predicted_us},
           {"limit", strategy.limit()},
-          {"measured_us", or_null(explained.measured_us(strategy))}};
+          {"measured_us", explained.measured_us(strategy)}};
 }
 
-ReportJson case_json(const ExplainedCase& explained) {
+Json case_json(const ExplainedCase& explained) {
   const auto [m, n, k, batch] = explained.question.shape;
   const Machine& machine = explained.machine;
-  ReportJson strategies = ReportJson::array();
+  Json strategies = Json::array();
   for (const StrategyCost& strategy : explained.strategies) {
     strategies.push_back(strategy_json(explained, strategy));
     strategies.back()["params"] = strategy.plan.parameters;
     const auto measured = explained.measured.find(strategy.name);
-    strategies.back()["status"] = measured != explained.measured.end()
-                                      ? ReportJson(to_string(measured->second.status))
-                                      : ReportJson();
+    strategies.back()["status"] =
+        measured != explained.measured.end() ? Json(to_string(measured->second.status)) : Json();
   }
   return {{"name", explained.name},
           {"m", m},
@@ -61,13 +57,12 @@ ReportJson case_json(const ExplainedCase& explained) {
           {"kernel", explained.is_of_fast() ? "fast" : "ideal"},
           {"cores", machine.cores},
           {"flops_per_second_per_core", machine.core_flops},
-          {"bytes_per_second",
-           std::isinf(machine.bandwidth) ? ReportJson() : ReportJson(machine.bandwidth)},
+          {"bytes_per_second", std::isinf(machine.bandwidth) ? Json() : Json(machine.bandwidth)},
           {"strategies", strategies},
           {"recommended", recommend(explained.strategies).name}};
 }
 
-std::string csv_cell(const ReportJson& value) {
+std::string csv_cell(const Json& value) {
   if (value.is_string()) return csv_text(value.get<std::string>());
   return value.is_null()           ? ""
          : value.is_number_float() ? csv_number(value.get<double>())
@@ -77,9 +72,8 @@ std::string csv_cell(const ReportJson& value) {
 }  // namespace
 
 std::string explanation_json(const ExplainResults& results) {
-  ReportJson document = {{"device", results.profile
-                                        ? ReportJson{{"name", results.profile->device.name}}
-                                        : ReportJson()}};
+  Json document = {
+      {"device", results.profile ? Json{{"name", results.profile->device.name}} : Json()}};
   if (results.from_file) {
     for (const ExplainedCase& explained : results.cases)
       document["cases"].push_back(case_json(explained));
@@ -87,10 +81,10 @@ std::string explanation_json(const ExplainResults& results) {
     document.update(case_json(results.cases.at(0)));
   }
   const std::optional<Accuracy> accuracy = accuracy_of(results.cases);
-  document["accuracy"] = accuracy ? ReportJson{{"median_error", accuracy->median_error},
-                                               {"cases", accuracy->cases},
-                                               {"good_choices", accuracy->good_choices}}
-                                  : ReportJson();
+  document["accuracy"] = accuracy ? Json{{"median_error", accuracy->median_error},
+                                         {"cases", accuracy->cases},
+                                         {"good_choices", accuracy->good_choices}}
+                                  : Json();
   return json_document(document);
 }
 
@@ -98,10 +92,10 @@ std::string explanation_csv(const ExplainResults& results) {
   std::string header;
   std::string rows;
   for (const ExplainedCase& explained : results.cases) {
-    ReportJson row = {{"format", 1}};
+    Json row = {{"format", 1}};
     row.update(case_json(explained));
     row.erase("strategies");
-    ReportJson best = strategy_json(explained, recommend(explained.strategies));
+    Json best = strategy_json(explained, recommend(explained.strategies));
     for (const char* key : {"name", "applies", "merge"}) best.erase(key);
     row.update(best);
     header.clear();

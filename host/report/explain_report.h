@@ -1,7 +1,7 @@
 #pragma once
 
-#include "profile/profile.h"
-#include "trial/explained_case.h"
+#include "engine/profile/profile.h"
+#include "probe/explained_case.h"
 
 namespace sgemm {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "report/explain_report.h"
 #include "report/table.h"
 

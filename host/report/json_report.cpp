@@ -1,78 +1,70 @@
 #include "report/json_report.h"
 
-#include "report/json_document.h"
-#include "worker/linux/sandbox.h"
+#include "base/json.h"
+#include "harness/worker/linux/confine.h"
 
 namespace sgemm {
 namespace {
 
-ReportJson outcome_json(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
+Json outcome_json(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
   const auto& transfers = outcome.transfers;
-  ReportJson row = {{"kernel", outcome.kernel},
-                    {"name", shape.name},
-                    {"m", outcome.shape.m},
-                    {"n", outcome.shape.n},
-                    {"k", outcome.shape.k},
-                    {"batch", outcome.shape.batch},
-                    {"transpose_a", shape.transposed[kA]},
-                    {"transpose_b", shape.transposed[kB]},
-                    {"status", to_string(outcome.status)},
-                    {"message", outcome.message},
-                    {"median_ms", timing ? ReportJson(timing->median_ms) : ReportJson()},
-                    {"spread", timing ? or_null(timing->spread) : ReportJson()},
-                    {"samples", timing ? timing->samples : 0},
-                    {"stable", timing && timing->stable},
-                    {"gflops", or_null(outcome.gflops())}};
-  for (const std::string& other : results.yardsticks())
-    row["vs_" + other] = or_null(shape.speedup(outcome, other));
+  Json row = {{"kernel", outcome.kernel},
+              {"name", shape.name},
+              {"m", outcome.shape.m},
+              {"n", outcome.shape.n},
+              {"k", outcome.shape.k},
+              {"batch", outcome.shape.batch},
+              {"transpose_a", shape.transposed[kA]},
+              {"transpose_b", shape.transposed[kB]},
+              {"status", to_string(outcome.status)},
+              {"message", outcome.message},
+              {"median_ms", timing ? Json(timing->median_ms) : Json()},
+              {"spread", timing ? timing->spread : Json()},
+              {"samples", timing ? timing->samples : 0},
+              {"stable", timing && timing->stable},
+              {"gflops", outcome.gflops()}};
+  for (const std::string& other : results.baselines())
+    row["vs_" + other] = shape.speedup(outcome, other);
   const std::optional<SpeedLimit> limit = results.limit(outcome);
-  row["limit_gflops"] = limit ? ReportJson(limit->gflops) : ReportJson();
-  row["share_of_limit"] = or_null(results.share_of_limit(outcome));
-  row["error"] = or_null(outcome.error);
+  row["limit_gflops"] = limit ? Json(limit->gflops) : Json();
+  row["share_of_limit"] = results.share_of_limit(outcome);
+  row["error"] = outcome.error;
   const Route& route = outcome.route;
-  row["route"] = route.name().empty() ? ReportJson() : ReportJson(route.name());
-  row["route_reason"] = route.reason().empty() ? ReportJson() : ReportJson(route.reason());
-  row["repaired"] = or_null(route.repaired);
-  row["upload_ms"] = transfers ? ReportJson(transfers->upload_ms) : ReportJson();
-  row["download_ms"] = transfers ? ReportJson(transfers->download_ms) : ReportJson();
+  row["route"] = route.name().empty() ? Json() : Json(route.name());
+  row["route_reason"] = route.reason().empty() ? Json() : Json(route.reason());
+  row["repaired"] = route.repaired;
+  row["upload_ms"] = transfers ? Json(transfers->upload_ms) : Json();
+  row["download_ms"] = transfers ? Json(transfers->download_ms) : Json();
   row["settings"] = outcome.launch;
-  row["tuning"] = outcome.tuning.empty() ? ReportJson() : ReportJson(outcome.tuning);
-  row["launch"] = outcome.geometry ? ReportJson{{"entry", outcome.geometry->entry},
-                                                {"local", outcome.geometry->local},
-                                                {"global", outcome.geometry->global}}
-                                   : ReportJson();
-  row["devices"] = ReportJson::array();
+  row["tuning"] = outcome.tuning.empty() ? Json() : Json(outcome.tuning);
+  row["launch"] = outcome.geometry ? Json{{"entry", outcome.geometry->entry},
+                                          {"local", outcome.geometry->local},
+                                          {"global", outcome.geometry->global}}
+                                   : Json();
+  row["devices"] = Json::array();
   for (const DeviceShare& share : outcome.shares) {
     row["devices"].push_back({{"index", share.device},
                               {"rows", share.rows},
                               {"panels", share.panels},
-                              {"median_ms", share.rows > 0 ? ReportJson(share.ms) : ReportJson()},
-                              {"gflops", or_null(outcome.gflops_of(share))}});
+                              {"median_ms", share.rows > 0 ? Json(share.ms) : Json()},
+                              {"gflops", outcome.gflops_of(share)}});
   }
   row["notes"] = outcome.notes;
   row["output"] = outcome.output;
   return row;
 }
 
-ReportJson summary_json(const Results& results, const Summary& summary) {
-  ReportJson row = {
-      {"kernel", summary.kernel}, {"shapes", summary.shapes}, {"gflops", or_null(summary.gflops)}};
-  const std::vector<std::string> others = results.yardsticks();
-  for (size_t i = 0; i < others.size(); i++) row["vs_" + others[i]] = or_null(summary.speedups[i]);
+Json summary_json(const Results& results, const Summary& summary) {
+  Json row = {{"kernel", summary.kernel}, {"shapes", summary.shapes}, {"gflops", summary.gflops}};
+  const std::vector<std::string> others = results.baselines();
+  for (size_t i = 0; i < others.size(); i++) row["vs_" + others[i]] = summary.speedups[i];
   return row;
 }
 
 }  // namespace
 
-std::string json_document(const ReportJson& keys) {
-  ReportJson all = {{"format", 1}};
-  all.update(keys);
-  // Escaping all but ASCII keeps a kernel's text from steering a terminal.
-  return all.dump(2, ' ', true, ReportJson::error_handler_t::replace) + "\n";
-}
-
-ReportJson device_json(const DeviceInfo& device) {
+Json device_json(const DeviceInfo& device) {
   return {{"index", device.index},
           {"name", device.name},
           {"kind", to_string(device.kind)},
@@ -88,7 +80,7 @@ ReportJson device_json(const DeviceInfo& device) {
 }
 
 std::string results_json(const Results& results, bool with_values) {
-  ReportJson rows = ReportJson::array();
+  Json rows = Json::array();
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       rows.push_back(outcome_json(results, shape, outcome));
@@ -97,10 +89,10 @@ std::string results_json(const Results& results, bool with_values) {
       rows.back()["actual"] = outcome.first_actual;
     }
   }
-  ReportJson means = ReportJson::array();
+  Json means = Json::array();
   for (const Summary& summary : summarise(results)) means.push_back(summary_json(results, summary));
-  const std::optional<Way> way = results.settings.end_to_end;
-  ReportJson devices = ReportJson::array();
+  const std::optional<TransferMode> mode = results.settings.end_to_end;
+  Json devices = Json::array();
   for (const DeviceInfo& device :
        results.devices.empty() ? std::vector{results.settings.device} : results.devices)
     devices.push_back(device_json(device));
@@ -109,13 +101,13 @@ std::string results_json(const Results& results, bool with_values) {
                         {"data", to_string(results.data)},
                         {"seed", results.seed},
                         {"caches", results.settings.flush_caches ? "flushed" : "warm"},
-                        {"end_to_end", way ? ReportJson(to_string(*way)) : ReportJson()},
+                        {"end_to_end", mode ? Json(to_string(*mode)) : Json()},
                         {"results", rows},
                         {"geometric_means", means}});
 }
 
 std::string devices_json(const std::vector<DeviceInfo>& devices) {
-  ReportJson rows = ReportJson::array();
+  Json rows = Json::array();
   for (const DeviceInfo& device : devices) rows.push_back(device_json(device));
   return json_document({{"devices", rows}, {"sandbox", sandbox_obstacle().empty()}});
 }

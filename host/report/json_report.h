@@ -3,9 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "report/results.h"
 
 namespace sgemm {
+
+Json device_json(const DeviceInfo& device);
 
 // Each returns one JSON document and a newline. docs/output.md lists the keys.
 

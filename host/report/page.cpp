@@ -1,7 +1,7 @@
 #include "report/page.h"
 
-#include "core/embedded.h"
-#include "core/strings.h"
+#include "base/embedded.h"
+#include "base/strings.h"
 
 namespace sgemm {
 

@@ -1,6 +1,6 @@
 #include "report/probe_report.h"
 
-#include "core/format.h"
+#include "base/format.h"
 #include "report/table.h"
 #include "report/text_report.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/profile.h"
+#include "engine/profile/profile.h"
 
 namespace sgemm {
 

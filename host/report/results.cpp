@@ -1,7 +1,7 @@
 #include "report/results.h"
 
-#include "core/statistics.h"
-#include "trial/contenders.h"
+#include "base/statistics.h"
+#include "harness/trial/candidates.h"
 
 namespace sgemm {
 
@@ -14,7 +14,7 @@ std::optional<double> ShapeResults::speedup(const Outcome& outcome, std::string_
   return std::nullopt;
 }
 
-std::vector<std::string> Results::yardsticks() const {
+std::vector<std::string> Results::baselines() const {
   std::vector<std::string> names = {std::string(kBaselineName)};
   names.insert(names.end(), peers.begin(), peers.end());
   return names;
@@ -60,7 +60,7 @@ std::vector<Summary> summarise(const Results& results) {
       summary.shapes += shape.outcomes[row].timing ? 1 : 0;
     summary.gflops =
         mean([](const ShapeResults&, const Outcome& outcome) { return outcome.gflops(); });
-    for (const std::string& other : results.yardsticks()) {
+    for (const std::string& other : results.baselines()) {
       summary.speedups.push_back(mean([&](const ShapeResults& shape, const Outcome& outcome) {
         return shape.speedup(outcome, other);
       }));

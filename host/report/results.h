@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "profile/limits.h"
-#include "trial/trial.h"
+#include "engine/profile/ceilings.h"
+#include "harness/trial/trial.h"
 
 namespace sgemm {
 
@@ -32,7 +32,7 @@ struct Results {
   std::optional<SpeedLimit> limit(const Outcome& outcome) const;
   std::optional<double> share_of_limit(const Outcome& outcome) const;
   // The baseline, then the peers.
-  std::vector<std::string> yardsticks() const;
+  std::vector<std::string> baselines() const;
   // Whether every row is ok, or cannot run on this device.
   bool passed() const;
 };
@@ -42,7 +42,7 @@ struct Summary {
   std::string kernel;
   int64_t shapes = 0;
   std::optional<double> gflops;
-  std::vector<std::optional<double>> speedups;  // over each yardstick, where that was ok too
+  std::vector<std::optional<double>> speedups;  // over each baseline, where that was ok too
 };
 
 std::vector<Summary> summarise(const Results& results);

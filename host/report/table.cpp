@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <cstdio>
 
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {

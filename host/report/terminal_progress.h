@@ -5,8 +5,8 @@
 #include <string>
 #include <thread>
 
-#include "core/clock.h"
-#include "trial/progress.h"
+#include "base/clock.h"
+#include "base/progress.h"
 
 namespace sgemm {
 

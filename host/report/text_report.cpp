@@ -4,10 +4,10 @@
 #include <functional>
 #include <set>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/compare/tuned_comparison.h"
 #include "report/table.h"
-#include "trial/tuned_comparison.h"
 
 namespace sgemm {
 namespace {
@@ -26,16 +26,16 @@ std::string conditions(const Results& results) {
     return formatted("{} device{}, in panels{}\n{}; end to end", results.devices.size(),
                      results.devices.size() > 1 ? "s" : "", titles, data);
   }
-  const std::optional<Way> way = results.settings.end_to_end;
+  const std::optional<TransferMode> mode = results.settings.end_to_end;
   return formatted("{}\n{}; caches {}{}", device_title(device), data,
                    results.settings.flush_caches ? "flushed" : "warm",
-                   way ? formatted("; end to end, by the way {}", to_string(*way)) : "");
+                   mode ? formatted("; end to end, by the way {}", to_string(*mode)) : "");
 }
 
 Cells headings(const Results& results) {
   Cells cells = {"kernel", "status", "median ms", "spread", "runs", "GFLOP/s"};
   if (results.profile) cells.emplace_back("of limit");
-  for (const std::string& other : results.yardsticks()) cells.push_back("vs " + other);
+  for (const std::string& other : results.baselines()) cells.push_back("vs " + other);
   cells.emplace_back("error");
   return cells;
 }
@@ -49,7 +49,7 @@ Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome&
                  timing ? std::to_string(timing->samples) : "-",
                  figure(outcome.gflops(), 4)};
   if (results.profile) cells.push_back(percentage(results.share_of_limit(outcome)));
-  for (const std::string& other : results.yardsticks())
+  for (const std::string& other : results.baselines())
     cells.push_back(figure(shape.speedup(outcome, other), 3, "x"));
   cells.push_back(outcome.error ? formatted("{:.1e}", *outcome.error) : "-");
   return cells;
@@ -249,7 +249,7 @@ std::string format_bench(const Results& results) {
   }
 
   std::vector<Cells> means = {{"geometric mean", "shapes", "GFLOP/s"}};
-  for (const std::string& other : results.yardsticks()) means[0].push_back("vs " + other);
+  for (const std::string& other : results.baselines()) means[0].push_back("vs " + other);
   for (const Summary& summary : summarise(results)) {
     means.push_back({summary.kernel, formatted("{} of {}", summary.shapes, results.shapes.size()),
                      figure(summary.gflops, 4)});

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/verify/inputs.h"
 #include "report/results.h"
-#include "verify/inputs.h"
 
 namespace sgemm {
 

@@ -1,9 +1,9 @@
 #include "report/transfer_report.h"
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "report/json_document.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "report/json_report.h"
 #include "report/table.h"
 #include "report/text_report.h"
 
@@ -11,25 +11,25 @@ namespace sgemm {
 namespace {
 
 std::string transfer_advice(const TransferStudy& study) {
-  const WayOutcome* once = study.best_by(&WayOutcome::total_ms);
-  const WayOutcome* filled = study.best_by(&WayOutcome::moving_ms);
+  const ModeOutcome* once = study.best_by(&ModeOutcome::total_ms);
+  const ModeOutcome* filled = study.best_by(&ModeOutcome::moving_ms);
   if (once == nullptr || filled == nullptr) return "No way works on this device.\n";
-  std::string advice = formatted("Recommended: {}, at {} ms in all.", to_string(once->way),
+  std::string advice = formatted("Recommended: {}, at {} ms in all.", to_string(once->mode),
                                  figure(once->total_ms(), 3));
-  for (const WayOutcome& other : study.outcomes) {
+  for (const ModeOutcome& other : study.outcomes) {
     const double noise = std::max(once->spread.value_or(0), other.spread.value_or(0));
-    if (&other != once && other.status == Status::ok && other.way != Way::host &&
+    if (&other != once && other.status == Status::ok && other.mode != TransferMode::host &&
         other.total_ms() <= once->total_ms() * (1 + noise))
-      advice += formatted(" {} is within the spread.", to_string(other.way));
+      advice += formatted(" {} is within the spread.", to_string(other.mode));
   }
   return advice +
          formatted(
              "\nOnce the block is filled: {}, at {} ms for the copy, the kernel and the read.\n",
-             to_string(filled->way), figure(filled->moving_ms(), 3));
+             to_string(filled->mode), figure(filled->moving_ms(), 3));
 }
 
-ReportJson way_name(const WayOutcome* outcome) {
-  return outcome != nullptr ? ReportJson(to_string(outcome->way)) : ReportJson();
+Json mode_name(const ModeOutcome* outcome) {
+  return outcome != nullptr ? Json(to_string(outcome->mode)) : Json();
 }
 
 }  // namespace
@@ -39,13 +39,13 @@ std::string format_transfers(const TransferStudy& study) {
   rows[0].insert(rows[0].end(), kPhaseNames.begin(), kPhaseNames.end());
   rows[0].insert(rows[0].end(), {"total", "spread"});
   std::string remarks;
-  for (const WayOutcome& outcome : study.outcomes) {
+  for (const ModeOutcome& outcome : study.outcomes) {
     const auto cell = [&](double ms) {
       return outcome.status == Status::ok
                  ? formatted("{:.{}f}", ms, study.bytes < 64 * kMebibyte ? 3 : 1)
                  : "-";
     };
-    rows.push_back({std::string(to_string(outcome.way)), std::string(to_string(outcome.status))});
+    rows.push_back({std::string(to_string(outcome.mode)), std::string(to_string(outcome.status))});
     for (const double ms : outcome.phases_ms) rows.back().push_back(cell(ms));
     rows.back().insert(rows.back().end(), {cell(outcome.total_ms()), percentage(outcome.spread)});
     remarks += remark(rows.back().front(), outcome.message);
@@ -56,42 +56,41 @@ std::string format_transfers(const TransferStudy& study) {
 }
 
 std::string transfers_json(const TransferStudy& study) {
-  ReportJson rows = ReportJson::array();
-  for (const WayOutcome& outcome : study.outcomes) {
-    const auto if_ok = [&](double ms) {
-      return outcome.status == Status::ok ? ReportJson(ms) : ReportJson();
-    };
-    ReportJson phases;
+  Json rows = Json::array();
+  for (const ModeOutcome& outcome : study.outcomes) {
+    const auto if_ok = [&](double ms) { return outcome.status == Status::ok ? Json(ms) : Json(); };
+    Json phases;
     for (size_t i = 0; i < kPhaseNames.size(); i++)
       phases[std::string(kPhaseNames[i])] = if_ok(outcome.phases_ms[i]);
-    rows.push_back({{"name", to_string(outcome.way)},
+    rows.push_back({{"name", to_string(outcome.mode)},
                     {"status", to_string(outcome.status)},
                     {"message", outcome.message},
                     {"phases_ms", phases},
                     {"total_ms", if_ok(outcome.total_ms())},
-                    {"spread", or_null(outcome.spread)}});
+                    {"spread", outcome.spread}});
   }
-  return json_document({{"device", device_json(study.device)},
-                        {"bytes", study.bytes},
-                        {"repeats", study.repeats},
-                        {"strategies", rows},
-                        {"recommended", way_name(study.best_by(&WayOutcome::total_ms))},
-                        {"quickest_once_filled", way_name(study.best_by(&WayOutcome::moving_ms))}});
+  return json_document(
+      {{"device", device_json(study.device)},
+       {"bytes", study.bytes},
+       {"repeats", study.repeats},
+       {"strategies", rows},
+       {"recommended", mode_name(study.best_by(&ModeOutcome::total_ms))},
+       {"quickest_once_filled", mode_name(study.best_by(&ModeOutcome::moving_ms))}});
 }
 
 std::optional<TransferStudy> parse_transfers(std::string_view json) {
   try {
-    const ReportJson document = ReportJson::parse(json);
-    const ReportJson& device = document.at("device");
+    const Json document = Json::parse(json);
+    const Json& device = document.at("device");
     TransferStudy study{{.name = device.at("name"), .compute_units = device.at("compute_units")},
                         document.at("bytes"),
                         document.at("repeats")};
     for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::gpu}) {
       if (device.at("kind") == to_string(kind)) study.device.kind = kind;
     }
-    for (const ReportJson& row : document.at("strategies")) {
-      WayOutcome outcome{parse_way(row.at("name").get<std::string>()),
-                         parse_status(row.at("status").get<std::string>()), row.at("message")};
+    for (const Json& row : document.at("strategies")) {
+      ModeOutcome outcome{parse_transfer_mode(row.at("name").get<std::string>()),
+                          parse_status(row.at("status").get<std::string>()), row.at("message")};
       for (size_t i = 0; i < kPhaseNames.size() && outcome.status == Status::ok; i++)
         outcome.phases_ms[i] = row.at("phases_ms").at(std::string(kPhaseNames[i]));
       if (!row.at("spread").is_null()) outcome.spread = row.at("spread").get<double>();
@@ -99,7 +98,7 @@ std::optional<TransferStudy> parse_transfers(std::string_view json) {
     }
     return document.at("format") == 1 && !study.outcomes.empty() ? std::optional(study)
                                                                  : std::nullopt;
-  } catch (const ReportJson::exception&) {
+  } catch (const Json::exception&) {
     return {};
   } catch (const InputError&) {
     return {};

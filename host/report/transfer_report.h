@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trial/transfer_study.h"
+#include "probe/transfer_study.h"
 
 namespace sgemm {
 

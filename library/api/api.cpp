@@ -8,10 +8,10 @@
 #include "api/failure.h"
 #include "api/forking.h"
 #include "api/host_device.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "gemm/argument_checks.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "engine/gemm/argument_checks.h"
 
 namespace sgemm {
 namespace {

@@ -4,11 +4,11 @@
 #include <list>
 
 #include "api/failure.h"
-#include "core/files.h"
-#include "core/status.h"
-#include "device/discovery.h"
-#include "profile/rates.h"
-#include "tunings/store.h"
+#include "base/files.h"
+#include "base/status.h"
+#include "engine/device/discovery.h"
+#include "engine/profile/rates.h"
+#include "engine/tunings/tuning_store.h"
 
 namespace sgemm {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <mutex>
 
-#include "gemm/gemm.h"
+#include "engine/gemm/gemm.h"
 
 namespace sgemm {
 

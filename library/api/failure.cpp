@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdio>
 
-#include "core/status.h"
-#include "gemm/argument_checks.h"
+#include "base/status.h"
+#include "engine/gemm/argument_checks.h"
 
 namespace sgemm {
 namespace {

@@ -8,8 +8,8 @@
 #include <atomic>
 
 #include "api/failure.h"
-#include "core/files.h"
-#include "core/strings.h"
+#include "base/files.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {

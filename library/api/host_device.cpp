@@ -2,12 +2,12 @@
 
 #include "api/failure.h"
 #include "api/forking.h"
-#include "core/error.h"
-#include "core/files.h"
-#include "core/signal_keeper.h"
-#include "device/discovery.h"
-#include "device/nvidia.h"
-#include "device/selection.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/signal_keeper.h"
+#include "engine/device/discovery.h"
+#include "engine/device/nvidia.h"
+#include "engine/device/selection.h"
 
 namespace sgemm {
 namespace {

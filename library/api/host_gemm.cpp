@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "api/failure.h"
-#include "core/arithmetic.h"
-#include "core/format.h"
-#include "device/discovery.h"
-#include "device/pocl.h"
-#include "gemm/panels.h"
+#include "base/arithmetic.h"
+#include "base/format.h"
+#include "engine/device/discovery.h"
+#include "engine/device/pocl.h"
+#include "engine/gemm/panels.h"
 
 namespace sgemm {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/engine.h"
-#include "gemm/staging.h"
+#include "engine/gemm/staging.h"
 
 namespace sgemm {
 

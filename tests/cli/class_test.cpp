@@ -1,6 +1,6 @@
 // From a platform's download to its gradebook.
+#include "base/strings.h"
 #include "cli/grading.h"
-#include "core/strings.h"
 #include "support/archives.h"
 
 using nlohmann::json;

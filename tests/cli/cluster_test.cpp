@@ -1,12 +1,12 @@
 // ctest runs these under scripts/with-slurm.
 #include <csignal>
 
+#include "base/files.h"
+#include "base/strings.h"
 #include "cli/grading.h"
 #include "cli/tuning.h"
-#include "core/files.h"
-#include "core/strings.h"
+#include "harness/worker/linux/process.h"
 #include "support/processes.h"
-#include "worker/linux/process.h"
 
 using nlohmann::json;
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "core/strings.h"
-#include "io/npy.h"
+#include "base/strings.h"
+#include "harness/input/npy.h"
 #include "support/command.h"
 #include "support/testing.h"
 

@@ -1,8 +1,8 @@
 #include <csignal>
 
+#include "base/strings.h"
 #include "cli/browser.h"
 #include "cli/grading.h"
-#include "core/strings.h"
 #include "support/processes.h"
 
 using nlohmann::json;
@@ -123,7 +123,7 @@ TEST_CASE(
         std::filesystem::directory_iterator(room.path("out/records"), ignored),
         [](const auto& entry) { return entry.path().extension() == ".json"; });
   };
-  CHECK(comes_true([&] { return records() == 4; }));  // the yardsticks, and all but the endless one
+  CHECK(comes_true([&] { return records() == 4; }));  // the baselines, and all but the endless one
   kill(killed.id(), SIGKILL);
   killed.wait();
   CHECK(comes_true([&] {

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "harness/worker/linux/confine.h"
 #include "support/command.h"
 #include "support/testing.h"
-#include "worker/linux/sandbox.h"
 
 // A class in a scratch folder, and `sgemm grade` on it with Landlock's ABI 2.
 class Classroom {

@@ -1,5 +1,5 @@
+#include "base/strings.h"
 #include "cli/grading.h"
-#include "core/strings.h"
 #include "support/processes.h"
 
 using nlohmann::json;

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
 #include "cli/browser.h"
-#include "core/strings.h"
 #include "support/processes.h"
 
 namespace {

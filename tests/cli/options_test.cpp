@@ -1,6 +1,6 @@
 // No option is dropped in silence, and no output takes the place of an input.
 
-#include "core/strings.h"
+#include "base/strings.h"
 #include "support/command.h"
 #include "support/testing.h"
 

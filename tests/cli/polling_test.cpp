@@ -1,8 +1,8 @@
 // How sgemm talks to Slurm's controller. A second cluster needs Slurm's accounting database, so
 // scripts stand in for sbatch and squeue here; cluster_test.cpp has the real ones.
 
-#include "core/files.h"
-#include "core/strings.h"
+#include "base/files.h"
+#include "base/strings.h"
 #include "support/command.h"
 #include "support/testing.h"
 

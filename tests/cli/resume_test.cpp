@@ -4,8 +4,8 @@
 #include <fstream>
 #include <thread>
 
+#include "base/strings.h"
 #include "cli/tuning.h"
-#include "core/strings.h"
 
 using nlohmann::json;
 

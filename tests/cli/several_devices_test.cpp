@@ -1,7 +1,7 @@
 // Several devices in one machine, and panels.
+#include "base/strings.h"
 #include "cli/grading.h"
 #include "cli/tuning.h"
-#include "core/strings.h"
 
 using nlohmann::json;
 

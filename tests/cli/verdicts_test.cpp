@@ -1,10 +1,10 @@
 // That `ok` means the same, and was checked, in run, tune and grade.
 
+#include "base/strings.h"
 #include "cli/grading.h"
 #include "cli/tuning.h"
-#include "core/strings.h"
-#include "trial/races/simulator.h"
-#include "worker/linux/spawn.h"
+#include "harness/races/simulator.h"
+#include "harness/worker/linux/spawn.h"
 
 using nlohmann::json;
 using sgemm::replaced;

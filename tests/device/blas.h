@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "core/arithmetic.h"
-#include "device/discovery.h"
-#include "device/nvidia.h"
-#include "gemm/gemm.h"
+#include "base/arithmetic.h"
+#include "engine/device/discovery.h"
+#include "engine/device/nvidia.h"
+#include "engine/gemm/gemm.h"
+#include "harness/verify/data.h"
 #include "support/property.h"
-#include "verify/data.h"
 
 // The default device, with a queue that keeps no order by itself.
 struct TestDevice {

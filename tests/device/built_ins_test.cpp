@@ -1,5 +1,5 @@
-#include "device/nvidia.h"
 #include "device/trials.h"
+#include "engine/device/nvidia.h"
 #include "support/property.h"
 
 using namespace sgemm;

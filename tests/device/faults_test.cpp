@@ -1,4 +1,4 @@
-#include "core/strings.h"
+#include "base/strings.h"
 #include "device/trials.h"
 
 using namespace sgemm;
@@ -33,10 +33,10 @@ TEST_CASE("each faulty kernel gets its status and cause, and spares the other ro
       {"submissions/huge-local", on_cpu ? "refused" : "build_error", "use smaller tiles"},
       {"faults/huge-group", "refused", "128x128 has 16384 work-items"},
       {"faults/diagonal-only", "no_launch", "give --local and --global"}};
-  Lineup lineup;
-  for (const auto& fault : faults) lineup.kernels.push_back(fixture(fault[0] + ".cl"));
-  lineup.kernels.emplace_back("fast");
-  const std::vector<Outcome> outcomes = compare(lineup).run({{70, 50, 40}});
+  KernelChoice choice;
+  for (const auto& fault : faults) choice.kernels.push_back(fixture(fault[0] + ".cl"));
+  choice.kernels.emplace_back("fast");
+  const std::vector<Outcome> outcomes = compare(choice).run({{70, 50, 40}});
   for (size_t i = 0; i < faults.size(); i++) {
     const auto& [name, status, cause] = faults[i];
     INFO(name);
@@ -91,13 +91,13 @@ TEST_CASE("each of alpha, beta and the leading dimensions is tried, in either la
       {replaced(right, "real sum = 0;", "real sum = 0; if (j == 0 && ldc > n) c[i * ldc + n] = 0;"),
        "unsafe: with ldc = 78 (not 30), it wrote to C[30], which is padding"}};
   const Scratch scratch;
-  Lineup lineup;
+  KernelChoice choice;
   for (const auto& [source, verdict] : kernels)
-    lineup.kernels.push_back(scratch.write(std::to_string(lineup.kernels.size()) + ".cl", source));
+    choice.kernels.push_back(scratch.write(std::to_string(choice.kernels.size()) + ".cl", source));
   Settings settings = quick_settings();
   settings.checks_races = false;
   settings.guard_pages = GENERATE(true, false);
-  const std::vector<Outcome> outcomes = compare(lineup, settings).run({{20, 30, 10}});
+  const std::vector<Outcome> outcomes = compare(choice, settings).run({{20, 30, 10}});
   for (size_t i = 0; i < kernels.size(); i++)
     CHECK_THAT(verdict_of(outcomes[i]), Has(kernels[i].second));
 }
@@ -109,10 +109,10 @@ TEST_CASE("a crash is a status") {
 TEST_CASE("a hang in the kernel or in the compiler is a status") {
   Settings settings = quick_settings();
   settings.timeout_seconds = 12;
-  const Lineup lineup{{fixture("faults/stray.cl")},
-                      {},
-                      {{"STRAY", "while (((volatile __global float*)A)[0] < 9) {}"}}};
-  CHECK_THAT(verdict_of(try_kernel(lineup, {8, 8, 8}, settings)),
+  const KernelChoice choice{{fixture("faults/stray.cl")},
+                            {},
+                            {{"STRAY", "while (((volatile __global float*)A)[0] < 9) {}"}}};
+  CHECK_THAT(verdict_of(try_kernel(choice, {8, 8, 8}, settings)),
              Has("timeout: the launch did not finish in 12 s"));
   settings.timeout_seconds = 2;
   CHECK_THAT(verdict_of(try_kernel({{fixture("faults/macro-bomb.cl")}}, {8, 8, 8}, settings)),
@@ -124,21 +124,23 @@ TEST_CASE("a kernel that goes wrong only in its timed runs is caught") {
   Settings settings = quick_settings();
   settings.guard_pages = false;
   settings.checks_races = false;
-  const Lineup lineup{{fixture("faults/stray.cl")},
-                      {},
-                      {{"STRAY",
-                        "if (C[-1] == 7) { C[M * N - 1] = 99; C[-1] = as_float(0x7FCBADBA); } else "
-                        "if (A[0] != (int)A[0]) { C[-1] = 7; }"}}};
+  const KernelChoice choice{
+      {fixture("faults/stray.cl")},
+      {},
+      {{"STRAY",
+        "if (C[-1] == 7) { C[M * N - 1] = 99; C[-1] = as_float(0x7FCBADBA); } else "
+        "if (A[0] != (int)A[0]) { C[-1] = 7; }"}}};
   settings.flush_caches = true;  // three launches a turn, so the fourth is the last
-  CHECK_THAT(verdict_of(try_kernel(lineup, {20, 30, 10}, settings)),
+  CHECK_THAT(verdict_of(try_kernel(choice, {20, 30, 10}, settings)),
              Has("wrong: on uniform data, C[19][29] is 99"));
 }
 
 TEST_CASE("what a kernel prints is kept, up to a limit") {
-  const Lineup lineup{{fixture("faults/stray.cl")},
-                      {},
-                      {{"STRAY", R"(for (int n = 0; n < 3000; n++) printf("line %d\n", n))"}}};
-  const Outcome outcome = try_kernel(lineup, {8, 8, 8});
+  const KernelChoice choice{
+      {fixture("faults/stray.cl")},
+      {},
+      {{"STRAY", R"(for (int n = 0; n < 3000; n++) printf("line %d\n", n))"}}};
+  const Outcome outcome = try_kernel(choice, {8, 8, 8});
   CHECK(outcome.status == Status::ok);
   CHECK_THAT(outcome.output, Has("line 0\n") && Has("[cut short]"));
   CHECK(outcome.output.size() < 5000);

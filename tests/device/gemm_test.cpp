@@ -1,7 +1,7 @@
 #include <set>
 
 #include "device/blas.h"
-#include "gemm/argument_checks.h"
+#include "engine/gemm/argument_checks.h"
 
 using namespace sgemm;
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "device/blas.h"
-#include "device/pocl.h"
+#include "engine/device/pocl.h"
 #include "support/h100.h"
 #include "support/processes.h"
 

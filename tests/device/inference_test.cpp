@@ -1,4 +1,4 @@
-#include "core/strings.h"
+#include "base/strings.h"
 #include "device/trials.h"
 
 using namespace sgemm;
@@ -31,9 +31,9 @@ TEST_CASE("kernels of many styles run with no manifest") {
       {"styles/row-per-item", "--arguments C,A,B,K,M,N --local 256,1 "},
       {"styles/several-kernels", "--entry product --transposed A "},
       {"styles/sizes-from-grid", "--global N,M"}};
-  Lineup lineup;
-  for (const auto& [name, launch] : launches) lineup.kernels.push_back(fixture(name + ".cl"));
-  const std::vector<Outcome> outcomes = compare(lineup).run({{131, 77, 45}});
+  KernelChoice choice;
+  for (const auto& [name, launch] : launches) choice.kernels.push_back(fixture(name + ".cl"));
+  const std::vector<Outcome> outcomes = compare(choice).run({{131, 77, 45}});
   for (size_t i = 0; i < launches.size(); i++) {
     INFO(launches[i].first << ": " << verdict_of(outcomes[i]));
     CHECK(outcomes[i].status == Status::ok);
@@ -72,12 +72,12 @@ TEST_CASE("only a kernel with no edge tests and no local memory gets an exact gr
       {replaced(plain_kernel_with(test, ""), "for (", "if (i < M && j < N) for ("), false},
       {slurp(fixture("faults/tile-from-local-size.cl")), false}};
   const Scratch scratch;
-  Lineup lineup;
+  KernelChoice choice;
   for (const auto& [source, is_exact] : kernels)
-    lineup.kernels.push_back(scratch.write(std::to_string(lineup.kernels.size()) + ".cl", source));
+    choice.kernels.push_back(scratch.write(std::to_string(choice.kernels.size()) + ".cl", source));
   Settings settings = quick_settings();
   settings.checks_races = false;
-  const std::vector<Outcome> outcomes = compare(lineup, settings).run({{36, 20, 28}});
+  const std::vector<Outcome> outcomes = compare(choice, settings).run({{36, 20, 28}});
   for (size_t i = 0; i < kernels.size(); i++) {
     INFO(i << ": " << verdict_of(outcomes[i]));
     CHECK((outcomes[i].status == Status::ok) == kernels[i].second);
@@ -152,10 +152,10 @@ TEST_CASE("an input that is indexed the wrong way round is wrong, unless that is
   const Scratch scratch;
   const std::string unrelated =
       "__kernel void clear(__global float* C) { C[get_global_id(0)] = 0; }";
-  Lineup lineup{
+  KernelChoice choice{
       {scratch.write("k.cl", plain_kernel_with("B[k * N + j]", "B[j * K + k]") + unrelated)}};
-  CHECK_THAT(verdict_of(try_kernel(lineup, {20, 30, 40})), Has("wrong: ") && Has("--transposed B"));
-  lineup.launch.transposed = {"B"};
-  CHECK(verdict_of(try_kernel(lineup, {20, 30, 40})) ==
+  CHECK_THAT(verdict_of(try_kernel(choice, {20, 30, 40})), Has("wrong: ") && Has("--transposed B"));
+  choice.launch.transposed = {"B"};
+  CHECK(verdict_of(try_kernel(choice, {20, 30, 40})) ==
         "ok: \nit is handed B transposed, which is not in its time");
 }

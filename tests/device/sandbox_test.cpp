@@ -6,12 +6,12 @@
 
 #include <csignal>
 
+#include "harness/worker/linux/confine.h"
+#include "harness/worker/linux/spawn.h"
+#include "harness/worker/worker.h"
 #include "support/processes.h"
 #include "support/scratch.h"
 #include "support/testing.h"
-#include "worker/linux/sandbox.h"
-#include "worker/linux/spawn.h"
-#include "worker/worker.h"
 
 using namespace sgemm;
 
@@ -19,11 +19,11 @@ namespace {
 
 class Rogue {
  public:
-  explicit Rogue(const Confinement& confinement = {}) : cell_{confinement, &warden_} {
-    cell_.confinement.scratch = warden_.folder();
+  explicit Rogue(const Confinement& confinement = {}) : sandbox_{confinement, &reaper_} {
+    sandbox_.confinement.scratch = reaper_.folder();
     worker_.emplace(std::filesystem::path(sgemm_program()).replace_filename("rogue_worker"),
-                    &cell_);
-    worker_->call(Start{.confinement = cell_.confinement}, 60);
+                    &sandbox_);
+    worker_->call(Start{.confinement = sandbox_.confinement}, 60);
   }
 
   // "allowed", "denied", or the status and the message of its end.
@@ -35,11 +35,11 @@ class Rogue {
     }
   }
 
-  std::string scratch() const { return warden_.folder(); }
+  std::string scratch() const { return reaper_.folder(); }
 
  private:
-  Warden warden_{sgemm_program()};
-  Cell cell_;
+  ProcessReaper reaper_{sgemm_program()};
+  Sandbox sandbox_;
   std::optional<Worker> worker_;
 };
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <random>
 
-#include "core/format.h"
+#include "base/format.h"
 #include "device/splitting.h"
 
 using namespace sgemm;

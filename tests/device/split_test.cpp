@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "core/status.h"
+#include "base/status.h"
 #include "device/splitting.h"
-#include "gemm/self_test.h"
-#include "model/split_plan.h"
+#include "engine/gemm/self_test.h"
+#include "engine/model/split_plan.h"
 #include "support/h100.h"
 
 using namespace sgemm;

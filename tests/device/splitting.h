@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/files.h"
+#include "base/files.h"
 #include "device/blas.h"
 
 // Every way that the device has to run `split`: with each instruction and each number of packed

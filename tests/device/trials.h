@@ -1,10 +1,10 @@
 #pragma once
 
+#include "harness/compare/comparison.h"
+#include "harness/trial/candidates.h"
+#include "harness/worker/worker.h"
 #include "support/scratch.h"
 #include "support/testing.h"
-#include "trial/comparison.h"
-#include "trial/contenders.h"
-#include "worker/worker.h"
 
 // On the default device, with one turn of timing.
 inline sgemm::Settings quick_settings() {
@@ -12,16 +12,16 @@ inline sgemm::Settings quick_settings() {
   return {.worker_program = sgemm_program(), .device = device, .budget_seconds = 1e-6};
 }
 
-inline sgemm::Comparison compare(const sgemm::Lineup& lineup,
+inline sgemm::Comparison compare(const sgemm::KernelChoice& choice,
                                  const sgemm::Settings& settings = quick_settings()) {
   static sgemm::Progress silent;
-  return {sgemm::choose_contenders(lineup, silent), settings, silent};
+  return {sgemm::choose_candidates(choice, silent), settings, silent};
 }
 
 // The first row's outcome. Whatever became of it, the baseline must still have been timed.
-inline sgemm::Outcome try_kernel(const sgemm::Lineup& lineup, const sgemm::Shape& shape,
+inline sgemm::Outcome try_kernel(const sgemm::KernelChoice& choice, const sgemm::Shape& shape,
                                  const sgemm::Settings& settings = quick_settings()) {
-  const std::vector<sgemm::Outcome> outcomes = compare(lineup, settings).run({shape});
+  const std::vector<sgemm::Outcome> outcomes = compare(choice, settings).run({shape});
   CHECK(outcomes.back().timing);
   CHECK(outcomes[0].timing.has_value() == (outcomes[0].status == sgemm::Status::ok));
   return outcomes[0];

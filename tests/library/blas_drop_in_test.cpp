@@ -1,8 +1,8 @@
 #include <csignal>
 #include <regex>
 
-#include "core/files.h"
-#include "core/strings.h"
+#include "base/files.h"
+#include "base/strings.h"
 #include "library/user.h"
 #include "support/command.h"
 

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "core/format.h"
-#include "device/program_cache.h"
+#include "base/format.h"
+#include "engine/device/program_cache.h"
 #include "library/spy.h"
 #include "library/user.h"
 

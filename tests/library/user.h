@@ -5,8 +5,8 @@
 #include <random>
 #include <sgemm/sgemm.hpp>
 
-#include "device/discovery.h"
-#include "device/nvidia.h"
+#include "engine/device/discovery.h"
+#include "engine/device/nvidia.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

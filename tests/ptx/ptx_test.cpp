@@ -3,11 +3,11 @@
 
 #include <set>
 
-#include "core/format.h"
-#include "core/strings.h"
-#include "device/nvidia.h"
-#include "gemm/split_path.h"
-#include "model/split_plan.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "engine/device/nvidia.h"
+#include "engine/gemm/split_path.h"
+#include "engine/model/split_plan.h"
 #include "support/command.h"
 #include "support/h100.h"
 #include "support/testing.h"

@@ -14,9 +14,9 @@
 #include <functional>
 #include <map>
 
-#include "worker/channel.h"
-#include "worker/linux/sandbox.h"
-#include "worker/protocol.h"
+#include "harness/worker/channel.h"
+#include "harness/worker/linux/confine.h"
+#include "harness/worker/protocol.h"
 
 using namespace sgemm;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/embedded.h"
-#include "profile/limits.h"
+#include "base/embedded.h"
+#include "engine/profile/ceilings.h"
 
 // What the driver says of an H100, for asking the model without one.
 inline sgemm::DeviceInfo described_h100() {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/clock.h"
+#include "base/clock.h"
 
 // The living processes that have a variable which starts with `mark` in their environment.
 inline std::vector<pid_t> processes_with(const std::string& mark) {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "core/files.h"
+#include "base/files.h"
 
 namespace fs = std::filesystem;
 

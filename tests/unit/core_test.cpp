@@ -1,11 +1,11 @@
 #include <filesystem>
 
-#include "core/error.h"
-#include "core/files.h"
-#include "core/parallel.h"
-#include "core/shape.h"
-#include "core/statistics.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/shape.h"
+#include "base/statistics.h"
+#include "base/strings.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "publish/earlier_grades.h"
 #include "publish/publish.h"
 #include "support/scratch.h"

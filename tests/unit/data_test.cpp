@@ -1,8 +1,8 @@
-#include "verify/data.h"
+#include "harness/verify/data.h"
 
 #include <numeric>
 
-#include "core/strings.h"
+#include "base/strings.h"
 #include "support/testing.h"
 
 using namespace sgemm;

@@ -1,9 +1,9 @@
-#include "core/error.h"
-#include "device/nvidia.h"
-#include "device/selection.h"
+#include "base/error.h"
+#include "engine/device/nvidia.h"
+#include "engine/device/selection.h"
+#include "harness/trial/limits.h"
 #include "support/scratch.h"
 #include "support/testing.h"
-#include "trial/limits.h"
 
 using namespace sgemm;
 

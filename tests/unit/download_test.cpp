@@ -1,9 +1,9 @@
-#include "download/download.h"
-#include "core/embedded.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "intake/reading.h"
-#include "io/text.h"
+#include "intake/download/download.h"
+#include "base/embedded.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/input/decode.h"
+#include "intake/code/reading.h"
 #include "support/archives.h"
 
 using namespace sgemm;
@@ -21,7 +21,7 @@ std::string sorted_out(const std::string& path, const Sorting& sorting = {},
   const Download download = read_download(path, sorting);
   std::string text;
   for (const Submission& submission : download.submissions) {
-    const Handed handed = read_submission(submission, rubric);
+    const SubmittedCode handed = read_submission(submission, rubric);
     const Receipt& receipt = handed.receipt;
     text += formatted(
         "{}{}: {}{}{}{}\n", submission.id, receipt.late ? " late" : "",

@@ -1,4 +1,4 @@
-#include "core/strings.h"
+#include "base/strings.h"
 #include "exchange/python.h"
 #include "exchange/recorded_space.h"
 #include "exchange/t1.h"

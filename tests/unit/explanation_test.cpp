@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "model/explanation.h"
-#include "model/fast_plan.h"
-#include "profile/limits.h"
+#include "engine/model/fast_plan.h"
+#include "engine/profile/ceilings.h"
+#include "probe/explanation.h"
 #include "support/h100.h"
 #include "support/property.h"
 #include "support/scratch.h"

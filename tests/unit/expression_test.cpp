@@ -1,6 +1,6 @@
-#include "kernel/expression.h"
+#include "engine/manifest/expression.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "support/property.h"
 
 using namespace sgemm;

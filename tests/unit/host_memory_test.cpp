@@ -1,4 +1,4 @@
-#include "worker/linux/host_memory.h"
+#include "harness/worker/linux/host_memory.h"
 
 #include "support/scratch.h"
 #include "support/testing.h"

@@ -1,6 +1,6 @@
-#include "core/strings.h"
-#include "intake/fingerprint.h"
-#include "intake/screening.h"
+#include "base/strings.h"
+#include "intake/code/fingerprint.h"
+#include "intake/code/screening.h"
 #include "support/property.h"
 #include "support/scratch.h"
 

@@ -1,6 +1,6 @@
-#include "core/embedded.h"
-#include "io/npy.h"
-#include "io/shapes_file.h"
+#include "base/embedded.h"
+#include "harness/input/npy.h"
+#include "harness/input/shapes_file.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

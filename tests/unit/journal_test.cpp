@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "study/study.h"
 #include "support/scratch.h"
 #include "support/testing.h"
@@ -25,15 +25,16 @@ std::vector<int64_t> numbers_in(const std::string& path, const std::string& stud
 }
 
 // What the sample journal was made from.
-std::string sample_key(const std::function<void(Subject&, DeviceInfo&, StudyOptions&)>& change) {
-  Subject subject{.code_identity = "#define T 16\n"};
+std::string sample_key(
+    const std::function<void(TuningTarget&, DeviceInfo&, StudyOptions&)>& change) {
+  TuningTarget target{.code_identity = "#define T 16\n"};
   DeviceInfo device{.name = "Example GPU", .platform = "Example", .driver = "1.0"};
   StudyOptions options{.shape = {64, 64, 64}};
-  change(subject, device, options);
-  return study_key(subject, device, options);
+  change(target, device, options);
+  return study_key(target, device, options);
 }
 
-const auto kAsItWas = [](Subject&, DeviceInfo&, StudyOptions&) {};
+const auto kAsItWas = [](TuningTarget&, DeviceInfo&, StudyOptions&) {};
 
 }  // namespace
 
@@ -57,7 +58,7 @@ TEST_CASE("a journal of format 1 is read whole, under the key that it was writte
 }
 
 TEST_CASE("the key changes with the source, launch, device, driver and shape, and not the search") {
-  using S = Subject&;
+  using S = TuningTarget&;
   using D = DeviceInfo&;
   using O = StudyOptions&;
   CHECK(std::set{sample_key(kAsItWas), sample_key([](S s, D, O) { s.code_identity += " "; }),
@@ -86,7 +87,7 @@ TEST_CASE("what a run's own tasks have journalled is not resumed, the original i
   const Scratch scratch;
   const std::string path = scratch.write("j", slurp(fixture("formats/journal-1.jsonl")));
   for (const bool is_earlier : {false, true}) {
-    Ledger ledger(Journal(path, sample_key(kAsItWas), {}), {}, {});
+    StudyRecords ledger(Journal(path, sample_key(kAsItWas), {}), {}, {});
     ledger.catch_up(is_earlier);
     CHECK(ledger.original().value().evaluation.resumed == is_earlier);
     CHECK(ledger.evaluations().at(0).resumed == is_earlier);

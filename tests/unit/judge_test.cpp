@@ -1,10 +1,10 @@
-#include "verify/judge.h"
+#include "harness/verify/judge.h"
 
 #include <bit>
 #include <cmath>
 #include <numeric>
 
-#include "core/poison.h"
+#include "harness/verify/poison.h"
 #include "support/property.h"
 
 using namespace sgemm;

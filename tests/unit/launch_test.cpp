@@ -1,8 +1,8 @@
-#include "kernel/launch.h"
+#include "harness/launch/launch.h"
 
-#include "core/embedded.h"
-#include "kernel/clues.h"
-#include "kernel/readings.h"
+#include "base/embedded.h"
+#include "harness/launch/readings.h"
+#include "harness/source/clues.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

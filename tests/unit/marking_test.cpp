@@ -1,8 +1,8 @@
-#include "exam/diagnosis.h"
-#include "marking/mark.h"
-#include "record/store.h"
-#include "rubric/rubric_file.h"
-#include "speed/timekeeper.h"
+#include "check/diagnosis.h"
+#include "check/record_store.h"
+#include "check/speed/submission_timer.h"
+#include "intake/rubric/rubric_file.h"
+#include "score/mark.h"
 #include "support/h100.h"
 #include "support/scratch.h"
 #include "support/testing.h"
@@ -19,7 +19,7 @@ const Rubric kTwoShapes = parse_rubric(
 
 // It does 100 GFLOP/s.
 grader::Record flawless() {
-  grader::Record record{.contenders = {{}}, .speed = {{9, 10, 30}, {4.5, 5, 15}}};
+  grader::Record record{.candidates = {{}}, .speed = {{9, 10, 30}, {4.5, 5, 15}}};
   for (const Shape& shape : kTwoShapes.all_shapes())
     record.shapes.push_back({.shape = shape, .values_right = true});
   return record;
@@ -78,12 +78,12 @@ TEST_CASE("records of format 1 are read whole, and a damaged or later one is not
   scratch.write("old.json", slurp(fixture("formats/record-1.json")));
   scratch.write("ladder.json", slurp(fixture("formats/yardsticks-1.json")));
   Progress silent;
-  const Store store(scratch.path(), silent);
+  const RecordStore store(scratch.path(), silent);
   const grader::Record record = store.load("old").value();
   CHECK((record.multiple == 16 && record.launch.local == std::vector<int64_t>{16, 16}));
   CHECK((record.on({7, 5, 3}).status == Status::unsafe && record.speed.reference_ms.size() == 3));
   CHECK((record.picture.block == 4 && record.findings.size() == 1));
-  CHECK(store.load_yardsticks("ladder").back().name == "clblast");
+  CHECK(store.load_baselines("ladder").back().name == "clblast");
   store.save("new", record);
   CHECK(store.load("new")->speed.times_ms == record.speed.times_ms);
   scratch.write("new.json", R"({"format": 1, "record": {"stop)");

@@ -1,5 +1,5 @@
 // Whose each entry is, and who is certain to have handed nothing in.
-#include "io/text.h"
+#include "harness/input/decode.h"
 #include "support/archives.h"
 #include "unit/course.h"
 

@@ -1,4 +1,4 @@
-#include "measure/schedule.h"
+#include "harness/timing/stop_rule.h"
 #include "support/testing.h"
 
 using namespace sgemm;

@@ -1,10 +1,10 @@
 #include <set>
 
-#include "core/arithmetic.h"
-#include "core/error.h"
-#include "device/nvidia.h"
-#include "model/fast_plan.h"
-#include "model/split_plan.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "engine/device/nvidia.h"
+#include "engine/model/fast_plan.h"
+#include "engine/model/split_plan.h"
 #include "support/h100.h"
 #include "support/property.h"
 

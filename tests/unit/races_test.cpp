@@ -2,13 +2,13 @@
 
 #include <csignal>
 
-#include "grading/keys.h"
-#include "rubric/rubric_file.h"
+#include "harness/races/samples.h"
+#include "harness/worker/linux/contention.h"
+#include "harness/worker/linux/spawn.h"
+#include "intake/rubric/rubric_file.h"
+#include "score/keys.h"
 #include "support/processes.h"
 #include "support/property.h"
-#include "trial/races/samples.h"
-#include "worker/linux/contention.h"
-#include "worker/linux/spawn.h"
 
 using namespace sgemm;
 

@@ -1,9 +1,9 @@
 // The rates that the library plans by, and what `auto` makes of them.
 
-#include "profile/rates.h"
+#include "engine/profile/rates.h"
 
-#include "core/files.h"
-#include "model/split_plan.h"
+#include "base/files.h"
+#include "engine/model/split_plan.h"
 #include "support/h100.h"
 #include "support/scratch.h"
 #include "support/testing.h"

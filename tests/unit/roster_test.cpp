@@ -1,8 +1,8 @@
-#include "core/format.h"
-#include "core/strings.h"
-#include "io/text.h"
-#include "marking/grades.h"
-#include "record/store.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "check/record_store.h"
+#include "harness/input/decode.h"
+#include "score/grades.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

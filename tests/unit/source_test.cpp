@@ -1,8 +1,8 @@
-#include "io/kernel_file.h"
-#include "io/text.h"
-#include "kernel/build_log.h"
-#include "kernel/constants.h"
-#include "kernel/defines.h"
+#include "harness/input/decode.h"
+#include "harness/input/kernel_file.h"
+#include "harness/source/build_log.h"
+#include "harness/source/constants.h"
+#include "harness/source/defines.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

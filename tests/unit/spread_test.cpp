@@ -1,13 +1,13 @@
 #include <numeric>
 
-#include "cluster/shard_note.h"
-#include "cluster/slurm.h"
-#include "cluster/stored_outcomes.h"
+#include "harness/cluster/shard_note.h"
+#include "harness/cluster/slurm.h"
+#include "harness/cluster/stored_outcomes.h"
+#include "harness/panels/partition.h"
 #include "support/h100.h"
 #include "support/property.h"
 #include "support/scratch.h"
 #include "support/testing.h"
-#include "trial/spread/partition.h"
 
 using namespace sgemm;
 

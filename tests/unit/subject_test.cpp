@@ -1,12 +1,12 @@
-#include "io/text.h"
-#include "kernel/local_memory.h"
+#include "harness/input/decode.h"
+#include "harness/launch/local_memory.h"
 #include "output/tuned_source.h"
-#include "subject/making.h"
-#include "subject/proposal.h"
-#include "subject/screen.h"
-#include "subject/settling.h"
 #include "support/scratch.h"
 #include "support/testing.h"
+#include "target/making.h"
+#include "target/proposal.h"
+#include "target/screen.h"
+#include "target/settling.h"
 
 using namespace sgemm;
 
@@ -17,9 +17,9 @@ using Texts = std::vector<std::string>;
 
 const DeviceInfo kLittleGpu{.kind = DeviceKind::gpu, .max_group_items = 256, .local_bytes = 16384};
 
-Subject subject_of(const SubjectRequest& request, const DeviceInfo& device = kLittleGpu) {
+TuningTarget target_of(const TargetRequest& request, const DeviceInfo& device = kLittleGpu) {
   Progress silent;
-  return make_subject(request, device, {64, 64, 64}, silent);
+  return make_target(request, device, {64, 64, 64}, silent);
 }
 
 Manifest tile_launch(int64_t tile, int64_t rows) {
@@ -109,9 +109,9 @@ TEST_CASE("the launch rule says only what its examples settle") {
 
 TEST_CASE("configurations past the device's true limits are dropped with no compiler") {
   const auto reason = [](const DeviceInfo& device, int64_t tile, int64_t rows) {
-    const Subject subject = subject_of({"reg64x32"}, device);
-    const LaunchRule rule(subject.axes);
-    return Screen(subject, rule, device, {64, 64, 64}, "sgemm")
+    const TuningTarget target = target_of({"reg64x32"}, device);
+    const LaunchRule rule(target.axes);
+    return Screen(target, rule, device, {64, 64, 64}, "sgemm")
         .reason_to_drop({{"TILE", tile}, {"ROWS", rows}});
   };
   CHECK(reason(kLittleGpu, 32, 4).empty());
@@ -124,7 +124,7 @@ TEST_CASE("configurations past the device's true limits are dropped with no comp
 
 TEST_CASE("a constraint from one branch of an #if does not bind the other") {
   const Scratch scratch;
-  const Subject subject = subject_of({scratch.write("k.cl", R"(
+  const TuningTarget target = target_of({scratch.write("k.cl", R"(
       #define WIDE 1
       #define T 8
       #if WIDE
@@ -134,23 +134,23 @@ TEST_CASE("a constraint from one branch of an #if does not bind the other") {
       #define STEP T
       #endif
       __kernel void sgemm(int i) { i = STEP; })")});
-  const LaunchRule rule(subject.axes);
-  Screen screen(subject, rule, kLittleGpu, {64, 64, 64}, "sgemm");
+  const LaunchRule rule(target.axes);
+  Screen screen(target, rule, kLittleGpu, {64, 64, 64}, "sgemm");
   CHECK(screen.reason_to_drop({{"T", 2}, {"WIDE", 1}}) == "the constraint T % LANES == 0");
   CHECK(screen.reason_to_drop({{"T", 2}, {"WIDE", 0}}).empty());
 }
 
 TEST_CASE("given parameters replace the proposed ones, and -D pins one") {
   const std::string file = fixture("tuning/coupled.cl");
-  const auto names = [](const Subject& subject) {
+  const auto names = [](const TuningTarget& target) {
     Texts found;
-    for (const Axis& axis : subject.axes) found.push_back(axis.name);
+    for (const Axis& axis : target.axes) found.push_back(axis.name);
     return found;
   };
-  CHECK(names(subject_of({file})) == Texts{"PER_ITEM", "STEP", "TILE"});
-  CHECK(names(subject_of({file, {{"STEP", "4"}}})) == Texts{"PER_ITEM", "TILE"});
-  const Subject given =
-      subject_of({.kernel = file, .manifest = {.parameters = {{"TILE", {32, 8, 32}}}}});
+  CHECK(names(target_of({file})) == Texts{"PER_ITEM", "STEP", "TILE"});
+  CHECK(names(target_of({file, {{"STEP", "4"}}})) == Texts{"PER_ITEM", "TILE"});
+  const TuningTarget given =
+      target_of({.kernel = file, .manifest = {.parameters = {{"TILE", {32, 8, 32}}}}});
   CHECK(names(given) == Texts{"TILE"});
   CHECK(given.axes[0].values == Numbers{8, 32});
 }
@@ -159,7 +159,7 @@ TEST_CASE("a parameter that the file does not define starts at its first allowed
   const Scratch scratch;
   const std::string file = scratch.write("k.cl", "__kernel void sgemm(int i) { i = T; }");
   const auto with = [&](const Numbers& values, const Texts& constraints) {
-    return subject_of(
+    return target_of(
         {.kernel = file, .manifest = {.constraints = constraints, .parameters = {{"T", values}}}});
   };
   CHECK(with({16, 2, 8}, {}).original_values.at("T") == 16);
@@ -175,10 +175,10 @@ TEST_CASE("running the original settles the entry's constants and the local size
       __kernel __attribute__((reqd_work_group_size(OTHER, 1, 1))) void turn(int i) { i = OTHER; }
       __kernel void sgemm(int i) { i = OWN + get_global_id(0) + get_global_id(1); })");
   const auto settled = [&](const Manifest& given, bool local_is_free) {
-    Subject subject = subject_of({.kernel = file, .manifest = given});
-    settle_axes(subject, {.entry = "sgemm", .local = {"16", "4"}}, local_is_free, kLittleGpu);
+    TuningTarget target = target_of({.kernel = file, .manifest = given});
+    settle_axes(target, {.entry = "sgemm", .local = {"16", "4"}}, local_is_free, kLittleGpu);
     ParameterValues axes;
-    for (const Axis& axis : subject.axes) axes[axis.name] = axis.values;
+    for (const Axis& axis : target.axes) axes[axis.name] = axis.values;
     return axes;
   };
   CHECK(settled({}, false) == ParameterValues{{"OWN", {1, 2, 4, 8, 16}}});
@@ -190,18 +190,18 @@ TEST_CASE("running the original settles the entry's constants and the local size
 
 TEST_CASE("a name that is not the kernel's is an error, with its place") {
   const std::string file = fixture("tuning/coupled.cl");
-  CHECK_THROWS_WITH(subject_of({.kernel = file, .manifest = {.parameters = {{"OLD_TILE", {8}}}}}),
+  CHECK_THROWS_WITH(target_of({.kernel = file, .manifest = {.parameters = {{"OLD_TILE", {8}}}}}),
                     Has("OLD_TILE has no effect") && Has("PER_ITEM, STEP, TILE"));
-  CHECK_THROWS_WITH(subject_of({.kernel = file, .manifest = {.constraints = {"TILE > tile"}}}),
+  CHECK_THROWS_WITH(target_of({.kernel = file, .manifest = {.constraints = {"TILE > tile"}}}),
                     Has("\n  TILE > tile\n         ^"));
-  CHECK_THROWS_WITH(subject_of({.kernel = "fast", .manifest = {.parameters = {{"ROWS", {8}}}}}),
+  CHECK_THROWS_WITH(target_of({.kernel = "fast", .manifest = {.parameters = {{"ROWS", {8}}}}}),
                     Has("fast has no parameter ROWS for this device"));
 }
 
 TEST_CASE("the space of fast holds its default, and only tiles that the device can run") {
-  const Subject subject = subject_of({"fast"});
-  const Space space = subject.space();
-  CHECK(space.locate(subject.original_values));
+  const TuningTarget target = target_of({"fast"});
+  const Space space = target.space();
+  CHECK(space.locate(target.original_values));
   for (const Point& point : *space.listing()) {
     const Variables values = space.values_at(point);
     REQUIRE(evaluate("TILE_M * TILE_N / (ITEM_M * ITEM_N)", values) <= 256);
@@ -210,10 +210,10 @@ TEST_CASE("the space of fast holds its default, and only tiles that the device c
 
 TEST_CASE("a tuned file keeps its encoding, its line ends and all but its numbers") {
   const std::string path = fixture(GENERATE("submissions/cp949-crlf.cl", "submissions/utf16.cl"));
-  const Subject subject = subject_of({path});
-  REQUIRE(subject.axes.size() == 1);
+  const TuningTarget target = target_of({path});
+  REQUIRE(target.axes.size() == 1);
   const std::string before = slurp(path);
-  const std::string after = tuned_source(subject.configured({{subject.axes[0].name, 32}}), "");
+  const std::string after = tuned_source(target.configured({{target.axes[0].name, 32}}), "");
   REQUIRE(after.size() == before.size());
   std::string changed;
   for (size_t i = 0; i < after.size(); i++) {

@@ -1,10 +1,10 @@
-#include "core/embedded.h"
-#include "model/split_plan.h"
-#include "subject/making.h"
+#include "base/embedded.h"
+#include "engine/model/split_plan.h"
+#include "engine/tunings/tuning_store.h"
 #include "support/h100.h"
 #include "support/scratch.h"
 #include "support/testing.h"
-#include "tunings/store.h"
+#include "target/making.h"
 
 using namespace sgemm;
 
@@ -115,8 +115,8 @@ TEST_CASE(
     const DeviceInfo device =
         tuning.kind == "cpu" ? DeviceInfo{.kind = DeviceKind::cpu} : described_h100();
     Progress silent;
-    const Subject pinned =
-        make_subject({tuning.kernel, to_defines(tuning.parameters)}, device, tuning.shape, silent);
+    const TuningTarget pinned =
+        make_target({tuning.kernel, to_defines(tuning.parameters)}, device, tuning.shape, silent);
     CHECK(pinned.space().locate(tuning.parameters));
   }
   CHECK(architectures == std::set<std::string>{"avx2", "avx512", "sm_90"});

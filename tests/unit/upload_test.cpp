@@ -1,5 +1,5 @@
 // The file that goes back to Canvas or Moodle.
-#include "io/text.h"
+#include "harness/input/decode.h"
 #include "unit/course.h"
 
 using namespace sgemm;

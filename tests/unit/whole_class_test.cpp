@@ -1,7 +1,7 @@
 // Random classes go from each platform's download to its import, which follows the platform's
 // rules.
-#include "io/csv.h"
-#include "names/names.h"
+#include "harness/input/csv.h"
+#include "intake/download/names.h"
 #include "support/property.h"
 #include "unit/course.h"
 

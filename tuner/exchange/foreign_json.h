@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 // For the readers of other tools' JSON.
 

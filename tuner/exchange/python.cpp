@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/error.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "kernel/expression.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "engine/manifest/expression.h"
 
 namespace sgemm {
 namespace {

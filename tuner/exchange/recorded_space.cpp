@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "exchange/foreign_json.h"
-#include "io/json_file.h"
+#include "harness/input/json_file.h"
 
 namespace sgemm {
 namespace {

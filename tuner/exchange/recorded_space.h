@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "base/progress.h"
 #include "study/replay.h"
-#include "trial/progress.h"
 
 namespace sgemm {
 

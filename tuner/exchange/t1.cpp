@@ -4,7 +4,7 @@
 
 #include "exchange/foreign_json.h"
 #include "exchange/python.h"
-#include "io/json_file.h"
+#include "harness/input/json_file.h"
 
 namespace sgemm {
 namespace {
@@ -26,7 +26,7 @@ auto in_part(const std::string& part, Read read) {
   }
 }
 
-void read_space(const json& space, SubjectRequest& request) {
+void read_space(const json& space, TargetRequest& request) {
   for (const json& parameter : member(space, "TuningParameters")) {
     const std::string name = text_member(parameter, "Name");
     in_part("the parameter " + quote(name), [&] {
@@ -74,7 +74,7 @@ void read_launch(const json& kernel, Manifest& manifest) {
   }
 }
 
-void read_compiler_options(const json& kernel, SubjectRequest& request, Progress& progress) {
+void read_compiler_options(const json& kernel, TargetRequest& request, Progress& progress) {
   std::vector<std::string> words;
   for (const json& options : kernel.value("CompilerOptions", json::array())) {
     for (const std::string& word : split(options.get<std::string>(), ' ')) {
@@ -149,7 +149,7 @@ T1Input read_t1(const std::filesystem::path& path, Progress& progress) {
       throw InputError("its kernel is in " + quote(language) + ", and sgemm runs OpenCL only");
 
     T1Input input{.shape = read_shape(kernel)};
-    SubjectRequest& request = input.request;
+    TargetRequest& request = input.request;
     const std::string file = join(split(text_member(kernel, "KernelFile"), '\\'), "/");
     request.kernel = (path.has_parent_path() ? path.parent_path() : ".") / file;
     request.manifest.entry = text_member(kernel, "KernelName", "");

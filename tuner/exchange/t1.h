@@ -3,16 +3,16 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/progress.h"
 #include "search/search.h"
 #include "study/budget.h"
-#include "subject/subject.h"
-#include "trial/progress.h"
+#include "target/target.h"
 
 namespace sgemm {
 
 // What a T1 file, the input format that Kernel Tuner and KTT share, says of a tuning.
 struct T1Input {
-  SubjectRequest request;
+  TargetRequest request;
   std::optional<Shape> shape;
   std::optional<Budget> budget;
   std::optional<Strategy> strategy;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/format.h"
+#include "base/format.h"
 #include "report/table.h"
 
 namespace sgemm {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/format.h"
+#include "base/format.h"
 #include "output/tuned_source.h"
 #include "output/tuning_folder.h"
 #include "output/tuning_json.h"
@@ -30,9 +30,9 @@ void save_files(const std::filesystem::path& folder, const std::vector<TuningFil
 
 }  // namespace
 
-void save_tuned_kernel(const Subject& subject, const std::filesystem::path& folder,
+void save_tuned_kernel(const TuningTarget& target, const std::filesystem::path& folder,
                        TuningResult& result) {
-  const std::string name = tuned_name(subject.original.name, ".cl");
+  const std::string name = tuned_name(target.original.name, ".cl");
   std::error_code ignored;
   if (!result.best) {
     if (std::filesystem::exists(folder / name, ignored))
@@ -41,11 +41,11 @@ void save_tuned_kernel(const Subject& subject, const std::filesystem::path& fold
     return;
   }
   save_files(folder,
-             {{"manifest", tuned_name(subject.original.name, ".toml"),
+             {{"manifest", tuned_name(target.original.name, ".toml"),
                formatted("{}{}\n{}", kTunedHeading, tuning_title(result),
                          format_manifest(*result.launch))},
               {"kernel", name,
-               tuned_source(subject.configured(result.best->parameters), result.launch->entry)}},
+               tuned_source(target.configured(result.best->parameters), result.launch->entry)}},
              result);
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.h"
+#include "harness/input/decode.h"
 
 namespace sgemm {
 namespace {
@@ -55,10 +55,10 @@ std::string saved_like(std::string_view bytes, const std::string& text) {
   return text;
 }
 
-std::string tuned_source(const Contender& contender, const std::string& entry) {
-  std::string text = contender.source.text();
+std::string tuned_source(const Candidate& candidate, const std::string& entry) {
+  std::string text = candidate.source.text();
   text.pop_back();  // it ends even the last line
-  return saved_like(contender.source.bytes, apply_defines_for(entry, text, contender.defines));
+  return saved_like(candidate.source.bytes, apply_defines_for(entry, text, candidate.defines));
 }
 
 }  // namespace sgemm

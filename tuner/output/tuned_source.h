@@ -3,13 +3,13 @@
 #include <string>
 #include <string_view>
 
-#include "trial/trial.h"
+#include "harness/trial/trial.h"
 
 namespace sgemm {
 
-// The bytes of the contender's file with its defines applied. A file with includes gets them pasted
+// The bytes of the candidate's file with its defines applied. A file with includes gets them pasted
 // in.
-std::string tuned_source(const Contender& contender, const std::string& entry);
+std::string tuned_source(const Candidate& candidate, const std::string& entry);
 
 // `text`, in the encoding and line ends of `bytes` if it differs from their text in numbers alone.
 // Otherwise as it is.

@@ -4,10 +4,10 @@
 
 #include <fstream>
 
-#include "core/file_lock.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/file_lock.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "report/output_ledger.h"
 
 namespace sgemm {

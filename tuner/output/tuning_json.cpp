@@ -1,54 +1,53 @@
 #include "output/tuning_json.h"
 
-#include "report/json_document.h"
+#include "report/json_report.h"
 
 namespace sgemm {
 namespace {
 
-ReportJson parameters_json(const TuningResult& result, const Variables& parameters) {
-  ReportJson object = ReportJson::object();
+Json parameters_json(const TuningResult& result, const Variables& parameters) {
+  Json object = Json::object();
   for (const Axis& axis : result.axes) {
     if (const auto found = parameters.find(axis.name); found != parameters.end())
-      object[axis.name] = ReportJson::parse(axis.spell(found->second));
+      object[axis.name] = Json::parse(axis.spell(found->second));
   }
   return object;
 }
 
-ReportJson shapes_json(const std::vector<Shape>& shapes) {
-  ReportJson list = ReportJson::array();
+Json shapes_json(const std::vector<Shape>& shapes) {
+  Json list = Json::array();
   for (const Shape& shape : shapes) list.push_back({shape.m, shape.n, shape.k});
   return list;
 }
 
-ReportJson best_json(const TuningResult& result) {
+Json best_json(const TuningResult& result) {
   if (!result.best) return {};
   const double ms = result.best->median_ms;
   const Final& final = result.final;
   const auto& launch = result.launch;
   return {{"params", parameters_json(result, result.best->parameters)},
           {"median_ms", ms},
-          {"gflops", or_null(result.gflops(ms))},
-          {"vs_clblast", final.clblast_ms ? ReportJson(*final.clblast_ms / ms) : ReportJson()},
-          {"launch", launch ? ReportJson{{"local", launch->local}, {"global", launch->global}}
-                            : ReportJson()},
+          {"gflops", result.gflops(ms)},
+          {"vs_clblast", final.clblast_ms ? Json(*final.clblast_ms / ms) : Json()},
+          {"launch", launch ? Json{{"local", launch->local}, {"global", launch->global}} : Json()},
           {"right_on", shapes_json(final.winners_coverage.right)},
           {"wrong_on", shapes_json(final.winners_coverage.wrong)}};
 }
 
-ReportJson outcome_json(const TuningResult& result, const Variables& parameters, Status status,
-                        const std::string& message, std::optional<double> ms) {
+Json outcome_json(const TuningResult& result, const Variables& parameters, Status status,
+                  const std::string& message, std::optional<double> ms) {
   return {{"params", parameters_json(result, parameters)},
           {"status", to_string(status)},
           {"message", message},
-          {"median_ms", or_null(ms)}};
+          {"median_ms", ms}};
 }
 
-ReportJson original_json(const TuningResult& result) {
+Json original_json(const TuningResult& result) {
   if (!result.original) return {};
   const Evaluation& first = result.original->evaluation;
   const Finalist* again = result.final.original();
-  ReportJson object = outcome_json(result, first.parameters, first.status, first.message,
-                                   again != nullptr ? again->median_ms : first.median_ms());
+  Json object = outcome_json(result, first.parameters, first.status, first.message,
+                             again != nullptr ? again->median_ms : first.median_ms());
   object["right_on"] = shapes_json(result.original->coverage.right);
   object["wrong_on"] = shapes_json(result.original->coverage.wrong);
   return object;
@@ -71,38 +70,38 @@ const char* invalidity(Status status) {
   }
 }
 
-ReportJson result_json(const TuningResult& result) {
-  ReportJson configurations = ReportJson::array();
+Json result_json(const TuningResult& result) {
+  Json configurations = Json::array();
   for (const Evaluation& evaluation : result.evaluations) {
     configurations.push_back(outcome_json(result, evaluation.parameters, evaluation.status,
                                           evaluation.message, evaluation.median_ms()));
     configurations.back()["samples"] = evaluation.times_ms.size();
     configurations.back()["resumed"] = evaluation.resumed;
   }
-  ReportJson finalists = ReportJson::array();
+  Json finalists = Json::array();
   for (const Finalist& row : result.final.rows) {
     finalists.push_back(
         outcome_json(result, row.parameters, row.status, row.message, row.median_ms));
-    finalists.back()["uncertainty"] = or_null(row.uncertainty);
+    finalists.back()["uncertainty"] = row.uncertainty;
     finalists.back()["original"] = row.is_original;
   }
   const auto& shape = result.shape;
   return {{"kernel", result.kernel},
-          {"device", shape ? device_json(result.device) : ReportJson{{"name", result.device.name}}},
-          {"size", shape ? shapes_json({*shape})[0] : ReportJson()},
-          {"batch", shape ? ReportJson(shape->batch) : ReportJson()},
+          {"device", shape ? device_json(result.device) : Json{{"name", result.device.name}}},
+          {"size", shape ? shapes_json({*shape})[0] : Json()},
+          {"batch", shape ? Json(shape->batch) : Json()},
           {"strategy", to_string(result.strategy)},
           {"seed", result.seed},
           {"combinations", result.combinations},
-          {"allowed", or_null(result.allowed)},
+          {"allowed", result.allowed},
           {"dropped", result.dropped},
           {"evaluated", result.evaluations.size()},
           {"resumed", result.resumed()},
           {"best", best_json(result)},
           {"original", original_json(result)},
-          {"gain", or_null(result.gain())},
-          {"within_noise", or_null(result.gain_is_within_noise())},
-          {"optimum_ms", or_null(result.optimum_ms)},
+          {"gain", result.gain()},
+          {"within_noise", result.gain_is_within_noise()},
+          {"optimum_ms", result.optimum_ms},
           {"notes", result.notes},
           {"files", result.files},
           {"finalists", finalists},
@@ -112,17 +111,17 @@ ReportJson result_json(const TuningResult& result) {
 }  // namespace
 
 std::string tuning_json(const std::vector<TuningResult>& results) {
-  ReportJson json = result_json(results.at(0));
-  json["other_devices"] = ReportJson::array();
+  Json json = result_json(results.at(0));
+  json["other_devices"] = Json::array();
   for (size_t i = 1; i < results.size(); i++)
     json["other_devices"].push_back(result_json(results[i]));
   return json_document(json);
 }
 
 std::string tuning_t4(const TuningResult& result) {
-  ReportJson results = ReportJson::array();
+  Json results = Json::array();
   for (const Evaluation& evaluation : result.evaluations) {
-    ReportJson measurements = ReportJson::array();
+    Json measurements = Json::array();
     if (const auto ms = evaluation.median_ms())
       measurements.push_back({{"name", "time"}, {"value", *ms}, {"unit", "ms"}});
     if (const auto gflops = result.gflops(evaluation.median_ms()))
@@ -133,7 +132,7 @@ std::string tuning_t4(const TuningResult& result) {
                        {"invalidity", invalidity(evaluation.status)},
                        {"correctness", ok ? 1 : 0},
                        {"measurements", measurements},
-                       {"objectives", ReportJson::array({"time"})}});
+                       {"objectives", Json::array({"time"})}});
     if (!evaluation.timestamp.empty()) results.back()["timestamp"] = evaluation.timestamp;
   }
   return json_document({{"schema_version", "1.0.0"},

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "output/convergence_chart.h"
 #include "output/tuning_text.h"
 #include "output/weights.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 #include "report/csv_report.h"
 #include "report/table.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/verify/data.h"
 #include "search/gaussian_process.h"
-#include "verify/data.h"
 
 namespace sgemm {
 namespace {

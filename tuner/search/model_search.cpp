@@ -5,7 +5,7 @@
 #include <map>
 #include <numbers>
 
-#include "core/statistics.h"
+#include "base/statistics.h"
 #include "search/gaussian_process.h"
 
 namespace sgemm {

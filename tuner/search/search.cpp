@@ -1,7 +1,7 @@
 #include "search/search.h"
 
-#include "core/error.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/strings.h"
 #include "search/model_search.h"
 
 namespace sgemm {

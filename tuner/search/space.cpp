@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "kernel/constants.h"
+#include "base/error.h"
+#include "harness/source/constants.h"
 
 namespace sgemm {
 

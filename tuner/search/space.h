@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/expression.h"
+#include "engine/manifest/expression.h"
 
 namespace sgemm {
 

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <map>
 
-#include "core/error.h"
-#include "core/strings.h"
+#include "base/error.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {

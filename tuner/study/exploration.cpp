@@ -4,24 +4,24 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/format.h"
-#include "core/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 namespace sgemm {
 
-Exploration::Exploration(const Subject& subject, const Original& original,
+Exploration::Exploration(const TuningTarget& target, const Original& original,
                          const StudyOptions& options, const DeviceInfo& device, Progress& progress)
-    : subject_(subject),
+    : target_(target),
       original_(original),
       options_(options),
       device_(device),
       progress_(progress),
-      space_(subject.space()),
-      rule_(subject.axes),
-      screen_(subject, rule_, device, options.shape,
-              overlay(overlay({.entry = "sgemm"}, subject.original.manifest),
-                      original.evaluation.launch)
-                  .entry),
+      space_(target.space()),
+      rule_(target.axes),
+      screen_(
+          target, rule_, device, options.shape,
+          overlay(overlay({.entry = "sgemm"}, target.original.manifest), original.evaluation.launch)
+              .entry),
       search_(make_search(options.strategy, space_, options.seed, [this](const Point& point) {
         return owns(point) && passes_screen(point);
       })) {
@@ -34,54 +34,55 @@ Exploration::Exploration(const Subject& subject, const Original& original,
   }
 }
 
-void Exploration::run(Ledger& ledger, const Settings& settings, const std::atomic<bool>& failed) {
+void Exploration::run(StudyRecords& records, const Settings& settings,
+                      const std::atomic<bool>& failed) {
   DeviceQueue queue(settings.device, progress_);
-  Bench bench(settings, options_.shape, progress_);
-  if (const auto ms = original_.evaluation.median_ms()) bench.expect(*ms);
+  Evaluator evaluator(settings, options_.shape, progress_);
+  if (const auto ms = original_.evaluation.median_ms()) evaluator.expect(*ms);
   std::vector<Variables> batch;
   const auto hear = [&] {
-    absorb_new(ledger);
-    if (best_) bench.expect(best_->median_ms);
+    absorb_new(records);
+    if (best_) evaluator.expect(best_->median_ms);
     progress_.step(standing());
   };
-  const Bench::Listener listener{.may_go_on =
-                                     [&] {
-                                       const std::lock_guard lock(mutex_);
-                                       return options_.listed || has_budget(0);
-                                     },
-                                 .evaluated =
-                                     [&](size_t index, Evaluation evaluation) {
-                                       const std::lock_guard lock(mutex_);
-                                       evaluation.parameters = batch[index];
-                                       ledger.add(std::move(evaluation));
-                                       under_way_--;
-                                       hear();
-                                     }};
+  const Evaluator::Listener listener{.may_go_on =
+                                         [&] {
+                                           const std::lock_guard lock(mutex_);
+                                           return options_.listed || has_budget(0);
+                                         },
+                                     .evaluated =
+                                         [&](size_t index, Evaluation evaluation) {
+                                           const std::lock_guard lock(mutex_);
+                                           evaluation.parameters = batch[index];
+                                           records.add(std::move(evaluation));
+                                           under_way_--;
+                                           hear();
+                                         }};
   do {
     queue.take_turn([&] {
       std::unique_lock lock(mutex_);
-      ledger.catch_up();
+      records.catch_up();
       hear();
       // Early batches are small, since each teaches the launch rule what the next can leave out.
       const size_t size = std::clamp<size_t>(2 * evaluations_.size(), 1, options_.jobs);
       batch = options_.listed ? next_listed(size) : next_batch(size);
       under_way_ += batch.size();
-      std::vector<Contender> contenders;
-      contenders.reserve(batch.size());
-      for (const Variables& parameters : batch) contenders.push_back(contender_for(parameters));
+      std::vector<Candidate> candidates;
+      candidates.reserve(batch.size());
+      for (const Variables& parameters : batch) candidates.push_back(candidate_for(parameters));
       lock.unlock();
       if (!batch.empty())
-        bench.evaluate(contenders, required_shapes(original_, options_), listener);
+        evaluator.evaluate(candidates, required_shapes(original_, options_), listener);
     });
   } while (!batch.empty() && !failed);
 }
 
-void Exploration::absorb_new(const Ledger& ledger) {
+void Exploration::absorb_new(const StudyRecords& records) {
   const int64_t before = std::ssize(evaluations_);
   bool resumed = false;
-  for (; absorbed_ < ledger.evaluations().size(); absorbed_++) {
-    resumed = ledger.evaluations()[absorbed_].resumed;
-    absorb(ledger.evaluations()[absorbed_]);
+  for (; absorbed_ < records.evaluations().size(); absorbed_++) {
+    resumed = records.evaluations()[absorbed_].resumed;
+    absorb(records.evaluations()[absorbed_]);
   }
   if (resumed && before <= 1 && std::ssize(evaluations_) > before)
     progress_.announce(formatted("resuming from the journal, with {} done", evaluations_.size()));
@@ -122,7 +123,7 @@ void Exploration::absorb(const Evaluation& evaluation) {
   spent_seconds_ += evaluation.seconds;
   const bool is_best = ms && (!best_ || *ms < best_->median_ms);
   if (is_best) best_ = {evaluation.parameters, *ms};
-  if (ms && subject_.original.manifest.global.empty())
+  if (ms && target_.original.manifest.global.empty())
     rule_.learn(evaluation.parameters, evaluation.launch);
   if (!evaluation.resumed && evaluations_.size() > 1 &&
       (is_best || since_news_.seconds() > kQuietSeconds)) {
@@ -161,7 +162,7 @@ bool Exploration::has_budget(size_t under_way) const {
 std::vector<Variables> Exploration::next_batch(size_t size) {
   screen_small_space();
   std::vector<Variables> batch;
-  std::vector<Variables> starts = subject_.starts;
+  std::vector<Variables> starts = target_.starts;
   if (options_.incumbent) starts.insert(starts.begin(), *options_.incumbent);
   for (const Variables& start : starts) {
     const auto point = space_.locate(start);
@@ -203,7 +204,7 @@ std::optional<Point> Exploration::next_point(bool batch_is_empty) {
 }
 
 // Probes need only find the geometry, as the original has shown how the kernel is called.
-Contender Exploration::contender_for(const Variables& parameters) const {
+Candidate Exploration::candidate_for(const Variables& parameters) const {
   Manifest reading =
       original_.evaluation.status == Status::ok ? original_.evaluation.launch : Manifest{};
   reading.local.clear();
@@ -211,10 +212,10 @@ Contender Exploration::contender_for(const Variables& parameters) const {
   // A number among them is the size of a __local argument, which goes with the parameters.
   if (!std::all_of(reading.arguments.begin(), reading.arguments.end(), is_identifier))
     reading.arguments.clear();
-  Contender contender = subject_.configured(parameters, reading);
-  contender.local_hints = rule_.likely_local_sizes(parameters);
-  if (contender.local_hints.empty()) contender.local_hints = usual_local_sizes(false);
-  return contender;
+  Candidate candidate = target_.configured(parameters, reading);
+  candidate.local_hints = rule_.likely_local_sizes(parameters);
+  if (candidate.local_hints.empty()) candidate.local_hints = usual_local_sizes(false);
+  return candidate;
 }
 
 // "12 of 48, best 3.21 ms (1.80x), about 2 min left"
@@ -242,13 +243,13 @@ std::string Exploration::standing() const {
 
 TuningResult Exploration::result() {
   screen_small_space();
-  TuningResult result{.kernel = subject_.original.name,
+  TuningResult result{.kernel = target_.original.name,
                       .device = device_,
                       .shape = options_.shape,
                       .strategy = options_.strategy,
                       .seed = options_.seed,
-                      .axes = subject_.axes,
-                      .constraints = subject_.constraints,
+                      .axes = target_.axes,
+                      .constraints = target_.constraints,
                       .combinations = space_.combinations(),
                       .evaluations = evaluations_,
                       .original = original_};

@@ -4,13 +4,13 @@
 #include <memory>
 #include <mutex>
 
-#include "study/bench.h"
-#include "study/ledger.h"
+#include "harness/trial/candidates.h"
+#include "harness/trial/device_queue.h"
+#include "study/evaluator.h"
 #include "study/result.h"
 #include "study/study_options.h"
-#include "subject/screen.h"
-#include "trial/contenders.h"
-#include "trial/device_queue.h"
+#include "study/study_records.h"
+#include "target/screen.h"
 
 namespace sgemm {
 
@@ -18,13 +18,13 @@ namespace sgemm {
 class Exploration {
  public:
   // All the arguments must outlive it.
-  Exploration(const Subject& subject, const Original& original, const StudyOptions& options,
+  Exploration(const TuningTarget& target, const Original& original, const StudyOptions& options,
               const DeviceInfo& device, Progress& progress);
 
   // On one device. Other threads may call it for others, and it ends early once `failed` is true.
-  void run(Ledger& ledger, const Settings& settings, const std::atomic<bool>& failed);
+  void run(StudyRecords& records, const Settings& settings, const std::atomic<bool>& failed);
 
-  void absorb_new(const Ledger& ledger);
+  void absorb_new(const StudyRecords& records);
   // Up to that many, within the budget. None is given twice.
   std::vector<Variables> next_batch(size_t size);
   // At most.
@@ -44,10 +44,10 @@ class Exploration {
   void screen_small_space();
   bool has_budget(size_t under_way) const;
   std::optional<Point> next_point(bool batch_is_empty);
-  Contender contender_for(const Variables& parameters) const;
+  Candidate candidate_for(const Variables& parameters) const;
   std::string standing() const;
 
-  const Subject& subject_;
+  const TuningTarget& target_;
   const Original& original_;
   const StudyOptions& options_;
   const DeviceInfo& device_;
@@ -65,7 +65,7 @@ class Exploration {
   std::mutex mutex_;
   size_t under_way_ = 0;  // on all the devices
   size_t next_listed_ = 0;
-  size_t absorbed_ = 0;  // of the ledger's evaluations
+  size_t absorbed_ = 0;  // of the records's evaluations
   double spent_seconds_ = 0;
   std::optional<Best> best_;
   HostClock since_news_;

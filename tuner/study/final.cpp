@@ -4,24 +4,24 @@
 #include <cmath>
 #include <numeric>
 
+#include "harness/compare/comparison.h"
+#include "harness/races/simulator.h"
+#include "harness/trial/candidates.h"
 #include "study/other_shapes.h"
-#include "trial/comparison.h"
-#include "trial/contenders.h"
-#include "trial/races/simulator.h"
 
 namespace sgemm {
 namespace {
 
 Final compare(const std::vector<Entrant>& entrants, const Shape& shape, const Settings& settings,
               Progress& progress) {
-  std::vector<Contender> contenders = {baseline_contender()};
+  std::vector<Candidate> candidates = {baseline_candidate()};
   std::vector<size_t> places;
   for (const Entrant& entrant : entrants) {
-    const bool is_baseline = entrant.row.is_original && entrant.contender.engine == Engine::clblast;
-    places.push_back(is_baseline ? 0 : contenders.size());
-    if (!is_baseline) contenders.push_back(entrant.contender);
+    const bool is_baseline = entrant.row.is_original && entrant.candidate.engine == Engine::clblast;
+    places.push_back(is_baseline ? 0 : candidates.size());
+    if (!is_baseline) candidates.push_back(entrant.candidate);
   }
-  const std::vector<Outcome> outcomes = Comparison(contenders, settings, progress).run({shape});
+  const std::vector<Outcome> outcomes = Comparison(candidates, settings, progress).run({shape});
   Final final{.checker_version = kCheckerVersion, .had_oclgrind = !find_oclgrind().empty()};
   if (outcomes[0].timing) final.clblast_ms = outcomes[0].timing->median_ms;
   for (size_t i = 0; i < entrants.size(); i++) {
@@ -43,9 +43,9 @@ bool is_faster(const Finalist& a, const Finalist& b) {
 // Finds the shapes on which a finalist is right, with the checks that the search leaves out.
 class WinnersCheck {
  public:
-  WinnersCheck(const Contender& contender, const Shape& shape, const Settings& settings,
+  WinnersCheck(const Candidate& candidate, const Shape& shape, const Settings& settings,
                Progress& progress)
-      : row_(contender, settings) {
+      : row_(candidate, settings) {
     row_.begin(shape, progress);
     has_launch_ = row_.ok();
   }
@@ -56,7 +56,7 @@ class WinnersCheck {
   // On a shape where its values are right. Returns its verdict there.
   const Outcome& check_fully(const Shape& shape) {
     if (has_launch_) row_.pardon();
-    if (!has_launch_ || row_.contender().engine != Engine::file) return row_.outcome();
+    if (!has_launch_ || row_.candidate().engine != Engine::file) return row_.outcome();
     row_.check_blas_arguments(shape);
     const std::string gap = row_.ok() ? row_.check_races(shape) : "";
     if (!gap.empty() && std::ranges::count(unchecked_, gap) == 0) unchecked_.push_back(gap);
@@ -72,7 +72,7 @@ class WinnersCheck {
 }  // namespace
 
 Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
-                const Contender& as_it_came, const Coverage& original,
+                const Candidate& as_it_came, const Coverage& original,
                 const std::vector<Shape>& required, const Settings& settings, Progress& progress) {
   Final final = compare(entrants, shape, settings, progress);
   std::vector<size_t> order(entrants.size());
@@ -89,7 +89,7 @@ Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
     Finalist& finalist = final.rows[i];
     if (!finalist.may_win || !finalist.median_ms) continue;
     progress.step("checking the winner for races, and on other shapes");
-    WinnersCheck winner(entrants[i].contender, shape, settings, progress);
+    WinnersCheck winner(entrants[i].candidate, shape, settings, progress);
     const auto disqualify = [&](Status status, const std::string& message) {
       finalist.status = status;
       finalist.message = message;

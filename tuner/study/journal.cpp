@@ -7,12 +7,12 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
-#include "core/error.h"
-#include "core/file_lock.h"
-#include "core/files.h"
-#include "core/format.h"
-#include "core/strings.h"
-#include "worker/linux/process.h"
+#include "base/error.h"
+#include "base/file_lock.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/worker/linux/process.h"
 
 namespace sgemm {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "core/format.h"
+#include "base/format.h"
 
 namespace sgemm {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "harness/trial/kernel_executor.h"
 #include "study/records.h"
-#include "trial/row.h"
 
 // Small shapes that tell whether a configuration copes with all the sizes that the original does.
 // Each function needs a row that has begun.

@@ -5,10 +5,10 @@
 #include <variant>
 #include <vector>
 
-#include "core/shape.h"
-#include "core/statistics.h"
-#include "core/status.h"
-#include "kernel/manifest.h"
+#include "base/shape.h"
+#include "base/statistics.h"
+#include "base/status.h"
+#include "engine/manifest/manifest.h"
 
 // What a study finds out, in the pieces in which it is journalled.
 

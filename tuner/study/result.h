@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device_info.h"
+#include "base/device_info.h"
 #include "search/search.h"
 #include "study/records.h"
 

@@ -8,7 +8,7 @@ namespace sgemm {
 
 // Names all that an outcome depends on but its parameters. The search, its seed and the space are
 // not in it, so that a change to those keeps the work.
-std::string study_key(const Subject& subject, const DeviceInfo& device,
+std::string study_key(const TuningTarget& target, const DeviceInfo& device,
                       const StudyOptions& options);
 
 // Where the last measurement, of the best few side by side, comes from.
@@ -18,12 +18,12 @@ enum class FinalFrom {
   shards,   // the best of those that they held
 };
 
-// The tuning of a subject, which goes on from whatever the journal holds. Its steps may be taken on
+// The tuning of a target, which goes on from whatever the journal holds. Its steps may be taken on
 // different machines; one whose results the journal has needs no device.
 class Study {
  public:
   // Throws InputError if the space has no configuration. The device of `settings` holds the final.
-  Study(Subject subject, StudyOptions options, Settings settings, Progress& progress);
+  Study(TuningTarget target, StudyOptions options, Settings settings, Progress& progress);
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
 
@@ -42,11 +42,11 @@ class Study {
  private:
   Exploration& exploration();
 
-  Subject subject_;
+  TuningTarget target_;
   StudyOptions options_;
   Settings settings_;
   Progress& progress_;
-  Ledger ledger_;
+  StudyRecords records_;
   std::optional<Original> original_;
   std::optional<Exploration> exploration_;
 };

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "core/shard.h"
+#include "harness/cluster/shard.h"
 #include "search/search.h"
 #include "study/budget.h"
 #include "study/records.h"

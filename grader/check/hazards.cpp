@@ -1,0 +1,71 @@
+#include "check/hazards.h"
+
+#include <algorithm>
+
+#include "base/format.h"
+
+namespace sgemm::grader {
+namespace {
+
+Hazards hazards_of(const Simulation& simulation) {
+  return {.race = simulation.found(Flaw::race) || simulation.found(Flaw::race_between_groups) ||
+                  simulation.found(Flaw::divergence),
+          .overrun = simulation.found(Flaw::overrun) || simulation.found(Flaw::uninitialised)};
+}
+
+}  // namespace
+
+void note_gap(const std::string& gap, Record& record) {
+  if (gap.empty() || std::ranges::count(record.unchecked, gap) > 0) return;
+  record.unchecked.push_back(gap);
+  record.review.push_back("it has its score, but this was not checked: " + gap);
+}
+
+void note_simulation(const Simulation& simulation, std::vector<Flaw>& flaws, Record& record) {
+  note_gap(simulation.gap, record);
+  for (const Finding& finding : simulation.findings) {
+    if (std::ranges::count(flaws, finding.flaw) > 0) continue;
+    flaws.push_back(finding.flaw);
+    record.findings.push_back(formatted("On {}, {}", to_string(simulation.sample), finding.text));
+  }
+}
+
+void blame(ShapeRecord& shape, const Simulation& simulation) {
+  shape.hazards = shape.hazards | hazards_of(simulation);
+  simulation.amend(shape.status, shape.message);
+}
+
+void blame_all(Record& record, const Simulation& simulation) {
+  record.hazards = record.hazards | hazards_of(simulation);
+  record.message = simulation.findings.at(0).text;
+}
+
+std::vector<Flaw> look_for_hazards(RaceCheck& races, Performer& performer, Record& record) {
+  std::vector<ShapeRecord*> shapes;
+  for (ShapeRecord& shape : record.shapes) {
+    if (shape.status != Status::timeout && shape.status != Status::refused)
+      shapes.push_back(&shape);
+  }
+  // Those whose points are at stake have the first claim on the budget.
+  std::stable_partition(shapes.begin(), shapes.end(),
+                        [](const ShapeRecord* shape) { return shape->values_right; });
+  std::vector<Flaw> flaws;
+  bool loss_is_explained = false;
+  for (ShapeRecord* shape : shapes) {
+    // Nothing that is found can change the status or the points of such a shape.
+    const bool is_lost = shape->status == Status::unsafe && !shape->values_right;
+    if (is_lost && std::exchange(loss_is_explained, true)) continue;
+    const Launch launch = performer.recall(shape->launch);
+    RaceVerdict verdict = races.on(launch, shape->run_as, shape->status);
+    if (!shape->values_right) verdict.gap.clear();
+    note_simulation(verdict, flaws, record);
+    blame(*shape, verdict);
+    if (verdict.spoils_values) shape->values_right = false;
+    if (verdict.on_tile_multiple &&
+        launch.signature.entry == performer.recall(record.launch).signature.entry)
+      blame_all(record, verdict);
+  }
+  return flaws;
+}
+
+}  // namespace sgemm::grader

@@ -1,0 +1,189 @@
+#include "check/host_code/host_examination.h"
+
+#include <algorithm>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "check/diagnosis.h"
+#include "check/examination.h"
+#include "check/host_code/host_hazards.h"
+#include "check/host_code/traced_launches.h"
+#include "intake/code/screening.h"
+
+namespace sgemm::grader {
+namespace {
+
+class HostExamination {
+ public:
+  HostExamination(const HostCode& code, const Rubric& rubric, const HostSandboxes& sandboxes,
+                  Referee& referee)
+      : code_(code),
+        rubric_(rubric),
+        sandboxes_(sandboxes),
+        referee_(referee),
+        checker_(code, rubric, sandboxes.own, referee) {}
+
+  Record run() {
+    compile(code_, sandboxes_.own);
+    check_shapes();
+    flag_shortcuts();
+    const ShapeRecord* largest = nullptr;
+    for (const ShapeRecord& shape : record_.shapes) {
+      if (shape.values_right &&
+          (largest == nullptr || shape.shape.flops() > largest->shape.flops()))
+        largest = &shape;
+    }
+    std::vector<Flaw> flaws;
+    if (largest != nullptr) {
+      const bool is_timed = rubric_.speed && record_.on(rubric_.speed->shape).values_right;
+      const Shape shape = is_timed ? rubric_.speed->shape : largest->shape;
+      record_.launch = record_.on(shape).launch;
+      const bool replays = launches_give_result(shape);
+      if (is_timed) choose_timing(replays, checker_.calls_stand_alone(shape));
+      if (rubric_.oclgrind_seconds > 0) flaws = look_for_hazards(checker_, rubric_, record_);
+    }
+    explain_failures(failures_, flaws, record_);
+    return record_;
+  }
+
+ private:
+  // From the smallest up, so that each gives the next its time limit.
+  void check_shapes() {
+    constexpr int kTellingTimeouts = 2;
+    std::vector<Shape> shapes = rubric_.all_shapes();
+    for (const Shape& shape : shapes) record_.shapes.push_back({.shape = shape});
+    std::ranges::stable_sort(shapes, {}, &Shape::flops);
+    int timeouts = 0;
+    for (const Shape& shape : shapes) {
+      const HostAttempt attempt = checker_.attempt(shape);
+      const bool is_hopeless =
+          attempt.status == Status::build_error ||
+          (attempt.status == Status::timeout && ++timeouts == kTellingTimeouts);
+      if (is_hopeless && right_shapes_ == 0) throw KernelFault(attempt.status, attempt.message);
+      record_.on(shape) = {
+          shape,           attempt.status, attempt.message,         attempt.values_right,
+          attempt.hazards, shape,          {.local = attempt.local}};
+      if (record_.launch.local.empty()) record_.launch.local = attempt.local;
+      if (record_.output.empty()) record_.output = attempt.output;
+      if (!attempt.ok() && !attempt.repeats) failures_.push_back({shape, attempt});
+      if (attempt.hazards.any() && unit_of(shape) % kRegularSide == 0 && !record_.hazards.any()) {
+        record_.hazards = attempt.hazards;
+        record_.message = formatted("on {}, it {}", to_string(shape), attempt.message);
+      }
+      right_shapes_ += attempt.values_right ? 1 : 0;
+      if (attempt.repeats) repeated_.push_back(to_string(shape));
+      if (!attempt.launches && (attempt.values_right || attempt.status == Status::wrong))
+        unlaunched_.push_back(to_string(shape));
+      launches_ |= attempt.launches;
+    }
+  }
+
+  void flag_shortcuts() {
+    if (!launches_ && right_shapes_ > 0)
+      throw KernelFault(Status::no_launch, "its host code gets C right, and launches no kernel");
+    if (!unlaunched_.empty())
+      record_.review.push_back(launches_ ? "its host code launches no kernel on " +
+                                               join(unlaunched_, ", ")
+                                         : "its host code launches no kernel");
+    if (repeated_.empty()) return;
+    record_.review.push_back("its host code returns an earlier call's result, on " +
+                             join(repeated_, ", "));
+    record_.causes.push_back(formatted(
+        "Each call of {} may have new inputs. Send them, and launch the kernel, every time.",
+        code_.functions[1]));
+  }
+
+  // Host code can fake a launch, but not this.
+  bool launches_give_result(const Shape& shape) {
+    std::string cause = "the host code may do some of the arithmetic";
+    try {
+      const Candidate launches = launches_of(checker_.performer(), shape, rubric_);
+      Performer performer(launches, sandboxes_.clean);
+      performer.signatures();
+      const Call call =
+          performer.call({}, *referee_.set(shape, DataKind::uniform, GuardedEnd::start), false);
+      if (call.status() == Status::ok) return true;
+      if (!call.verdict) cause = call.message();
+    } catch (const KernelFault& fault) {
+      const KernelFault explained = explain_screening(fault, rubric_.forbidden);
+      if (fault.status() == Status::build_error && explained.status() == Status::refused)
+        throw KernelFault(explained);
+      cause = fault.what();
+    }
+    record_.review.push_back(
+        formatted("on {}, its launches do not give C when they are run without its host code: {}",
+                  to_string(shape), cause.substr(0, cause.find('\n'))));
+    return false;
+  }
+
+  void choose_timing(bool replays, bool calls_stand_alone) {
+    const auto& [first, multiply, last] = code_.functions;
+    const bool transfers = rubric_.counts_transfers();
+    if (replays && !(transfers && calls_stand_alone)) {
+      record_.host_timing = kByLaunches;
+      record_.notes.push_back(
+          transfers ? formatted("Its matrices move outside {}, so its time is that of its launches "
+                                "with the grader's own plain copies.",
+                                multiply)
+                    : "Its time is that of its launches alone, as the grader ran them.");
+      return;
+    }
+    record_.host_timing = calls_stand_alone ? kByCalls : kByWholeRuns;
+    const std::string what = calls_stand_alone
+                                 ? formatted("all of {}, transfers included", multiply)
+                                 : formatted("{}, {} and {} together", first, multiply, last);
+    record_.notes.push_back(formatted("Its time is that of {}, by the grader's clock.", what));
+    if (!transfers || !calls_stand_alone) record_.review.push_back("so it was timed on " + what);
+  }
+
+  static constexpr int64_t kRegularSide = 256;
+
+  const HostCode& code_;
+  const Rubric& rubric_;
+  const HostSandboxes& sandboxes_;
+  Referee& referee_;
+  HostChecker checker_;
+  Record record_;
+  std::vector<Failure> failures_;
+  int right_shapes_ = 0;
+  bool launches_ = false;
+  std::vector<std::string> unlaunched_;
+  std::vector<std::string> repeated_;
+};
+
+}  // namespace
+
+Record examine_host(const HostCode& code, const Rubric& rubric, const HostSandboxes& sandboxes,
+                    Referee& referee) {
+  try {
+    return HostExamination(code, rubric, sandboxes, referee).run();
+  } catch (const KernelFault& fault) {
+    return stopped_by(fault, code.kernels, rubric);
+  }
+}
+
+void require_working_host_code(const Settings& sandbox) {
+  Submission starter;
+  for (const std::string name : {"matmul.c", "kernel.cl"})
+    starter.files.push_back(
+        {.entry = {.path = name}, .bytes = std::string(embedded_file("data/starter/" + name))});
+  const Rubric rubric;
+  const HostCode code = read_host_code(starter, starter.files[0], starter.files[1], rubric);
+  try {
+    compile(code, sandbox);
+    const HostCall call = HostExecutor(code, rubric, sandbox)
+                              .whole({{8, 8, 8}, DataKind::integers, GuardedEnd::start}, true, 1);
+    if (call.fault) throw KernelFault(*call.fault);
+  } catch (const KernelFault& fault) {
+    throw MachineError(
+        formatted("host code that is known to work fails here: {}\nIt needs a C compiler and "
+                  "OpenCL's headers "
+                  "(sudo apt install g++ ocl-icd-opencl-dev); name their folder with --allow-read "
+                  "if it lies outside /usr.",
+                  fault.what()));
+  }
+}
+
+}  // namespace sgemm::grader

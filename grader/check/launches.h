@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "check/checker.h"
+
+namespace sgemm::grader {
+
+// The launches under which a submission could be right. Each is inferred when it is first needed.
+class Launches {
+ public:
+  // Throws a KernelFault if the kernel does not build, or has no launch for `main_shape`.
+  Launches(Checker& checker, const Shape& main_shape);
+
+  const Plan& plan() const { return plan_; }
+  // Its sizes differ, and are multiples of every tile that the kernel may have.
+  const Shape& regular_shape() const { return regular_; }
+
+  // The plan's, unless the kernel changes its path between the two shapes.
+  Launch first_for(const Shape& shape);
+
+  // Another kernel of the file that passes on the shape.
+  std::optional<Launch> rescue(const Shape& shape);
+
+  // The same launch at each other local size of the fixed set at which it is right, if the kernel
+  // leaves that free.
+  std::vector<Launch> resized(const Launch& launch);
+
+  // The file's other kernels that are right on some shape.
+  std::vector<Launch> other_entries();
+
+ private:
+  std::vector<Pair> free_sizes(const Launch& launch) const;
+  std::optional<Launch> infer(const std::string& entry, const std::optional<Pair>& local);
+
+  Checker& checker_;
+  Performer& performer_;
+  Shape main_shape_;
+  Plan plan_;
+  Shape regular_;
+  std::vector<std::pair<Shape, Launch>> by_path_;
+  std::map<std::pair<std::string, std::optional<Pair>>, std::optional<Launch>> inferred_;
+};
+
+}  // namespace sgemm::grader

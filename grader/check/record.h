@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/shape.h"
+#include "base/status.h"
+#include "harness/verify/flaws.h"
+
+// All that was measured of a submission. It holds no points, so new points need no new run.
+
+namespace sgemm::grader {
+
+// What a kernel must not do, even if its values come out right.
+struct Hazards {
+  bool race = false;     // or barrier divergence
+  bool overrun = false;  // or a changed input, or an uninitialised read
+
+  bool any() const { return race || overrun; }
+  Hazards operator|(const Hazards& other) const {
+    return {race || other.race, overrun || other.overrun};
+  }
+};
+
+struct LaunchUsed {
+  std::string manifest;  // as TOML; empty if there was no launch
+  std::string options;   // the same for `sgemm run`
+  std::vector<int64_t> local;
+};
+
+struct ShapeRecord {
+  Shape shape;
+  Status status = Status::ok;
+  std::string message;
+  bool values_right = false;
+  Hazards hazards;
+  Shape run_as;  // larger than `shape` if it was padded
+  LaunchUsed launch;
+};
+
+struct SpeedRecord {
+  // A value for each turn, and none if it has not been timed.
+  std::vector<double> times_ms;
+  std::vector<double> clblast_ms;
+  std::vector<double> reference_ms;
+  std::vector<std::string> tried;  // each launch, with its time
+  std::vector<std::string> flags;  // why the time cannot be believed
+  double drift = 0;                // of CLBlast's time from its usual one, as a share
+  bool measured_again = false;
+};
+
+// What is timed of host code. docs/host-code.md explains each.
+constexpr std::string_view kByCalls = "calls";
+constexpr std::string_view kByLaunches = "launches";
+constexpr std::string_view kByWholeRuns = "runs";
+
+struct Record {
+  // If it is not `ok`, no shape was run.
+  Status stopped = Status::ok;
+  // Why it was stopped, or else the hazard that shows even on a multiple of its tile.
+  std::string message;
+  Hazards hazards;
+  std::vector<ShapeRecord> shapes;  // as Rubric::all_shapes lists them
+  int64_t multiple = 1;             // it is right only on multiples of this
+  LaunchUsed launch;
+
+  std::vector<LaunchUsed> candidates;  // for the timing; none if there is to be none
+  SpeedRecord speed;
+
+  std::vector<std::string> findings;  // Oclgrind's, with their source lines
+  std::vector<std::string> causes;
+  std::vector<std::string> notes;
+  std::vector<std::string> unchecked;
+  std::vector<std::string> review;
+  std::string smallest_failure;
+  std::string output;
+  FlawMap picture;
+  std::string host_timing;  // for host code, in place of the candidates
+  std::string oclgrind;     // a digest of the one that checked it, if any did
+
+  bool timed() const { return !speed.times_ms.empty(); }
+  ShapeRecord& on(const Shape& shape);
+  const ShapeRecord& on(const Shape& shape) const { return const_cast<Record*>(this)->on(shape); }
+};
+
+// The kernels that students are compared with, on the rubric's shape for speed.
+struct Baseline {
+  std::string name;
+  double median_ms = 0;
+};
+
+}  // namespace sgemm::grader

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "intake/code/own_files.h"
+
+namespace sgemm::grader {
+
+struct Choice {
+  const HandedFile* file = nullptr;
+  std::string reason;     // a sentence; empty if there was nothing to choose
+  bool doubtful = false;  // a person should confirm it
+  std::string runner_up;  // a file that only its name has ruled out
+};
+
+// What counts before all else.
+struct Preference {
+  std::function<bool(const HandedFile&)> holds;
+  std::string reason;
+  bool is_of_place = false;  // it rules out whatever lies in another folder
+};
+
+// Of at least one file that could be `what`. docs/intake.md has the order of the reasons.
+Choice choose_file(std::vector<const HandedFile*> files, const std::string& what,
+                   const Preference& first, const Submission& submission);
+
+}  // namespace sgemm::grader

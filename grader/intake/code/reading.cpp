@@ -1,0 +1,219 @@
+#include "intake/code/reading.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/input/decode.h"
+#include "harness/trial/candidates.h"
+#include "intake/code/fingerprint.h"
+#include "intake/code/screening.h"
+#include "intake/download/names.h"
+#include "intake/download/skeleton.h"
+
+namespace sgemm::grader {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Files = std::vector<const HandedFile*>;
+
+bool has_usual_name(const HandedFile& file) { return FileName(file.entry.path).is_usual_kernel(); }
+
+// Unless that would leave none.
+void drop_files(Files& files, const std::function<bool(const HandedFile*)>& is_unwanted) {
+  if (!std::ranges::all_of(files, is_unwanted)) std::erase_if(files, is_unwanted);
+}
+
+// What the folders on a file's path say of it, if they are named as the title is: hw4 for HW5.
+enum class Homework { unsaid, own, other };
+
+Homework homework_of(const HandedFile& file, const std::string& title) {
+  Homework found = Homework::unsaid;
+  for (const auto& [word, number] :
+       numbered_words(fs::path(file.entry.path).parent_path().native())) {
+    for (const auto& wanted : numbered_words(title)) {
+      if (word.empty() || word != wanted.first) continue;
+      if (number != wanted.second) return Homework::other;
+      found = Homework::own;
+    }
+  }
+  return found;
+}
+
+bool is_untouched_skeleton(const HandedFile* file) {
+  try {
+    return has_usual_name(*file) && is_starter_kernel(OwnFiles::bytes_of(*file));
+  } catch (const KernelFault&) {
+    return false;
+  }
+}
+
+class SubmissionReader {
+ public:
+  SubmissionReader(const Submission& submission, const Rubric& rubric)
+      : submission_(submission), rubric_(rubric), files_(submission) {}
+
+  SubmittedCode read() {
+    if (!submission_.unreadable.empty()) throw MachineError(submission_.unreadable);
+    receipt().late = submission_.late;
+    for (const std::string& reason : submission_.doubts) doubt(reason);
+    if (submission_.chosen.empty()) {
+      for (const std::string& refusal : submission_.refusals) doubt(refusal);
+    }
+    try {
+      const HandedFile& kernel = take(choose_kernel(), receipt().file);
+      read_kernel(kernel.entry.path);
+      if (rubric_.host) read_host(kernel);
+    } catch (const KernelFault& fault) {
+      handed_.fault = fault;
+    }
+    if (rubric_.late_cost > 0 && !receipt().late && !receipt().file.empty() &&
+        !submission_.unclear_lateness.empty())
+      doubt(submission_.unclear_lateness);
+    return std::move(handed_);
+  }
+
+ private:
+  Receipt& receipt() { return handed_.receipt; }
+
+  void doubt(const std::string& reason) {
+    receipt().review.push_back(reason);
+    receipt().doubtful = true;
+  }
+
+  const HandedFile& take(const Choice& choice, std::string& name) {
+    name = choice.file->entry.path;
+    receipt().late |= choice.file->late;
+    if (!choice.reason.empty()) receipt().notes.push_back(choice.reason);
+    if (choice.doubtful) doubt("o" + choice.reason.substr(1, choice.reason.size() - 2));
+    return *choice.file;
+  }
+
+  [[noreturn]] void lack_kernel() {
+    if (!submission_.refusals.empty())
+      throw KernelFault(Status::refused, submission_.refusals.front());
+    if (submission_.origins.empty()) throw KernelFault(Status::missing, "nothing was handed in");
+    const Files suspects =
+        submission_.folder.empty() ? files_.all(&FileName::may_hide_kernel) : Files{};
+    if (!submission_.overlooked.empty()) {
+      doubt("no kernel was found, but " + submission_.overlooked);
+    } else if (!suspects.empty()) {
+      doubt(formatted("there is no .cl file, but the work may be in {}", suspects[0]->entry.path));
+    }
+    throw KernelFault(Status::missing,
+                      formatted("there is no .cl file{}; hand in kernel.cl",
+                                submission_.folder.empty() ? "" : " in " + submission_.folder));
+  }
+
+  Choice choose_kernel() {
+    Files files = files_.all(&FileName::is_kernel);
+    if (!submission_.chosen.empty())
+      std::erase_if(files,
+                    [&](const HandedFile* file) { return file->entry.path != submission_.chosen; });
+    if (files.empty()) lack_kernel();
+    const size_t count = files.size();
+    const auto is_misplaced = [&](const HandedFile* file) {
+      return submission_.chosen.empty() && submission_.folder.empty() &&
+             homework_of(*file, rubric_.title) == Homework::other;
+    };
+    const auto is_well_placed = [&](const HandedFile* file) {
+      return homework_of(*file, rubric_.title) == Homework::own;
+    };
+    if (count > 1) {
+      drop_parts(files);
+      if (std::ranges::any_of(files, is_well_placed)) drop_files(files, is_misplaced);
+      drop_files(files, is_untouched_skeleton);
+    }
+    Choice choice =
+        choose_file(files, "the kernel", {has_usual_name, "it is named kernel.cl"}, submission_);
+    const std::string& path = choice.file->entry.path;
+    if (!choice.doubtful && has_usual_name(*choice.file)) receipt().runner_up = choice.runner_up;
+    if (is_misplaced(choice.file))
+      doubt(formatted("{} seems to be for another assignment than {}", path, rubric_.title));
+    if (choice.reason.empty() && count > 1)
+      choice.reason = formatted(
+          "Of {} .cl files, {} was taken: each other one is a header, the skeleton, or for another "
+          "assignment.",
+          count, path);
+    return choice;
+  }
+
+  // Those that have no kernel function, or that another includes.
+  void drop_parts(Files& files) const {
+    constexpr size_t kMostFiles = 20;
+    if (files.size() > kMostFiles) return;
+    std::set<std::string> parts;
+    for (const HandedFile* file : files) {
+      try {
+        const Source source = files_.source(file->entry.path, "", rubric_.source_bytes);
+        const bool has_kernel =
+            mentions(source.text(), "__kernel") || mentions(source.text(), "kernel");
+        parts.insert(source.files.begin() + (has_kernel ? 1 : 0), source.files.end());
+      } catch (const KernelFault&) {
+        continue;  // it may still be the one that was meant
+      }
+    }
+    drop_files(files, [&](const HandedFile* file) {
+      return parts.contains(file->entry.path) && !has_usual_name(*file);
+    });
+  }
+
+  // Its files are named from its own folder, so that packing it otherwise changes no record.
+  void read_kernel(const fs::path& path) {
+    const Source source = files_.source(path, path.parent_path(), rubric_.source_bytes);
+    if (tokenize(source.text()).empty())
+      throw KernelFault(Status::missing, path.string() + " holds no code");
+    const Source screened = screen(source, rubric_.forbidden);
+    for (const HandedFile& file : submission_.files) {
+      const std::string name = fs::path(file.entry.path).lexically_relative(path.parent_path());
+      receipt().late |=
+          file.late && std::count(source.files.begin() + 1, source.files.end(), name) > 0;
+    }
+    handed_.fingerprint = fingerprint(normalize(source.text()));
+    try {
+      handed_.kernel = file_candidate(path.filename(), screened, read_manifest(path));
+    } catch (const InputError& error) {
+      receipt().notes.push_back(
+          formatted("The manifest is left out, and the launch inferred: {}", error.what()));
+      receipt().review.emplace_back("its manifest has a mistake, and was left out");
+      handed_.kernel = file_candidate(path.filename(), screened, {});
+    }
+  }
+
+  Manifest read_manifest(const fs::path& kernel) const {
+    constexpr size_t kLongestManifest = 16 << 10;  // bounds the parser's recursion
+    auto file = files_.find(fs::path(kernel).replace_extension(".toml"));
+    if (!file)
+      file = files_.find(kernel.parent_path() / (FileName(kernel.native()).stem + ".toml"));
+    if (!file) return {};
+    const std::string bytes = files_.bytes(*file);
+    if (bytes.size() > kLongestManifest) throw InputError(file->string() + " has more than 16 KiB");
+    return parse_manifest(decode_text_file(bytes, *file), *file);
+  }
+
+  void read_host(const HandedFile& kernel) {
+    if (const auto choice = choose_host_code(submission_, kernel)) {
+      handed_.host =
+          read_host_code(submission_, take(*choice, receipt().host_file), kernel, rubric_);
+    } else {
+      receipt().notes.emplace_back(
+          "No C or C++ file defines matmul or mat_mul, so the kernel was graded alone.");
+    }
+  }
+
+  const Submission& submission_;
+  const Rubric& rubric_;
+  OwnFiles files_;
+  SubmittedCode handed_;
+};
+
+}  // namespace
+
+SubmittedCode read_submission(const Submission& submission, const Rubric& rubric) {
+  return SubmissionReader(submission, rubric).read();
+}
+
+}  // namespace sgemm::grader

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "intake/code/host_code.h"
+
+namespace sgemm::grader {
+
+// What was taken from a submission, and why.
+struct Receipt {
+  std::string file;  // the kernel's path within the submission
+  std::string host_file;
+  bool late = false;
+  std::vector<std::string> notes;
+  std::vector<std::string> review;
+  std::string runner_up;  // another kernel, which only its name has ruled out
+  bool doubtful = false;  // the work, or its lateness, may not be what was taken
+};
+
+// A submission's code, screened and ready to compile.
+struct SubmittedCode {
+  Receipt receipt;
+  std::optional<KernelFault> fault;  // `missing` or `refused`, and then there is no code
+  Candidate kernel;
+  std::optional<HostCode> host;  // if the rubric runs host code, and there is some
+  std::string fingerprint;
+};
+
+// Throws MachineError for a file that cannot be read.
+SubmittedCode read_submission(const Submission& submission, const Rubric& rubric);
+
+}  // namespace sgemm::grader

@@ -1,0 +1,70 @@
+#include "intake/roster/overrides.h"
+
+#include <cmath>
+
+#include "base/format.h"
+#include "base/strings.h"
+#include "intake/roster/roster.h"
+
+namespace sgemm::grader {
+
+std::vector<Override> read_overrides(const std::filesystem::path& path, double max_score,
+                                     const std::string& names_encoding) {
+  const auto is_header = [](std::span<const CsvRow> rows) {
+    return find_column(rows[0], {"id"}) && find_column(rows[0], {"reason"}) &&
+           find_column(rows[0], {"score", "adjust", "file"});
+  };
+  const Sheet sheet(path, names_encoding, is_header,
+                    "the columns id and reason, and score, adjust or file");
+  std::vector<Override> overrides;
+  for (const CsvRow& row : sheet.rows()) {
+    const auto cell = [&](std::string_view name) {
+      return row.cell(sheet.column({name}).value_or(SIZE_MAX));
+    };
+    const auto points = [&](std::string_view name) {
+      const auto value = parse_points(cell(name));
+      if (!value && !cell(name).empty())
+        throw sheet.mistake(
+            row, formatted("{} must be a number of points, not {}", name, quote(cell(name))));
+      const size_t mark = cell(name).find_last_of(",.");
+      if (value && mark != std::string::npos && mark + 4 == cell(name).size() &&
+          std::abs(*value) >= 1 && 1000 * std::abs(*value) <= max_score)
+        throw sheet.mistake(row, formatted("{} could be {} or {}; write it as one of those",
+                                           quote(cell(name)), *value, std::round(1000 * *value)));
+      return value;
+    };
+    if (points("format").value_or(1) != 1)
+      throw sheet.mistake(row, "this sgemm reads format 1; a later one needs a newer sgemm");
+    const Override entry{read_key(sheet, row, sheet.column({"id"}).value()),
+                         points("score"),
+                         points("adjust").value_or(0),
+                         cell("file"),
+                         cell("reason"),
+                         formatted("{}:{}", sheet.name(), row.line)};
+    if (entry.id.empty()) throw sheet.mistake(row, "give the student's id");
+    if (entry.reason.empty())
+      throw sheet.mistake(row, "give a reason; the student's page shows it");
+    if (entry.score && entry.adjust != 0) throw sheet.mistake(row, "give either score or adjust");
+    if (entry.score && (*entry.score < 0 || cell("score").starts_with('+')))
+      throw sheet.mistake(
+          row, "score replaces the grader's; to add or take points, use the column adjust");
+    if (entry.score > max_score + kRounding) {
+      throw sheet.mistake(row,
+                          formatted("the score of {} is {}, and the rubric is out of {}; correct "
+                                    "it, or give extra credit in the column adjust",
+                                    quote(entry.id), *entry.score, max_score));
+    }
+    if (std::abs(entry.adjust) > max_score + kRounding) {
+      throw sheet.mistake(row,
+                          formatted("the adjust of {} is {}, which is more than all {} points of "
+                                    "the rubric; correct it",
+                                    quote(entry.id), entry.adjust, max_score));
+    }
+    if (!entry.score && !points("adjust") && entry.file.empty())
+      throw sheet.mistake(row, "give a score, an adjust or a file");
+    overrides.push_back(entry);
+  }
+  return overrides;
+}
+
+}  // namespace sgemm::grader

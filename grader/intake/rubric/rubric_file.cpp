@@ -1,0 +1,203 @@
+#include "intake/rubric/rubric_file.h"
+
+#include <numeric>
+
+#include "base/embedded.h"
+#include "harness/input/decode.h"
+#include "harness/trial/candidates.h"
+#include "harness/trial/limits.h"
+#include "intake/rubric/section.h"
+
+namespace sgemm::grader {
+namespace {
+
+constexpr int64_t kRubricFormat = 1;
+constexpr double kMostPoints = 1e6;
+constexpr double kLargestNumber = 1e9;
+
+double read_points(const toml::node& node) { return number_within(node, 0, kMostPoints); }
+double read_share(const toml::node& node) { return number_within(node, 0, 1); }
+double read_speed(const toml::node& node) { return number_within(node, 0, kLargestNumber); }
+
+Shape read_shape(const toml::node& node) {
+  std::vector<std::string> sizes;
+  if (const auto text = node.value_exact<std::string>())
+    sizes = split(lowercase(replaced(*text, "×", "x")), 'x');
+  for (const toml::node* size : node.is_array() ? items_in(node) : std::vector<const toml::node*>{})
+    sizes.push_back(size->is_integer() ? std::to_string(size->value_or(int64_t{})) : "");
+  if (sizes.size() != 3 || std::count(sizes.begin(), sizes.end(), "") > 0)
+    throw Mistake(node, R"(a shape is three whole numbers, as [M, N, K] or "MxNxK")");
+  return at(node, [&] {
+    const Shape shape{parse_size(trim(sizes[0]), "M"), parse_size(trim(sizes[1]), "N"),
+                      parse_size(trim(sizes[2]), "K")};
+    require_indexable(shape);
+    return shape;
+  });
+}
+
+void read_correctness(const toml::node& node, Rubric& rubric) {
+  Correctness& correctness = rubric.correctness.emplace();
+  const Section section(node, "[correctness]", {"shapes", "points", "padding", "zeroed_c"});
+  if (const toml::node* shapes = section.find("shapes")) {
+    for (const toml::node* item : items_in(*shapes)) {
+      const Shape shape = read_shape(*item);
+      if (std::count(correctness.shapes.begin(), correctness.shapes.end(), shape) > 0)
+        throw Mistake(*item, to_string(shape) + " is listed twice; give it more points instead");
+      correctness.shapes.push_back(shape);
+    }
+    if (correctness.shapes.empty()) throw Mistake(*shapes, "list a shape, or leave the key out");
+  }
+  if (const toml::node* points = section.find("points"); points != nullptr && points->is_array()) {
+    for (const toml::node* item : items_in(*points))
+      correctness.weights.push_back(read_points(*item));
+    if (correctness.weights.empty() || correctness.weights.size() != correctness.shapes.size())
+      throw Mistake(*points, "give one number to share out, or a list with one for each shape");
+    correctness.points = std::reduce(correctness.weights.begin(), correctness.weights.end());
+  } else {
+    section.read("points", read_points, correctness.points);
+  }
+  section.read("padding", read_boolean, rubric.padding);
+  section.read("zeroed_c", read_boolean, rubric.zeroed_c);
+  if (rubric.zeroed_c && !rubric.host)
+    throw Mistake(*section.find("zeroed_c"),
+                  "zeroed_c is for host code; put host = true at the top of the file");
+}
+
+std::vector<SpeedScale::Step> read_steps(const toml::node& node) {
+  std::vector<SpeedScale::Step> steps;
+  for (const toml::node* item : items_in(node)) {
+    if (!item->is_array() || items_in(*item).size() != 2)
+      throw Mistake(*item, "a step is [speed, share of the points], as in [600, 0.5]");
+    steps.push_back({read_speed(*items_in(*item)[0]), read_share(*items_in(*item)[1])});
+    if (steps.size() > 1 && steps.back().speed <= steps[steps.size() - 2].speed)
+      throw Mistake(*item, "list the steps from the slowest to the fastest");
+  }
+  if (steps.empty()) throw Mistake(node, "list a step, or leave the key out");
+  return steps;
+}
+
+void read_speed_scale(const toml::node& node, const std::filesystem::path& folder, Rubric& rubric) {
+  SpeedScale& scale = rubric.speed.emplace();
+  const Section section(node, "[speed]",
+                        {"shape", "points", "reference", "zero", "full", "steps", "transfers"});
+  section.read("transfers", read_boolean, rubric.transfers);
+  section.read("shape", read_shape, scale.shape);
+  section.read("points", read_points, scale.points);
+  section.read("zero", read_speed, scale.zero);
+  section.read("full", read_speed, scale.full);
+  section.read("steps", read_steps, scale.steps);
+  if (const toml::node* reference = section.find("reference")) {
+    const std::string name = read_text(*reference);
+    const bool is_file = contains(name, ".");
+    scale.reference = at(*reference, [&] {
+      return candidate_named(is_file ? (folder / name).string() : lowercase(name));
+    });
+    if (is_file) scale.reference_file = name;
+    scale.reference->name = std::filesystem::path(name).filename();
+  }
+  for (const char* key : {"full", "zero"}) {
+    const toml::node* given = section.find(key);
+    if (given != nullptr && !scale.steps.empty())
+      throw Mistake(*given, "give either steps, or full and zero");
+    if (given != nullptr && scale.full <= scale.zero)
+      throw Mistake(*given, "full, the speed that earns all the points, must be above zero");
+  }
+}
+
+Tolerance read_tolerance(const toml::node& node) {
+  Tolerance tolerance;
+  const Section section(node, "[tolerance]", {"absolute", "relative"});
+  section.read("absolute", read_speed, tolerance.absolute);
+  section.read("relative", read_share, tolerance.relative);
+  if (tolerance.absolute == 0) {
+    throw Mistake(node, "give an absolute tolerance above 0: right sums that cancel need one");
+  }
+  return tolerance;
+}
+
+std::vector<std::string> read_words(const toml::node& node) {
+  std::vector<std::string> words;
+  for (const toml::node* item : items_in(node)) {
+    words.push_back(read_text(*item));
+    const std::string& word = words.back();
+    if (!is_identifier(word.ends_with('*') ? word.substr(0, word.size() - 1) : word))
+      throw Mistake(*item, R"(give a word of OpenCL C, such as "printf" or "native_*")");
+  }
+  return words;
+}
+
+void read_limits(const toml::node& node, Rubric& rubric) {
+  const Section section(
+      node, "[limits]",
+      {"timeout_seconds", "oclgrind_seconds", "memory_mib", "output_kib", "source_kib"});
+  const auto within = [](double least, double most, double unit = 1) {
+    return [=](const toml::node& value) { return unit * number_within(value, least, most); };
+  };
+  const auto bytes = [&](double least, double most, double unit) {
+    return [=](const toml::node& value) { return int64_t(within(least, most, unit)(value)); };
+  };
+  section.read("timeout_seconds", within(1, 1e6), rubric.timeout_seconds);
+  section.read("oclgrind_seconds", within(0, 1e6), rubric.oclgrind_seconds);
+  section.read("memory_mib", bytes(256, 1e6, kMebibyte), rubric.limits.memory_bytes);
+  section.read("output_kib", bytes(16, 1e6, 1024), rubric.limits.output_bytes);
+  section.read("source_kib", bytes(1, 4096, 1024), rubric.source_bytes);
+}
+
+Rubric read_tables(const toml::table& table, const std::filesystem::path& folder) {
+  // A later format may have other keys, and then its number is the cause to name.
+  if (const toml::node* format = table.get("format");
+      format != nullptr && format->value_exact<int64_t>() != kRubricFormat) {
+    throw Mistake(
+        *format,
+        formatted("this sgemm reads format = {}; a later one needs a newer sgemm", kRubricFormat));
+  }
+  const Section top(table, "the top of the file",
+                    {"format", "title", "host", "forbidden", "correctness", "speed", "tolerance",
+                     "penalties", "limits"});
+  Rubric rubric;
+  top.read("title", read_text, rubric.title);
+  top.read("host", read_boolean, rubric.host);
+  top.read("forbidden", read_words, rubric.forbidden);
+  top.read("tolerance", read_tolerance, rubric.tolerance);
+  const toml::node* correctness = top.find("correctness");
+  const toml::node* speed = top.find("speed");
+  if (correctness != nullptr || speed != nullptr) {
+    rubric.correctness.reset();
+    rubric.speed.reset();
+  }
+  if (correctness != nullptr) read_correctness(*correctness, rubric);
+  if (speed != nullptr) read_speed_scale(*speed, folder, rubric);
+  if (const toml::node* penalties = top.find("penalties")) {
+    const Section section(*penalties, "[penalties]", {"race", "overrun", "late"});
+    section.read("late", read_share, rubric.late_cost);
+    section.read("race", read_share, rubric.race_cost);
+    section.read("overrun", read_share, rubric.overrun_cost);
+  }
+  if (const toml::node* limits = top.find("limits")) read_limits(*limits, rubric);
+  return rubric;
+}
+
+}  // namespace
+
+Rubric parse_rubric(std::string_view text, const std::filesystem::path& file) {
+  try {
+    return read_tables(toml::parse(text), file.parent_path());
+  } catch (const toml::parse_error& error) {
+    throw InputError(formatted("{}:{}: not valid TOML: {}", file.string(),
+                               error.source().begin.line, error.description()));
+  } catch (const Mistake& mistake) {
+    throw InputError(formatted("{}:{}: {}", file.string(), mistake.line, mistake.what()));
+  }
+}
+
+std::string rubric_text(const std::filesystem::path& file) {
+  std::error_code ignored;
+  const bool built_in = file == "course" && !std::filesystem::is_regular_file(file, ignored);
+  return built_in ? std::string(embedded_file("data/rubrics/course.toml")) : read_text_file(file);
+}
+
+Rubric read_rubric(const std::filesystem::path& file) {
+  return parse_rubric(rubric_text(file), file);
+}
+
+}  // namespace sgemm::grader

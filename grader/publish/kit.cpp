@@ -1,0 +1,66 @@
+#include "publish/kit.h"
+
+#include "base/embedded.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/worker/linux/process.h"
+#include "intake/rubric/rubric_file.h"
+
+namespace sgemm::grader {
+namespace {
+
+Packed shipped(const std::string& folder, const std::string& name) {
+  const std::string_view bytes = embedded_file(formatted("data/{}/{}", folder, name));
+  return {name, std::string(bytes), bytes.starts_with("#!")};
+}
+
+void add_reference(const SpeedScale& scale, std::vector<Packed>& files) {
+  const std::filesystem::path path = std::filesystem::path(scale.reference_file).lexically_normal();
+  if (path.is_absolute() || *path.begin() == ".." ||
+      std::filesystem::path(path).replace_extension() == "rubric") {
+    throw InputError(
+        formatted("the rubric's reference, {}, cannot go into the zip; put it beside the rubric, "
+                  "and name it otherwise than that",
+                  quote(path.string())));
+  }
+  files.push_back({path, scale.reference->source.text()});
+  if (scale.reference->manifest != Manifest{})
+    files.push_back({std::filesystem::path(path).replace_extension(".toml"),
+                     format_manifest(scale.reference->manifest)});
+}
+
+}  // namespace
+
+std::vector<Packed> starter_files(bool host) {
+  std::vector<Packed> files;
+  for (const char* name : {"README.md", "rubric.toml", "kernel.cl", "check.sh"})
+    files.push_back(shipped("starter", name));
+  files[0].bytes =
+      replaced(files[0].bytes, "@FILES@",
+               host ? "kernel.cl and matmul.c, whose functions are run as matmul.h lists them"
+                    : "kernel.cl");
+  if (!host) return files;
+  files[1].bytes = replaced(files[1].bytes, "host = false", "host = true");
+  files.insert(files.end(), {shipped("starter", "matmul.c"), shipped("harness", "matmul.h")});
+  return files;
+}
+
+std::vector<Packed> autograder_files(const std::filesystem::path& rubric_file,
+                                     const std::string& visibility) {
+  const Rubric rubric = read_rubric(rubric_file);
+  const std::string packages =
+      formatted("ocl-icd-libopencl1\npocl-opencl-icd\nbinutils\n{}{}",
+                rubric.oclgrind_seconds > 0 ? "oclgrind\n" : "",
+                rubric.host ? "g++\nocl-icd-opencl-dev\nopencl-clhpp-headers\n" : "");
+  std::vector<Packed> files = {shipped("gradescope", "setup.sh"),
+                               shipped("gradescope", "run_autograder"),
+                               {"rubric.toml", rubric_text(rubric_file)},
+                               {"packages.txt", packages},
+                               {"visibility.txt", visibility + "\n"},
+                               {"sgemm", read_file(kThisProgram, INT64_MAX), true}};
+  if (rubric.speed && !rubric.speed->reference_file.empty()) add_reference(*rubric.speed, files);
+  return files;
+}
+
+}  // namespace sgemm::grader

@@ -1,0 +1,127 @@
+#include "score/device_grader.h"
+
+#include <future>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "check/examination.h"
+#include "check/host_code/host_timing.h"
+#include "score/keys.h"
+
+namespace sgemm::grader {
+namespace {
+
+constexpr const char* kCleanSandbox = "-clean";
+
+// What a full disk, a lost device or a dying machine would look like.
+bool could_be_the_machine(const Record& record) {
+  const auto could_be = [](Status status) {
+    return status == Status::crash || status == Status::timeout || status == Status::build_error;
+  };
+  return could_be(record.stopped) ||
+         std::ranges::any_of(record.shapes, could_be, &ShapeRecord::status);
+}
+
+}  // namespace
+
+DeviceGrader::DeviceGrader(GradingContext& context, const DeviceInfo& device)
+    : context_(context),
+      rubric_(context.assignment.rubric),
+      settings_{kThisProgram, device},
+      queue_(device, context.progress) {}
+
+void DeviceGrader::work_on(std::span<Task* const> batch) {
+  queue_.take_turn([&] {
+    if (!sandboxes_) start();
+    examine_all(batch);
+    for (Task* task : batch) {
+      if (task->machine_fault.empty() && awaits_timing(*task->record, rubric_)) time(*task);
+      sandboxes_->release(task->key);
+      sandboxes_->release(task->key + kCleanSandbox);
+    }
+  });
+}
+
+// Whatever can fail for every submission fails here, early.
+void DeviceGrader::start() {
+  Progress& progress = context_.progress;
+  progress.step(context_.assignment.confinement.sandboxed ? "testing the sandbox"
+                                                          : "testing the device");
+  sandboxes_.emplace(settings_, context_.assignment.confinement, rubric_);
+  if (rubric_.oclgrind_seconds > 0) sandboxes_->require_working_oclgrind();
+  if (rubric_.host) require_working_host_code(sandboxes_->sandbox_for("host"));
+  if (!rubric_.speed) return;
+  progress.step("timing CLBlast and the ladder");
+  timer_.emplace(rubric_, settings_);
+  const std::lock_guard lock(context_.mutex);
+  if (context_.baselines.empty()) {
+    context_.baselines = timer_->measure_baselines();
+    context_.store.save(baselines_key(rubric_, settings_.device), context_.baselines);
+  }
+  timer_->expect_clblast_ms(context_.baselines.back().median_ms);
+}
+
+void DeviceGrader::tell(std::string_view activity, const Task& task) {
+  context_.progress.step(formatted("{} of {} checked; {} {}", context_.checked.load(),
+                                   context_.tasks, activity, task.id));
+}
+
+Settings DeviceGrader::sandbox_for(const std::string& key) const {
+  Settings sandbox = sandboxes_->sandbox_for(key);
+  sandbox.timeout_seconds = rubric_.timeout_seconds;
+  return sandbox;
+}
+
+// Saves the record that `work` leaves, unless the machine was at fault.
+void DeviceGrader::settle(Task& task, const std::function<void(const Settings&)>& work) {
+  task.ran = true;
+  const Settings sandbox = sandbox_for(task.key);
+  try {
+    work(sandbox);
+    if (could_be_the_machine(*task.record)) sandboxes_->vouch(task.key);
+  } catch (const MachineError& error) {
+    task.machine_fault = error.what();
+    context_.progress.announce(formatted("{} is not graded: {}", task.id, error.what()));
+    return;
+  }
+  context_.store.save(task.key, *task.record);
+}
+
+void DeviceGrader::examine_all(std::span<Task* const> batch) {
+  std::vector<Task*> waiting;
+  std::ranges::copy_if(batch, std::back_inserter(waiting),
+                       [](const Task* task) { return !task->record; });
+  std::atomic<size_t> next = 0;
+  const auto job = [&] {
+    // A worker dies with the thread that started it, so each job has a referee of its own.
+    Referee referee(settings_, rubric_.tolerance);
+    for (size_t i = next++; i < waiting.size(); i = next++, context_.checked++) {
+      Task& task = *waiting[i];
+      tell("checking", task);
+      settle(task, [&](const Settings& sandbox) {
+        const SubmittedCode& code = task.code;
+        task.record = code.host
+                          ? examine_host(*code.host, rubric_,
+                                         {sandbox, sandbox_for(task.key + kCleanSandbox)}, referee)
+                          : examine(code.kernel, rubric_, sandbox, referee);
+        task.record->oclgrind = context_.oclgrind;
+      });
+    }
+  };
+  std::vector<std::future<void>> jobs;
+  while (jobs.size() < std::min<size_t>(context_.assignment.jobs, waiting.size()))
+    jobs.push_back(std::async(std::launch::async, job));
+  for (std::future<void>& finished : jobs) finished.get();
+}
+
+void DeviceGrader::time(Task& task) {
+  tell("timing", task);
+  settle(task, [&](const Settings& sandbox) {
+    const SubmittedCode& code = task.code;
+    if (!code.host) return timer_->time(code.kernel, sandbox, *task.record);
+    time_host(*code.host, rubric_, {sandbox, sandbox_for(task.key + kCleanSandbox)}, *timer_,
+              *task.record);
+  });
+}
+
+}  // namespace sgemm::grader

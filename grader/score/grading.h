@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "score/device_grader.h"
+#include "score/grades.h"
+
+namespace sgemm::grader {
+
+// A class from start to end.
+class Grading {
+ public:
+  // Reads the submissions, which needs no device.
+  Grading(const Enrolment& enrolment, const Rubric& rubric);
+
+  // Those that differ, and have code to run.
+  int64_t task_count() const { return std::ssize(tasks_); }
+  // Of all their code, and of the checker's version.
+  std::string digest() const;
+
+  // With nothing run. Those that would be have the status `ok`.
+  Grades look() const;
+
+  // Runs what the store lacks, in batches, on all the devices at once. A shard's grades are of its
+  // own submissions. Throws MachineError if the machine can grade nothing.
+  Grades run(const Assignment& assignment, const RecordStore& store, Progress& progress);
+
+ private:
+  std::vector<Task*> find_work(const Assignment& assignment, const RecordStore& store,
+                               const std::string& oclgrind);
+
+  Grades received_;
+  std::vector<Task> tasks_;
+  std::vector<std::optional<size_t>> task_of_;  // each submission
+};
+
+}  // namespace sgemm::grader

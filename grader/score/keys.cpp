@@ -1,0 +1,66 @@
+#include "score/keys.h"
+
+#include "base/digest.h"
+#include "base/format.h"
+#include "base/strings.h"
+
+namespace sgemm::grader {
+namespace {
+
+std::string identity_of(const DeviceInfo& device) {
+  return digest({device.name, device.driver, std::to_string(device.compute_units)});
+}
+
+// With the places of its lines, which messages quote.
+std::string identity_of(const Candidate& kernel) {
+  std::vector<std::string> parts = kernel.source.files;
+  parts.push_back(format_manifest(kernel.manifest));
+  for (const SourceLine& line : kernel.source.lines)
+    parts.push_back(formatted("{}:{}:{}", line.file, line.number, line.text));
+  return digest(parts);
+}
+
+std::string identity_of_reference(const SpeedScale& scale) {
+  if (!scale.reference) return "absolute";
+  const Candidate& kernel = *scale.reference;
+  return kernel.built_in ? lowercase(kernel.name)
+                         : digest({kernel.source.text(), format_manifest(kernel.manifest)});
+}
+
+}  // namespace
+
+std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool sandboxed) {
+  const Tolerance tolerance = rubric.tolerance.value_or(Tolerance{});
+  std::vector<std::string> parts = {
+      formatted("checker {}, {}", kCheckerVersion, sandboxed ? "sandbox" : "no sandbox"),
+      identity_of(device),
+      device.platform,
+      device.architecture,
+      formatted("{} {} {} {} {} {} {}", rubric.padding, tolerance.absolute, tolerance.relative,
+                rubric.timeout_seconds.value_or(0), rubric.oclgrind_seconds,
+                rubric.limits.memory_bytes, rubric.limits.output_bytes),
+      rubric.speed ? to_string(rubric.speed->shape) + identity_of_reference(*rubric.speed) : ""};
+  for (const Shape& shape : rubric.all_shapes()) parts.push_back(to_string(shape));
+  if (rubric.speed && rubric.counts_transfers()) parts.emplace_back("transfers");
+  if (rubric.zeroed_c) parts.emplace_back("zeroed");
+  return digest(parts);
+}
+
+std::string record_key(const SubmittedCode& code, const std::string& conditions) {
+  std::vector<std::string> parts = {identity_of(code.kernel), conditions};
+  if (!code.host) return digest(parts);
+  std::vector<std::vector<SandboxFile>> all = code.host->builds;
+  all.push_back(code.host->kernel_files);
+  for (const std::vector<SandboxFile>& files : all) {
+    for (const SandboxFile& file : files) parts.insert(parts.end(), {file.path, file.text});
+  }
+  return digest(parts);
+}
+
+std::string baselines_key(const Rubric& rubric, const DeviceInfo& device) {
+  return "yardsticks-" +
+         digest({identity_of(device),
+                 to_string(rubric.speed->shape) + (rubric.counts_transfers() ? " transfers" : "")});
+}
+
+}  // namespace sgemm::grader

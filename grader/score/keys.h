@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "intake/code/reading.h"
+
+namespace sgemm::grader {
+
+// A digest of all that decides a record but the submission. Points, thresholds and penalties do
+// not. No record is made without the Oclgrind that the rubric asks for.
+std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool sandboxed);
+
+std::string record_key(const SubmittedCode& code, const std::string& conditions);
+
+std::string baselines_key(const Rubric& rubric, const DeviceInfo& device);
+
+}  // namespace sgemm::grader

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/record.h"
+#include "check/speed/figures.h"
+#include "intake/rubric/rubric.h"
+
+namespace sgemm::grader {
+
+// What a record comes to under a rubric.
+struct Mark {
+  Status status = Status::ok;
+  std::string message;
+  std::vector<double> shape_points;  // for each of the record's shapes
+  double correctness = 0;
+  double speed = 0;
+  std::optional<double> score;  // none until a person has looked
+  std::optional<SpeedFigures> figures;
+  std::vector<std::string> review;  // why a person should look
+};
+
+Mark mark(const Record& record, const Rubric& rubric);
+
+// For a submission that a fault of the machine kept from being graded.
+Mark withhold(const std::string& fault);
+
+double to_hundredths(double points);
+
+// The share of the points that the hazards leave.
+double share_kept(const Hazards& hazards, const Rubric& rubric);
+
+}  // namespace sgemm::grader

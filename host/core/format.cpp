@@ -1,9 +1,0 @@
-#include "core/format.h"
-
-namespace sgemm {
-
-std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments) {
-  return fmt::vformat(pattern, arguments);
-}
-
-}  // namespace sgemm

@@ -1,0 +1,109 @@
+#include "engine/gemm/gpu_path.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/arithmetic.h"
+#include "engine/gemm/aligning.h"
+
+namespace sgemm {
+namespace {
+
+void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
+                  const cl::Buffer& partials) {
+  cl::Kernel& kernel = plan.kernels[0];
+  if (kernel() == nullptr) {
+    Variables defines = tile_defines(call.device, product, plan);
+    defines["BY_FLOATS"] = int64_t{stores_floats(plan, layout_of(product))};
+    kernel = call.programs.kernel(plan.stem, "multiply", defines);
+  }
+  std::optional<Product> on_copies;
+  if (plan.aligns) on_copies = enqueue_aligning(call, product);
+  const auto& [shape, alpha, beta, a, b, c] = on_copies ? *on_copies : product;
+  set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
+                partials, plan.schedule);
+  call.chain.launch_groups(kernel, plan.schedule.jobs() + plan.schedule.second_pieces(), plan.items,
+                           plan.schedule.sharers == 0);
+}
+
+void launch_thin(const Call& call, const Product& product, ReadyPlan& plan,
+                 const cl::Buffer& partials) {
+  const auto& [shape, alpha, beta, a, b, c] = product;
+  const Operand& wide = a_is_wide(shape) ? a : b;
+  const Operand& thin = a_is_wide(shape) ? b : a;
+  cl::Kernel& kernel = plan.kernels[0];
+  if (kernel() == nullptr) {
+    Variables defines = plan.defines();
+    defines.insert({{"THIN", std::min(shape.m, shape.n)},
+                    {"A_IS_WIDE", int64_t{a_is_wide(shape)}},
+                    {"WIDE_ALONG_K", int64_t{wide.along_k}},
+                    {"WIDE_ALIGNED",
+                     int64_t{wide.has_aligned_quads(shape.batch, std::max(shape.m, shape.n))}}});
+    kernel = call.programs.kernel(plan.stem, "multiply", defines);
+  }
+  set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
+                partials, plan.schedule, cl_int{thin.along_k});
+  call.chain.launch_groups(kernel, plan.schedule.jobs(), plan.items, plan.schedule.sharers == 0);
+}
+
+void launch_reduce(const Call& call, const Product& product, const Schedule& schedule,
+                   const cl::Buffer& partials) {
+  constexpr int64_t kItems = 256;
+  const int64_t wave = 5 * call.device.compute_units;
+  const Reduction reduction = plan_reduction(schedule, kItems, wave, 1);
+  cl::Kernel& kernel = call.programs.kernel("kernels/common/reduce", "reduce", {});
+  set_arguments(kernel, partials, product.c.buffer, product.update(), schedule, reduction);
+  call.chain.launch_groups(kernel, std::min<int64_t>(reduction.jobs, wave), kItems, true);
+}
+
+}  // namespace
+
+Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, int64_t most_held) {
+  if (schedule.sharers == 0) return {};
+  constexpr int64_t kSlotsEach = 8;
+  const int64_t quads = int64_t{std::min(schedule.tile_m, schedule.m)} * schedule.tile_n / 4;
+  const int64_t room = wave * items / (quads * schedule.shared_tiles);
+  const uint64_t wanted = ceil_div(schedule.sharers / schedule.shared_tiles, kSlotsEach);
+  const auto teams = int64_t(std::min(
+      {std::bit_ceil(wanted), std::bit_floor<uint64_t>(std::max<int64_t>(room, 1)), uint64_t{32}}));
+  const int64_t held =
+      teams > 1 ? 1 : std::min(most_held, ceil_div(quads * schedule.shared_tiles, wave * items));
+  const int64_t jobs_each_tile = ceil_div(quads * teams, held * items);
+  return {cl_int(teams), cl_int(held), cl_int(jobs_each_tile),
+          cl_int(jobs_each_tile * schedule.shared_tiles)};
+}
+
+OperandLayout layout_of(const Product& product) {
+  const auto& [shape, alpha, beta, a, b, c] = product;
+  return {a.along_k, b.along_k, a.has_aligned_quads(shape.batch, shape.m),
+          b.has_aligned_quads(shape.batch, shape.n), c.aligned(shape.batch)};
+}
+
+bool stores_floats(const KernelPlan& plan, const OperandLayout& layout) {
+  return !layout.c_aligned && plan.schedule.whole_tiles > 0;
+}
+
+void limit_registers(const DeviceInfo& device, const KernelPlan& plan, Variables& defines) {
+  if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
+}
+
+Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {
+  const OperandLayout layout = layout_of(product);
+  Variables defines = plan.defines();
+  defines.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
+                  {"B_ALONG_K", int64_t{layout.b_along_k}},
+                  {"A_ALIGNED", int64_t{layout.a_aligned || plan.aligns}},
+                  {"B_ALIGNED", int64_t{layout.b_aligned || plan.aligns}},
+                  {"MERGED", int64_t{plan.schedule.merge > 1}}});
+  limit_registers(device, plan, defines);
+  return defines;
+}
+
+void enqueue_on_gpu(const Call& call, const Product& product, ReadyPlan& plan) {
+  const cl::Buffer partials =
+      call.workspace.take(Workspace::kPartials, plan.schedule.partial_bytes(), call.chain);
+  (is_thin(product.shape) ? launch_thin : launch_tiled)(call, product, plan, partials);
+  if (plan.schedule.sharers > 0) launch_reduce(call, product, plan.schedule, partials);
+}
+
+}  // namespace sgemm

@@ -1,0 +1,141 @@
+#include "engine/model/plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "engine/model/parameters.h"
+
+namespace sgemm {
+namespace {
+
+const Variables kScheduleDefaults = {{"BAND", 8}, {"STRATEGY", 0}, {"SHARES", 0}};
+constexpr int64_t kCoreRegisters = 65536;
+
+// How many work-groups a compute unit holds at once, by NVIDIA's figures. Other GPUs' are near.
+int64_t resident_groups(const DeviceInfo& device, const Group& group, int64_t registers) {
+  constexpr int64_t kItems = 2048;
+  constexpr int64_t kGroups = 16;
+  constexpr int64_t kReservedBytes = 1024;
+  return std::max<int64_t>(1, std::min({kGroups, kItems / group.items,
+                                        kCoreRegisters / (group.items * round_up(registers, 8)),
+                                        (device.static_local_bytes() + kReservedBytes) /
+                                            (group.local_bytes + kReservedBytes)}));
+}
+
+std::vector<Schedule> schedules_of(const Family& family, const Variables& parameters,
+                                   const TileKernel& kernel, const Shape& shape, int64_t cores) {
+  const auto make = [&](TileStrategy strategy, int64_t wave) {
+    return make_schedule(shape, kernel.tile, parameters.at("BAND"), strategy, wave);
+  };
+  const int64_t wanted = parameters.at("STRATEGY");
+  const int64_t shares = parameters.at("SHARES");
+  std::vector<Schedule> schedules;
+  for (const TileStrategy strategy : family.strategies) {
+    if (wanted != 0 && TileStrategy(wanted) != strategy) continue;
+    const int64_t most = shares != 0 ? shares : kernel.resident;
+    for (int64_t each = std::max<int64_t>(shares, 1); each <= most; each++) {
+      if (const auto schedule = make(strategy, each * cores)) schedules.push_back(*schedule);
+    }
+  }
+  if (wanted == 0 || schedules.empty()) {
+    if (const auto plain = make(TileStrategy::tiled, 1))
+      schedules.insert(schedules.begin(), *plain);
+  }
+  return schedules;
+}
+
+// Calls visit(variant, group, kernel, schedule, cost) for the valid variants that the
+// overrides change least.
+template <class Visit>
+void for_each_choice(const Family& family, const DeviceInfo& device, const Machine& machine,
+                     const Shape& shape, const Variables& overrides, const Visit& visit) {
+  std::multimap<int, Variant> by_changes;
+  for (Variant variant : family.variants) {
+    const int changes = override_values(variant.parameters, overrides);
+    Variables schedule_parameters = kScheduleDefaults;
+    override_values(schedule_parameters, overrides);
+    variant.parameters.merge(schedule_parameters);
+    by_changes.emplace(changes, std::move(variant));
+  }
+  std::optional<int> least_changes;
+  std::string refusal;
+  for (const auto& [changes, variant] : by_changes) {
+    if (least_changes && changes > *least_changes) break;
+    if (const auto fault = parameter_fault(family.stem, variant.parameters, device)) {
+      if (refusal.empty()) refusal = *fault;
+      continue;
+    }
+    const Group group = family.describe(variant.parameters);
+    const TileKernel kernel{.tile = group.tile,
+                            .resident = resident_groups(device, group, variant.registers),
+                            .speed = variant.speed,
+                            .least_step_us = group.least_step_us};
+    for (const Schedule& schedule :
+         schedules_of(family, variant.parameters, kernel, shape, machine.cores)) {
+      least_changes = changes;
+      Cost cost = predict(machine, kernel, schedule);
+      if (family.add_other_kernels) family.add_other_kernels(variant.parameters, schedule, cost);
+      visit(variant, group, kernel, schedule, cost);
+    }
+  }
+  if (!least_changes) throw InputError(refusal);
+}
+
+}  // namespace
+
+Variables without_schedule(Variables parameters) {
+  std::erase_if(parameters,
+                [](const auto& entry) { return kScheduleDefaults.contains(entry.first); });
+  return parameters;
+}
+
+int64_t KernelPlan::register_limit(const DeviceInfo& device) const {
+  const int64_t resident = std::max<int64_t>(1, wave / device.compute_units);
+  return std::min<int64_t>(255, kCoreRegisters / (resident * items) / 8 * 8);
+}
+
+KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Machine& machine,
+                       const Shape& shape, const Variables& overrides) {
+  KernelPlan best{.cost = {.predicted_us = HUGE_VAL}};
+  for_each_choice(family, device, machine, shape, overrides,
+                  [&](const Variant& variant, const Group& group, const TileKernel& kernel,
+                      const Schedule& schedule, const Cost& cost) {
+                    if (cost.predicted_us >= best.cost.predicted_us) return;
+                    best = {family.stem,
+                            variant.parameters,
+                            schedule,
+                            group.items,
+                            kernel.resident * machine.cores,
+                            cost,
+                            group.tile,
+                            family.aligns};
+                  });
+  return best;
+}
+
+std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device,
+                                  const Machine& machine, const Shape& shape,
+                                  const Variables& overrides) {
+  std::vector<KernelPlan> plans;
+  for_each_choice(
+      family, device, machine, shape, overrides,
+      [&](const Variant& variant, const Group& group, const TileKernel& kernel,
+          const Schedule& schedule, const Cost& cost) {
+        Variables parameters = variant.parameters;
+        parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
+        parameters["STRATEGY"] = int64_t(schedule.strategy());
+        const std::vector<Schedule> asked =
+            schedules_of(family, parameters, kernel, shape, machine.cores);
+        // A limit on the sharers may have made it what no parameters ask for.
+        if (asked.front().sharers != schedule.sharers) return;
+        plans.push_back({family.stem, parameters, schedule, group.items,
+                         kernel.resident * machine.cores, cost, group.tile, family.aligns});
+      });
+  return plans;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/compare/comparison.h"
+#include "harness/panels/multi_device_executor.h"
+
+namespace sgemm {
+
+// As Comparison::run, with each product shared among devices and sent through them in panels. The
+// times take in the transfers, and the rows run one after another. One of the candidates must be
+// CLBlast.
+std::vector<Outcome> compare_spread(const std::vector<Candidate>& candidates,
+                                    const Workload& workload, const Settings& settings,
+                                    const DeviceGroup& spread, Progress& progress,
+                                    const Comparison::ResultSink& sink = nullptr);
+
+}  // namespace sgemm

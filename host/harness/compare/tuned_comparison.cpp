@@ -1,0 +1,113 @@
+#include "harness/compare/tuned_comparison.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "engine/device/nvidia.h"
+#include "engine/model/split_plan.h"
+#include "engine/profile/rates.h"
+#include "harness/trial/candidates.h"
+
+namespace sgemm {
+
+void add_tuned_baseline(std::vector<Candidate>& candidates, const TuningStore& store,
+                        const DeviceInfo& device, const std::vector<Shape>& shapes) {
+  if (std::any_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {
+        return !store.find(kBaselineName, device, shape).empty();
+      }))
+    candidates.push_back({.name = std::string(kTunedBaselineName), .engine = Engine::clblast});
+}
+
+TunedComparison::TunedComparison(std::vector<Candidate> candidates, Settings settings,
+                                 std::optional<TuningStore> store, Progress& progress)
+    : candidates_(std::move(candidates)),
+      settings_(std::move(settings)),
+      store_(std::move(store)),
+      progress_(progress) {}
+
+std::vector<Outcome> TunedComparison::run(const Workload& workload,
+                                          const Comparison::ResultSink& sink) {
+  std::vector<StoredTunings> all;
+  all.reserve(candidates_.size());
+  for (const Candidate& candidate : candidates_) all.push_back(stored_for(candidate, workload));
+
+  std::vector<Outcome> outcomes;
+  for (bool again = true; again;) {
+    outcomes = comparison_with(all).run(workload, sink);
+    again = false;
+    for (size_t i = 0; i < all.size(); i++) {
+      // These come of the size, the user's limit or the machine, and are no fault of a tuning's.
+      const Status status = outcomes[i].status;
+      const bool excused = status == Status::unsupported ||
+                           (status == Status::timeout && settings_.timeout_seconds) ||
+                           tells_of_outside_kill(outcomes[i].message);
+      if (all[i].current() == nullptr || status == Status::ok || excused) continue;
+      all[i].failures.push_back(formatted("{}: {}", to_string(status), outcomes[i].message));
+      again = true;
+    }
+  }
+  for (size_t i = 0; i < all.size(); i++) {
+    Outcome& outcome = outcomes[i];
+    if (outcome.status == Status::ok) set_aside(all[i]);
+    if (const FoundTuning* used = all[i].current()) {
+      outcome.tuning = describe(*used, settings_.device);
+    } else if (candidates_[i].name == kTunedBaselineName && candidates_[i].built_in) {
+      outcome.notes.emplace_back("it has no tuning for this class of shapes, and ran as shipped");
+    }
+  }
+  return outcomes;
+}
+
+// A -D of the user's is a change to the defaults, which a tuning might not go with.
+TunedComparison::StoredTunings TunedComparison::stored_for(const Candidate& candidate,
+                                                           const Workload& workload) const {
+  const Shape& shape = workload.shape;
+  if (!store_ || !candidate.built_in || !candidate.defines.empty()) return {};
+  if (candidate.name == kTunedBaselineName)
+    return {store_->find(kBaselineName, settings_.device, shape)};
+  const DeviceInfo& device = settings_.device;
+  const OperandLayout layout =
+      dense_layout(shape, workload.transposed[kA], workload.transposed[kB]);
+  if (!candidate.is_library() || !is_tunable_layout(shape, layout)) return {};
+  if (candidate.engine != Engine::automatic) return {store_->find(candidate.name, device, shape)};
+  const bool takes_split =
+      split_is_faster(device, machine_for(device), shape, may_have_wgmma(device), layout);
+  return {store_->find(takes_split ? "split" : "fast", device, shape)};
+}
+
+// Workers are kept for as long as the tunings stay the same.
+Comparison& TunedComparison::comparison_with(const std::vector<StoredTunings>& all) {
+  std::vector<Candidate> tuned = candidates_;
+  std::vector<Defines> defines;
+  for (size_t i = 0; i < all.size(); i++) {
+    if (const FoundTuning* found = all[i].current())
+      tuned[i].defines = to_defines(found->tuning.parameters);
+    defines.push_back(tuned[i].defines);
+  }
+  if (!comparison_ || defines != defines_in_use_) comparison_.emplace(tuned, settings_, progress_);
+  defines_in_use_ = std::move(defines);
+  return *comparison_;
+}
+
+void TunedComparison::set_aside(const StoredTunings& stored) {
+  for (size_t i = 0; i < stored.failures.size(); i++) {
+    const FoundTuning& found = stored.tunings[i];
+    const std::string reason = formatted(
+        "the tuning of {} ({}; driver {}) fails its check with driver {}: {}", found.tuning.kernel,
+        describe(found, settings_.device), one_line(found.tuning.driver), settings_.device.driver,
+        one_line(stored.failures[i]));
+    std::string fate;
+    try {
+      fate = "It is set aside until you remove " +
+             store_->set_aside(found.tuning, settings_.device, reason).string();
+    } catch (const MachineError& error) {
+      fate = formatted("It is set aside for this run alone ({})", error.what());
+    }
+    progress_.announce(formatted("warning: {}\n{}; `sgemm tune {}` finds a new one", reason, fate,
+                                 found.tuning.kernel));
+  }
+}
+
+}  // namespace sgemm

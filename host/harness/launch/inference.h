@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "harness/launch/geometry.h"
+#include "harness/launch/launch.h"
+#include "harness/source/clues.h"
+
+namespace sgemm {
+
+// Runs a launch on a shape, and tells which cells it wrote. It may throw a KernelFault.
+using Probe = std::function<Footprint(const Shape&, const BoundLaunch&)>;
+
+struct InferenceTask {
+  // Entry points with roles and storage, likeliest first. `local` is set where the user gave it.
+  std::vector<Launch> readings;
+  Clues clues;
+  Variables constants;
+  std::vector<Shape> shapes;  // from probe_shapes
+  DeviceInfo device;
+  bool may_size_local_memory = true;  // the user gave no sizes for __local parameters
+  // If any, these stand in for the sweep over all local sizes, and no easier shape is tried.
+  std::vector<Pair> local_hints;
+  bool may_fit_local = true;  // the local size is not the user's, so an exact grid may divide it
+};
+
+enum class Evidence {
+  verified,  // right on a probe shape, but for a few cells at most
+  covers,    // writes all of C, though with wrong values: the kernel has a bug
+  guessed,   // the kernel crashed or wrote nothing, however it was launched
+};
+
+struct Inference {
+  Launch launch;
+  Evidence evidence = Evidence::guessed;
+  Shape shape;  // on which it was verified
+};
+
+// Throws a KernelFault: `timeout` for a kernel that hangs, `refused` for one whose work-group is
+// too large for the device, and `no_launch` if it writes C in a way that no launch completes.
+Inference infer_launch(const InferenceTask& task, const Probe& probe);
+
+}  // namespace sgemm

@@ -1,0 +1,67 @@
+#include "harness/launch/local_memory.h"
+
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "harness/launch/signature.h"
+#include "harness/source/constants.h"
+
+namespace sgemm {
+namespace {
+
+Tokens function_body(Tokens code, std::string_view name) {
+  for (size_t i = 0; i + 1 < code.size(); i++) {
+    if (code[i].text != name || code[i + 1].text != "(") continue;
+    const Tokens rest = code.subspan(i + 1 + bracketed(code.subspan(i + 1)).size());
+    if (!rest.empty() && rest[0].text == "{") return bracketed(rest);
+  }
+  return {};
+}
+
+double extent(Tokens brackets, const Variables& constants) {
+  try {
+    const Tokens inside = brackets.subspan(1, std::max<size_t>(2, brackets.size()) - 2);
+    return double(std::max<int64_t>(0, evaluate(spell(inside), constants)));
+  } catch (const InputError&) {
+    return 0;
+  }
+}
+
+// `declaration` follows the word __local, as in: float a[T][T], b[T][T + 1];
+double declared_bytes(Tokens declaration, const Constants& constants, Tokens body) {
+  if (declaration.empty()) return 0;
+  std::string type(declaration[0].text);
+  if (const auto alias = constants.typedefs.find(type); alias != constants.typedefs.end())
+    type = alias->second;
+  double elements = 0;
+  for (size_t i = 1; i < declaration.size() && declaration[i].text != ";";) {
+    const std::string_view name = declaration[i++].text;
+    if (name == "*" || name == "=" || name == "(") break;
+    double count = i < declaration.size() && declaration[i].text == "[" ? 1 : 0;
+    while (i < declaration.size() && declaration[i].text == "[") {
+      const Tokens brackets = bracketed(declaration.subspan(i));
+      count *= extent(brackets, constants.values);
+      i += brackets.size();
+    }
+    // A compiler drops an array that nothing uses.
+    const auto names_it = [&](const Token& token) { return token.text == name; };
+    if (std::count_if(body.begin(), body.end(), names_it) > 1) elements += count;
+  }
+  return elements * float_lanes(type) * kFloatBytes;
+}
+
+}  // namespace
+
+int64_t declared_local_bytes(std::string_view source, std::string_view entry) {
+  const Constants constants = find_constants(source, entry);
+  const std::vector<Token> code = active_code(source);
+  const Tokens body = function_body(code, entry);
+  double bytes = 0;
+  for (size_t i = 0; i < body.size(); i++) {
+    if (is_local_qualifier(body[i])) bytes += declared_bytes(body.subspan(i + 1), constants, body);
+  }
+  return int64_t(std::min(bytes, 1e18));
+}
+
+}  // namespace sgemm

@@ -1,0 +1,136 @@
+#include "harness/races/race_check.h"
+
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "harness/races/simulation_cache.h"
+#include "harness/trial/candidates.h"
+#include "harness/trial/runner.h"
+
+namespace sgemm {
+namespace {
+
+// With the places of its lines, which findings quote.
+std::string cache_key_of(const Candidate& kernel, const DeviceInfo& device) {
+  std::vector<std::string> parts = kernel.source.files;
+  for (const SourceLine& line : kernel.source.lines)
+    parts.push_back(formatted("{}:{}", line.file, line.number));
+  parts.insert(parts.end(), {compiled_text(kernel), oclgrind_identity(),
+                             formatted("{} {} {}", kCheckerVersion, device.max_group_items,
+                                       device.static_local_bytes())});
+  return digest(parts);
+}
+
+std::string name_of_job(const Launch& launch, const Shape& sample) {
+  return formatted("{} {}", to_options(launch), to_string(sample));
+}
+
+}  // namespace
+
+RaceCheck::RaceCheck(const Candidate& kernel, const Settings& settings, Variables constants,
+                     IsRight is_right, double budget_seconds)
+    : kernel_(kernel),
+      text_(compiled_text(kernel)),
+      constants_(std::move(constants)),
+      is_right_(std::move(is_right)),
+      cache_key_(settings.sandbox ? "" : cache_key_of(kernel, settings.device)),
+      simulator_(kernel.source, settings, budget_seconds) {}
+
+// None if the launch is not meant for that shape.
+std::optional<Simulator::Job> RaceCheck::job_for(const Launch& launch, const Samples& samples,
+                                                 const Shape& sample) const {
+  BoundLaunch bound;
+  try {
+    if (broken_constraint(kernel_.manifest,
+                          launch_variables(constants_, sample, launch.by_columns)))
+      return std::nullopt;
+    bound = bind_launch(launch, constants_, sample);
+  } catch (const KernelFault&) {
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  double groups = 1;
+  for (size_t i = 0; i < bound.global.size(); i++)
+    groups *= double(bound.global[i]) / double(bound.local.empty() ? 1 : bound.local[i]);
+  const bool all = samples.is_small(sample);
+  return Simulator::Job{.sample = sample,
+                        .work = samples.work_of(sample) * (all ? 1 : std::min(1.0, 2 / groups)),
+                        .runs_all_groups = all,
+                        .launch = [this, bound, sample](const Settings& sandbox) {
+                          const Operands operands({sample, DataKind::integers}, GuardedEnd::start);
+                          Runner(kernel_, sandbox, false)
+                              .run(operands, {.launch = bound, .finite_poison = true},
+                                   *sandbox.timeout_seconds);
+                        }};
+}
+
+bool RaceCheck::is_right(const Launch& launch, const Shape& sample) {
+  const auto [known, is_new] = passes_.try_emplace(name_of_job(launch, sample));
+  if (is_new) known->second = is_right_(launch, sample);
+  return known->second;
+}
+
+// A sample on which a right kernel fails is one that it was not written for, and tells nothing.
+std::optional<Shape> RaceCheck::first_right(const Launch& launch, const Samples& samples,
+                                            const Shape& shape, bool is_known_right) {
+  constexpr double kMostFlops = 1e9;
+  for (const Shape& sample : samples.like(shape)) {
+    if (sample == shape && is_known_right) return sample;
+    if (sample.flops() <= kMostFlops && is_right(launch, sample)) return sample;
+  }
+  return std::nullopt;
+}
+
+Simulation RaceCheck::simulate(const Launch& launch, const Samples& samples, const Shape& sample) {
+  const std::string name = name_of_job(launch, sample);
+  if (simulations_.contains(name)) return simulations_.at(name);
+  const std::optional<Simulator::Job> job = job_for(launch, samples, sample);
+  if (!job) return {};
+  if (const auto refusal = simulator_.reserve(*job)) return *refusal;
+  const std::string key = digest({cache_key_, name});
+  std::optional<Simulation> simulation = cache_key_.empty() ? std::nullopt : cached_simulation(key);
+  if (!simulation) {
+    simulation = simulator_.run(*job);
+    if (!cache_key_.empty() && simulation->is_lasting) cache_simulation(key, *simulation);
+  }
+  return simulations_[name] = *simulation;
+}
+
+Simulation RaceCheck::at_edges(const Launch& launch, const Samples& samples, const Shape& shape,
+                               Status status) {
+  const bool passed = status == Status::ok;
+  // One sample clears most shapes. What it finds may not be on this one's edges.
+  const Shape edges = samples.with_all_edges(shape);
+  if (status != Status::unsafe && !samples.is_multiple(shape) && job_for(launch, samples, edges) &&
+      is_right(launch, edges) == passed) {
+    Simulation simulation = simulate(launch, samples, edges);
+    if (simulation.findings.empty()) return simulation;
+  }
+  return simulate(
+      launch, samples,
+      passed ? *first_right(launch, samples, shape, true) : samples.like(shape).front());
+}
+
+RaceVerdict RaceCheck::on(const Launch& launch, const Shape& whole, Status status) {
+  const Shape shape{whole.m, whole.n, whole.k};  // one product of a batch
+  const Samples samples(text_, launch, constants_);
+  const Shape multiple = samples.rounded_up(shape);
+  const bool passed = status == Status::ok;
+  std::optional<Shape> sample = first_right(launch, samples, multiple, passed && multiple == shape);
+  if (!sample) sample = first_right(launch, samples, samples.rounded_far_up(shape), false);
+  if (!sample && !passed) sample = samples.like(multiple).front();
+
+  RaceVerdict verdict{sample ? simulate(launch, samples, *sample) : Simulation{}};
+  verdict.on_tile_multiple = !verdict.findings.empty();
+  if (!verdict.on_tile_multiple) {
+    Simulation own = at_edges(launch, samples, shape, status);
+    if (own.gap.empty()) own.gap = verdict.gap;
+    verdict = {own, !own.findings.empty() && passed && samples.is_multiple(shape)};
+  }
+  verdict.spoils_values = verdict.found(Flaw::race_between_groups) &&
+                          (shape.m > samples.tile().m || shape.n > samples.tile().n);
+  return verdict;
+}
+
+}  // namespace sgemm

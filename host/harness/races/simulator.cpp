@@ -1,0 +1,165 @@
+#include "harness/races/simulator.h"
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "harness/worker/linux/spawn.h"
+#include "harness/worker/oclgrind.h"
+
+namespace sgemm {
+namespace {
+
+bool only_uninitialised(const OclgrindLog& log) {
+  return log.findings.size() == 1 && log.findings[0].flaw == Flaw::uninitialised;
+}
+
+// Its race detector keeps some 200 bytes for each element.
+bool fits_in_memory(const Shape& sample) {
+  constexpr int64_t kMostBytes = 16 * kMebibyte;
+  return sample.bytes() <= kMostBytes;
+}
+
+}  // namespace
+
+std::filesystem::path find_oclgrind() {
+  std::error_code ignored;
+  return std::filesystem::canonical(find_program("oclgrind"), ignored);
+}
+
+std::string oclgrind_identity() {
+  const std::filesystem::path program = find_oclgrind();
+  return program.empty() ? "" : digest({read_file(program, INT64_MAX)});
+}
+
+std::string unchecked_because(std::string_view cause) {
+  return formatted(
+      "Races, barrier divergence, uninitialised reads and some overruns, unless they spoil a "
+      "result: {}",
+      cause);
+}
+
+bool Simulation::found(Flaw flaw) const {
+  return std::ranges::count(findings, flaw, &Finding::flaw) > 0;
+}
+
+void Simulation::amend(Status& status, std::string& message) const {
+  if (findings.empty()) return;
+  // What a device does after a barrier that some work-items skip is no clue to the cause.
+  const auto divergence = std::ranges::find(findings, Flaw::divergence, &Finding::flaw);
+  const bool diverges = divergence != findings.end();
+  const std::string text = formatted("simulated on {}, {}", to_string(sample),
+                                     (diverges ? *divergence : findings.front()).text);
+  message = status == Status::ok || diverges ? text : formatted("{}\n{}", message, text);
+  if (status != Status::crash || diverges) status = Status::unsafe;
+}
+
+Simulator::Simulator(const Source& source, Settings settings, double budget_seconds)
+    : source_(source),
+      settings_(std::move(settings)),
+      budget_(budget_seconds * kSimulatedEachSecond),
+      work_left_(budget_) {
+  // As on a CPU, the kernel then gets buffers of the exact size, with no red zones to hide in.
+  settings_.device.name = kOclgrindDevice;
+  settings_.device.kind = DeviceKind::cpu;
+  settings_.guard_pages = true;
+  settings_.end_to_end.reset();
+  if (settings_.sandbox) settings_.sandbox->confinement.uses_gpu = false;
+}
+
+std::optional<Simulation> Simulator::reserve(const Job& job) {
+  if (job.work <= work_left_ && fits_in_memory(job.sample)) {
+    work_left_ -= job.work;
+    return std::nullopt;
+  }
+  return Simulation{.gap = unchecked_because(formatted(
+                        "they would have to be looked for on {}, which is past Oclgrind's {}",
+                        to_string(job.sample), fits_in_memory(job.sample) ? "budget" : "memory"))};
+}
+
+Simulator::Pass Simulator::run_once(const Job& job, bool optimised, bool tracks_values) {
+  if (has_hung_) return {};
+  if (!settings_.sandbox) {
+    reaper_.emplace(settings_.worker_program);
+    settings_.sandbox = {{.scratch = reaper_->folder(), .sandboxed = false}, &*reaper_};
+  }
+  Settings settings = settings_;
+  // Only to end a hang, and so far above what the work needs.
+  settings.timeout_seconds = 60 + 20 * job.work / kSimulatedEachSecond;
+  const auto log = std::filesystem::path(settings.sandbox->confinement.scratch) / "oclgrind.log";
+  std::vector<std::string>& words = settings.sandbox->wrapper;
+  words = {find_oclgrind(),
+           "--data-races",
+           "--num-threads",
+           "1",
+           "--max-errors",
+           "20000",
+           "--log",
+           log,
+           "--max-wgsize",
+           std::to_string(settings.device.max_group_items),
+           "--local-mem-size",
+           std::to_string(settings.device.static_local_bytes()),
+           "--constant-mem-size",
+           std::to_string(64 * kMebibyte),
+           "--build-options",
+           formatted("-Dwork_group_barrier(flags,...)=barrier(flags){}",
+                     optimised ? "" : " -cl-opt-disable")};
+  if (!job.runs_all_groups) words.emplace_back("--quick");
+  if (tracks_values) words.emplace_back("--uninitialized");
+
+  Pass pass;
+  std::error_code ignored;
+  std::filesystem::remove(log, ignored);
+  // None of its own failures is the kernel's fault.
+  try {
+    job.launch(settings);
+    pass.finished = true;
+  } catch (const KernelFault& fault) {
+    has_hung_ = fault.status() == Status::timeout;
+  }
+  if (std::filesystem::is_regular_file(log, ignored))
+    pass.log = parse_oclgrind_log(read_file(log, INT64_MAX), source_);
+  std::filesystem::remove(log, ignored);
+  pass.finished = pass.finished && !pass.log.gave_up;
+  return pass;
+}
+
+Simulation Simulator::run_passes(const Job& job) {
+  const std::string values_gap =
+      job.finds_uninitialised
+          ? "Uninitialised reads, unless they spoil a result: Oclgrind cannot follow this kernel's "
+            "values"
+          : "";
+  if (job.finds_uninitialised) {
+    // Unoptimised, its accesses are those of the source.
+    const Pass plain = run_once(job, false, true);
+    if (!only_uninitialised(plain.log) && (plain.finished || !plain.log.findings.empty()))
+      return {plain.log.findings};
+    // Its tracking of values gives false alarms, and fails on some code, so it must say so twice.
+    if (plain.finished) {
+      const Pass optimised = run_once(job, true, true);
+      if (only_uninitialised(optimised.log)) return {plain.log.findings};
+      return {{}, optimised.finished ? "" : values_gap};
+    }
+  }
+  for (const bool optimised : {false, true}) {
+    const Pass pass = run_once(job, optimised, false);
+    if (!pass.log.findings.empty()) return {pass.log.findings};
+    if (pass.finished) return {{}, values_gap};
+  }
+  has_failed_ = true;
+  return {};
+}
+
+Simulation Simulator::run(const Job& job) {
+  Simulation simulation = has_failed_ ? Simulation{.is_lasting = false} : run_passes(job);
+  if (has_failed_) simulation.gap = unchecked_because("Oclgrind cannot run this kernel");
+  simulation.is_lasting = simulation.is_lasting && !has_hung_;
+  simulation.sample = job.sample;
+  return simulation;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "harness/races/oclgrind_log.h"
+#include "harness/trial/trial.h"
+
+namespace sgemm {
+
+// Work is counted in the multiply-adds that are simulated. An idle core does about this many a
+// second.
+constexpr double kSimulatedEachSecond = 1e5;
+constexpr double kUsualOclgrindSeconds = 60;
+
+// The `oclgrind` on PATH, or an empty path.
+std::filesystem::path find_oclgrind();
+
+// A digest of that program, or "" if there is none.
+std::string oclgrind_identity();
+
+struct Simulation {
+  std::vector<Finding> findings;
+  std::string gap;         // what went unchecked, and why
+  bool is_lasting = true;  // another try would give the same
+  Shape sample;            // on which it ran
+
+  bool found(Flaw flaw) const;
+  // Puts the findings, if any, into the verdict of a real run.
+  void amend(Status& status, std::string& message) const;
+};
+
+// "Races, barrier divergence ...: CAUSE"
+std::string unchecked_because(std::string_view cause);
+
+// Runs launches under Oclgrind, within a budget of work.
+class Simulator {
+ public:
+  struct Job {
+    Shape sample;
+    double work = 0;
+    bool runs_all_groups = false;  // and not only the first and the last
+    // Not for a sequence of kernels: one may read what another's skipped work-groups would write.
+    bool finds_uninitialised = true;
+    // Runs the launches in the sandbox that it is given, or throws a KernelFault.
+    std::function<void(const Settings&)> launch;
+  };
+
+  // The source must outlive it. Without a sandbox in `settings`, it makes one that is no sandbox.
+  Simulator(const Source& source, Settings settings, double budget_seconds);
+
+  // Takes the work from the budget; or else says what goes unchecked for want of it.
+  std::optional<Simulation> reserve(const Job& job);
+  void renew_budget() { work_left_ = budget_; }
+
+  // Throws MachineError if Oclgrind does not start, or is killed from outside.
+  Simulation run(const Job& job);
+
+ private:
+  struct Pass {
+    OclgrindLog log;
+    bool finished = false;
+  };
+
+  Pass run_once(const Job& job, bool optimised, bool tracks_values);
+  Simulation run_passes(const Job& job);
+
+  const Source& source_;
+  Settings settings_;
+  std::optional<ProcessReaper> reaper_;
+  double budget_;
+  double work_left_;
+  bool has_hung_ = false;
+  bool has_failed_ = false;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/source/source.h"
+
+namespace sgemm {
+
+// The compiler's first errors as "file:line:column: error: ...", each above the user's own line.
+// Where no error has a place, it gives the log without its warnings.
+std::string explain_build_log(std::string_view log, const Source& source);
+
+}  // namespace sgemm

@@ -1,0 +1,201 @@
+#include "harness/trial/blas_arguments.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/compare/comparison.h"
+#include "harness/verify/poison.h"
+
+namespace sgemm {
+namespace {
+
+// Products and sums of these and small integers are exact, in any order.
+constexpr float kOtherAlpha = -0.5F;
+constexpr float kOtherBeta = 2.5F;
+// Unequal, and whole vectors, so that rows are as aligned as they were.
+constexpr std::array<int64_t, 3> kPaddings = {16, 32, 48};
+constexpr std::array<const char*, 3> kLeadingNames = {"lda", "ldb", "ldc"};
+
+struct BlasArguments {
+  float alpha = 1;
+  float beta = 0;
+  std::array<int64_t, 3> padding{};
+
+  bool operator==(const BlasArguments&) const = default;
+};
+
+// Each argument that the kernel takes alone, since it may have a path for each, and then all.
+std::vector<BlasArguments> arguments_to_try(const Launch& launch) {
+  std::vector<BlasArguments> tries;
+  BlasArguments all;
+  if (std::ranges::count(launch.arguments, "alpha") > 0)
+    tries.push_back({.alpha = all.alpha = kOtherAlpha});
+  if (std::ranges::count(launch.arguments, "beta") > 0)
+    tries.push_back({.beta = all.beta = kOtherBeta});
+  for (const Matrix matrix : kMatrices) {
+    if (mentions(join(launch.arguments, " "), kLeadingNames.at(matrix)))
+      tries.emplace_back().padding.at(matrix) = all.padding.at(matrix) = kPaddings.at(matrix);
+  }
+  if (tries.size() > 1) tries.push_back(all);
+  return tries;
+}
+
+// Its matrices have room for any of the padded ones.
+Shape with_room(const Shape& shape) {
+  return {shape.m + kPaddings.back(), shape.n + kPaddings.back(), shape.k + kPaddings.back()};
+}
+
+// The worker takes the matrices for dense ones of a larger shape. They are laid out here.
+class ArgumentCheck {
+ public:
+  ArgumentCheck(Runner& runner, const Launch& launch, const Variables& constants,
+                const Shape& shape, double seconds)
+      : runner_(runner),
+        launch_(launch),
+        constants_(constants),
+        shape_(shape),
+        seconds_(seconds),
+        operands_({with_room(shape), DataKind::integers}, GuardedEnd::start) {
+    for (const Matrix matrix : kMatrices) {
+      before_.at(matrix).resize(shape.elements(matrix));
+      generate(before_.at(matrix), DataKind::integers, 1, matrix, shape);
+    }
+    call({});
+    for (int64_t i = 0; i < shape.elements(kC); i++) product_.push_back(c_at(i, {}));
+  }
+
+  std::optional<ArgumentFault> check(const BlasArguments& given,
+                                     std::optional<Tolerance> tolerance) {
+    const auto fault_of = [&](Status status, const std::string& text, bool values_right) {
+      return ArgumentFault{status, formatted("with {}, {}", spell(given), text), values_right};
+    };
+    try {
+      call(given);
+    } catch (const OverLimit&) {
+      throw;
+    } catch (const KernelFault& fault) {
+      return fault_of(fault.status(), fault.what(), false);
+    }
+    for (int64_t i = 0; i < shape_.elements(kC); i++) {
+      const float expected = given.alpha * product_[i] + given.beta * before_[kC][i];
+      const float actual = c_at(i, given);
+      if (std::abs(actual - expected) <= (tolerance ? tolerance->allowance(expected) : 0)) continue;
+      return fault_of(
+          Status::wrong,
+          formatted("{} is {} and should be {}; C must become alpha * A * B + beta * C, "
+                    "with each matrix indexed by its leading dimension",
+                    element_name(shape_, kC, i), actual, expected),
+          false);
+    }
+    const int64_t stride = leading(kC, given);
+    const int64_t length = leading(kC, {});
+    // A write past the last line is the plain call's fault too, and the other checks report it.
+    for (int64_t i = 0; i < shape_.elements(kC) / length * stride; i++) {
+      if (i % stride >= length && !same_bits(operands_.c()[i], kRedZoneFiller))
+        return fault_of(Status::unsafe, formatted("it wrote to C[{}], which is padding", i), true);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  int64_t leading(Matrix matrix, const BlasArguments& given) const {
+    return (launch_.by_columns.at(matrix) ? shape_.rows(matrix) : shape_.columns(matrix)) +
+           given.padding.at(matrix);
+  }
+
+  // Of the element that a dense row-major matrix has at `index`.
+  int64_t place(Matrix matrix, int64_t index, const BlasArguments& given) const {
+    const int64_t row = index / shape_.columns(matrix);
+    const int64_t column = index % shape_.columns(matrix);
+    const int64_t stride = leading(matrix, given);
+    return launch_.by_columns.at(matrix) ? column * stride + row : row * stride + column;
+  }
+
+  float c_at(int64_t index, const BlasArguments& given) const {
+    return operands_.c()[place(kC, index, given)];
+  }
+
+  std::string spell(const BlasArguments& given) const {
+    std::vector<std::string> parts;
+    if (given.alpha != 1) parts.push_back(formatted("alpha = {}", given.alpha));
+    if (given.beta != 0) parts.push_back(formatted("beta = {}", given.beta));
+    for (const Matrix matrix : kMatrices) {
+      if (given.padding.at(matrix) > 0)
+        parts.push_back(formatted("{} = {} (not {})", kLeadingNames.at(matrix),
+                                  leading(matrix, given), leading(matrix, {})));
+    }
+    return join(parts, ", ");
+  }
+
+  BoundLaunch bind(const BlasArguments& given) const {
+    BoundLaunch bound = bind_launch(launch_, constants_, shape_);
+    Variables variables = launch_variables(constants_, shape_, launch_.by_columns);
+    for (const Matrix matrix : kMatrices)
+      variables[kLeadingNames.at(matrix)] = leading(matrix, given);
+    for (size_t i = 0; i < bound.arguments.size(); i++) {
+      const std::string& role = launch_.arguments[i];
+      Argument& argument = bound.arguments[i];
+      if (argument.kind == Argument::Kind::int32 || argument.kind == Argument::Kind::int64)
+        argument.value = evaluate(role, variables);
+      if (argument.kind == Argument::Kind::real && (role == "alpha" || role == "beta"))
+        argument = {Argument::Kind::real_bits,
+                    std::bit_cast<uint32_t>(role == "alpha" ? given.alpha : given.beta)};
+    }
+    bound.by_columns = {};
+    return bound;
+  }
+
+  void call(const BlasArguments& given) {
+    for (const Matrix matrix : kMatrices) {
+      const std::span<float> values = operands_.values(matrix);
+      std::ranges::fill(values, kRedZoneFiller);
+      for (int64_t i = 0; i < shape_.elements(matrix); i++)
+        values[place(matrix, i, given)] = before_.at(matrix)[i];
+    }
+    try {
+      runner_.run(operands_, {.launch = bind(given), .keeps_c = true}, seconds_);
+    } catch (const KernelFault&) {
+      runner_.unload(false);
+      throw;
+    }
+    runner_.unload(false);
+  }
+
+  Runner& runner_;
+  const Launch& launch_;
+  const Variables& constants_;
+  Shape shape_;
+  double seconds_;
+  Operands operands_;
+  std::array<std::vector<float>, 3> before_;  // dense and row-major
+  std::vector<float> product_;
+};
+
+}  // namespace
+
+std::optional<ArgumentFault> check_blas_arguments(Runner& runner, const Launch& launch,
+                                                  const Variables& constants, const Shape& shape,
+                                                  double seconds,
+                                                  std::optional<Tolerance> tolerance) {
+  const std::vector<BlasArguments> tries = arguments_to_try(launch);
+  if (tries.empty()) return std::nullopt;
+  // It takes memory of its own, and up to seven calls.
+  constexpr int64_t kLongSide = 1024;
+  Shape one = shrink(shape, kLongSide);
+  one.batch = 1;
+  try {
+    ArgumentCheck check(runner, launch, constants, one, seconds);
+    for (const BlasArguments& given : tries) {
+      if (auto fault = check.check(given, tolerance)) return fault;
+    }
+    return std::nullopt;
+  } catch (const OverLimit&) {
+    throw;
+  } catch (const KernelFault& fault) {
+    return ArgumentFault{fault.status(), formatted("on {}, {}", to_string(one), fault.what())};
+  }
+}
+
+}  // namespace sgemm

@@ -1,0 +1,185 @@
+#include "harness/trial/candidates.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/input/kernel_file.h"
+
+namespace sgemm {
+namespace {
+
+const std::vector<std::string> kBuiltIns = {"naive", "tiled32", "reg64x32",
+                                            "fast",  "split",   "auto"};
+
+Manifest manifest_of_fast() {
+  return overlay(overlay(embedded_manifest("kernels/fast/cpu.toml"),
+                         embedded_manifest("kernels/fast/gpu.toml")),
+                 embedded_manifest("kernels/fast/thin.toml"));
+}
+
+Manifest manifest_of_split() { return embedded_manifest("kernels/split/split.toml"); }
+
+Candidate kernel_named(const std::string& name) {
+  if (name == "fast") return {.name = name, .engine = Engine::fast, .manifest = manifest_of_fast()};
+  if (name == "split")
+    return {.name = name, .engine = Engine::split, .manifest = manifest_of_split()};
+  if (name == "auto") {
+    return {.name = name,
+            .engine = Engine::automatic,
+            .manifest = overlay(manifest_of_fast(), manifest_of_split())};
+  }
+  if (std::count(kBuiltIns.begin(), kBuiltIns.end(), name) > 0) {
+    const std::string stem = "kernels/ladder/" + name;
+    return {.name = name,
+            .source = Source::of(stem + ".cl", embedded_file(stem + ".cl")),
+            .manifest = embedded_manifest(stem + ".toml")};
+  }
+  std::error_code ignored;
+  if (!std::filesystem::exists(name, ignored)) {
+    throw InputError(formatted("{} is neither a file nor a built-in kernel ({})", quote(name),
+                               join(kBuiltIns, ", ")));
+  }
+  return {.name = name,
+          .built_in = false,
+          .source = read_kernel_source(name),
+          .manifest = read_manifest_beside(name)};
+}
+
+Candidate peer_named(const std::string& name) {
+  if (name == "openblas") return {.name = name, .engine = Engine::openblas};
+  if (name == "cublas") return {.name = name, .engine = Engine::cublas};
+  throw InputError("--peer must be openblas or cublas, not " + quote(name));
+}
+
+// A launch on the command line is for the user's files, or else for the ladder kernels named.
+void give_launch(std::vector<Candidate>& candidates, const KernelChoice& choice) {
+  if (choice.launch == Manifest{}) return;
+  const bool has_files = std::any_of(candidates.begin(), candidates.end(),
+                                     [](const Candidate& c) { return !c.built_in; });
+  bool used = false;
+  for (Candidate& candidate : candidates) {
+    if (candidate.engine != Engine::file || choice.kernels.empty() ||
+        candidate.built_in == has_files)
+      continue;
+    candidate.manifest = overlay(candidate.manifest, choice.launch);
+    used = true;
+  }
+  if (!used)
+    throw InputError(
+        "--entry, --local, --global and their kin describe a kernel file; name it with --kernel");
+}
+
+void give_defines(std::vector<Candidate>& candidates, const Defines& defines, Progress& progress) {
+  for (const auto& [name, value] : defines) {
+    bool used = false;
+    for (Candidate& candidate : candidates) {
+      if (!uses_name(candidate, name)) continue;
+      if (candidate.is_library() && !parse_integer(value)) {
+        throw InputError(
+            formatted("-D {} is a parameter of {}, so it must be a whole number, not {}", name,
+                      candidate.name, quote(value)));
+      }
+      candidate.defines[name] = value;
+      used = true;
+    }
+    if (!used)
+      progress.announce(
+          formatted("warning: -D {} has no effect, since no kernel uses that name", name));
+  }
+}
+
+// A parameter that the file leaves to the compiler's -D starts at its first value.
+void default_parameters(Candidate& candidate) {
+  std::set<std::string> defined;
+  for (const Definition& definition : find_constants(compiled_text(candidate)).definitions) {
+    if (definition.active) defined.insert(definition.name);
+  }
+  for (const auto& [name, values] : candidate.manifest.parameters) {
+    if (!defined.contains(name)) candidate.defines.emplace(name, std::to_string(values.front()));
+  }
+}
+
+void check_names(const Candidate& candidate) {
+  const Manifest& manifest = candidate.manifest;
+  Variables known = launch_variables(find_constants(compiled_text(candidate)).values, {}, {});
+  known.merge(device_limits({}));
+  for (const auto* list :
+       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
+    for (const std::string& text : *list) {
+      if (list == &manifest.arguments && (text == "A" || text == "B" || text == "C")) continue;
+      try {
+        Expression(text).require_names(known);
+      } catch (const InputError& error) {
+        throw InputError(formatted("the launch of {}: {}", candidate.name, error.what()));
+      }
+    }
+  }
+}
+
+std::vector<std::string> without_repeats(std::vector<std::string> names) {
+  std::set<std::string> seen;
+  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
+  return names;
+}
+
+}  // namespace
+
+std::vector<Candidate> choose_candidates(const KernelChoice& choice, Progress& progress) {
+  std::vector<Candidate> candidates;
+  for (const std::string& name :
+       without_repeats(choice.kernels.empty() ? kBuiltIns : choice.kernels)) {
+    if (name != kBaselineName) candidates.push_back(kernel_named(name));
+  }
+  give_launch(candidates, choice);
+  give_defines(candidates, choice.defines, progress);
+  for (Candidate& candidate : candidates) {
+    if (candidate.engine != Engine::file) continue;
+    default_parameters(candidate);
+    check_names(candidate);
+  }
+  candidates.push_back(baseline_candidate());
+  for (const std::string& name : without_repeats(choice.peers))
+    candidates.push_back(peer_named(name));
+  return candidates;
+}
+
+Candidate candidate_named(const std::string& name) {
+  Progress silent;
+  return choose_candidates({.kernels = {name}}, silent).front();
+}
+
+Candidate file_candidate(const std::string& name, Source source, Manifest manifest) {
+  Candidate candidate{.name = name,
+                      .built_in = false,
+                      .source = std::move(source),
+                      .manifest = std::move(manifest)};
+  default_parameters(candidate);
+  check_names(candidate);
+  return candidate;
+}
+
+bool uses_name(const Candidate& candidate, const std::string& name) {
+  const Manifest& manifest = candidate.manifest;
+  if (manifest.parameters.contains(name)) return true;
+  if (candidate.engine != Engine::file) return false;
+  std::string text = candidate.source.text();
+  for (const auto* list :
+       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
+    text.append("\n").append(join(*list, "\n"));
+  }
+  return mentions(text, name);
+}
+
+Candidate baseline_candidate() {
+  return {.name = std::string(kBaselineName), .engine = Engine::clblast};
+}
+
+std::string compiled_text(const Candidate& candidate) {
+  return apply_defines(candidate.source.text(), candidate.defines);
+}
+
+}  // namespace sgemm

@@ -1,0 +1,151 @@
+#include "harness/worker/backends/opencl_backend.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "engine/device/discovery.h"
+
+namespace sgemm {
+namespace {
+
+// A kernel that does not build here can only mean a broken compiler, or no room for its files.
+Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device) {
+  try {
+    return {queue, device};
+  } catch (const KernelFault& fault) {
+    throw MachineError(formatted(
+        "the driver cannot build any kernel; is the disk of its cache full?\n{}", fault.what()));
+  }
+}
+
+KernelFault stopped_by_device(const cl::Error& error) {
+  return {Status::crash,
+          formatted("the device stopped the kernel, as it does for an access far out "
+                    "of bounds or a misaligned vector: {}",
+                    describe(error))};
+}
+
+}  // namespace
+
+cl::CommandQueue open_queue(const cl::Device& device) {
+  try {
+    return {cl::Context(device), device, CL_QUEUE_PROFILING_ENABLE};
+  } catch (const cl::Error& error) {
+    throw MachineError(formatted(
+        "cannot use the device: {}; it may be full, or reserved for one process", describe(error)));
+  }
+}
+
+cl::NDRange to_range(const std::vector<int64_t>& sizes) {
+  switch (sizes.size()) {
+    case 0:
+      return cl::NullRange;
+    case 1:
+      return {size_t(sizes[0])};
+    case 2:
+      return {size_t(sizes[0]), size_t(sizes[1])};
+    default:
+      return {size_t(sizes[0]), size_t(sizes[1]), size_t(sizes[2])};
+  }
+}
+
+OpenClBackend::OpenClBackend(const cl::Device& device, bool takes_batches)
+    : device_(inspect_device(device)),
+      takes_batches_(takes_batches),
+      queue_(open_queue(device)),
+      stopwatch_(make_stopwatch(queue_, device_)) {}
+
+double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
+  shape_ = load.shape;
+  by_columns_ = load.by_columns;
+  try {
+    if (load.for_streams) {
+      pipeline_.emplace(
+          queue_, shape_,
+          std::array{matrices[kA]->values(), matrices[kB]->values(), matrices[kC]->values()});
+      return 0;
+    }
+    prepare(shape_);
+    for (const Matrix which : kMatrices) {
+      matrices_.emplace_back(queue_, which, matrices[which]->values(), load, !takes_batches_);
+    }
+    return matrices_[kA].upload() + matrices_[kB].upload();
+  } catch (const cl::Error& error) {
+    throw MachineError(formatted(
+        "cannot put the matrices on the device: {}; free its memory, or use a smaller size",
+        describe(error)));
+  }
+}
+
+cl::Event OpenClBackend::enqueue_loaded(const BoundLaunch& launch) {
+  cl::Event first;
+  for (size_t slice = 0; slice < matrices_[kC].slices(); slice++) {
+    const cl::Event event = enqueue(
+        launch, shape_,
+        {matrices_[kA].buffer(slice), matrices_[kB].buffer(slice), matrices_[kC].buffer(slice)});
+    if (slice == 0) first = event;
+  }
+  return first;
+}
+
+void OpenClBackend::stream(const Stream& stream) {
+  pipeline_.value().run(stream, [this](const Panel& panel, const PanelPipeline::Buffers& buffers) {
+    prepare(panel.shape);
+    enqueue(panel.launch, panel.shape, buffers);
+  });
+}
+
+Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool flush_caches) {
+  GuardedMatrix::report_faults();
+  try {
+    matrices_[kC].fill(poison);
+    return stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches);
+  } catch (const cl::Error& error) {
+    throw stopped_by_device(error);
+  }
+}
+
+Sample OpenClBackend::call_on_c(const BoundLaunch& launch) {
+  GuardedMatrix::report_faults();
+  try {
+    matrices_[kC].upload();
+    enqueue_loaded(launch).wait();
+    return {};
+  } catch (const cl::Error& error) {
+    throw stopped_by_device(error);
+  }
+}
+
+// The data is taken to be born where the way wants it, so writing it there is not timed.
+Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, TransferMode mode) {
+  GuardedMatrix::report_faults();
+  for (DeviceMatrix& matrix : matrices_) matrix.carry_by(mode);
+  matrices_[kC].fill(poison);
+  queue_.finish();
+  double ms = matrices_[kA].write_to_transfer_buffers() + matrices_[kB].write_to_transfer_buffers();
+  const HostClock clock;
+  for (const Matrix which : {kA, kB}) matrices_[which].send();
+  enqueue_loaded(launch);
+  const std::vector<const void*> results = matrices_[kC].fetch();
+  ms += clock.milliseconds();
+  matrices_[kC].take_results(results);
+  return {ms, ms};
+}
+
+double OpenClBackend::fetch_result() {
+  stopwatch_.rest();
+  return matrices_[kC].download();
+}
+
+void OpenClBackend::audit() {
+  if (pipeline_) return;
+  for (const Matrix which : {kC, kA, kB}) matrices_[which].audit();
+}
+
+void OpenClBackend::unload() {
+  queue_.finish();
+  matrices_.clear();
+  pipeline_.reset();
+}
+
+}  // namespace sgemm

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/worker/backends/backend.h"
+#include "harness/worker/backends/device_matrix.h"
+#include "harness/worker/backends/panel_pipeline.h"
+#include "harness/worker/backends/stopwatch.h"
+#include "harness/worker/backends/transposing.h"
+
+namespace sgemm {
+
+// With profiling, in a context of its own. Throws MachineError.
+cl::CommandQueue open_queue(const cl::Device& device);
+
+cl::NDRange to_range(const std::vector<int64_t>& sizes);
+
+// The buffers and timing that all OpenCL rows share, so that all are measured alike.
+class OpenClBackend : public Backend {
+ public:
+  double load(const Load& load, const HostMatrices& matrices) override;
+  Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) override;
+  Sample time_end_to_end(const BoundLaunch& launch, float poison, TransferMode mode) override;
+  Sample call_on_c(const BoundLaunch& launch) override;
+  void stream(const Stream& stream) override;
+  double fetch_result() override;
+  void audit() override;
+  void unload() override;
+
+ protected:
+  OpenClBackend(const cl::Device& device, bool takes_batches);
+
+  // Before any call on the shape.
+  virtual void prepare(const Shape& /*shape*/) {}
+  // Queues C = A * B. Returns the event of the first kernel, if it has that.
+  virtual cl::Event enqueue(const BoundLaunch& launch, const Shape& shape,
+                            const PanelPipeline::Buffers& buffers) = 0;
+
+  const cl::CommandQueue& queue() const { return queue_; }
+  cl::Context context() const { return queue_.getInfo<CL_QUEUE_CONTEXT>(); }
+  const DeviceInfo& device_info() const { return device_; }
+  const Shape& shape() const { return shape_; }
+  // For a library, which is told how the loaded A and B are stored.
+  Problem problem_of(const Shape& shape) const { return stored_problem(shape, by_columns_); }
+
+ private:
+  cl::Event enqueue_loaded(const BoundLaunch& launch);
+
+  DeviceInfo device_;
+  bool takes_batches_;
+  cl::CommandQueue queue_;
+  Stopwatch stopwatch_;
+  Shape shape_;
+  Storage by_columns_{};
+  std::vector<DeviceMatrix> matrices_;
+  std::optional<PanelPipeline> pipeline_;
+};
+
+}  // namespace sgemm

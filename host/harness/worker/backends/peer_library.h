@@ -1,0 +1,45 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <initializer_list>
+#include <string>
+#include <utility>
+
+#include "base/status.h"
+
+namespace sgemm {
+
+// A peer's shared library, loaded at run time. What is missing is an
+// `unsupported` KernelFault.
+class PeerLibrary {
+ public:
+  // Loads the first of `names` that there is. `advice` says how to get it.
+  PeerLibrary(std::initializer_list<const char*> names, const std::string& advice) {
+    for (const char* name : names) {
+      if (handle_ == nullptr) handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    }
+    if (handle_ == nullptr) {
+      throw KernelFault(Status::unsupported,
+                        std::string(*names.begin()) + " was not found; " + advice);
+    }
+  }
+
+  // Otherwise it stays loaded until the process ends.
+  void close() { dlclose(std::exchange(handle_, nullptr)); }
+
+  // The arguments must have exactly the types of the function's parameters.
+  template <class Result = int, class... Arguments>
+  Result call(const char* name, Arguments... arguments) const {
+    void* function = dlsym(handle_, name);
+    if (function == nullptr) {
+      throw KernelFault(Status::unsupported, "the installed library has no " + std::string(name));
+    }
+    return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
+  }
+
+ private:
+  void* handle_ = nullptr;
+};
+
+}  // namespace sgemm

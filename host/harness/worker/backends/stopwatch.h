@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "base/device_info.h"
+#include "engine/device/opencl.h"
+#include "harness/timing/series.h"
+
+namespace sgemm {
+
+// Times all that a call puts on an in-order queue, from a marker before it to a marker after it.
+class Stopwatch {
+ public:
+  Stopwatch(cl::CommandQueue queue, const DeviceInfo& device);
+
+  // `enqueue` returns the event of its first kernel, or an empty one if it does not have that.
+  Sample time(const std::function<cl::Event()>& enqueue, bool flush_caches);
+
+  // Frees the memory that flushing took.
+  void rest() { scratch_ = cl::Buffer(); }
+
+ private:
+  void evict_caches();
+
+  cl::CommandQueue queue_;
+  cl::Context context_;
+  int64_t eviction_bytes_;
+  cl::Kernel hold_;
+  cl::Kernel evict_;
+  cl::Buffer sink_;
+  cl::Buffer scratch_;
+  double steps_per_ms_ = 1e5;
+  double enqueue_ms_ = 0;
+};
+
+}  // namespace sgemm

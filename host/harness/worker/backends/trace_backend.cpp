@@ -1,0 +1,136 @@
+// Plays the launches of a student's host code, in a worker that none of that code enters.
+#include <algorithm>
+
+#include "base/clock.h"
+#include "engine/device/discovery.h"
+#include "harness/worker/backends/opencl_backend.h"
+#include "harness/worker/backends/trace_data.h"
+
+namespace sgemm {
+namespace {
+
+class TraceBackend : public Backend {
+ public:
+  TraceBackend(const cl::Device& device, LaunchTrace trace)
+      : trace_(std::move(trace)),
+        queue_(open_queue(device)),
+        stopwatch_(queue_, inspect_device(device)) {
+    for (const TracedProgram& program : trace_.programs)
+      programs_.push_back(build_program(queue_.getInfo<CL_QUEUE_CONTEXT>(), device, program.source,
+                                        program.options + " -cl-kernel-arg-info"));
+  }
+
+  double load(const Load& /*load*/, const HostMatrices& matrices) override {
+    c_ = matrices[kC]->values();
+    data_.emplace(trace_, queue_, matrices[kA]->values(), matrices[kB]->values(), c_);
+    for (const TracedLaunch& launch : trace_.launches) {
+      cl::Kernel& kernel =
+          kernels_.emplace_back(programs_.at(launch.program), launch.entry.c_str());
+      for (cl_uint i = 0; i < launch.arguments.size(); i++)
+        set_argument(kernel, i, launch.arguments[i]);
+    }
+    return 0;
+  }
+
+  // Launches with no move between them are timed as one call.
+  Sample time_call(const BoundLaunch& /*launch*/, float poison, bool /*flush_caches*/) override {
+    std::ranges::fill(c_, poison);
+    const std::vector<TracedLaunch>& launches = trace_.launches;
+    Sample total;
+    for (size_t first = 0, end = 1; end <= launches.size(); end++) {
+      if (end < launches.size() && !data_->is_read_after(launches[end - 1]) &&
+          !is_moved_to(launches[end], first))
+        continue;
+      for (size_t i = first; i < end; i++) data_->move_before(launches[i]);
+      const Sample sample = stopwatch_.time([&] { return enqueue(first, end); }, false);
+      total = {total.device_ms + sample.device_ms, total.host_ms + sample.host_ms};
+      data_->move_after(launches[end - 1]);
+      first = end;
+    }
+    data_->assemble_result();
+    return total;
+  }
+
+  Sample time_end_to_end(const BoundLaunch& /*launch*/, float poison,
+                         TransferMode /*way*/) override {
+    std::ranges::fill(c_, poison);
+    const HostClock clock;
+    for (size_t i = 0; i < trace_.launches.size(); i++) {
+      data_->move_before(trace_.launches[i]);
+      enqueue(i, i + 1);
+      data_->move_after(trace_.launches[i]);
+    }
+    queue_.finish();
+    data_->assemble_result();
+    return {clock.milliseconds(), clock.milliseconds()};
+  }
+
+  double fetch_result() override { return 0; }
+
+  void unload() override {
+    kernels_.clear();
+    parts_.clear();
+    data_.reset();
+  }
+
+ private:
+  // Whether it needs a move that must wait for the launches from `first` on.
+  bool is_moved_to(const TracedLaunch& launch, size_t first) const {
+    for (const TracedLaunch* earlier = &trace_.launches[first]; earlier != &launch; earlier++) {
+      for (const BufferUse& use : launch.uses) {
+        if (!use.changes.empty() &&
+            std::ranges::count(earlier->uses, use.buffer, &BufferUse::buffer) > 0)
+          return true;
+      }
+    }
+    return false;
+  }
+
+  // A driver takes the bytes that are given for a pointer or a sampler for a pointer of its own.
+  void set_argument(cl::Kernel& kernel, cl_uint index, const TracedArgument& argument) {
+    const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+    const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+    if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE ||
+        type == "sampler_t" || type == "queue_t")
+      throw KernelFault(Status::refused, "it uses images or samplers, which are not followed");
+    if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+      kernel.setArg(index, argument.value.size(), argument.value.data());
+    } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
+      kernel.setArg(index, cl::Local(argument.size));
+    } else if (argument.buffer < 0 || argument.size == 0) {
+      kernel.setArg(index, argument.buffer < 0 ? cl::Buffer() : data_->buffer(argument.buffer));
+    } else {
+      const cl_buffer_region region{size_t(argument.offset), size_t(argument.size)};
+      kernel.setArg(
+          index, parts_.emplace_back(cl::Buffer(data_->buffer(argument.buffer))
+                                         .createSubBuffer(CL_MEM_READ_WRITE,
+                                                          CL_BUFFER_CREATE_TYPE_REGION, &region)));
+    }
+  }
+
+  cl::Event enqueue(size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+      const TracedLaunch& launch = trace_.launches[i];
+      queue_.enqueueNDRangeKernel(kernels_[i], to_range(launch.offset), to_range(launch.global),
+                                  to_range(launch.local));
+    }
+    return {};
+  }
+
+  LaunchTrace trace_;
+  cl::CommandQueue queue_;
+  Stopwatch stopwatch_;
+  std::vector<cl::Program> programs_;
+  std::optional<TraceData> data_;
+  std::vector<cl::Kernel> kernels_;  // one for each launch
+  std::vector<cl::Buffer> parts_;
+  std::span<float> c_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_trace_backend(const cl::Device& device, const LaunchTrace& trace) {
+  return std::make_unique<TraceBackend>(device, trace);
+}
+
+}  // namespace sgemm

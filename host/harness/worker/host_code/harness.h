@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "base/descriptor.h"
+#include "engine/device/opencl.h"
+#include "harness/worker/host_requests.h"
+#include "harness/worker/linux/guarded_matrix.h"
+
+namespace sgemm {
+
+// In the working folder. Throws a `build_error` KernelFault, or MachineError if there is no
+// compiler.
+void compile_host_code(const CompileHost& request);
+
+// What a course's main() is: it loads the compiled host code into this worker, and calls it.
+class HostHarness {
+ public:
+  // Throws a `build_error` KernelFault if the code lacks a function.
+  HostHarness(const OpenHost& request, const cl::Device& device,
+              const std::vector<Descriptor>& matrices);
+
+  // Throws a `build_error` KernelFault, with the driver's log, if the kernel did not build.
+  HostReport call(HostStep step);
+
+ private:
+  std::span<float> matrix(Matrix which) const;
+
+  Shape shape_;
+  std::array<std::unique_ptr<GuardedMatrix>, 3> matrices_;
+  void (*entry_)(int, float*, float*, float*, int, int, int) = nullptr;
+};
+
+}  // namespace sgemm

@@ -1,0 +1,100 @@
+#include "harness/worker/linux/confine.h"
+
+#include <grp.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "harness/worker/linux/landlock.h"
+#include "harness/worker/linux/system_calls.h"
+
+namespace sgemm {
+namespace {
+
+void must(bool done, std::string_view step) {
+  if (!done) throw MachineError(formatted("a worker cannot {}: {}", step, last_system_error()));
+}
+
+void lower_limit(int resource, rlim_t most) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_max, most);
+  must(setrlimit(resource, &limit) == 0, "set its limits");
+}
+
+// Root could otherwise raise its limits again.
+void drop_capabilities() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
+  must(syscall(SYS_capset, &header, none.data()) == 0, "drop its capabilities");
+}
+
+void become_user(const Confinement& confinement) {
+  must(setgroups(0, nullptr) == 0 && setgid(gid_t(confinement.group)) == 0 &&
+           setuid(uid_t(confinement.user)) == 0,
+       "change its user");
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // which that has cleared
+}
+
+bool steers_drivers(std::string_view entry) {
+  constexpr std::array kStarts = {"PATH=", "LD_LIBRARY_PATH=",      "OCL_ICD_",           "OPENCL_",
+                                  "POCL_", "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_",       "ROCR_",
+                                  "HSA_",  "GPU_DEVICE_",           "SGEMM_LANDLOCK_ABI="};
+  return std::any_of(kStarts.begin(), kStarts.end(),
+                     [&](const char* start) { return entry.starts_with(start); });
+}
+
+}  // namespace
+
+std::string sandbox_obstacle() {
+  if (landlock_abi() < kOldestLandlock) {
+    return formatted(
+        "it needs Landlock ABI {} (Linux 5.19, with landlock among the security modules), and has "
+        "{}",
+        kOldestLandlock, landlock_abi() == 0 ? "none" : "1");
+  }
+  return prctl(PR_GET_SECCOMP) < 0 ? "it has no seccomp" : "";
+}
+
+std::vector<std::string> confined_environment(const Confinement& confinement) {
+  std::vector<std::string> entries;
+  for (const char* name : {"HOME", "TMPDIR", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"})
+    entries.push_back(formatted("{}={}", name, confinement.scratch));
+  for (char** next = environ; *next != nullptr; next++) {
+    const std::string_view entry = *next;
+    const std::string_view name = entry.substr(0, entry.find('=') + 1);
+    const bool replaced = std::any_of(entries.begin(), entries.end(), [&](const std::string& ours) {
+      return ours.starts_with(name);
+    });
+    if (!replaced && ((!confinement.sandboxed && confinement.user < 0) || steers_drivers(entry)))
+      entries.emplace_back(entry);
+  }
+  return entries;
+}
+
+void confine_this_process(const Confinement& confinement) {
+  constexpr rlim_t kOpenFiles = 1024;
+  must(chdir(confinement.scratch.c_str()) == 0, "enter its scratch folder");
+  lower_limit(RLIMIT_FSIZE, confinement.limits.file_bytes);
+  lower_limit(RLIMIT_NOFILE, kOpenFiles);
+  if (!confinement.sandboxed && confinement.user < 0) return;
+  must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "give up new privileges");
+  if (confinement.sandboxed) restrict_files(confinement);
+  if (confinement.user >= 0) become_user(confinement);
+  drop_capabilities();
+  try {
+    restrict_system_calls(confinement.uses_gpu);
+  } catch (const MachineError&) {
+    if (confinement.sandboxed) throw;
+  }
+}
+
+}  // namespace sgemm

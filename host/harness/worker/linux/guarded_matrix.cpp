@@ -1,0 +1,108 @@
+#include "harness/worker/linux/guarded_matrix.h"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "harness/verify/poison.h"
+#include "harness/worker/channel.h"
+
+namespace sgemm {
+namespace {
+
+// Each matrix may have a transposed copy.
+std::array<std::atomic<const GuardedMatrix*>, 6> live_matrices;
+
+void replace_live(const GuardedMatrix* old_one, const GuardedMatrix* new_one) {
+  auto* slot = std::find(live_matrices.begin(), live_matrices.end(), old_one);
+  if (slot != live_matrices.end()) *slot = new_one;
+}
+
+GuardHit::Access access_of([[maybe_unused]] const void* context) {
+#ifdef __x86_64__
+  constexpr greg_t kWriteBit = 2;  // of the page fault's error code
+  const greg_t code = static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR];
+  return (code & kWriteBit) != 0 ? GuardHit::Access::write : GuardHit::Access::read;
+#else
+  return GuardHit::Access::unknown;
+#endif
+}
+
+void on_fault(int number, siginfo_t* info, void* context) {
+  static std::atomic_flag reported;
+  while (reported.test_and_set()) pause();  // another thread is ending the process
+  if (auto hit = GuardedMatrix::locate(info->si_addr)) {
+    hit->access = access_of(context);
+    send_frame(kWorkerSocket, FrameKind::guard_hit,
+               {reinterpret_cast<const char*>(&*hit), sizeof *hit});
+    _exit(1);
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+}  // namespace
+
+GuardedMatrix::GuardedMatrix(Matrix matrix, const PageLayout& layout, int descriptor)
+    : matrix_(matrix), layout_(layout), reservation_(nullptr, Unmap{0}) {
+  // 16 GiB is as far as a 32-bit index reaches. Less must do under a limit on address space.
+  for (int64_t guard = int64_t{16} << 30; guard >= kRedZoneBytes; guard /= 128) {
+    const size_t bytes = layout.bytes + 2 * guard;
+    void* reserved =
+        mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (reserved == MAP_FAILED) continue;
+    reservation_ = {reserved, Unmap{bytes}};
+    const bool own = descriptor < 0;
+    void* pages = mmap(static_cast<char*>(reserved) + guard, layout.bytes,
+                       own || matrix == kC ? PROT_READ | PROT_WRITE : PROT_READ,
+                       MAP_FIXED | (own ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED | MAP_POPULATE),
+                       descriptor, 0);
+    if (pages == MAP_FAILED) break;
+    pages_ = {static_cast<float*>(pages), size_t(layout.bytes / kFloatBytes)};
+    replace_live(nullptr, this);
+    return;
+  }
+  throw MachineError("a worker cannot map a matrix: " + last_system_error());
+}
+
+GuardedMatrix::~GuardedMatrix() { replace_live(this, nullptr); }
+
+void GuardedMatrix::make_read_only() { mprotect(pages_.data(), pages_.size_bytes(), PROT_READ); }
+
+void GuardedMatrix::fill_slack() { std::ranges::fill(layout_.slack(pages_), kRedZoneFiller); }
+
+void GuardedMatrix::audit_slack() const {
+  for (const float& value : layout_.slack(pages_)) {
+    if (!same_bits(value, kRedZoneFiller)) {
+      throw KernelFault(Status::unsafe, describe({matrix_, GuardHit::Access::write,
+                                                  &value - values().data(), layout_.elements}));
+    }
+  }
+}
+
+void GuardedMatrix::report_faults() {
+  struct sigaction action {};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
+std::optional<GuardHit> GuardedMatrix::locate(const void* address) {
+  const auto at = reinterpret_cast<intptr_t>(address);
+  for (const GuardedMatrix* live : live_matrices) {
+    if (live == nullptr) continue;
+    const auto start = reinterpret_cast<intptr_t>(live->reservation_.get());
+    if (at < start || size_t(at - start) >= live->reservation_.get_deleter().bytes) continue;
+    const int64_t index = (at - reinterpret_cast<intptr_t>(live->values().data())) >> 2;
+    return GuardHit{live->matrix_, GuardHit::Access::unknown, index, live->layout_.elements};
+  }
+  return std::nullopt;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,151 @@
+#include "harness/worker/linux/process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "harness/worker/channel.h"
+#include "harness/worker/linux/confine.h"
+#include "harness/worker/linux/spawn.h"
+
+namespace sgemm {
+namespace {
+
+std::array<std::atomic<pid_t>, 1024> live_groups;
+
+void replace_live(pid_t old_id, pid_t new_id) {
+  for (std::atomic<pid_t>& slot : live_groups) {
+    if (pid_t expected = old_id; slot.compare_exchange_strong(expected, new_id)) return;
+  }
+}
+
+void end_with_workers(int number) {
+  for (const pid_t id : live_groups) {
+    if (id != 0) kill(-id, SIGKILL);
+  }
+  for (const pid_t id : live_groups) {
+    if (id != 0) waitpid(id, nullptr, 0);
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void handle_ending_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+    if (std::signal(number, end_with_workers) == SIG_IGN) std::signal(number, SIG_IGN);  // nohup
+  }
+  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, a worker's end could not be learned
+}
+
+std::string explain_signal(int number) {
+  switch (number) {
+    case SIGSEGV:
+    case SIGBUS:
+      return "an invalid memory access: an index far out of range, a misaligned vector, or private "
+             "arrays too large for the stack";
+    case SIGABRT:
+      return "the driver gave up";
+    case SIGKILL:
+      return "perhaps for want of memory";
+    case SIGILL:
+    case SIGTRAP:
+      return "an illegal instruction, as compilers emit for undefined behaviour";
+    default:
+      return strsignal(number);
+  }
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const std::filesystem::path& program, const Sandbox* sandbox)
+    : reaper_(sandbox != nullptr ? sandbox->reaper : nullptr) {
+  static std::once_flag once;
+  std::call_once(once, handle_ending_signals);
+
+  std::array<int, 2> sockets{-1, -1};
+  std::array<int, 2> pipe{-1, -1};
+  const bool connected = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
+                         pipe2(pipe.data(), O_CLOEXEC) == 0;
+  socket_ = Descriptor(sockets[0]);
+  output_ = Descriptor(pipe[0]);
+  const Descriptor their_socket(sockets[1]);
+  const Descriptor their_output(pipe[1]);
+  if (!connected) throw MachineError("cannot start a worker: " + last_system_error());
+  fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+
+  // A worker that has stopped reading must not hold its parent up for ever.
+  const timeval patience{.tv_sec = 60};
+  setsockopt(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+
+  Invocation invocation{
+      program, {"sgemm", "worker"}, {}, {-1, their_output.get(), their_output.get()}};
+  invocation.descriptors.resize(kWorkerSocket + 1, their_socket.get());
+  if (sandbox != nullptr) invocation.environment = confined_environment(sandbox->confinement);
+  if (sandbox != nullptr && !sandbox->wrapper.empty()) {
+    invocation.program = sandbox->wrapper.front();
+    invocation.words = sandbox->wrapper;
+    invocation.words.insert(invocation.words.end(),
+                            {std::filesystem::canonical(program).string(), "worker"});
+  }
+  id_ = spawn(invocation);
+  if (reaper_ != nullptr) reaper_->watch(id_);
+  replace_live(0, id_);
+}
+
+WorkerProcess::~WorkerProcess() { finish(); }
+
+bool WorkerProcess::has_died() const {
+  siginfo_t news{};
+  return id_ != 0 && waitid(P_PID, id_, &news, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         news.si_pid != 0;
+}
+
+void WorkerProcess::pause() const {
+  if (id_ != 0) kill(-id_, SIGSTOP);
+}
+
+void WorkerProcess::resume() const {
+  if (id_ != 0) kill(-id_, SIGCONT);
+}
+
+std::string WorkerProcess::finish() {
+  if (id_ == 0) return "has ended";
+  kill(-id_, SIGKILL);
+  replace_live(id_, 0);
+  if (reaper_ != nullptr) reaper_->forget(id_);
+  const int status = reap(id_);
+  id_ = 0;
+  if (!WIFSIGNALED(status)) return formatted("exited with code {}", WEXITSTATUS(status));
+  const char* name = sigabbrev_np(WTERMSIG(status));
+  return formatted("was killed by SIG{} ({})", name != nullptr ? name : "",
+                   explain_signal(WTERMSIG(status)));
+}
+
+bool tells_of_outside_kill(std::string_view message) {
+  return contains(message, "was killed by SIGKILL") || contains(message, "was killed by SIGTERM");
+}
+
+void become_disposable() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "sgemm");
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+  fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);  // or the driver's linker would keep it open
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+}
+
+}  // namespace sgemm

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/json.h"
+
+#include "base/device_info.h"
+#include "base/route.h"
+#include "harness/launch/launch.h"
+
+// For the values that both the protocol and stored files hold. A field that is renamed here is lost
+// from those files.
+namespace sgemm {
+
+SGEMM_JSON_FIELDS(Shape, m, n, k, batch)
+SGEMM_JSON_FIELDS(DeviceInfo, index, name, vendor, platform, driver, architecture, kind,
+                  compute_units, vector_width, max_group_items, local_bytes,
+                  extra_static_local_bytes, cache_bytes, memory_bytes, max_buffer_bytes,
+                  shares_host_memory)
+SGEMM_JSON_FIELDS(Argument, kind, value)
+SGEMM_JSON_FIELDS(BoundLaunch, entry, arguments, by_columns, local, global)
+
+inline void to_json(Json& json, const Route& route) {
+  json = {{"bits", route.bits}};
+  if (route.repaired) json["repaired"] = *route.repaired;
+}
+
+inline void from_json(const Json& json, Route& route) {
+  route = {json.at("bits")};
+  if (json.contains("repaired")) route.repaired = json.at("repaired").get<double>();
+}
+
+}  // namespace sgemm

@@ -1,0 +1,89 @@
+#include "target/target.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "harness/trial/candidates.h"
+
+namespace sgemm {
+namespace {
+
+Variables with_axes(Variables variables, const std::vector<Axis>& axes) {
+  for (const Axis& axis : axes) variables[axis.name] = axis.values.front();
+  return variables;
+}
+
+}  // namespace
+
+void TuningTarget::set_axes(const ParameterValues& parameters) {
+  axes.clear();
+  for (const auto& [name, values] : parameters) {
+    const std::set<int64_t> ascending(values.begin(), values.end());
+    axes.push_back({name, {ascending.begin(), ascending.end()}});
+  }
+}
+
+void TuningTarget::require_known_names(Variables others) const {
+  others.merge(with_axes(fixed, axes));
+  for (const std::string& constraint : constraints) {
+    try {
+      Expression(constraint).require_names(others);
+    } catch (const InputError& error) {
+      throw InputError(formatted("in a constraint: {}", error.what()));
+    }
+  }
+}
+
+Space TuningTarget::space() const {
+  std::vector<std::string> direct = constraints;
+  const Variables known = with_axes(fixed, axes);
+  std::erase_if(direct,
+                [&](const std::string& text) { return !Expression(text).names_only(known); });
+  return {axes, direct, fixed};
+}
+
+std::vector<std::string> TuningTarget::derived_constraints() const {
+  std::vector<std::string> derived = constraints;
+  const Variables known = with_axes(fixed, axes);
+  std::erase_if(derived,
+                [&](const std::string& text) { return Expression(text).names_only(known); });
+  return derived;
+}
+
+bool TuningTarget::local_is_unsaid() const {
+  return original.engine == Engine::file && original.manifest.local.empty() &&
+         !uses_name(original, kLocalNames[0]) && !uses_name(original, kLocalNames[1]);
+}
+
+Candidate TuningTarget::configured(const Variables& parameters, const Manifest& launch) const {
+  Candidate candidate = original;
+  Manifest& manifest = candidate.manifest = overlay(original.manifest, launch);
+  if (local_is_unsaid() && launch.local.empty() &&
+      (parameters.contains(kLocalNames[0]) || parameters.contains(kLocalNames[1]))) {
+    for (const std::string& name : kLocalNames)
+      manifest.local.push_back(parameters.contains(name) ? name : "1");
+    candidate.local_is_nominal = true;
+  }
+  const std::string text = original.source.text();
+  Defines launch_only;
+  for (const auto& [name, value] : to_defines(parameters)) {
+    candidate.defines[name] = value;
+    if (original.engine == Engine::file && !mentions(text, name))
+      launch_only.insert(candidate.defines.extract(name));
+  }
+  for (auto* list :
+       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
+    for (std::string& expression : *list) expression = substitute(expression, launch_only);
+  }
+  return candidate;
+}
+
+bool names_a_size(const std::string& expression) {
+  const Variables sizes = launch_variables({}, {}, {});
+  return std::any_of(sizes.begin(), sizes.end(),
+                     [&](const auto& size) { return mentions(expression, size.first); });
+}
+
+}  // namespace sgemm
