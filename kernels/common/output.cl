@@ -40,11 +40,11 @@ INLINE Output output_to_c(Schedule s, Tile tile, __global float* C, Update updat
   return output;
 }
 
-INLINE Output output_of(Schedule s, Piece piece, __global float* C, Update update,
+INLINE Output output_of(Schedule s, WorkUnit unit, __global float* C, Update update,
                         __global float* partials) {
-  Output output = output_to_c(s, piece.tile, C, update);
-  if (piece.slot >= 0) {
-    output.corner = partials + (long)piece.slot * s.tile_m * s.tile_n;
+  Output output = output_to_c(s, unit.tile, C, update);
+  if (unit.slot >= 0) {
+    output.corner = partials + (long)unit.slot * s.tile_m * s.tile_n;
     output.line_stride = s.tile_n;
     output.alpha = 1.0f;
     output.beta = 0.0f;
@@ -65,21 +65,22 @@ INLINE OutputRow output_row(Schedule s, Output output, int row, bool merged) {
   return result;
 }
 
-INLINE void output_quad(Output output, OutputRow row, int column, float4 sums) {
+INLINE void output_vector(Output output, OutputRow row, int column, float4 sums) {
   if (column < row.first || column >= row.end) return;
-  update_quad(row.at + column, output.alpha * sums, output.beta, row.end - column, output.aligned);
+  update_vector(row.at + column, output.alpha * sums, output.beta, row.end - column,
+                output.aligned);
 }
 
 INLINE void output_float(Output output, OutputRow row, int column, float sum) {
   if (column < row.first || column >= row.end) return;
-  update_quad(row.at + column, output.alpha * sum, output.beta, 1, false);
+  update_vector(row.at + column, output.alpha * sum, output.beta, 1, false);
 }
 
 // For those of a quad's elements where `wanted` is not 0.
-INLINE void output_part_of_quad(Output output, OutputRow row, int column, float4 sums,
-                                int4 wanted) {
+INLINE void output_masked_vector(Output output, OutputRow row, int column, float4 sums,
+                                 int4 wanted) {
   if (wanted.x && wanted.y && wanted.z && wanted.w) {
-    output_quad(output, row, column, sums);
+    output_vector(output, row, column, sums);
     return;
   }
   if (wanted.x) output_float(output, row, column, sums.x);

@@ -8,7 +8,7 @@ INLINE float4 load_some(__global const float* from, int count) {
 }
 
 // Writes the first `count` floats of a quad of C. With beta = 0, C is not read.
-INLINE void update_quad(__global float* to, float4 value, float beta, int count, bool aligned) {
+INLINE void update_vector(__global float* to, float4 value, float beta, int count, bool aligned) {
   if (aligned && count >= 4) {
     if (beta != 0.0f) value += beta * *(__global const float4*)to;
     *(__global float4*)to = value;

@@ -1,7 +1,7 @@
 // Shares the tiles of C among the work-groups.
 //
-// Tiles are numbered through the whole batch, and each is `steps` deep. The first `whole_tiles` are
-// a job each. The steps of the others are laid end to end and cut into `sharers` even jobs:
+// Tiles are numbered through the whole batch, and each is `k_blocks` deep. The first `whole_tiles`
+// are a job each. The steps of the others are laid end to end and cut into `sharers` even jobs:
 //
 //   tiles    |  0  |  1  |  2  |    3    |    4    |
 //   jobs     |  0  |  1  |  2  |  3  |  4  |   5   |      job 4 has a piece of tiles 3 and 4
@@ -18,9 +18,9 @@ typedef struct {
   int band;              // tile rows that are walked together, so that neighbours share the cache
   int merge;             // products in a tile; they lie along its diagonal
   int lines_m, lines_n;  // m and n with their padding
-  int steps;
+  int k_blocks;
   int whole_tiles, shared_tiles, sharers;
-  int periods, inverse;  // see only_turn
+  int periods, inverse;  // see only_unit_id
 } Schedule;
 
 typedef struct {
@@ -32,9 +32,9 @@ typedef struct {
 // What a work-group does in one turn.
 typedef struct {
   Tile tile;
-  int first_step, steps;
+  int first_k_block, k_blocks;
   int slot;  // -1 for a whole tile
-} Piece;
+} WorkUnit;
 
 // Tiles are numbered down each column of a band, then across the band, then band by band.
 INLINE Tile place_tile(Schedule s, int number) {
@@ -54,36 +54,36 @@ INLINE Tile place_tile(Schedule s, int number) {
 // Where a sharer starts, and who has a step, counted through the shared tiles. The host keeps
 // these products within 32 bits.
 INLINE uint share_start(Schedule s, uint sharer) {
-  return sharer * (s.shared_tiles * s.steps) / s.sharers;
+  return sharer * (s.shared_tiles * s.k_blocks) / s.sharers;
 }
-INLINE uint sharer_of(Schedule s, uint step) {
-  return ((step + 1) * s.sharers - 1) / (s.shared_tiles * s.steps);
+INLINE uint sharer_of(Schedule s, uint k_block) {
+  return ((k_block + 1) * s.sharers - 1) / (s.shared_tiles * s.k_blocks);
 }
 
 // Turn 2j is the first piece of job j, and 2j + 1 its second, if it has one.
-INLINE Piece piece_of(Schedule s, int turn) {
-  int number = turn / 2;
-  Piece piece;
-  piece.first_step = 0;
-  piece.steps = s.steps;
-  piece.slot = -1;
+INLINE WorkUnit work_unit(Schedule s, int unit_id) {
+  int number = unit_id / 2;
+  WorkUnit unit;
+  unit.first_k_block = 0;
+  unit.k_blocks = s.k_blocks;
+  unit.slot = -1;
   if (number >= s.whole_tiles) {
     const int sharer = number - s.whole_tiles;
     const uint start = share_start(s, sharer);
-    const int shared = start / s.steps + turn % 2;
-    piece.first_step = max((int)start - shared * s.steps, 0);
-    piece.steps =
-        min((int)share_start(s, sharer + 1) - shared * s.steps, s.steps) - piece.first_step;
-    piece.slot = sharer + shared;
+    const int shared = start / s.k_blocks + unit_id % 2;
+    unit.first_k_block = max((int)start - shared * s.k_blocks, 0);
+    unit.k_blocks =
+        min((int)share_start(s, sharer + 1) - shared * s.k_blocks, s.k_blocks) - unit.first_k_block;
+    unit.slot = sharer + shared;
     number = s.whole_tiles + shared;
   }
-  piece.tile = place_tile(s, number);
-  return piece;
+  unit.tile = place_tile(s, number);
+  return unit;
 }
 
-// The depths of a piece whose steps are `step_depth` deep. The last may be short.
-INLINE int depth_of(Schedule s, Piece piece, int step_depth) {
-  return min((long)piece.steps * step_depth, s.k - (long)piece.first_step * step_depth);
+// The depths of a piece whose steps are `k_block_depth` deep. The last may be short.
+INLINE int depth_of(Schedule s, WorkUnit unit, int k_block_depth) {
+  return min((long)unit.k_blocks * k_block_depth, s.k - (long)unit.first_k_block * k_block_depth);
 }
 
 // Where each piece has a work-group of its own, which spares the kernel a loop and its registers.
@@ -91,7 +91,7 @@ INLINE int depth_of(Schedule s, Piece piece, int step_depth) {
 // The second pieces come after all the jobs, the longest first. So each starts as the work-group
 // with the rest of its share ends, and Stream-K stays even. The cuts repeat `periods` times over
 // the shared tiles, and within a period, tile r * inverse has the r-th longest second piece.
-INLINE int only_turn(Schedule s) {
+INLINE int only_unit_id(Schedule s) {
   const int second = (int)get_group_id(0) - (s.whole_tiles + s.sharers);
   if (second < 0) return 2 * get_group_id(0);
   const uint period = s.shared_tiles / s.periods;
@@ -100,18 +100,20 @@ INLINE int only_turn(Schedule s) {
   return 2 * (s.whole_tiles + tile * s.sharers / s.shared_tiles) + 1;
 }
 
-INLINE int next_turn(Schedule s, int turn) {
-  const int sharer = turn / 2 - s.whole_tiles;
+INLINE int next_unit_id(Schedule s, int unit_id) {
+  const int sharer = unit_id / 2 - s.whole_tiles;
   const bool has_second =
-      turn % 2 == 0 && sharer >= 0 &&
-      share_start(s, sharer) / s.steps != (share_start(s, sharer + 1) - 1) / s.steps;
-  return has_second ? turn + 1 : 2 * (turn / 2 + (int)get_num_groups(0));
+      unit_id % 2 == 0 && sharer >= 0 &&
+      share_start(s, sharer) / s.k_blocks != (share_start(s, sharer + 1) - 1) / s.k_blocks;
+  return has_second ? unit_id + 1 : 2 * (unit_id / 2 + (int)get_num_groups(0));
 }
 
-INLINE bool is_turn(Schedule s, int turn) { return turn < 2 * (s.whole_tiles + s.sharers); }
+INLINE bool is_unit_id(Schedule s, int unit_id) {
+  return unit_id < 2 * (s.whole_tiles + s.sharers);
+}
 
 // There may be fewer work-groups than jobs: they then take every so many. A kernel that is not
 // wanted finds itself no work, as PoCL 3.1 miscompiles a return that comes before a barrier.
-#define FOR_EACH_TURN(turn, s, wanted)                                                            \
-  _Pragma("unroll 1") for (int turn = (wanted) ? 2 * get_group_id(0) : INT_MAX; is_turn(s, turn); \
-                           turn = next_turn(s, turn))
+#define FOR_EACH_UNIT(unit_id, s, wanted)                                          \
+  _Pragma("unroll 1") for (int unit_id = (wanted) ? 2 * get_group_id(0) : INT_MAX; \
+                           is_unit_id(s, unit_id); unit_id = next_unit_id(s, unit_id))

@@ -3,67 +3,70 @@
 //
 // Set by the kernel:
 //   ITEMS       work-items in a group
-//   MOST_HELD   quads that a work-item can add up side by side
+//   MAX_ITEM_VECTORS   quads that a work-item can add up side by side
 #include "common/output.cl"
 
 // How the work is cut into jobs of one work-group. host/gemm/gpu_path.h has the same members.
 typedef struct {
-  int teams;  // that a quad's slots are dealt to, so that they make no long chain; a power of two
-  int held;   // quads of each work-item
+  int chains;  // that a quad's slots are dealt to, so that they make no long chain; a power of two
+  int item_vectors;  // quads of each work-item
   int jobs_each_tile;
   int jobs;
 } Reduction;
 
-// With `skips_nan`, an element whose sum is NaN is left as it was. `team_sums` has MOST_HELD quads
-// for each work-item.
+// With `skips_nan`, an element whose sum is NaN is left as it was. `chain_sums` has
+// MAX_ITEM_VECTORS quads for each work-item.
 INLINE void add_slots(__global const float4* partials, __global float* C, Update update, Schedule s,
-                      Reduction reduction, bool wanted, bool skips_nan, __local float4* team_sums) {
+                      Reduction reduction, bool wanted, bool skips_nan,
+                      __local float4* chain_sums) {
   const uint item = get_local_id(0);
-  const int teams = reduction.teams;
-  const uint member_bits = clz(teams) - clz(ITEMS);
-  const uint members = 1 << member_bits;
-  const uint row_quads = s.tile_n / 4;
-  const long slot_quads = s.tile_m * row_quads;
+  const int chains = reduction.chains;
+  const uint chain_bits = clz(chains) - clz(ITEMS);
+  const uint chain_items = 1 << chain_bits;
+  const uint row_vectors = s.tile_n / 4;
+  const long slot_vectors = s.tile_m * row_vectors;
 #pragma unroll 1
   for (uint job = get_group_id(0); job < reduction.jobs; job += get_num_groups(0)) {
     const int shared = job / reduction.jobs_each_tile;
-    const uint start = job % reduction.jobs_each_tile * reduction.held * members;
-    const int first = shared + sharer_of(s, shared * s.steps);
-    const int end = shared + sharer_of(s, (shared + 1) * s.steps - 1) + 1;
+    const uint start = job % reduction.jobs_each_tile * reduction.item_vectors * chain_items;
+    const int first = shared + sharer_of(s, shared * s.k_blocks);
+    const int end = shared + sharer_of(s, (shared + 1) * s.k_blocks - 1) + 1;
     const Output output = output_to_c(s, place_tile(s, s.whole_tiles + shared), C, update);
-    const uint quads =
-        min(start + reduction.held * members, min(s.tile_m, output.rows) * row_quads);
-#define QUAD(i) (start + (i)*members + (item & (members - 1)))
-    float4 sums[MOST_HELD];
-    FOR_EACH(i, MOST_HELD) sums[i] = 0.0f;
+    const uint vectors =
+        min(start + reduction.item_vectors * chain_items, min(s.tile_m, output.rows) * row_vectors);
+#define VECTOR(i) (start + (i)*chain_items + (item & (chain_items - 1)))
+    float4 sums[MAX_ITEM_VECTORS];
+    FOR_EACH(i, MAX_ITEM_VECTORS) sums[i] = 0.0f;
 #pragma unroll 1
-    for (int slot = first + (item >> member_bits); slot < end; slot += 4 * teams) {
-#define PART(j)                                                                                    \
-  (QUAD(i) < quads && slot + (j)*teams < end ? partials[(slot + (j)*teams) * slot_quads + QUAD(i)] \
-                                             : 0.0f)
-      FOR_EACH(i, MOST_HELD) sums[i] += (PART(0) + PART(1)) + (PART(2) + PART(3));
+    for (int slot = first + (item >> chain_bits); slot < end; slot += 4 * chains) {
+#define PART(j)                                                   \
+  (VECTOR(i) < vectors && slot + (j)*chains < end                 \
+       ? partials[(slot + (j)*chains) * slot_vectors + VECTOR(i)] \
+       : 0.0f)
+      FOR_EACH(i, MAX_ITEM_VECTORS) sums[i] += (PART(0) + PART(1)) + (PART(2) + PART(3));
     }
     // The host gives each work-item one quad where there are several teams.
-    team_sums[item] = sums[0];
+    chain_sums[item] = sums[0];
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < members && wanted) {
-      for (int team = 1; team < teams; team++) sums[0] += team_sums[team * members + item];
-      FOR_EACH(i, MOST_HELD) {
-        if (QUAD(i) >= quads) continue;
+    if (item < chain_items && wanted) {
+      for (int chain = 1; chain < chains; chain++)
+        sums[0] += chain_sums[chain * chain_items + item];
+      FOR_EACH(i, MAX_ITEM_VECTORS) {
+        if (VECTOR(i) >= vectors) continue;
         if (!output.aligned) {
-          team_sums[QUAD(i) - start] = sums[i];
+          chain_sums[VECTOR(i) - start] = sums[i];
           continue;
         }
-        output_part_of_quad(output, output_row(s, output, QUAD(i) / row_quads, false),
-                            QUAD(i) % row_quads * 4, sums[i],
-                            skips_nan ? !isnan(sums[i]) : (int4)-1);
+        output_masked_vector(output, output_row(s, output, VECTOR(i) / row_vectors, false),
+                             VECTOR(i) % row_vectors * 4, sums[i],
+                             skips_nan ? !isnan(sums[i]) : (int4)-1);
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     // Neighbouring work-items store neighbours, or every sector of C would be written four times.
-    const uint floats = wanted && !output.aligned ? 4 * quads : 0;
+    const uint floats = wanted && !output.aligned ? 4 * vectors : 0;
     for (uint place = 4 * start + item; place < floats; place += ITEMS) {
-      const float sum = ((__local const float*)team_sums)[place - 4 * start];
+      const float sum = ((__local const float*)chain_sums)[place - 4 * start];
       if (!skips_nan || !isnan(sum))
         output_float(output, output_row(s, output, place / s.tile_n, false), place % s.tile_n, sum);
     }

@@ -17,23 +17,23 @@
 #if COLUMNS == 16
 #define OPERANDS_AS(as, d) OPERANDS_8(as, d, 0)
 #define PRODUCT "m64n16k16.f32.f16.f16 {" FIRST_8 "}, "
-#define BOTH_DESCRIBED "%8, %9"
-#define A_IN_REGISTERS "{%8,%9,%10,%11}, %12"
+#define SS_INPUTS "%8, %9"
+#define RS_INPUTS "{%8,%9,%10,%11}, %12"
 #elif COLUMNS == 32
 #define OPERANDS_AS(as, d) OPERANDS_16(as, d, 0)
 #define PRODUCT "m64n32k16.f32.f16.f16 {" FIRST_16 "}, "
-#define BOTH_DESCRIBED "%16, %17"
-#define A_IN_REGISTERS "{%16,%17,%18,%19}, %20"
+#define SS_INPUTS "%16, %17"
+#define RS_INPUTS "{%16,%17,%18,%19}, %20"
 #elif COLUMNS == 64
 #define OPERANDS_AS(as, d) OPERANDS_32(as, d, 0)
 #define PRODUCT "m64n64k16.f32.f16.f16 {" FIRST_32 "}, "
-#define BOTH_DESCRIBED "%32, %33"
-#define A_IN_REGISTERS "{%32,%33,%34,%35}, %36"
+#define SS_INPUTS "%32, %33"
+#define RS_INPUTS "{%32,%33,%34,%35}, %36"
 #else
 #define OPERANDS_AS(as, d) OPERANDS_32(as, d, 0), OPERANDS_32(as, d, 32)
 #define PRODUCT "m64n128k16.f32.f16.f16 {" FIRST_64 "}, "
-#define BOTH_DESCRIBED "%64, %65"
-#define A_IN_REGISTERS "{%64,%65,%66,%67}, %68"
+#define SS_INPUTS "%64, %65"
+#define RS_INPUTS "{%64,%65,%66,%67}, %68"
 #endif
 // clang-format on
 
@@ -41,12 +41,10 @@
 #define WGMMA_OF SM_90A "wgmma.mma_async.sync.aligned." PRODUCT
 
 // d = a * b, plus d if `adds` is "1". Both are descriptors of local memory.
-#define WGMMA_DESCRIBED(d, a, b, adds)                                 \
-  __asm__ volatile(WGMMA_OF BOTH_DESCRIBED ", " adds ", 1, 1, 0, 0;\n" \
-                   : OPERANDS(d)                                       \
-                   : "l"(a), "l"(b))
+#define WGMMA_SS(d, a, b, adds) \
+  __asm__ volatile(WGMMA_OF SS_INPUTS ", " adds ", 1, 1, 0, 0;\n" : OPERANDS(d) : "l"(a), "l"(b))
 // The same where a is a fragment.
-#define WGMMA_FRAGMENT(d, a, b, adds)                               \
-  __asm__ volatile(WGMMA_OF A_IN_REGISTERS ", " adds ", 1, 1, 0;\n" \
-                   : OPERANDS(d)                                    \
+#define WGMMA_RS(d, a, b, adds)                                \
+  __asm__ volatile(WGMMA_OF RS_INPUTS ", " adds ", 1, 1, 0;\n" \
+                   : OPERANDS(d)                               \
                    : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b))

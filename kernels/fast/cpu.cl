@@ -31,8 +31,8 @@
 
 typedef struct __attribute__((packed, aligned(4), may_alias)) {
   float4 value;
-} LooseQuad;
-#define QUAD_AT(space, pointer) (((space LooseQuad*)(pointer))->value)
+} LooseFloat4;
+#define FLOAT4_AT(space, pointer) (((space LooseFloat4*)(pointer))->value)
 
 // Where packed A has row i of step k. The spare line keeps its rows in different sets of the cache.
 #define A_PITCH (BLOCK_K + LINE)
@@ -59,10 +59,10 @@ INLINE void pack_strip(__global const float* restrict from, long stride, int row
     if (ROWS >= 4 && rows == STRIP_ROWS) {
       FOR_EACH(i, STRIP_ROWS / LINE + 1) PREFETCH(source + 8 * stride + i * LINE);
       FOR_EACH(panel, STRIP_ROWS / ROWS) {
-        FOR_EACH(quad, (ROWS + 3) / 4) {
-          const int i = min(4 * quad, ROWS - 4);
-          QUAD_AT(__local, target + panel * ROWS * depth + i) =
-              QUAD_AT(__global, source + panel * ROWS + i);
+        FOR_EACH(j, (ROWS + 3) / 4) {
+          const int i = min(4 * j, ROWS - 4);
+          FLOAT4_AT(__local, target + panel * ROWS * depth + i) =
+              FLOAT4_AT(__global, source + panel * ROWS + i);
         }
       }
       continue;
@@ -100,7 +100,7 @@ INLINE void pack_adjacent_columns(__global const float* restrict from, long stri
 INLINE void transpose_square(__global const float* restrict from, long stride,
                              __local float* restrict to) {
   float4 columns[4];
-  FOR_EACH(j, 4) columns[j] = QUAD_AT(__global, from + j * stride);
+  FOR_EACH(j, 4) columns[j] = FLOAT4_AT(__global, from + j * stride);
 #define STEP(s) (float4)(columns[0].s, columns[1].s, columns[2].s, columns[3].s)
   const float4 steps[4] = {STEP(x), STEP(y), STEP(z), STEP(w)};
   FOR_EACH(k, 4) *(__local float4*)(to + k * COLUMNS) = steps[k];

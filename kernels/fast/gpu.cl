@@ -28,11 +28,11 @@ __kernel GROUP_OF(ITEMS) void multiply(__global const float* restrict A, Strides
                                        __global const float* restrict B, Strides b,
                                        __global float* C, Update update, __global float* partials,
                                        Schedule s) {
-  __local float4 memory[MEMORY_QUADS];
-  const Piece piece = piece_of(s, only_turn(s));
+  __local float4 memory[MEMORY_VECTORS];
+  const WorkUnit unit = work_unit(s, only_unit_id(s));
   float4 sums[ITEM_M][ITEM_N / 4];
-  multiply_piece(open_operand(A, a, piece, piece.tile.top, s.m, s.lines_m, A_ALONG_K),
-                 open_operand(B, b, piece, piece.tile.left, s.n, s.lines_n, B_ALONG_K),
-                 depth_of(s, piece, TILE_K), memory, sums);
-  store_tile(s, output_of(s, piece, C, update, partials), 0, sums, memory);
+  multiply_unit(open_operand(A, a, unit, unit.tile.top, s.m, s.lines_m, A_ALONG_K),
+                open_operand(B, b, unit, unit.tile.left, s.n, s.lines_n, B_ALONG_K),
+                depth_of(s, unit, TILE_K), memory, sums);
+  store_tile(s, output_of(s, unit, C, update, partials), 0, sums, memory);
 }

@@ -16,7 +16,7 @@
 
 #define LINE_LANES (LINES / 4)
 #define DEPTH_LANES (ITEMS / LINE_LANES)
-#define STEP (4 * DEPTH_LANES)
+#define K_BLOCK_DEPTH (4 * DEPTH_LANES)
 // From a work-item to the next one with the same lines. Neighbours follow the operand's memory.
 #define DEPTH_LANE_STRIDE (WIDE_ALONG_K ? 1 : LINE_LANES)
 
@@ -40,19 +40,20 @@ INLINE Operand open_operand(__global const float* matrix, Strides strides, int p
 // The wide operand's lines at depths k to k + 3, of which `count` exist: block[d] is depth k + d.
 // Lines past the edge repeat the last one, or are zero.
 INLINE void load_block(Operand wide, long k, int count, float4 block[4]) {
-  float4 quads[4];
+  float4 vectors[4];
   FOR_EACH(i, 4) {
     __global const float* from = WIDE_ALONG_K
                                      ? wide.corner + min(i, wide.lines - 1) * wide.line_stride + k
                                      : wide.corner + (k + i) * wide.depth_stride;
     const int floats = WIDE_ALONG_K ? count : i < count ? wide.lines : 0;
-    quads[i] = WIDE_ALIGNED && count >= 4 ? *(__global const float4*)from : load_some(from, floats);
+    vectors[i] =
+        WIDE_ALIGNED && count >= 4 ? *(__global const float4*)from : load_some(from, floats);
   }
-#define ACROSS(part) (float4)(quads[0].part, quads[1].part, quads[2].part, quads[3].part)
-  block[0] = WIDE_ALONG_K ? ACROSS(x) : quads[0];
-  block[1] = WIDE_ALONG_K ? ACROSS(y) : quads[1];
-  block[2] = WIDE_ALONG_K ? ACROSS(z) : quads[2];
-  block[3] = WIDE_ALONG_K ? ACROSS(w) : quads[3];
+#define ACROSS(part) (float4)(vectors[0].part, vectors[1].part, vectors[2].part, vectors[3].part)
+  block[0] = WIDE_ALONG_K ? ACROSS(x) : vectors[0];
+  block[1] = WIDE_ALONG_K ? ACROSS(y) : vectors[1];
+  block[2] = WIDE_ALONG_K ? ACROSS(z) : vectors[2];
+  block[3] = WIDE_ALONG_K ? ACROSS(w) : vectors[3];
 }
 
 INLINE void add_block(float4 block[4], Operand thin, long k, int count, float4 sums[THIN]) {
@@ -69,8 +70,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   const uint item = get_local_id(0);
   const uint depth_lane = item / DEPTH_LANE_STRIDE % DEPTH_LANES;
   const int line = 4 * (WIDE_ALONG_K ? item / DEPTH_LANES : item % LINE_LANES);
-  const Piece piece = piece_of(s, 2 * get_group_id(0));
-  const Tile tile = piece.tile;
+  const WorkUnit unit = work_unit(s, 2 * get_group_id(0));
+  const Tile tile = unit.tile;
 #if A_IS_WIDE
   const Operand wide = open_operand(A, a, tile.product, tile.top + line, s.m, WIDE_ALONG_K);
   const Operand thin = open_operand(B, b, tile.product, 0, s.n, thin_along_k);
@@ -81,16 +82,17 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
 
   float4 sums[THIN], blocks[UNROLL][4];
   FOR_EACH(t, THIN) sums[t] = 0.0f;
-  const long end =
-      wide.lines > 0 ? min((long)s.k, (long)(piece.first_step + piece.steps) * STEP) : 0;
-  long k = (long)piece.first_step * STEP + 4 * depth_lane;
+  const long end = wide.lines > 0
+                       ? min((long)s.k, (long)(unit.first_k_block + unit.k_blocks) * K_BLOCK_DEPTH)
+                       : 0;
+  long k = (long)unit.first_k_block * K_BLOCK_DEPTH + 4 * depth_lane;
 #pragma unroll 1
-  for (; k + (UNROLL - 1) * STEP + 4 <= end; k += UNROLL * STEP) {
-    FOR_EACH(u, UNROLL) load_block(wide, k + u * STEP, 4, blocks[u]);
-    FOR_EACH(u, UNROLL) add_block(blocks[u], thin, k + u * STEP, 4, sums);
+  for (; k + (UNROLL - 1) * K_BLOCK_DEPTH + 4 <= end; k += UNROLL * K_BLOCK_DEPTH) {
+    FOR_EACH(u, UNROLL) load_block(wide, k + u * K_BLOCK_DEPTH, 4, blocks[u]);
+    FOR_EACH(u, UNROLL) add_block(blocks[u], thin, k + u * K_BLOCK_DEPTH, 4, sums);
   }
 #pragma unroll 1
-  for (; k < end; k += STEP) {
+  for (; k < end; k += K_BLOCK_DEPTH) {
     load_block(wide, k, min(end - k, 4L), blocks[0]);
     add_block(blocks[0], thin, k, min(end - k, 4L), sums);
   }
@@ -106,14 +108,14 @@ __kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   }
   if (depth_lane != 0) return;
 
-  const Output output = output_of(s, piece, C, update, partials);
+  const Output output = output_of(s, unit, C, update, partials);
 #if A_IS_WIDE
 #define SUM(t, i) ((const float*)&sums[t])[i]
   FOR_EACH(i, 4) {
-    output_quad(output, output_row(s, output, line + i, false), 0,
-                (float4)(SUM(0, i), SUM(THIN - 1, i), 0.0f, 0.0f));
+    output_vector(output, output_row(s, output, line + i, false), 0,
+                  (float4)(SUM(0, i), SUM(THIN - 1, i), 0.0f, 0.0f));
   }
 #else
-  FOR_EACH(t, THIN) output_quad(output, output_row(s, output, t, false), line, sums[t]);
+  FOR_EACH(t, THIN) output_vector(output, output_row(s, output, t, false), line, sums[t]);
 #endif
 }

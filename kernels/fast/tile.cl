@@ -2,37 +2,37 @@
 // parameters.
 #include "common/output.cl"
 
-#define MEMBERS ((TILE_M / ITEM_M) * (TILE_N / ITEM_N))
-#define ITEMS (MEMBERS * TEAMS)
+#define TEAM_ITEMS ((TILE_M / ITEM_M) * (TILE_N / ITEM_N))
+#define ITEMS (TEAM_ITEMS * TEAMS)
 #define TEAM_DEPTH (TILE_K / TEAMS)
-#define RUNS_A (TILE_M * TILE_K / RUN_A / ITEMS)
-#define RUNS_B (TILE_N * TILE_K / RUN_B / ITEMS)
+#define LOADS_A (TILE_M * TILE_K / WIDTH_A / ITEMS)
+#define LOADS_B (TILE_N * TILE_K / WIDTH_B / ITEMS)
 // Each 32 work-items form a patch of quads.
-#define PATCH_ACROSS SMALLER(8, TILE_N / ITEM_N)
-#define PATCH_DOWN (32 / PATCH_ACROSS)
+#define LANES_N SMALLER(8, TILE_N / ITEM_N)
+#define LANES_M (32 / LANES_N)
 
 // The floats that a work-item loads from one place. Where a quad cannot be loaded at once,
 // neighbouring work-items take neighbouring floats, which touches a quarter as many cache lines.
 // Along K that would make bank conflicts.
-#define RUN_OF(along_k, aligned) ((aligned) || (along_k) ? 4 : 1)
-#define RUN_A RUN_OF(A_ALONG_K, A_ALIGNED)
-#define RUN_B RUN_OF(B_ALONG_K, B_ALIGNED)
+#define LOAD_WIDTH(along_k, aligned) ((aligned) || (along_k) ? 4 : 1)
+#define WIDTH_A LOAD_WIDTH(A_ALONG_K, A_ALIGNED)
+#define WIDTH_B LOAD_WIDTH(B_ALONG_K, B_ALIGNED)
 
 // The quad at which depth k starts in a slice. Floats along K are transposed on their way in, and a
 // gap after every four depths spreads them over the banks.
 #define DEPTH_AT(k, tile, along_k) ((k) * ((tile) / 4) + (k) / 4 * (along_k)*LARGER(1, 32 / TILE_K))
 #define A_DEPTH_AT(k) DEPTH_AT(k, TILE_M, A_ALONG_K)
 #define B_DEPTH_AT(k) DEPTH_AT(k, TILE_N, B_ALONG_K)
-#define SLICE_A A_DEPTH_AT(TILE_K)
-#define SLICE_B B_DEPTH_AT(TILE_K)
-#define MEMORY_QUADS \
-  LARGER(2 * (SLICE_A + SLICE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
+#define STAGE_A A_DEPTH_AT(TILE_K)
+#define STAGE_B B_DEPTH_AT(TILE_K)
+#define MEMORY_VECTORS \
+  LARGER(2 * (STAGE_A + STAGE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
 
 // Where in a slice the work-item's r-th run starts: .x is the line and .y the depth.
-INLINE int2 run_place(int r, int tile, bool along_k, int run) {
-  const uint across = (along_k ? TILE_K : tile) / run;
+INLINE int2 load_place(int r, int tile, bool along_k, int width) {
+  const uint across = (along_k ? TILE_K : tile) / width;
   const uint item = get_local_id(0) + r * (ITEMS % across);
-  const int near = item % across * run;
+  const int near = item % across * width;
   const int far = item / across + r * (ITEMS / across);
   return along_k ? (int2)(far, near) : (int2)(near, far);
 }
@@ -46,16 +46,16 @@ typedef struct {
   int products;  // that are merged
 } Operand;
 
-INLINE Operand open_operand(__global const float* matrix, Strides strides, Piece piece, int first,
+INLINE Operand open_operand(__global const float* matrix, Strides strides, WorkUnit unit, int first,
                             int extent, int lines, bool along_k) {
-  const long k = (long)piece.first_step * TILE_K;
-  const Operand operand = {matrix + strides.offset + piece.tile.product * strides.batch +
+  const long k = (long)unit.first_k_block * TILE_K;
+  const Operand operand = {matrix + strides.offset + unit.tile.product * strides.batch +
                                (along_k ? first * strides.line + k : k * strides.line + first),
                            strides.line,
                            strides.batch,
                            extent - first,
                            lines,
-                           piece.tile.products};
+                           unit.tile.products};
   return operand;
 }
 
@@ -74,23 +74,23 @@ INLINE Cursor open_cursor(Operand operand, int2 place, bool along_k) {
 
 // The run at depth `k`, of a slice that has only `depth` of its TILE_K steps.
 INLINE float4 load_tail(Cursor cursor, long stride, int k, int depth, int2 place, bool along_k,
-                        bool aligned, int run) {
+                        bool aligned, int width) {
   __global const float* from = cursor + (along_k ? k : k * stride);
-  const int count = along_k ? min(depth - place.y, run) : place.y < depth ? run : 0;
+  const int count = along_k ? min(depth - place.y, width) : place.y < depth ? width : 0;
   return aligned && depth == TILE_K ? *(__global const float4*)from : load_some(from, count);
 }
 
-INLINE float4 load_next(Cursor* cursor, long stride, bool along_k, bool aligned, int run) {
+INLINE float4 load_next(Cursor* cursor, long stride, bool along_k, bool aligned, int width) {
   __global const float* from = *cursor;
   *cursor += along_k ? TILE_K : TILE_K * stride;
-  return aligned ? *(__global const float4*)from : load_some(from, run);
+  return aligned ? *(__global const float4*)from : load_some(from, width);
 }
 
-INLINE void store_run(__local float4* slice, int r, int tile, float4 floats, bool along_k,
-                      int run) {
-  const int2 place = run_place(r, tile, along_k, run);
-  __local float* to = (__local float*)(slice + DEPTH_AT((uint)place.y, tile, along_k)) + place.x;
-  if (run == 1) {
+INLINE void write_to_stage(__local float4* stage, int r, int tile, float4 floats, bool along_k,
+                           int width) {
+  const int2 place = load_place(r, tile, along_k, width);
+  __local float* to = (__local float*)(stage + DEPTH_AT((uint)place.y, tile, along_k)) + place.x;
+  if (width == 1) {
     *to = floats.x;
   } else if (along_k) {
     to[0] = floats.x;
@@ -104,15 +104,14 @@ INLINE void store_run(__local float4* slice, int r, int tile, float4 floats, boo
 
 // The work-item's team, and its first quad in the tile: .x across and .y down. The others follow a
 // patch apart. Within a patch the order is a zigzag, which lets neighbours share reads.
-INLINE uint own_team(void) { return TEAMS == 1 ? 0 : (uint)get_local_id(0) / MEMBERS; }
-INLINE int2 own_quad(void) {
-  const uint member = (uint)get_local_id(0) - own_team() * MEMBERS;
-  const uint patch = member / 32;
-  const uint lane = member % 32;
-  const uint patches_across = TILE_N / (PATCH_ACROSS * ITEM_N);
-  return (int2)(patch % patches_across * (PATCH_ACROSS * ITEM_N / 4) + lane / 2 % PATCH_ACROSS,
-                patch / patches_across * (PATCH_DOWN * ITEM_M / 4) + lane / (2 * PATCH_ACROSS) * 2 +
-                    lane % 2);
+INLINE uint own_team(void) { return TEAMS == 1 ? 0 : (uint)get_local_id(0) / TEAM_ITEMS; }
+INLINE int2 thread_tile_corner(void) {
+  const uint team_item = (uint)get_local_id(0) - own_team() * TEAM_ITEMS;
+  const uint warp = team_item / 32;
+  const uint lane = team_item % 32;
+  const uint warps_across = TILE_N / (LANES_N * ITEM_N);
+  return (int2)(warp % warps_across * (LANES_N * ITEM_N / 4) + lane / 2 % LANES_N,
+                warp / warps_across * (LANES_M * ITEM_M / 4) + lane / (2 * LANES_N) * 2 + lane % 2);
 }
 
 INLINE void add_outer_product(const float4 a[ITEM_M / 4], const float4 b[ITEM_N / 4],
@@ -136,78 +135,80 @@ INLINE void add_outer_product(const float4 a[ITEM_M / 4], const float4 b[ITEM_N 
 #endif
 }
 
-INLINE void multiply_piece(Operand A, Operand B, int depth, __local float4* memory,
-                           float4 sums[ITEM_M][ITEM_N / 4]) {
-  __local float4* a_slices = memory;
-  __local float4* b_slices = memory + 2 * SLICE_A;
+INLINE void multiply_unit(Operand A, Operand B, int depth, __local float4* memory,
+                          float4 sums[ITEM_M][ITEM_N / 4]) {
+  __local float4* a_stages = memory;
+  __local float4* b_stages = memory + 2 * STAGE_A;
   const uint team_k = own_team() * TEAM_DEPTH;
-  __local const float4* own_a = a_slices + A_DEPTH_AT(team_k) + own_quad().y;
-  __local const float4* own_b = b_slices + B_DEPTH_AT(team_k) + own_quad().x;
+  __local const float4* own_a = a_stages + A_DEPTH_AT(team_k) + thread_tile_corner().y;
+  __local const float4* own_b = b_stages + B_DEPTH_AT(team_k) + thread_tile_corner().x;
 
   // The last slice may be short, so it goes first: the main loop then sees only whole ones.
-  const int whole_slices = (depth - 1) / TILE_K;
-  const int tail = whole_slices * TILE_K;
-  Cursor a_cursors[RUNS_A], b_cursors[RUNS_B];
-  float4 a_staged[RUNS_A], b_staged[RUNS_B];
-  FOR_EACH(r, RUNS_A) {
-    const int2 place = run_place(r, TILE_M, A_ALONG_K, RUN_A);
+  const int whole_k_blocks = (depth - 1) / TILE_K;
+  const int tail = whole_k_blocks * TILE_K;
+  Cursor a_cursors[LOADS_A], b_cursors[LOADS_B];
+  float4 a_loaded[LOADS_A], b_loaded[LOADS_B];
+  FOR_EACH(r, LOADS_A) {
+    const int2 place = load_place(r, TILE_M, A_ALONG_K, WIDTH_A);
     a_cursors[r] = open_cursor(A, place, A_ALONG_K);
-    a_staged[r] =
-        load_tail(a_cursors[r], A.stride, tail, depth - tail, place, A_ALONG_K, A_ALIGNED, RUN_A);
+    a_loaded[r] =
+        load_tail(a_cursors[r], A.stride, tail, depth - tail, place, A_ALONG_K, A_ALIGNED, WIDTH_A);
   }
-  FOR_EACH(r, RUNS_B) {
-    const int2 place = run_place(r, TILE_N, B_ALONG_K, RUN_B);
+  FOR_EACH(r, LOADS_B) {
+    const int2 place = load_place(r, TILE_N, B_ALONG_K, WIDTH_B);
     b_cursors[r] = open_cursor(B, place, B_ALONG_K);
-    b_staged[r] =
-        load_tail(b_cursors[r], B.stride, tail, depth - tail, place, B_ALONG_K, B_ALIGNED, RUN_B);
+    b_loaded[r] =
+        load_tail(b_cursors[r], B.stride, tail, depth - tail, place, B_ALONG_K, B_ALIGNED, WIDTH_B);
   }
 
-#define PUBLISH_STAGED(slice)                                                        \
-  FOR_EACH(r, RUNS_A)                                                                \
-    store_run(a_slices + (slice)*SLICE_A, r, TILE_M, a_staged[r], A_ALONG_K, RUN_A); \
-  FOR_EACH(r, RUNS_B)                                                                \
-    store_run(b_slices + (slice)*SLICE_B, r, TILE_N, b_staged[r], B_ALONG_K, RUN_B);
+#define WRITE_STAGE(stage)                                                                  \
+  FOR_EACH(r, LOADS_A)                                                                      \
+    write_to_stage(a_stages + (stage)*STAGE_A, r, TILE_M, a_loaded[r], A_ALONG_K, WIDTH_A); \
+  FOR_EACH(r, LOADS_B)                                                                      \
+  write_to_stage(b_stages + (stage)*STAGE_B, r, TILE_N, b_loaded[r], B_ALONG_K, WIDTH_B)
 
-#define READ_FRAGMENTS(to, slice, k)                                                          \
-  FOR_EACH(i, ITEM_M / 4) a[to][i] = own_a[(slice)*SLICE_A + A_DEPTH_AT(k) + PATCH_DOWN * i]; \
-  FOR_EACH(j, ITEM_N / 4) b[to][j] = own_b[(slice)*SLICE_B + B_DEPTH_AT(k) + PATCH_ACROSS * j];
+#define READ_FRAGMENTS(to, stage, k)                                                       \
+  FOR_EACH(i, ITEM_M / 4) a[to][i] = own_a[(stage)*STAGE_A + A_DEPTH_AT(k) + LANES_M * i]; \
+  FOR_EACH(j, ITEM_N / 4) b[to][j] = own_b[(stage)*STAGE_B + B_DEPTH_AT(k) + LANES_N * j];
 
   float4 a[2][ITEM_M / 4], b[2][ITEM_N / 4];
   FOR_EACH(i, ITEM_M) {
     FOR_EACH(j, ITEM_N / 4) sums[i][j] = 0.0f;
   }
 
-  int slice = 0;
-  PUBLISH_STAGED(slice)
+  int stage = 0;
+  WRITE_STAGE(stage);
   barrier(CLK_LOCAL_MEM_FENCE);
-  READ_FRAGMENTS(0, slice, 0)
-  // Unrolling twice makes `slice` a constant, and so every address in local memory.
+  READ_FRAGMENTS(0, stage, 0)
+  // Unrolling twice makes `stage` a constant, and so every address in local memory.
 #pragma unroll 2
-  for (int left_to_load = whole_slices; left_to_load >= 0; left_to_load--) {
+  for (int left_to_load = whole_k_blocks; left_to_load >= 0; left_to_load--) {
     if (left_to_load > 0) {
-      FOR_EACH(r, RUNS_A)
-        a_staged[r] = load_next(&a_cursors[r], A.stride, A_ALONG_K, A_ALIGNED, RUN_A);
-      FOR_EACH(r, RUNS_B)
-        b_staged[r] = load_next(&b_cursors[r], B.stride, B_ALONG_K, B_ALIGNED, RUN_B);
+      FOR_EACH(r, LOADS_A)
+        a_loaded[r] = load_next(&a_cursors[r], A.stride, A_ALONG_K, A_ALIGNED, WIDTH_A);
+      FOR_EACH(r, LOADS_B)
+        b_loaded[r] = load_next(&b_cursors[r], B.stride, B_ALONG_K, B_ALIGNED, WIDTH_B);
     }
     FOR_EACH(k, TEAM_DEPTH) {
       if (k == TEAM_DEPTH - 1 - LEAD) {
-        PUBLISH_STAGED(slice ^ 1)
+        WRITE_STAGE(stage ^ 1);
       }
       if (k == TEAM_DEPTH - 1) {
-        slice ^= 1;
+        stage ^= 1;
         barrier(CLK_LOCAL_MEM_FENCE);
       }
-      READ_FRAGMENTS((k + 1) % 2, slice, (k + 1) % TEAM_DEPTH)
+      READ_FRAGMENTS((k + 1) % 2, stage, (k + 1) % TEAM_DEPTH)
       add_outer_product(a[k % 2], b[k % 2], sums);
     }
   }
 }
 
 // The tile's row and column for the work-item's sums[i][j].
-INLINE int row_from(int first_quad, int i) { return (first_quad + i / 4 * PATCH_DOWN) * 4 + i % 4; }
-INLINE int row_of(int i) { return row_from(own_quad().y, i); }
-INLINE int column_of(int j) { return (own_quad().x + j * PATCH_ACROSS) * 4; }
+INLINE int row_from(int first_vector, int i) {
+  return (first_vector + i / 4 * LANES_M) * 4 + i % 4;
+}
+INLINE int row_of(int i) { return row_from(thread_tile_corner().y, i); }
+INLINE int column_of(int j) { return (thread_tile_corner().x + j * LANES_N) * 4; }
 
 // split/repair.cl stores only some of a tile's elements, and has a Filter of its own.
 #ifndef HAS_FILTER
@@ -221,9 +222,9 @@ INLINE int4 passed_by(Filter filter, Output output, int row, int column) { retur
 // local memory, a row of each work-item at a time, and neighbouring work-items store neighbours.
 INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITEM_M][ITEM_N / 4],
                        __local float4* memory) {
-  const uint team_floats = MEMBERS * ITEM_N;
-  const uint down = own_quad().y;
-  const uint own_row = down / (PATCH_DOWN * ITEM_M / 4) * PATCH_DOWN + down % PATCH_DOWN;
+  const uint team_floats = TEAM_ITEMS * ITEM_N;
+  const uint down = thread_tile_corner().y;
+  const uint own_row = down / (LANES_M * ITEM_M / 4) * LANES_M + down % LANES_M;
   FOR_EACH(i, ITEM_M) {
     barrier(CLK_LOCAL_MEM_FENCE);
     FOR_EACH(j, ITEM_N / 4)
@@ -237,8 +238,8 @@ INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITE
       FOR_EACH(team, TEAMS - 1)
         sum += ((__local const float*)memory)[place + (team + 1) * team_floats];
       const uint row = place / TILE_N;
-      const uint first_quad = row / PATCH_DOWN * (PATCH_DOWN * ITEM_M / 4) + row % PATCH_DOWN;
-      output_float(output, output_row(s, output, row_from(first_quad, i), MERGED), place % TILE_N,
+      const uint first_vector = row / LANES_M * (LANES_M * ITEM_M / 4) + row % LANES_M;
+      output_float(output, output_row(s, output, row_from(first_vector, i), MERGED), place % TILE_N,
                    sum);
     }
   }
@@ -251,8 +252,8 @@ INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITE
   FOR_EACH(i, ITEM_M) {
     const OutputRow row = output_row(s, output, row_of(i), MERGED);
     FOR_EACH(j, ITEM_N / 4) {
-      output_part_of_quad(output, row, column_of(j), sums[i][j],
-                          passed_by(filter, output, row_of(i), column_of(j)));
+      output_masked_vector(output, row, column_of(j), sums[i][j],
+                           passed_by(filter, output, row_of(i), column_of(j)));
     }
   }
 }
@@ -271,10 +272,10 @@ INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITE
       const int q = round * TEAMS + own_team();
       if (q >= ITEM_N) continue;
       float4 sum = 0.0f;
-      FOR_EACH(team, TEAMS) sum += memory[q * ITEMS + team * MEMBERS + item % MEMBERS];
+      FOR_EACH(team, TEAMS) sum += memory[q * ITEMS + team * TEAM_ITEMS + item % TEAM_ITEMS];
       const int row = row_of(4 * rows + q % 4), column = column_of(q / 4);
-      output_part_of_quad(output, output_row(s, output, row, MERGED), column, sum,
-                          passed_by(filter, output, row, column));
+      output_masked_vector(output, output_row(s, output, row, MERGED), column, sum,
+                           passed_by(filter, output, row, column));
     }
   }
 }

@@ -14,7 +14,7 @@ INLINE void run_rounds(float sums[SUMS], int rounds, float one, uint ones, __loc
   __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : OPERANDS(sums)::"memory");
 #pragma unroll 1
   for (int round = 0; round < rounds; round += 4) {
-    FOR_EACH(i, 16) WGMMA_DESCRIBED(sums, lines, lines, "1");
+    FOR_EACH(i, 16) WGMMA_SS(sums, lines, lines, "1");
     __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory");
   }
   __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(sums)::"memory");

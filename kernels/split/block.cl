@@ -31,7 +31,7 @@ INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
 #if EMULATED
 
 // Whoever fills a block also looks at all of the lane's lines. ELEMENT is of `line` and `depth`.
-#define SURVEY_LINES(block, depths, ELEMENT)                                    \
+#define SCAN_LINES(block, depths, ELEMENT)                                      \
   FOR_EACH(line, 2) {                                                           \
     block->largest[line] = 0.0f;                                                \
     block->least_rank[line] = UINT_MAX;                                         \
@@ -41,10 +41,10 @@ INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
     }                                                                           \
   }
 
-INLINE float largest_in_step(const Block* block, int line) { return block->largest[line]; }
+INLINE float largest_in_line(const Block* block, int line) { return block->largest[line]; }
 
 // So only a lane's own two lines share a scale.
-INLINE float largest_in_quad(float own) { return own; }
+INLINE float largest_of_four_lines(float own) { return own; }
 
 INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
   return block->least_rank[line] < rank_of(limit);
@@ -59,7 +59,7 @@ INLINE uint2 split_pair(float x, float y) {
 
 #else
 
-#define SURVEY_LINES(block, depths, ELEMENT)
+#define SCAN_LINES(block, depths, ELEMENT)
 
 // Of the values of two lanes that differ in one bit.
 INLINE float larger_across(uint bit, float own) {
@@ -68,17 +68,17 @@ INLINE float larger_across(uint bit, float own) {
   return fmax(own, other);
 }
 
-INLINE float largest_in_step(const Block* block, int line) {
+INLINE float largest_in_line(const Block* block, int line) {
   float4 most = 0.0f;
   FOR_EACH(i, 4) {
     const float* from = block->values[line] + 4 * i;
-    const float4 quad = fabs((float4)(from[0], from[1], from[2], from[3]));
-    most = i == 0 ? quad : fmax(most, quad);
+    const float4 vec = fabs((float4)(from[0], from[1], from[2], from[3]));
+    most = i == 0 ? vec : fmax(most, vec);
   }
   return larger_across(2, larger_across(1, fmax(fmax(most.x, most.y), fmax(most.z, most.w))));
 }
 
-INLINE float largest_in_quad(float own) { return larger_across(4, own); }
+INLINE float largest_of_four_lines(float own) { return larger_across(4, own); }
 
 INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
   uint least = UINT_MAX;
@@ -118,9 +118,9 @@ INLINE float2 scales_of(const Block* block, int line, float largest, float lossy
 // Returns the scales of the lane's two lines. With `shares`, each of four neighbouring lines takes
 // the scale of the largest if that is less than 8 times its own, which wgmma_step.cl gains by.
 INLINE float2 split_block(const Block* block, float lossy_below, bool shares, Fragments* parts) {
-  float2 largest = (float2)(largest_in_step(block, 0), largest_in_step(block, 1));
+  float2 largest = (float2)(largest_in_line(block, 0), largest_in_line(block, 1));
   if (shares) {
-    const float most = largest_in_quad(fmax(largest.x, largest.y));
+    const float most = largest_of_four_lines(fmax(largest.x, largest.y));
     if (8 * largest.x > most) largest.x = most;
     if (8 * largest.y > most) largest.y = most;
   }
@@ -128,7 +128,7 @@ INLINE float2 split_block(const Block* block, float lossy_below, bool shares, Fr
   const float2 odd = scales_of(block, 1, largest.y, lossy_below);
 #define PAIR(line, at, scale) \
   split_pair(block->values[line][at] * scale, block->values[line][at + 1] * scale)
-  FOR_EACH(i, STEP_DEPTH / 16) {
+  FOR_EACH(i, K_BLOCK_DEPTH / 16) {
     const uint2 x = PAIR(0, 4 * i, even.x), y = PAIR(1, 4 * i, odd.x);
     const uint2 z = PAIR(0, 4 * i + 2, even.x), w = PAIR(1, 4 * i + 2, odd.x);
     parts->of[HIGH][i] = (uint4)(x.x, y.x, z.x, w.x);
@@ -140,7 +140,7 @@ INLINE float2 split_block(const Block* block, float lossy_below, bool shares, Fr
 // Each register of a fragment is one 8 x 8 matrix across the warp. `lines` is the block in the
 // step's first layer, in address space SPACE.
 #define STORE_FRAGMENTS(SPACE, lines, layer_size, parts)                                    \
-  FOR_EACH(i, 2 * STEP_DEPTH / 16) {                                                        \
+  FOR_EACH(i, 2 * K_BLOCK_DEPTH / 16) {                                                     \
     const uint4 fragment = parts.of[i / 4][i % 4];                                          \
     SPACE uint* to =                                                                        \
         (SPACE uint*)((lines) + i % 4 / 2 * (layer_size) + CHUNK_AT(0, i / 4, i % 2 * 2)) + \

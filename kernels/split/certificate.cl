@@ -16,7 +16,7 @@ typedef struct {
 // scales of its lossy steps. Both start at 0.
 typedef float2 Bound;
 
-INLINE Bound with_step(Bound bound, float scale) {
+INLINE Bound with_scale(Bound bound, float scale) {
   return (Bound)(fmax(bound.x, fabs(scale)), bound.y + fmax(-scale, 0.0f));
 }
 

@@ -18,8 +18,8 @@
 #include "common/basics.cl"
 
 #define BLOCK_LINES 16
-#define STEP_DEPTH 64
-#define STEP_LAYERS 2
+#define K_BLOCK_DEPTH 64
+#define K_BLOCK_LAYERS 2
 #define LAYER_CHUNKS 4
 #define HIGH 0
 #define LOW 1
@@ -46,7 +46,7 @@ INLINE __global const float* line_of(__global const float* matrix, Source source
 
 // A block's parts over one step, as a work-item gives them to the tensor cores.
 typedef struct {
-  uint4 of[2][STEP_DEPTH / 16];  // [part][16 depths]
+  uint4 of[2][K_BLOCK_DEPTH / 16];  // [part][16 depths]
 } Fragments;
 
 INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }

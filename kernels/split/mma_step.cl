@@ -8,17 +8,17 @@
 #if EMULATED
 
 // Whole lines: the two rows and the four columns in which a work-item has sums.
-#define STEP_CHUNKS (STEP_LAYERS * LAYER_CHUNKS)
+#define K_BLOCK_CHUNKS (K_BLOCK_LAYERS * LAYER_CHUNKS)
 typedef struct {
-  uint4 of[2][2][STEP_CHUNKS];
+  uint4 of[2][2][K_BLOCK_CHUNKS];
 } RowParts;
 typedef struct {
-  uint4 of[2][4][STEP_CHUNKS];
+  uint4 of[2][4][K_BLOCK_CHUNKS];
 } ColumnParts;
 
 INLINE void read_line(__local const uint4* lines, int line, int part, uint4* chunks) {
 #pragma unroll 1
-  for (int i = 0; i < STEP_CHUNKS; i++)
+  for (int i = 0; i < K_BLOCK_CHUNKS; i++)
     chunks[i] = lines[i / LAYER_CHUNKS * LAYER_SIZE + CHUNK_AT(line, part, i % LAYER_CHUNKS)];
 }
 
@@ -39,7 +39,7 @@ INLINE void multiply_parts(const RowParts* rows, int row_part, const ColumnParts
     const half* row = (const half*)rows[i / 8].of[row_part][i % 4 / 2];
     const half* column = (const half*)columns->of[column_part][i % 8 / 4 * 2 + i % 2];
     float8 sum = 0.0f;
-    for (int k = 0; k < STEP_CHUNKS; k++) sum += vload_half8(k, row) * vload_half8(k, column);
+    for (int k = 0; k < K_BLOCK_CHUNKS; k++) sum += vload_half8(k, row) * vload_half8(k, column);
     d[i] += dot(sum.lo + sum.hi, (float4)1.0f);
   }
 }
@@ -48,7 +48,7 @@ INLINE void multiply_parts(const RowParts* rows, int row_part, const ColumnParts
 
 typedef Fragments RowParts;
 typedef struct {
-  uint4 of[2][STEP_LAYERS][2];  // [part][layer][8 columns]
+  uint4 of[2][K_BLOCK_LAYERS][2];  // [part][layer][8 columns]
 } ColumnParts;
 
 // Four 8 x 8 matrices. Each lane gives the address of one of their 32 lines.
@@ -71,7 +71,7 @@ INLINE void mma(float* d, uint4 a, uint2 b) {
 
 INLINE void read_rows(__local const uint4* lines, int part, RowParts* rows) {
   lines += CHUNK_AT(own_lane() % 16, HIGH, own_lane() / 16);
-  FOR_EACH(k, STEP_DEPTH / 16)
+  FOR_EACH(k, K_BLOCK_DEPTH / 16)
     rows->of[part][k] = load_matrices(lines + k / 2 * LAYER_SIZE + CHUNK_AT(0, part, k % 2 * 2));
 }
 
@@ -87,7 +87,7 @@ INLINE void read_columns(__local const uint4* lines, ColumnParts* columns) {
 // columns.
 INLINE void multiply_parts(const RowParts* rows, int row_part, const ColumnParts* columns,
                            int column_part, float* d) {
-  FOR_EACH(k, STEP_DEPTH / 16) {
+  FOR_EACH(k, K_BLOCK_DEPTH / 16) {
     FOR_EACH(i, 2 * BLOCKS) {
       const uint4 layer = columns->of[column_part][k / 2][i % 2];
       mma(d + 4 * i, rows[i / 2].of[row_part][k], k % 2 == 0 ? layer.lo : layer.hi);

@@ -12,27 +12,28 @@
 // Lines past the edge repeat the last ones, which only feed sums that are never stored. Depths past
 // K become zeros.
 INLINE void read_block(__global const float* matrix, Source source, int product, uint first_line,
-                       int step, int k, Block* block) {
+                       int k_block, int k, Block* block) {
   const bool in_pairs = source.aligned && !source.along_k;
   const uint own = min(first_line + own_lane() / 4 * 2, (uint)source.extent - (in_pairs ? 2 : 1));
   const long second = own + 1 < source.extent ? source.line_stride : 0;
   const long stride = source.depth_stride;
-  const int first = own_lane() % 4 * 4, depths = k - step * STEP_DEPTH;
-  __global const float* start = line_of(matrix, source, product, own) + step * STEP_DEPTH * stride;
+  const int first = own_lane() % 4 * 4, depths = k - k_block * K_BLOCK_DEPTH;
+  __global const float* start =
+      line_of(matrix, source, product, own) + k_block * K_BLOCK_DEPTH * stride;
   // One pointer walks through the depths, which takes fewer registers than their offsets would.
   __global const float* at = start + first * stride;
 #define FOR_EACH_DEPTH(i) \
   _Pragma("unroll") for (int i = 0; i < 16; at += i % 4 == 3 ? 13 * stride : stride, i++)
-  if (depths < STEP_DEPTH || !source.aligned) {
+  if (depths < K_BLOCK_DEPTH || !source.aligned) {
     FOR_EACH_DEPTH(i) {
       FOR_EACH(line, 2)
         block->values[line][i] = DEPTH_OF(i) < depths - first ? at[line * second] : 0.0f;
     }
   } else if (source.along_k) {
     FOR_EACH(i, 8) {
-      const float4 quad = *(__global const float4*)(at + i / 4 * second + i % 4 * 16);
+      const float4 vec = *(__global const float4*)(at + i / 4 * second + i % 4 * 16);
       float* to = block->values[i / 4] + i % 4 * 4;
-      to[0] = quad.x, to[1] = quad.y, to[2] = quad.z, to[3] = quad.w;
+      to[0] = vec.x, to[1] = vec.y, to[2] = vec.z, to[3] = vec.w;
     }
   } else {
     FOR_EACH_DEPTH(i) {
@@ -40,35 +41,35 @@ INLINE void read_block(__global const float* matrix, Source source, int product,
       block->values[0][i] = pair.x, block->values[1][i] = pair.y;
     }
   }
-  SURVEY_LINES(block, min(depths, STEP_DEPTH), start[line * second + depth * stride])
+  SCAN_LINES(block, min(depths, K_BLOCK_DEPTH), start[line * second + depth * stride])
 }
 
 // `parts` and `scales` are at the operand's first line, of `lines` in all.
 INLINE void pack_block(__global const float* matrix, Source source, int batch, int k, uint group,
                        float lossy_below, bool are_columns, __global uint4* parts,
                        __global float* scales, uint lines) {
-  const uint steps = (k + STEP_DEPTH - 1) / STEP_DEPTH;
+  const uint k_blocks = (k + K_BLOCK_DEPTH - 1) / K_BLOCK_DEPTH;
   const uint blocks = batch * (source.padded / BLOCK_LINES);
   const uint job = group * WARPS + (uint)get_local_id(0) / 32;
-  if (job >= blocks * steps) return;
+  if (job >= blocks * k_blocks) return;
   // Warps that run together read neighbouring memory.
-  const uint inner = source.along_k ? steps : blocks;
-  const uint step = source.along_k ? job % inner : job / inner;
+  const uint inner = source.along_k ? k_blocks : blocks;
+  const uint k_block = source.along_k ? job % inner : job / inner;
   const uint line = BLOCK_LINES * (source.along_k ? job / inner : job % inner);
   Block block;
-  read_block(matrix, source, line / source.padded, line % source.padded, step, k, &block);
+  read_block(matrix, source, line / source.padded, line % source.padded, k_block, k, &block);
   Fragments fragments;
   const float2 pair = split_block(&block, lossy_below, are_columns, &fragments);
   const long layer_size = (long)lines * LINE_SIZE;
-  __global uint4* corner = parts + step * STEP_LAYERS * layer_size + line * LINE_SIZE;
+  __global uint4* corner = parts + k_block * K_BLOCK_LAYERS * layer_size + line * LINE_SIZE;
   STORE_FRAGMENTS(__global, corner, layer_size, fragments)
   if (own_lane() % 4 == 0)
-    *(__global float2*)(scales + (long)step * lines + line + own_lane() / 2) = pair;
+    *(__global float2*)(scales + (long)k_block * lines + line + own_lane() / 2) = pair;
 }
 
 // Spreads the samples evenly but in no pattern.
-INLINE uint sample_place(uint group, uint turn_of_circle, uint count) {
-  return mul_hi((group + 1) * turn_of_circle, count);
+INLINE uint sample_place(uint group, uint multiplier, uint count) {
+  return mul_hi((group + 1) * multiplier, count);
 }
 
 INLINE uint reason_against(float sum, Bound row, Bound column, Tolerance tolerance) {
@@ -82,8 +83,8 @@ __kernel GROUP_OF(ITEMS) void pack(__global const float* restrict Rows, Source r
                                    __global const float* restrict Columns, Source columns,
                                    int batch, int k, Tolerance tolerance, uint sample_groups,
                                    uint row_groups, __global uint4* restrict parts,
-                                   __global float* restrict scales, __global Verdict* verdict,
-                                   int bank) {
+                                   __global float* restrict scales, __global Status* status,
+                                   int parity) {
   __local float sums[ITEMS][2];
   __local float4 bounds[WARPS][BLOCK_LINES];
   const uint item = get_local_id(0);
@@ -97,15 +98,15 @@ __kernel GROUP_OF(ITEMS) void pack(__global const float* restrict Rows, Source r
     float sum[2] = {0.0f, 0.0f};
     float4 bound[2] = {(float4)0.0f, (float4)0.0f};
 #pragma unroll 1
-    for (int step = item / 32; step * STEP_DEPTH < k; step += WARPS) {
+    for (int k_block = item / 32; k_block * K_BLOCK_DEPTH < k; k_block += WARPS) {
       Block a, b;
-      read_block(Rows, rows, product, top, step, k, &a);
-      read_block(Columns, columns, product, left, step, k, &b);
+      read_block(Rows, rows, product, top, k_block, k, &a);
+      read_block(Columns, columns, product, left, k_block, k, &b);
       FOR_EACH(line, 2) {
         FOR_EACH(i, 16) sum[line] += a.values[line][i] * b.values[line][i];
-#define SCALE(block) scales_of(block, line, largest_in_step(block, line), tolerance.lossy_below).y
-        bound[line].lo = with_step(bound[line].lo, SCALE(&a));
-        bound[line].hi = with_step(bound[line].hi, SCALE(&b));
+#define SCALE(block) scales_of(block, line, largest_in_line(block, line), tolerance.lossy_below).y
+        bound[line].lo = with_scale(bound[line].lo, SCALE(&a));
+        bound[line].hi = with_scale(bound[line].hi, SCALE(&b));
       }
     }
     FOR_EACH(line, 2) {
@@ -135,6 +136,6 @@ __kernel GROUP_OF(ITEMS) void pack(__global const float* restrict Rows, Source r
   }
   const uint reason = reason_against(sum, bound.lo, bound.hi, tolerance);
   if (reason == 0) return;
-  atomic_inc(&verdict->banks[bank].failed_samples);
-  atomic_or(&verdict->banks[bank].reasons, reason);
+  atomic_inc(&status->panels[parity].failed_samples);
+  atomic_or(&status->panels[parity].reasons, reason);
 }

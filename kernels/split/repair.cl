@@ -2,7 +2,7 @@
 // its flag set, or all of them if the tensor cores were passed over. It leaves the flags clear.
 //
 // While few patches have a flag, a work-group takes one patch at a time and shares out its depths.
-// Past `most_patches` that would cost more than the tiles of `fast`, which then take over. The
+// Past `most_microtiles` that would cost more than the tiles of `fast`, which then take over. The
 // count depends on the data alone, so every run gives the same bits.
 //
 // Its parameters are those of fast/gpu.cl, and:
@@ -19,14 +19,14 @@ typedef struct {
 
 INLINE int4 passed_by(Filter filter, Output output, int row, int column) {
   if (!filter.flags || row >= output.rows || column >= output.columns) return -1;
-  const uint word = filter.flags[(long)(row / PATCH_ROWS) * filter.across + column / PATCH_COLUMNS];
+  const uint word = filter.flags[(long)(row / MICROTILE_M) * filter.across + column / MICROTILE_N];
   return ((uint4)(word >> flag_at(row, column)) & (uint4)(1, 2, 4, 8)) != (uint4)0;
 }
 
 #define HAS_FILTER
 #define BY_FLOATS 0
 #include "fast/tile.cl"
-#define MOST_HELD 4
+#define MAX_ITEM_VECTORS 4
 #include "common/slots.cl"
 
 // The `count` lines from `line` on at depth k. Those past the edge repeat the last.
@@ -39,17 +39,17 @@ INLINE float4 four_lines(__global const float* matrix, long stride, uint line, u
   return (float4)(LINE(0), LINE(1), LINE(2), LINE(3));
 }
 
-INLINE void repair_patch(__global const float* A, Strides a, __global const float* B, Strides b,
-                         __global float* C, Update update, Schedule s, long patch, uint word,
-                         __local float* memory) {
+INLINE void repair_microtile(__global const float* A, Strides a, __global const float* B, Strides b,
+                             __global float* C, Update update, Schedule s, long microtile,
+                             uint word, __local float* memory) {
   const uint item = get_local_id(0);
-  const uint left = patch % patches_across(s.n) * PATCH_COLUMNS;
-  const uint top = patch / patches_across(s.n) % patches_down(s.m) * PATCH_ROWS;
-  const long product = patch / patches_across(s.n) / patches_down(s.m);
+  const uint left = microtile % microtiles_across(s.n) * MICROTILE_N;
+  const uint top = microtile / microtiles_across(s.n) % microtiles_down(s.m) * MICROTILE_M;
+  const long product = microtile / microtiles_across(s.n) / microtiles_down(s.m);
   A += a.offset + product * a.batch;
   B += b.offset + product * b.batch;
-  float8 sums[PATCH_ROWS];
-  FOR_EACH(i, PATCH_ROWS) sums[i] = 0.0f;
+  float8 sums[MICROTILE_M];
+  FOR_EACH(i, MICROTILE_M) sums[i] = 0.0f;
 #pragma unroll 4
   for (long k = item; k < s.k; k += ITEMS) {
     const float4 x = four_lines(A, a.line, top, s.m, k, A_ALONG_K, A_ALIGNED);
@@ -58,7 +58,7 @@ INLINE void repair_patch(__global const float* A, Strides a, __global const floa
     sums[0] += x.x * y, sums[1] += x.y * y, sums[2] += x.z * y, sums[3] += x.w * y;
   }
   // Work-item w adds up a 32nd of the sums of element w % 32, and then the first 32 finish.
-  FOR_EACH(i, PATCH_ROWS) vstore8(sums[i], 0, memory + 33 * item + i * PATCH_COLUMNS);
+  FOR_EACH(i, MICROTILE_M) vstore8(sums[i], 0, memory + 33 * item + i * MICROTILE_N);
   barrier(CLK_LOCAL_MEM_FENCE);
   __local float* own = memory + 33 * (item - item % 32) + item % 32;
   float sum = 0.0f;
@@ -68,41 +68,41 @@ INLINE void repair_patch(__global const float* A, Strides a, __global const floa
   if (item < 32 && (word >> item & 1) != 0) {
     for (int i = 32; i < ITEMS; i += 32) sum += own[33 * i];
     __global float* c = C + update.strides.offset + product * update.strides.batch +
-                        (top + item / PATCH_COLUMNS) * update.strides.line + left +
-                        item % PATCH_COLUMNS;
+                        (top + item / MICROTILE_N) * update.strides.line + left +
+                        item % MICROTILE_N;
     *c = update.beta == 0.0f ? update.alpha * sum : update.alpha * sum + update.beta * *c;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE void count_repairs(__global Verdict* verdict, uint count) {
-  if (count > 0 && atomic_add(&verdict->repaired_low, count) + count < count)
-    atomic_inc(&verdict->repaired_high);
+INLINE void count_repairs(__global Status* status, uint count) {
+  if (count > 0 && atomic_add(&status->repaired_low, count) + count < count)
+    atomic_inc(&status->repaired_high);
 }
 
 // Patches go to the work-groups in turn, so that a row or a column of them is shared out too.
-INLINE void repair_patches(__global const float* A, Strides a, __global const float* B, Strides b,
-                           __global float* C, Update update, Schedule s, __global uint* flags,
-                           __global Verdict* verdict, long patches, __local float* memory,
-                           __local uint2* found, __local uint* count) {
+INLINE void repair_microtiles(__global const float* A, Strides a, __global const float* B,
+                              Strides b, __global float* C, Update update, Schedule s,
+                              __global uint* flags, __global Status* status, long microtiles,
+                              __local float* memory, __local uint2* found, __local uint* count) {
   const uint item = get_local_id(0);
   const long groups = get_num_groups(0);
 #pragma unroll 1
-  for (long first = get_group_id(0); first < patches; first += ITEMS * groups) {
+  for (long first = get_group_id(0); first < microtiles; first += ITEMS * groups) {
     if (item == 0) *count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     const long own = first + item * groups;
-    const uint word = own < patches ? flags[own] : 0;
+    const uint word = own < microtiles ? flags[own] : 0;
     if (word != 0) {
       found[atomic_inc(count)] = (uint2)(item, word);
       flags[own] = 0;
-      count_repairs(verdict, popcount(word));
+      count_repairs(status, popcount(word));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint total = *count;
 #pragma unroll 1
     for (uint i = 0; i < total; i++)
-      repair_patch(A, a, B, b, C, update, s, first + found[i].x * groups, found[i].y, memory);
+      repair_microtile(A, a, B, b, C, update, s, first + found[i].x * groups, found[i].y, memory);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }
@@ -110,10 +110,10 @@ INLINE void repair_patches(__global const float* A, Strides a, __global const fl
 // Counts the flags of a tile that are the work-item's to count, and may clear them.
 INLINE uint visit_flags(__global uint* corner, Schedule s, Tile tile, bool clears) {
   uint count = 0;
-  for (uint i = get_local_id(0); i < TILE_M / PATCH_ROWS * (TILE_N / PATCH_COLUMNS); i += ITEMS) {
-    const int row = i / (TILE_N / PATCH_COLUMNS), column = i % (TILE_N / PATCH_COLUMNS);
-    if (row * PATCH_ROWS >= s.m - tile.top || column * PATCH_COLUMNS >= s.n - tile.left) continue;
-    __global uint* word = corner + (long)row * patches_across(s.n) + column;
+  for (uint i = get_local_id(0); i < TILE_M / MICROTILE_M * (TILE_N / MICROTILE_N); i += ITEMS) {
+    const int row = i / (TILE_N / MICROTILE_N), column = i % (TILE_N / MICROTILE_N);
+    if (row * MICROTILE_M >= s.m - tile.top || column * MICROTILE_N >= s.n - tile.left) continue;
+    __global uint* word = corner + (long)row * microtiles_across(s.n) + column;
     count += popcount(*word);
     if (clears) *word = 0;
   }
@@ -122,13 +122,13 @@ INLINE uint visit_flags(__global uint* corner, Schedule s, Tile tile, bool clear
 
 INLINE void repair_tiles(__global const float* A, Strides a, __global const float* B, Strides b,
                          __global float* C, Update update, Schedule s, __global uint* flags,
-                         __global Verdict* verdict, int tiles, bool all, __local float4* memory,
+                         __global Status* status, int tiles, bool all, __local float4* memory,
                          __local uint* count) {
 #pragma unroll 1
   for (int number = get_group_id(0); number < tiles; number += get_num_groups(0)) {
-    const Piece piece = {place_tile(s, number), 0, s.steps, -1};
-    const Tile tile = piece.tile;
-    __global uint* corner = flags + patch_at(s.m, s.n, tile.product, tile.top, tile.left);
+    const WorkUnit unit = {place_tile(s, number), 0, s.k_blocks, -1};
+    const Tile tile = unit.tile;
+    __global uint* corner = flags + microtile_at(s.m, s.n, tile.product, tile.top, tile.left);
     if (get_local_id(0) == 0) *count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint own = all ? 0 : visit_flags(corner, s, tile, false);
@@ -139,16 +139,16 @@ INLINE void repair_tiles(__global const float* A, Strides a, __global const floa
 #pragma unroll 1
     for (int left = all || flagged > 0; left > 0; left--) {
       float4 sums[ITEM_M][ITEM_N / 4];
-      multiply_piece(open_operand(A, a, piece, tile.top, s.m, s.lines_m, A_ALONG_K),
-                     open_operand(B, b, piece, tile.left, s.n, s.lines_n, B_ALONG_K), s.k, memory,
-                     sums);
-      const Filter filter = {all ? 0 : corner, patches_across(s.n)};
+      multiply_unit(open_operand(A, a, unit, tile.top, s.m, s.lines_m, A_ALONG_K),
+                    open_operand(B, b, unit, tile.left, s.n, s.lines_n, B_ALONG_K), s.k, memory,
+                    sums);
+      const Filter filter = {all ? 0 : corner, microtiles_across(s.n)};
       store_tile(s, output_to_c(s, tile, C, update), filter, sums, memory);
       barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
     if (flagged > 0) visit_flags(corner, s, tile, true);
     if (get_local_id(0) == 0) {
-      count_repairs(verdict,
+      count_repairs(status,
                     all ? min(TILE_M, s.m - tile.top) * min(TILE_N, s.n - tile.left) : flagged);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -160,24 +160,24 @@ __kernel GROUP_OF(ITEMS) void repair(__global const float* restrict A, Strides a
                                      __global const float* restrict B, Strides b, __global float* C,
                                      Update update, __global const float4* restrict partials,
                                      Schedule shared, Reduction reduction, Schedule s,
-                                     __global uint* flags, __global Verdict* verdict, int bank,
-                                     int was_packed, uint most_patches) {
-  __local float4 memory[LARGER(MEMORY_QUADS, 33 * ITEMS / 4)];
+                                     __global uint* flags, __global Status* status, int parity,
+                                     int was_packed, uint most_microtiles) {
+  __local float4 memory[LARGER(MEMORY_VECTORS, 33 * ITEMS / 4)];
   __local uint2 found[ITEMS];
   __local uint count;
-  const bool hopeless = was_packed && is_hopeless(verdict->banks + bank);
-  const uint patches = verdict->banks[bank].patches;
+  const bool fallback = was_packed && needs_fallback(status->panels + parity);
+  const uint microtiles = status->panels[parity].microtiles;
   if (get_global_id(0) == 0) {
-    const Tally empty = {0};
-    verdict->banks[1 - bank] = empty;
+    const PanelCounts empty = {0};
+    status->panels[1 - parity] = empty;
   }
-  if (PHASES & 1) add_slots(partials, C, update, shared, reduction, !hopeless, true, memory);
-  const bool by_tiles = hopeless || patches > most_patches;
+  if (PHASES & 1) add_slots(partials, C, update, shared, reduction, !fallback, true, memory);
+  const bool by_tiles = fallback || microtiles > most_microtiles;
   if (PHASES & 2)
-    repair_patches(A, a, B, b, C, update, s, flags, verdict,
-                   patches > 0 && !by_tiles ? patch_at(s.m, s.n, s.batch, 0, 0) : 0,
-                   (__local float*)memory, found, &count);
+    repair_microtiles(A, a, B, b, C, update, s, flags, status,
+                      microtiles > 0 && !by_tiles ? microtile_at(s.m, s.n, s.batch, 0, 0) : 0,
+                      (__local float*)memory, found, &count);
   if (PHASES & 4)
-    repair_tiles(A, a, B, b, C, update, s, flags, verdict, by_tiles ? s.whole_tiles : 0, hopeless,
+    repair_tiles(A, a, B, b, C, update, s, flags, status, by_tiles ? s.whole_tiles : 0, fallback,
                  memory, &count);
 }

@@ -12,14 +12,14 @@ INLINE bool has_bit(Mask mask, int row, int q, int place) {
 
 // Of the sums in the first so many rows and columns from the work-item's first.
 INLINE Mask inside_mask(int rows, int columns) {
-  const uint count = clamp(columns / 16 * 4 + min(columns % 16, 4), 0, 4 * QUADS);
+  const uint count = clamp(columns / 16 * 4 + min(columns % 16, 4), 0, 4 * ROW_VECTORS);
   const uint bits = (uint)(((ulong)1 << count) - 1);
   return upsample(rows > 1 ? bits : 0, rows > 0 ? bits : 0);
 }
 
 INLINE float sum_at(const Sums* sums, int row, int q, int place) {
-  const float4 quad = sums->quads[row][q];
-  return place == 0 ? quad.x : place == 1 ? quad.y : place == 2 ? quad.z : quad.w;
+  const float4 vec = sums->vectors[row][q];
+  return place == 0 ? vec.x : place == 1 ? vec.y : place == 2 ? vec.z : vec.w;
 }
 
 // `column_bounds` start at the work-item's first column.
@@ -27,7 +27,7 @@ INLINE Mask uncertified(const Sums* sums, __local const Bound* column_bounds, To
                         float largest) {
   float2 total = 0.0f;
   float2 loss = (float2)(sums->bounds[0].y, sums->bounds[1].y);
-  FOR_EACH(q, QUADS) {
+  FOR_EACH(q, ROW_VECTORS) {
     FOR_EACH(place, 4) {
       total += fabs((float2)(sum_at(sums, 0, q, place), sum_at(sums, 1, q, place)));
     }
@@ -37,7 +37,7 @@ INLINE Mask uncertified(const Sums* sums, __local const Bound* column_bounds, To
   if (loss.x + loss.y == 0.0f && total.x + total.y <= largest) return 0;
 
   uint bits[2] = {0, 0};
-  FOR_EACH(bit, 4 * QUADS) {
+  FOR_EACH(bit, 4 * ROW_VECTORS) {
     // Read again, or all would be kept in registers from above.
     const Bound column = ((volatile __local const Bound*)column_bounds)[column_of_bit(bit)];
     FOR_EACH(row, 2) {
@@ -54,13 +54,13 @@ INLINE Mask uncertified(const Sums* sums, __local const Bound* column_bounds, To
 #define ROUNDS 6
 #define ROUND_TERMS 16
 
-INLINE Mask after_second_look(Mask doubts, const Sums* sums, __local const Bound* column_bounds,
-                              Tolerance tolerance, __global const float* first_row_at, Source rows,
-                              __global const float* first_column_at, Source columns, int first,
-                              int depths) {
+INLINE Mask recheck_by_terms(Mask failed, const Sums* sums, __local const Bound* column_bounds,
+                             Tolerance tolerance, __global const float* first_row_at, Source rows,
+                             __global const float* first_column_at, Source columns, int first,
+                             int depths) {
   int rounds = ROUNDS;
 #pragma unroll 1
-  for (Mask left = doubts; left != 0 && rounds > 0;) {
+  for (Mask left = failed; left != 0 && rounds > 0;) {
     const int bit = 63 - (int)clz(left);
     left ^= (Mask)1 << bit;
     const int column = column_of_bit(bit);
@@ -80,14 +80,14 @@ INLINE Mask after_second_look(Mask doubts, const Sums* sums, __local const Bound
       }
       rounds--;
     }
-    if (magnitude > need) doubts ^= (Mask)1 << bit;
+    if (magnitude > need) failed ^= (Mask)1 << bit;
   }
-  return doubts;
+  return failed;
 }
 
 INLINE bool are_all_within(const Sums* sums, Mask mask, float largest) {
   bool within = true;
-  FOR_EACH(i, 8 * QUADS) {
+  FOR_EACH(i, 8 * ROW_VECTORS) {
     const int row = i % 2, q = i / 8, place = i / 2 % 4;
     within &= !has_bit(mask, row, q, place) | (fabs(sum_at(sums, row, q, place)) <= largest);
   }
@@ -97,21 +97,21 @@ INLINE bool are_all_within(const Sums* sums, Mask mask, float largest) {
 // `row` and `column` are those of the work-item's first sum in its product. Each pair of its quads
 // lies in one patch.
 INLINE void set_flags(Mask mask, Schedule s, int product, uint row, uint column,
-                      __global uint* flags, __global Tally* tally) {
-  uint before[QUADS];
-  FOR_EACH(q, QUADS) {
+                      __global uint* flags, __global PanelCounts* counts) {
+  uint before[ROW_VECTORS];
+  FOR_EACH(q, ROW_VECTORS) {
     const uint even = (uint)(mask >> 4 * q) & 15, odd = (uint)(mask >> (32 + 4 * q)) & 15;
-#define DOWNWARDS(quad) ((quad)*0x00204081 & 0x01010101)
+#define DOWNWARDS(vec) ((vec)*0x00204081 & 0x01010101)
     const uint bits =
-        TRANSPOSED ? DOWNWARDS(even) | DOWNWARDS(odd) << 1 : even | odd << PATCH_COLUMNS;
+        TRANSPOSED ? DOWNWARDS(even) | DOWNWARDS(odd) << 1 : even | odd << MICROTILE_N;
     const uint i = TRANSPOSED ? column + 16 * q : row, j = TRANSPOSED ? row : column + 16 * q;
     before[q] = 1;
     if (bits != 0)
-      before[q] = atomic_or(flags + patch_at(s.m, s.n, product, i, j), bits << flag_at(i, j));
+      before[q] = atomic_or(flags + microtile_at(s.m, s.n, product, i, j), bits << flag_at(i, j));
   }
   uint fresh = 0;
-  FOR_EACH(q, QUADS) fresh += before[q] == 0;
-  if (fresh > 0) atomic_add(&tally->patches, fresh);
+  FOR_EACH(q, ROW_VECTORS) fresh += before[q] == 0;
+  if (fresh > 0) atomic_add(&counts->microtiles, fresh);
 }
 
 // Writes the sums whose bits are `wanted`. With `in_vectors`, the first of each vector speaks for
@@ -122,70 +122,71 @@ INLINE void write_sums(Sums* sums, Output output, int row, int column, Mask want
   const long column_stride = TRANSPOSED ? output.line_stride : 1;
   __global float* corner = output.corner + row * row_stride + column * column_stride;
 #define AT(r, q, place) (corner + (r)*row_stride + (16 * (q) + (place)) * column_stride)
-#define VALUE(r, q, place) ((float*)&sums->quads[r][q])[place]
-  FOR_EACH(i, 2 * QUADS) sums->quads[i % 2][i / 2] *= output.alpha;
+#define VALUE(r, q, place) ((float*)&sums->vectors[r][q])[place]
+  FOR_EACH(i, 2 * ROW_VECTORS) sums->vectors[i % 2][i / 2] *= output.alpha;
   // All of C is read before the first store, which the compiler will not move a load past.
   if (output.beta != 0.0f && in_vectors && !TRANSPOSED) {
-    FOR_EACH(i, 2 * QUADS) {
+    FOR_EACH(i, 2 * ROW_VECTORS) {
       const int r = i % 2, q = i / 2;
-      sums->quads[r][q] +=
+      sums->vectors[r][q] +=
           output.beta * (has_bit(wanted, r, q, 0) ? *(__global float4*)AT(r, q, 0) : 0.0f);
     }
   } else if (output.beta != 0.0f) {
-    FOR_EACH(i, 8 * QUADS) {
+    FOR_EACH(i, 8 * ROW_VECTORS) {
       const int r = i % 2, q = i / 8, place = i / 2 % 4;
       VALUE(r, q, place) += output.beta * (has_bit(wanted, r, q, place) ? *AT(r, q, place) : 0.0f);
     }
   }
   if (!in_vectors) {
-    FOR_EACH(i, 8 * QUADS) {
+    FOR_EACH(i, 8 * ROW_VECTORS) {
       const int r = i % 2, q = i / 8, place = i / 2 % 4;
       if (has_bit(wanted, r, q, place)) *AT(r, q, place) = VALUE(r, q, place);
     }
   } else if (TRANSPOSED) {
-    FOR_EACH(i, 4 * QUADS) {
+    FOR_EACH(i, 4 * ROW_VECTORS) {
       const int q = i / 4, place = i % 4;
       if (has_bit(wanted, 0, q, place))
         *(__global float2*)AT(0, q, place) = (float2)(VALUE(0, q, place), VALUE(1, q, place));
     }
   } else {
-    FOR_EACH(i, 2 * QUADS) {
-      const int r = i / QUADS, q = i % QUADS;
-      if (has_bit(wanted, r, q, 0)) *(__global float4*)AT(r, q, 0) = sums->quads[r][q];
+    FOR_EACH(i, 2 * ROW_VECTORS) {
+      const int r = i / ROW_VECTORS, q = i % ROW_VECTORS;
+      if (has_bit(wanted, r, q, 0)) *(__global float4*)AT(r, q, 0) = sums->vectors[r][q];
     }
   }
 }
 
 // Ends a piece for the warp's block that starts at `top` and `left` in the tile. `column_bounds`
 // are the tile's.
-INLINE void store_sums(MULTIPLY_PARAMETERS, Piece piece, int top, int left, Sums* sums,
+INLINE void store_sums(MULTIPLY_PARAMETERS, WorkUnit unit, int top, int left, Sums* sums,
                        __local const Bound* column_bounds) {
   const int row = top + own_lane() / 4 * 2, column = left + own_lane() % 4 * 4;
-  const uint line = first_row(piece.tile) + row, other_line = first_column(piece.tile) + column;
-  const bool is_partial = piece.slot >= 0;
+  const uint line = first_row(unit.tile) + row, other_line = first_column(unit.tile) + column;
+  const bool is_partial = unit.slot >= 0;
   // Partial sums must have room to be added up.
   const float largest = is_partial ? 0x1p112f : FLT_MAX;
   Mask wanted = inside_mask(rows.extent - line, columns.extent - other_line);
-  Mask doubts = wanted & uncertified(sums, column_bounds + column, tolerance, largest);
-  if (doubts != 0) {
-    const int product = piece.tile.product;
-    if (popcount(doubts) <= ROUNDS && are_all_within(sums, doubts, largest)) {
-      const int first = piece.first_step * STEP_DEPTH;
-      doubts = after_second_look(doubts, sums, column_bounds + column, tolerance,
-                                 line_of(Rows, rows, product, line), rows,
-                                 line_of(Columns, columns, product, other_line), columns, first,
-                                 min(STEP_DEPTH, s.k - first));
+  Mask failed = wanted & uncertified(sums, column_bounds + column, tolerance, largest);
+  if (failed != 0) {
+    const int product = unit.tile.product;
+    if (popcount(failed) <= ROUNDS && are_all_within(sums, failed, largest)) {
+      const int first = unit.first_k_block * K_BLOCK_DEPTH;
+      failed = recheck_by_terms(failed, sums, column_bounds + column, tolerance,
+                                line_of(Rows, rows, product, line), rows,
+                                line_of(Columns, columns, product, other_line), columns, first,
+                                min(K_BLOCK_DEPTH, s.k - first));
     }
-    if (doubts != 0) set_flags(doubts, s, product, line, other_line, flags, verdict->banks + bank);
+    if (failed != 0)
+      set_flags(failed, s, product, line, other_line, flags, status->panels + parity);
     if (is_partial) {
-      FOR_EACH(i, 8 * QUADS) {
+      FOR_EACH(i, 8 * ROW_VECTORS) {
         const int r = i % 2, q = i / 8, place = i / 2 % 4;
-        if (has_bit(doubts, r, q, place)) VALUE(r, q, place) = NAN;
+        if (has_bit(failed, r, q, place)) VALUE(r, q, place) = NAN;
       }
-      doubts = 0;
+      failed = 0;
     }
   }
-  const Output output = output_of(s, piece, C, update, partials);
-  write_sums(sums, output, row, column, wanted & ~doubts,
-             output.aligned && (is_partial || s.n % 4 == 0) && doubts == 0);
+  const Output output = output_of(s, unit, C, update, partials);
+  write_sums(sums, output, row, column, wanted & ~failed,
+             output.aligned && (is_partial || s.n % 4 == 0) && failed == 0);
 }

@@ -3,9 +3,9 @@
 // Each warp has its own 16 rows fed to it from the caller's matrix, and gives their parts to the
 // tensor cores from its registers. The warps share the work of turning the columns into parts,
 // which go through two buffers in local memory.
-#define QUADS (COLUMNS / 16)
+#define ROW_VECTORS (COLUMNS / 16)
 #define BLOCKS 1
-#define TRAYS (STAGES / STEP_LAYERS)
+#define STAGING_BUFFERS (STAGES / K_BLOCK_LAYERS)
 // Plain OpenCL cannot read another work-item's registers, so there the rows go through a buffer
 // too.
 #define LINES (COLUMNS + EMULATED * ROWS)
@@ -20,7 +20,7 @@
 #define ITEMS (128 * WARPGROUPS)
 #define WARPS (4 * WARPGROUPS)
 // A buffer holds a step: two layers, and then the columns' scales.
-#define BUFFER_SIZE (STEP_LAYERS * LAYER_SIZE + COLUMNS / 4)
+#define BUFFER_SIZE (K_BLOCK_LAYERS * LAYER_SIZE + COLUMNS / 4)
 
 #if WGMMA && WARPGROUPS == 2
 // The second warpgroup makes its parts after each barrier and the first before it, so that they
@@ -39,17 +39,17 @@ INLINE int own_lag(void) { return 0; }
 
 // Where only some warps have columns, work-groups differ in which, to spread a core's load.
 INLINE uint column_block_of(uint warp) {
-  return QUADS == WARPS ? warp : (warp + (uint)get_group_id(0)) % WARPS;
+  return ROW_VECTORS == WARPS ? warp : (warp + (uint)get_group_id(0)) % WARPS;
 }
 INLINE __local float* scales_in(__local uint4* buffer) {
-  return (__local float*)(buffer + STEP_LAYERS * LAYER_SIZE);
+  return (__local float*)(buffer + K_BLOCK_LAYERS * LAYER_SIZE);
 }
 
-INLINE void split_columns(__local const float* tray, uint column_block, float lossy_below,
+INLINE void split_columns(__local const float* staging, uint column_block, float lossy_below,
                           __local uint4* buffer) {
   const uint first = column_block * BLOCK_LINES;
   Block block;
-  empty_tray(tray, COLUMNS_ALONG_K, &block);
+  read_staging(staging, COLUMNS_ALONG_K, &block);
   Fragments fragments;
   const float2 pair = split_block(&block, lossy_below, false, &fragments);
   STORE_FRAGMENTS(__local, buffer + first * LINE_SIZE, LAYER_SIZE, fragments)
@@ -74,26 +74,27 @@ INLINE float2 split_rows(const Block* block, float lossy_below, __local uint4* o
   return pair;
 }
 
-INLINE void add_step(Sums* sums, __local const uint4* own_rows, RowParts* row_parts,
-                     float2 row_scales, __local uint4* buffer) {
+INLINE void add_k_block(Sums* sums, __local const uint4* own_rows, RowParts* row_parts,
+                        float2 row_scales, __local uint4* buffer) {
 #if WGMMA
-  const uint b[STEP_LAYERS] = {(uint)(size_t)buffer / 16, (uint)(size_t)buffer / 16 + LAYER_SIZE};
-  float d[8 * QUADS];
-  start_fragments(row_parts, b, d);
-  finish_step(d);
+  const uint b[K_BLOCK_LAYERS] = {(uint)(size_t)buffer / 16,
+                                  (uint)(size_t)buffer / 16 + LAYER_SIZE};
+  float d[8 * ROW_VECTORS];
+  start_products_rs(row_parts, b, d);
+  wait_for_products(d);
   add_products(sums, d, row_scales, scales_in(buffer), false);
 #else
 #if EMULATED
   FOR_EACH(part, 2) read_rows(own_rows, part, row_parts);
 #endif
-  FOR_EACH(q, QUADS) {
+  FOR_EACH(q, ROW_VECTORS) {
     ColumnParts column_parts;
     float d[8];
     read_columns(buffer + q * BLOCK_LINES * LINE_SIZE, &column_parts);
     multiply_low_rows(row_parts, &column_parts, d);
     multiply_high_rows(row_parts, &column_parts, d);
-    add_quads(sums, q, d, row_scales,
-              ((__local const float4*)scales_in(buffer))[4 * q + own_lane() % 4]);
+    add_vectors(sums, q, d, row_scales,
+                ((__local const float4*)scales_in(buffer))[4 * q + own_lane() % 4]);
   }
   bound_rows(sums, row_scales);
 #endif
@@ -101,64 +102,67 @@ INLINE void add_step(Sums* sums, __local const uint4* own_rows, RowParts* row_pa
 
 __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
   __local uint4 buffers[2][BUFFER_SIZE] __attribute__((aligned(128)));
-  __local uint4 rings[WARPS + QUADS][RING_SIZE] __attribute__((aligned(128)));
+  __local uint4 rings[WARPS + ROW_VECTORS][RING_SIZE] __attribute__((aligned(128)));
   __local float4 bound_pairs[COLUMNS / 2];
   __local Bound* column_bounds = (__local Bound*)bound_pairs;
   const uint item = get_local_id(0);
   const uint warp = same_in_warp(item / 32), top = warp * BLOCK_LINES,
              column_block = column_block_of(warp);
-  const bool has_columns = column_block < QUADS || QUADS == WARPS;
+  const bool has_columns = column_block < ROW_VECTORS || ROW_VECTORS == WARPS;
   const int lag = own_lag();
   __local uint4* row_ring = rings[warp];
-  __local uint4* column_ring = rings[WARPS + column_block % QUADS];
-  Feed row_feed, column_feed;
-#define FILL_ROWS(step) fill_tray(&row_feed, tray_of(row_ring, step), ROWS_ALONG_K, ROWS_ALIGNED)
-#define FILL_COLUMNS(step) \
-  fill_tray(&column_feed, tray_of(column_ring, step), COLUMNS_ALONG_K, COLUMNS_ALIGNED)
-  FOR_EACH_TURN(turn, s, takes_tensor_cores(verdict, bank, first_panel)) {
-    const Piece piece = piece_of(s, turn);
-    const Tile tile = piece.tile;
-    const int depths = depth_of(s, piece, STEP_DEPTH);
-    row_feed = open_feed(Rows, rows, tile.product, first_row(tile) + top, piece.first_step, depths);
-    column_feed =
-        open_feed(Columns, columns, tile.product, first_column(tile) + column_block * BLOCK_LINES,
-                  piece.first_step, has_columns ? depths : 0);
+  __local uint4* column_ring = rings[WARPS + column_block % ROW_VECTORS];
+  Loader row_loader, column_loader;
+#define FILL_ROWS(k_block) \
+  fill_staging(&row_loader, staging_buffer(row_ring, k_block), ROWS_ALONG_K, ROWS_ALIGNED)
+#define FILL_COLUMNS(k_block)                                                         \
+  fill_staging(&column_loader, staging_buffer(column_ring, k_block), COLUMNS_ALONG_K, \
+               COLUMNS_ALIGNED)
+  FOR_EACH_UNIT(unit_id, s, takes_tensor_cores(status, parity, first_panel)) {
+    const WorkUnit unit = work_unit(s, unit_id);
+    const Tile tile = unit.tile;
+    const int depths = depth_of(s, unit, K_BLOCK_DEPTH);
+    row_loader =
+        open_loader(Rows, rows, tile.product, first_row(tile) + top, unit.first_k_block, depths);
+    column_loader =
+        open_loader(Columns, columns, tile.product, first_column(tile) + column_block * BLOCK_LINES,
+                    unit.first_k_block, has_columns ? depths : 0);
 #pragma unroll 1
-    for (int step = 0; step < TRAYS; step++) {
-      FILL_COLUMNS(step);
-      FILL_ROWS(step);
-      close_copies();
+    for (int k_block = 0; k_block < STAGING_BUFFERS; k_block++) {
+      FILL_COLUMNS(k_block);
+      FILL_ROWS(k_block);
+      cp_async_commit();
     }
     Sums sums;
     clear_sums(&sums);
     Bound column_bound = 0.0f;
 #pragma unroll 1
-    for (int step = -lag; step < piece.steps; step++) {
-      if (step >= 0) BARRIER_BEFORE_PARTS(lag);
-      wait_for_trays();
-      const uint ahead = step + lag;
-      if (has_columns && ahead < piece.steps) {
-        split_columns(tray_of(column_ring, ahead), column_block, tolerance.lossy_below,
+    for (int k_block = -lag; k_block < unit.k_blocks; k_block++) {
+      if (k_block >= 0) BARRIER_BEFORE_PARTS(lag);
+      wait_for_staging();
+      const uint ahead = k_block + lag;
+      if (has_columns && ahead < unit.k_blocks) {
+        split_columns(staging_buffer(column_ring, ahead), column_block, tolerance.lossy_below,
                       buffers[ahead % 2]);
       }
       Block block;
-      empty_tray(tray_of(row_ring, step), ROWS_ALONG_K, &block);
+      read_staging(staging_buffer(row_ring, k_block), ROWS_ALONG_K, &block);
       warp_barrier();
       FILL_COLUMNS(ahead);
-      if (!lag || step >= 0) FILL_ROWS(step);
-      close_copies();
-      if (lag && step < 0) continue;
-      __local uint4* buffer = buffers[(uint)step % 2];
+      if (!lag || k_block >= 0) FILL_ROWS(k_block);
+      cp_async_commit();
+      if (lag && k_block < 0) continue;
+      __local uint4* buffer = buffers[(uint)k_block % 2];
       __local uint4* own_rows = buffer + (COLUMNS + top) * LINE_SIZE;
       RowParts row_parts;
       const float2 row_scales = split_rows(&block, tolerance.lossy_below, own_rows, &row_parts);
       BARRIER_AFTER_PARTS(lag);
-      add_step(&sums, own_rows, &row_parts, row_scales, buffer);
-      column_bound = with_step(column_bound, scales_in(buffer)[item % COLUMNS]);
+      add_k_block(&sums, own_rows, &row_parts, row_scales, buffer);
+      column_bound = with_scale(column_bound, scales_in(buffer)[item % COLUMNS]);
     }
     if (item < COLUMNS) column_bounds[item] = column_bound;
     barrier(CLK_LOCAL_MEM_FENCE);
-    store_sums(MULTIPLY_ARGUMENTS, piece, top, 0, &sums, column_bounds);
+    store_sums(MULTIPLY_ARGUMENTS, unit, top, 0, &sums, column_bounds);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -14,7 +14,8 @@
 // Set by the host from the problem, for an operand that is not packed:
 //   ROWS_ALONG_K, COLUMNS_ALONG_K, ROWS_ALIGNED, COLUMNS_ALIGNED   as in a Source
 // Set by the kernel:
-//   QUADS        of neighbouring sums that a work-item has in each of its rows, 16 columns apart
+//   ROW_VECTORS        of neighbouring sums that a work-item has in each of its rows, 16 columns
+//   apart
 #include "common/output.cl"
 #include "split/certificate.cl"
 #include "split/layout.cl"
@@ -27,19 +28,19 @@
   __global const float *restrict Rows, Source rows, __global const float *restrict Columns,        \
       Source columns, __global const uint4 *restrict parts, __global const float *restrict scales, \
       Tolerance tolerance, __global float *C, Update update, __global float *partials, Schedule s, \
-      __global uint *flags, __global Verdict *verdict, int bank, int first_panel
-#define MULTIPLY_ARGUMENTS                                                                        \
-  Rows, rows, Columns, columns, parts, scales, tolerance, C, update, partials, s, flags, verdict, \
-      bank, first_panel
+      __global uint *flags, __global Status *status, int parity, int first_panel
+#define MULTIPLY_ARGUMENTS                                                                       \
+  Rows, rows, Columns, columns, parts, scales, tolerance, C, update, partials, s, flags, status, \
+      parity, first_panel
 
 // Every work-item comes to the same answer, and the first records it.
-INLINE bool takes_tensor_cores(__global Verdict* verdict, int bank, int first_panel) {
-  const bool hopeless = PACKED > 0 && is_hopeless(verdict->banks + bank);
+INLINE bool takes_tensor_cores(__global Status* status, int parity, int first_panel) {
+  const bool fallback = PACKED > 0 && needs_fallback(status->panels + parity);
   if (get_global_id(0) == 0) {
-    if (first_panel) verdict->routes = verdict->repaired_low = verdict->repaired_high = 0;
-    atomic_or(&verdict->routes, hopeless ? verdict->banks[bank].reasons : TENSOR_CORES_USED);
+    if (first_panel) status->routes = status->repaired_low = status->repaired_high = 0;
+    atomic_or(&status->routes, fallback ? status->panels[parity].reasons : TENSOR_CORES_USED);
   }
-  return !hopeless;
+  return !fallback;
 }
 
 // A tile's first lines in their product.
@@ -62,31 +63,32 @@ INLINE uint packed_column(Schedule s, Source rows, Source columns, Tile tile) {
 
 // What a work-item has of a block of 16 rows: two neighbouring rows.
 typedef struct {
-  float4 quads[2][QUADS];
+  float4 vectors[2][ROW_VECTORS];
   Bound bounds[2];
 } Sums;
 
 INLINE void clear_sums(Sums* sums) {
   FOR_EACH(row, 2) {
     sums->bounds[row] = 0.0f;
-    FOR_EACH(q, QUADS) sums->quads[row][q] = 0.0f;
+    FOR_EACH(q, ROW_VECTORS) sums->vectors[row][q] = 0.0f;
   }
 }
 
 // One quad of a row, of the products that `d` has in the tensor cores' order.
-INLINE float4 quad_of(const float* d, int row) {
+INLINE float4 vector_of(const float* d, int row) {
   return (float4)(d[2 * row], d[2 * row + 4], d[2 * row + 1], d[2 * row + 5]);
 }
 
 // Adds a step's products for one quad of each row.
-INLINE void add_quads(Sums* sums, int q, const float* d, float2 row_scales, float4 column_scales) {
+INLINE void add_vectors(Sums* sums, int q, const float* d, float2 row_scales,
+                        float4 column_scales) {
   FOR_EACH(row, 2) {
-    sums->quads[row][q] = fma(quad_of(d, row) * fabs(row == 0 ? row_scales.x : row_scales.y),
-                              fabs(column_scales), sums->quads[row][q]);
+    sums->vectors[row][q] = fma(vector_of(d, row) * fabs(row == 0 ? row_scales.x : row_scales.y),
+                                fabs(column_scales), sums->vectors[row][q]);
   }
 }
 
 INLINE void bound_rows(Sums* sums, float2 row_scales) {
-  sums->bounds[0] = with_step(sums->bounds[0], row_scales.x);
-  sums->bounds[1] = with_step(sums->bounds[1], row_scales.y);
+  sums->bounds[0] = with_scale(sums->bounds[0], row_scales.x);
+  sums->bounds[1] = with_scale(sums->bounds[1], row_scales.y);
 }

@@ -15,32 +15,34 @@
 typedef struct {
   uint failed_samples;
   uint reasons;
-  uint patches;  // that have a flag set
+  uint microtiles;  // that have a flag set
   uint unused;
-} Tally;
+} PanelCounts;
 
 // host/gemm/split_path.cpp reads the first three.
 typedef struct {
   uint routes;                       // over all the panels of a call
   uint repaired_low, repaired_high;  // elements, likewise
   uint unused;
-  Tally banks[2];  // panels use them in turn, and each clears the other for the next
-} Verdict;
+  PanelCounts panels[2];  // panels use them in turn, and each clears the other for the next
+} Status;
 
 // Whether the tensor cores are passed over.
-INLINE bool is_hopeless(__global const Tally* tally) { return tally->failed_samples > SAMPLES / 2; }
+INLINE bool needs_fallback(__global const PanelCounts* counts) {
+  return counts->failed_samples > SAMPLES / 2;
+}
 
 // Each element of C has a flag, which is set if it must be computed again. A word holds those of a
 // patch, a byte for each row. All are clear between calls.
-#define PATCH_ROWS 4
-#define PATCH_COLUMNS 8
+#define MICROTILE_M 4
+#define MICROTILE_N 8
 
-INLINE uint patches_down(int m) { return ((uint)m + PATCH_ROWS - 1) / PATCH_ROWS; }
-INLINE uint patches_across(int n) { return ((uint)n + PATCH_COLUMNS - 1) / PATCH_COLUMNS; }
-INLINE long patch_at(int m, int n, int product, uint row, uint column) {
-  return ((long)product * patches_down(m) + row / PATCH_ROWS) * patches_across(n) +
-         column / PATCH_COLUMNS;
+INLINE uint microtiles_down(int m) { return ((uint)m + MICROTILE_M - 1) / MICROTILE_M; }
+INLINE uint microtiles_across(int n) { return ((uint)n + MICROTILE_N - 1) / MICROTILE_N; }
+INLINE long microtile_at(int m, int n, int product, uint row, uint column) {
+  return ((long)product * microtiles_down(m) + row / MICROTILE_M) * microtiles_across(n) +
+         column / MICROTILE_N;
 }
 INLINE uint flag_at(uint row, uint column) {
-  return row % PATCH_ROWS * PATCH_COLUMNS + column % PATCH_COLUMNS;
+  return row % MICROTILE_M * MICROTILE_N + column % MICROTILE_N;
 }

@@ -11,20 +11,20 @@ INLINE ulong descriptor(const uint* layers, int part, int k) {
 
 // Starts the step's products into d. INSTRUCTION multiplies, and ROWS_OF(part, k) is what it takes.
 // clang-format off
-#define START_STEP(INSTRUCTION, ROWS_OF, b, d)                                                \
+#define START_PRODUCTS(INSTRUCTION, ROWS_OF, b, d)                                                \
   __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : OPERANDS_AS("=f", d)::"memory");    \
   INSTRUCTION(d, ROWS_OF(LOW, 0), descriptor(b, HIGH, 0), "0");                               \
-  FOR_EACH(k, STEP_DEPTH / 16) {                                                              \
+  FOR_EACH(k, K_BLOCK_DEPTH / 16) {                                                              \
     if (k > 0) INSTRUCTION(d, ROWS_OF(LOW, k), descriptor(b, HIGH, k), "1");                  \
     INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, LOW, k), "1");                             \
   }                                                                                           \
-  FOR_EACH(k, STEP_DEPTH / 16) INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, HIGH, k), "1"); \
+  FOR_EACH(k, K_BLOCK_DEPTH / 16) INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, HIGH, k), "1"); \
   __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory")
 // clang-format on
 
-INLINE void start_described(const uint* a, const uint* b, float* d) {
-#define DESCRIBED(part, k) descriptor(a, part, k)
-  START_STEP(WGMMA_DESCRIBED, DESCRIBED, b, d);
+INLINE void start_products_ss(const uint* a, const uint* b, float* d) {
+#define DESCRIPTOR(part, k) descriptor(a, part, k)
+  START_PRODUCTS(WGMMA_SS, DESCRIPTOR, b, d);
 }
 
 // Keeps the compiler from putting off the making of a fragment until it is needed.
@@ -37,12 +37,12 @@ INLINE void complete_fragments(Fragments* a) {
   }
 }
 
-INLINE void start_fragments(const Fragments* a, const uint* b, float* d) {
+INLINE void start_products_rs(const Fragments* a, const uint* b, float* d) {
 #define FRAGMENT(part, k) a->of[part][k]
-  START_STEP(WGMMA_FRAGMENT, FRAGMENT, b, d);
+  START_PRODUCTS(WGMMA_RS, FRAGMENT, b, d);
 }
 
-INLINE void finish_step(float* d) {
+INLINE void wait_for_products(float* d) {
   __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
 }
 
@@ -65,13 +65,13 @@ INLINE void add_products(Sums* sums, const float* d, float2 row_scales,
                          __local const float* column_scales, bool shared) {
   __local const float4* own = (__local const float4*)column_scales + own_lane() % 4;
   if (shared) {
-    FOR_EACH(q, QUADS) {
+    FOR_EACH(q, ROW_VECTORS) {
       const float2 scales = fabs(row_scales) * fabs(*(__local const float*)(own + 4 * q));
-      sums->quads[0][q] = fma(quad_of(d + 8 * q, 0), (float4)scales.x, sums->quads[0][q]);
-      sums->quads[1][q] = fma(quad_of(d + 8 * q, 1), (float4)scales.y, sums->quads[1][q]);
+      sums->vectors[0][q] = fma(vector_of(d + 8 * q, 0), (float4)scales.x, sums->vectors[0][q]);
+      sums->vectors[1][q] = fma(vector_of(d + 8 * q, 1), (float4)scales.y, sums->vectors[1][q]);
     }
   } else {
-    FOR_EACH(q, QUADS) add_quads(sums, q, d + 8 * q, row_scales, own[4 * q]);
+    FOR_EACH(q, ROW_VECTORS) add_vectors(sums, q, d + 8 * q, row_scales, own[4 * q]);
   }
   bound_rows(sums, row_scales);
 }
