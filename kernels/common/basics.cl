@@ -2,6 +2,8 @@
 
 #define FOR_EACH(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
 #define INLINE static inline __attribute__((always_inline))
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 

@@ -63,9 +63,10 @@ INLINE void add_block(float4 block[4], Operand thin, long k, int count, float4 s
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
-    __global const float* restrict A, Strides a, __global const float* restrict B, Strides b,
-    __global float* C, Update update, __global float* partials, Schedule s, int thin_along_k) {
+__kernel GROUP_OF(ITEMS) void multiply(__global const float* restrict A, Strides a,
+                                       __global const float* restrict B, Strides b,
+                                       __global float* C, Update update, __global float* partials,
+                                       Schedule s, int thin_along_k) {
   __local float4 lane_sums[THIN][ITEMS];
   const uint item = get_local_id(0);
   const uint depth_lane = item / DEPTH_LANE_STRIDE % DEPTH_LANES;

@@ -1,8 +1,6 @@
 // What the CPU kernels share. WIDTH is the number of floats in a vector register.
 #include "common/basics.cl"
 
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
 #define LINE 16  // floats in a cache line
 
 typedef JOIN(float, WIDTH) Vector;

@@ -18,9 +18,8 @@ INLINE ulong read_clock(void) {
   return cycles;
 }
 
-__kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void issue(__global uint* totals,
-                                                                       int rounds, float one,
-                                                                       __global Reading* readings) {
+__kernel GROUP_OF(ITEMS) void issue(__global uint* totals, int rounds, float one,
+                                    __global Reading* readings) {
   __local uint operands[OPERAND_WORDS] __attribute__((aligned(128)));
   __local ulong starts[ITEMS / 32], stops[ITEMS / 32];
   const uint item = get_local_id(0);

@@ -7,8 +7,6 @@
 //   CHAINS   independent sums, enough to cover an FMA's latency
 #include "common/basics.cl"
 
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
 #define STREAMS 4
 #define LOCAL_WORDS 4096
 

@@ -7,13 +7,10 @@
 #define ROW_VECTORS (COLUMNS / 32)
 #define BLOCKS 2
 #define LINES (ROWS + COLUMNS)
-#define LAYER_SIZE (LINES * LINE_SIZE)
 #include "split/copies.cl"
 #include "split/mma_step.cl"
 #include "split/store.cl"
 
-#define ITEMS (128 * WARPGROUPS)
-// A buffer holds a step: two layers of the tile's rows and columns, and then their scales.
 #define BUFFERS (STAGES / K_BLOCK_LAYERS)
 #define BUFFER_SIZE (K_BLOCK_LAYERS * LAYER_SIZE + LINES / 4)
 // The steps by which copies run ahead, into the buffer that everyone has just left.
@@ -103,8 +100,7 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
     for (uint k_block = 0, now = 0;;) {
       __local const uint4* buffer = buffers[now];
       __local uint4* free_buffer = buffers[now == 0 ? BUFFERS - 1 : now - 1];
-      __local const float* k_block_scales =
-          (__local const float*)(buffer + K_BLOCK_LAYERS * LAYER_SIZE);
+      __local const float* k_block_scales = SCALES_IN(buffer);
       FOR_EACH(i, BLOCKS) {
         row_scales[i] =
             ((__local const float2*)(k_block_scales + top + i * BLOCK_LINES))[own_lane() / 4];

@@ -5,6 +5,11 @@
 //   LAYER_SIZE   from a step's first layer in local memory to its second
 #include "split/tile.cl"
 
+#define ITEMS (128 * WARPGROUPS)
+// A buffer in local memory holds one k-block: two layers of parts, and then the scales.
+#define LAYER_SIZE (LINES * LINE_SIZE)
+#define SCALES_IN(buffer) ((__local float*)((buffer) + K_BLOCK_LAYERS * LAYER_SIZE))
+
 #if EMULATED
 
 // Whole lines: the two rows and the four columns in which a work-item has sums.

@@ -9,7 +9,6 @@
 // Plain OpenCL cannot read another work-item's registers, so there the rows go through a buffer
 // too.
 #define LINES (COLUMNS + EMULATED * ROWS)
-#define LAYER_SIZE (LINES * LINE_SIZE)
 #include "split/feed.cl"
 #include "split/mma_step.cl"
 #include "split/store.cl"
@@ -17,9 +16,7 @@
 #include "split/wgmma_step.cl"
 #endif
 
-#define ITEMS (128 * WARPGROUPS)
 #define WARPS (4 * WARPGROUPS)
-// A buffer holds a step: two layers, and then the columns' scales.
 #define BUFFER_SIZE (K_BLOCK_LAYERS * LAYER_SIZE + COLUMNS / 4)
 
 #if WGMMA && WARPGROUPS == 2
@@ -41,9 +38,6 @@ INLINE int own_lag(void) { return 0; }
 INLINE uint column_block_of(uint warp) {
   return ROW_VECTORS == WARPS ? warp : (warp + (uint)get_group_id(0)) % WARPS;
 }
-INLINE __local float* scales_in(__local uint4* buffer) {
-  return (__local float*)(buffer + K_BLOCK_LAYERS * LAYER_SIZE);
-}
 
 INLINE void split_columns(__local const float* staging, uint column_block, float lossy_below,
                           __local uint4* buffer) {
@@ -53,7 +47,7 @@ INLINE void split_columns(__local const float* staging, uint column_block, float
   Fragments fragments;
   const float2 pair = split_block(&block, lossy_below, false, &fragments);
   STORE_FRAGMENTS(__local, buffer + first * LINE_SIZE, LAYER_SIZE, fragments)
-  if (own_lane() % 4 == 0) ((__local float2*)(scales_in(buffer) + first))[own_lane() / 4] = pair;
+  if (own_lane() % 4 == 0) ((__local float2*)(SCALES_IN(buffer) + first))[own_lane() / 4] = pair;
 #if WGMMA
   __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
 #endif
@@ -82,7 +76,7 @@ INLINE void add_k_block(Sums* sums, __local const uint4* own_rows, RowParts* row
   float d[8 * ROW_VECTORS];
   start_products_rs(row_parts, b, d);
   wait_for_products(d);
-  add_products(sums, d, row_scales, scales_in(buffer), false);
+  add_products(sums, d, row_scales, SCALES_IN(buffer), false);
 #else
 #if EMULATED
   FOR_EACH(part, 2) read_rows(own_rows, part, row_parts);
@@ -94,7 +88,7 @@ INLINE void add_k_block(Sums* sums, __local const uint4* own_rows, RowParts* row
     multiply_low_rows(row_parts, &column_parts, d);
     multiply_high_rows(row_parts, &column_parts, d);
     add_vectors(sums, q, d, row_scales,
-                ((__local const float4*)scales_in(buffer))[4 * q + own_lane() % 4]);
+                ((__local const float4*)SCALES_IN(buffer))[4 * q + own_lane() % 4]);
   }
   bound_rows(sums, row_scales);
 #endif
@@ -158,7 +152,7 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
       const float2 row_scales = split_rows(&block, tolerance.lossy_below, own_rows, &row_parts);
       BARRIER_AFTER_PARTS(lag);
       add_k_block(&sums, own_rows, &row_parts, row_scales, buffer);
-      column_bound = with_scale(column_bound, scales_in(buffer)[item % COLUMNS]);
+      column_bound = with_scale(column_bound, SCALES_IN(buffer)[item % COLUMNS]);
     }
     if (item < COLUMNS) column_bounds[item] = column_bound;
     barrier(CLK_LOCAL_MEM_FENCE);
