@@ -25,6 +25,15 @@ typedef struct {
 #endif
 } Block;
 
+// A lane fills its block from 8 vectors that run along K, or else from 16 pairs that run across it.
+INLINE void set_vector(Block* block, int i, float4 vec) {
+  float* to = block->values[i / 4] + i % 4 * 4;
+  to[0] = vec.x, to[1] = vec.y, to[2] = vec.z, to[3] = vec.w;
+}
+INLINE void set_pair(Block* block, int i, float2 pair) {
+  block->values[0][i] = pair.x, block->values[1][i] = pair.y;
+}
+
 // Orders magnitudes as unsigned numbers, with zero last.
 INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
 

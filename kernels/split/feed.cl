@@ -77,16 +77,11 @@ INLINE void read_staging(__local const float* staging, bool along_k, Block* bloc
   const uint first_line = own_lane() / 4 * 2;
   __local const float* own = staging + staging_place(first_line, own_lane() % 4 * 4, along_k);
   if (along_k) {
-    FOR_EACH(i, 8) {
-      const float4 vec = *(__local const float4*)(own + staging_place(i / 4, i % 4 * 16, true));
-      float* to = block->values[i / 4] + i % 4 * 4;
-      to[0] = vec.x, to[1] = vec.y, to[2] = vec.z, to[3] = vec.w;
-    }
+    FOR_EACH(i, 8)
+      set_vector(block, i, *(__local const float4*)(own + staging_place(i / 4, i % 4 * 16, true)));
   } else {
-    FOR_EACH(i, 16) {
-      const float2 pair = *(__local const float2*)(own + staging_place(0, DEPTH_OF(i), false));
-      block->values[0][i] = pair.x, block->values[1][i] = pair.y;
-    }
+    FOR_EACH(i, 16)
+      set_pair(block, i, *(__local const float2*)(own + staging_place(0, DEPTH_OF(i), false)));
   }
   SCAN_LINES(block, K_BLOCK_DEPTH, staging[staging_place(first_line + line, depth, along_k)])
 }

@@ -30,16 +30,10 @@ INLINE void read_block(__global const float* matrix, Source source, int product,
         block->values[line][i] = DEPTH_OF(i) < depths - first ? at[line * second] : 0.0f;
     }
   } else if (source.along_k) {
-    FOR_EACH(i, 8) {
-      const float4 vec = *(__global const float4*)(at + i / 4 * second + i % 4 * 16);
-      float* to = block->values[i / 4] + i % 4 * 4;
-      to[0] = vec.x, to[1] = vec.y, to[2] = vec.z, to[3] = vec.w;
-    }
+    FOR_EACH(i, 8)
+      set_vector(block, i, *(__global const float4*)(at + i / 4 * second + i % 4 * 16));
   } else {
-    FOR_EACH_DEPTH(i) {
-      const float2 pair = *(__global const float2*)at;
-      block->values[0][i] = pair.x, block->values[1][i] = pair.y;
-    }
+    FOR_EACH_DEPTH(i) set_pair(block, i, *(__global const float2*)at);
   }
   SCAN_LINES(block, min(depths, K_BLOCK_DEPTH), start[line * second + depth * stride])
 }
