@@ -48,3 +48,8 @@
   __asm__ volatile(WGMMA_OF RS_INPUTS ", " adds ", 1, 1, 0;\n" \
                    : OPERANDS(d)                               \
                    : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b))
+#define WGMMA_COMMIT() __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory")
+#define WGMMA_WAIT(d) \
+  __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory")
+// Ordinary stores to local memory need this fence before wgmma or TMA may rely on them.
+#define FENCE_ASYNC_PROXY() __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory")

@@ -49,7 +49,7 @@ INLINE void split_columns(__local const float* staging, uint column_block, float
   STORE_FRAGMENTS(__local, buffer + first * LINE_SIZE, LAYER_SIZE, fragments)
   if (own_lane() % 4 == 0) ((__local float2*)(SCALES_IN(buffer) + first))[own_lane() / 4] = pair;
 #if WGMMA
-  __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  FENCE_ASYNC_PROXY();
 #endif
 }
 
@@ -75,7 +75,7 @@ INLINE void add_k_block(Sums* sums, __local const uint4* own_rows, RowParts* row
                                   (uint)(size_t)buffer / 16 + LAYER_SIZE};
   float d[8 * ROW_VECTORS];
   start_products_rs(row_parts, b, d);
-  wait_for_products(d);
+  WGMMA_WAIT(d);
   add_products(sums, d, row_scales, SCALES_IN(buffer), false);
 #else
 #if EMULATED

@@ -22,10 +22,12 @@
 #if WARPGROUPS == 3
 #define PRODUCER_REGISTERS "32"
 #define CONSUMER_REGISTERS "160"
-#elif WARPGROUPS == 2
+#else
 #define PRODUCER_REGISTERS "40"
 #define CONSUMER_REGISTERS "232"
 #endif
+#define SETMAXNREG(way, count) \
+  if (WARPGROUPS > 1) __asm__ volatile(SM_90A "setmaxnreg." way ".sync.aligned.u32 " count ";\n")
 
 // Each stage has two barriers: one that the copies complete, and one that the warps release.
 typedef struct {
@@ -128,7 +130,7 @@ INLINE void start_stages(Pipeline pipeline, uint warpgroup, const Fragments* row
 }
 
 INLINE void finish_stages(Pipeline* pipeline, float* d) {
-  wait_for_products(d);
+  WGMMA_WAIT(d);
   FOR_EACH(layer, K_BLOCK_LAYERS) {
     if (own_lane() == 0)
       __asm__ volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(empty_mbarrier(*pipeline))
@@ -232,21 +234,17 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
     __asm__ volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(empty_mbarrier(own)),
                      "r"(4 * WARPGROUPS)
                      : "memory");
-    __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    FENCE_ASYNC_PROXY();
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!wanted) return;
 
   const uint warpgroup = own_warpgroup();
   if (warpgroup == WARPGROUPS) {
-#if WARPGROUPS > 1
-    __asm__ volatile(SM_90A "setmaxnreg.dec.sync.aligned.u32 " PRODUCER_REGISTERS ";\n");
-#endif
+    SETMAXNREG("dec", PRODUCER_REGISTERS);
     if (item % 128 == 0) produce(MULTIPLY_ARGUMENTS, pipeline, (uint)(size_t)scale_stages);
   } else {
-#if WARPGROUPS > 1
-    __asm__ volatile(SM_90A "setmaxnreg.inc.sync.aligned.u32 " CONSUMER_REGISTERS ";\n");
-#endif
+    SETMAXNREG("inc", CONSUMER_REGISTERS);
     consume(MULTIPLY_ARGUMENTS, pipeline, warpgroup, (__local const float*)scale_stages, rings,
             (__local Bound*)bound_pairs[warpgroup]);
   }

@@ -19,7 +19,7 @@ INLINE ulong descriptor(const uint* layers, int part, int k) {
     INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, LOW, k), "1");                             \
   }                                                                                           \
   FOR_EACH(k, K_BLOCK_DEPTH / 16) INSTRUCTION(d, ROWS_OF(HIGH, k), descriptor(b, HIGH, k), "1"); \
-  __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;\n" ::: "memory")
+  WGMMA_COMMIT()
 // clang-format on
 
 INLINE void start_products_ss(const uint* a, const uint* b, float* d) {
@@ -40,10 +40,6 @@ INLINE void complete_fragments(Fragments* a) {
 INLINE void start_products_rs(const Fragments* a, const uint* b, float* d) {
 #define FRAGMENT(part, k) a->of[part][k]
   START_PRODUCTS(WGMMA_RS, FRAGMENT, b, d);
-}
-
-INLINE void wait_for_products(float* d) {
-  __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;\n" : OPERANDS(d)::"memory");
 }
 
 // Whether each quad of the tile's columns has one scale, which any row's can be multiplied by
