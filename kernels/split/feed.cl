@@ -65,6 +65,9 @@ INLINE void fill_staging(Loader* loader, __local float* staging, bool along_k, b
   loader->corner += along_k ? K_BLOCK_DEPTH : K_BLOCK_DEPTH * loader->stride;
   loader->depths -= K_BLOCK_DEPTH;
 }
+// OPERAND is ROWS or COLUMNS, and selects the layout that the host has defined.
+#define FILL(OPERAND, loader, ring, k_block) \
+  fill_staging(loader, staging_buffer(ring, k_block), OPERAND##_ALONG_K, OPERAND##_ALIGNED)
 
 // Waits for the oldest group of copies, of which there is one for each step.
 INLINE void wait_for_staging(void) {

@@ -107,11 +107,6 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
   __local uint4* row_ring = rings[warp];
   __local uint4* column_ring = rings[WARPS + column_block % ROW_VECTORS];
   Loader row_loader, column_loader;
-#define FILL_ROWS(k_block) \
-  fill_staging(&row_loader, staging_buffer(row_ring, k_block), ROWS_ALONG_K, ROWS_ALIGNED)
-#define FILL_COLUMNS(k_block)                                                         \
-  fill_staging(&column_loader, staging_buffer(column_ring, k_block), COLUMNS_ALONG_K, \
-               COLUMNS_ALIGNED)
   FOR_EACH_UNIT(unit_id, s, takes_tensor_cores(status, parity, first_panel)) {
     const WorkUnit unit = work_unit(s, unit_id);
     const Tile tile = unit.tile;
@@ -123,8 +118,8 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
                     unit.first_k_block, has_columns ? depths : 0);
 #pragma unroll 1
     for (int k_block = 0; k_block < STAGING_BUFFERS; k_block++) {
-      FILL_COLUMNS(k_block);
-      FILL_ROWS(k_block);
+      FILL(COLUMNS, &column_loader, column_ring, k_block);
+      FILL(ROWS, &row_loader, row_ring, k_block);
       cp_async_commit();
     }
     Sums sums;
@@ -142,8 +137,8 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
       Block block;
       read_staging(staging_buffer(row_ring, k_block), ROWS_ALONG_K, &block);
       warp_barrier();
-      FILL_COLUMNS(ahead);
-      if (!lag || k_block >= 0) FILL_ROWS(k_block);
+      FILL(COLUMNS, &column_loader, column_ring, ahead);
+      if (!lag || k_block >= 0) FILL(ROWS, &row_loader, row_ring, k_block);
       cp_async_commit();
       if (lag && k_block < 0) continue;
       __local uint4* buffer = buffers[(uint)k_block % 2];

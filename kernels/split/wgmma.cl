@@ -152,7 +152,7 @@ INLINE Loader start_loader(__global const float* Rows, Source rows, Schedule s, 
                               unit.first_k_block, depth_of(s, unit, K_BLOCK_DEPTH));
 #pragma unroll 1
   for (int k_block = 0; k_block < STAGING_BUFFERS; k_block++) {
-    fill_staging(&loader, staging_buffer(ring, k_block), ROWS_ALONG_K, ROWS_ALIGNED);
+    FILL(ROWS, &loader, ring, k_block);
     cp_async_commit();
   }
   return loader;
