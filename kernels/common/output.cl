@@ -1,4 +1,4 @@
-// Where the sums of a piece go: to C, or to the piece's slot of partial sums.
+// The end of every epilogue: the sums of a work unit go to C, or to its slot of partial sums.
 #include "common/quads.cl"
 #include "common/schedule.cl"
 
@@ -9,7 +9,7 @@ typedef struct {
   int aligned;  // its rows start on 16-byte boundaries
 } Update;
 
-// It is flat, since NVIDIA's compiler copies nested structs through memory.
+// This struct is flat, since NVIDIA's compiler copies nested structs through memory.
 typedef struct {
   __global float* corner;
   long line_stride, batch_stride;
@@ -76,7 +76,7 @@ INLINE void output_float(Output output, OutputRow row, int column, float sum) {
   update_vector(row.at + column, output.alpha * sum, output.beta, 1, false);
 }
 
-// For those of a quad's elements where `wanted` is not 0.
+// Stores the elements of a vector for which `wanted` is not 0.
 INLINE void output_masked_vector(Output output, OutputRow row, int column, float4 sums,
                                  int4 wanted) {
   if (wanted.x && wanted.y && wanted.z && wanted.w) {

@@ -1,13 +1,13 @@
-// Moves quads: four floats that are neighbours in memory.
+// Loads and stores vectors. In the GPU kernels, a vector is a float4: four neighbours in memory.
 #include "common/basics.cl"
 
-// The first `count` floats at `from`, then zeros.
+// Returns the first `count` floats at `from`, then zeros.
 INLINE float4 load_some(__global const float* from, int count) {
   return (float4)(count > 0 ? from[0] : 0.0f, count > 1 ? from[1] : 0.0f,
                   count > 2 ? from[2] : 0.0f, count > 3 ? from[3] : 0.0f);
 }
 
-// Writes the first `count` floats of a quad of C. With beta = 0, C is not read.
+// Writes the first `count` floats of a vector of C. With beta = 0, C is not read.
 INLINE void update_vector(__global float* to, float4 value, float beta, int count, bool aligned) {
   if (aligned && count >= 4) {
     if (beta != 0.0f) value += beta * *(__global const float4*)to;

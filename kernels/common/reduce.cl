@@ -1,4 +1,4 @@
-// Ends a call of `fast` whose tiles were shared.
+// Ends a call of `fast` that used split-K or Stream-K, by adding up the partial sums.
 #define ITEMS 256
 #define MAX_ITEM_VECTORS 1
 #include "common/slots.cl"

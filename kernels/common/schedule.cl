@@ -1,13 +1,13 @@
-// Shares the tiles of C among the work-groups.
+// The tile scheduler, which shares the tiles of C among the work-groups.
 //
 // Tiles are numbered through the whole batch, and each is `k_blocks` deep. The first `whole_tiles`
-// are a job each. The steps of the others are laid end to end and cut into `sharers` even jobs:
+// are a job each. The k-blocks of the others are laid end to end and cut into `sharers` even jobs:
 //
 //   tiles    |  0  |  1  |  2  |    3    |    4    |
-//   jobs     |  0  |  1  |  2  |  3  |  4  |   5   |      job 4 has a piece of tiles 3 and 4
+//   jobs     |  0  |  1  |  2  |  3  |  4  |   5   |    job 4 has work units in tiles 3 and 4
 //
-// That is Stream-K, and split-K is the case where the cuts fall between tiles too. A piece of a
-// shared tile goes to a slot of its own, and reduce.cl adds the slots up in a fixed order.
+// That is Stream-K, and split-K is the case where the cuts fall between tiles too. Each work unit
+// of a shared tile goes to a slot of its own, and reduce.cl adds the slots up in a fixed order.
 #include "common/basics.cl"
 
 // host/model/schedule.h has the same members.
@@ -29,14 +29,14 @@ typedef struct {
   int top, left;
 } Tile;
 
-// What a work-group does in one turn.
+// A work unit is the part of a job that lies in one tile.
 typedef struct {
   Tile tile;
   int first_k_block, k_blocks;
   int slot;  // -1 for a whole tile
 } WorkUnit;
 
-// Tiles are numbered down each column of a band, then across the band, then band by band.
+// The tile swizzle: numbers run down each column of a band, then across it, then band by band.
 INLINE Tile place_tile(Schedule s, int number) {
   const uint each = s.tiles_down * s.tiles_across;
   const uint within = number % each;
@@ -51,8 +51,8 @@ INLINE Tile place_tile(Schedule s, int number) {
   return tile;
 }
 
-// Where a sharer starts, and who has a step, counted through the shared tiles. The host keeps
-// these products within 32 bits.
+// These give the first k-block of a sharer, and the sharer of a k-block, counted through the shared
+// tiles. The host keeps the products within 32 bits.
 INLINE uint share_start(Schedule s, uint sharer) {
   return sharer * (s.shared_tiles * s.k_blocks) / s.sharers;
 }
@@ -60,7 +60,7 @@ INLINE uint sharer_of(Schedule s, uint k_block) {
   return ((k_block + 1) * s.sharers - 1) / (s.shared_tiles * s.k_blocks);
 }
 
-// Turn 2j is the first piece of job j, and 2j + 1 its second, if it has one.
+// Id 2j is the first work unit of job j, and 2j + 1 is its second, if it has one.
 INLINE WorkUnit work_unit(Schedule s, int unit_id) {
   int number = unit_id / 2;
   WorkUnit unit;
@@ -81,22 +81,22 @@ INLINE WorkUnit work_unit(Schedule s, int unit_id) {
   return unit;
 }
 
-// The depths of a piece whose steps are `k_block_depth` deep. The last may be short.
+// Returns a work unit's extent along K. Its last k-block may be short.
 INLINE int depth_of(Schedule s, WorkUnit unit, int k_block_depth) {
   return min((long)unit.k_blocks * k_block_depth, s.k - (long)unit.first_k_block * k_block_depth);
 }
 
-// Where each piece has a work-group of its own, which spares the kernel a loop and its registers.
+// This is for kernels with a work-group for each work unit, which spares a loop and its registers.
 //
-// The second pieces come after all the jobs, the longest first. So each starts as the work-group
+// The second units come after all the jobs, the longest first. So each starts as the work-group
 // with the rest of its share ends, and Stream-K stays even. The cuts repeat `periods` times over
-// the shared tiles, and within a period, tile r * inverse has the r-th longest second piece.
+// the shared tiles, and within a period, tile r * inverse has the r-th longest second unit.
 INLINE int only_unit_id(Schedule s) {
   const int second = (int)get_group_id(0) - (s.whole_tiles + s.sharers);
   if (second < 0) return 2 * get_group_id(0);
   const uint period = s.shared_tiles / s.periods;
   const uint tile = (1 + second / s.periods) * s.inverse % period + second % s.periods * period;
-  // Rounding may leave the piece no steps. Its zeros then go to a slot that is not read.
+  // Rounding may leave the unit no k-blocks. Its zeros then go to a slot that is not read.
   return 2 * (s.whole_tiles + tile * s.sharers / s.shared_tiles) + 1;
 }
 
@@ -112,8 +112,8 @@ INLINE bool is_unit_id(Schedule s, int unit_id) {
   return unit_id < 2 * (s.whole_tiles + s.sharers);
 }
 
-// There may be fewer work-groups than jobs: they then take every so many. A kernel that is not
-// wanted finds itself no work, as PoCL 3.1 miscompiles a return that comes before a barrier.
+// A persistent kernel has fewer work-groups than jobs, and each takes every so many. A kernel that
+// is not wanted finds no work, as PoCL 3.1 miscompiles a return that comes before a barrier.
 #define FOR_EACH_UNIT(unit_id, s, wanted)                                          \
   _Pragma("unroll 1") for (int unit_id = (wanted) ? 2 * get_group_id(0) : INT_MAX; \
                            is_unit_id(s, unit_id); unit_id = next_unit_id(s, unit_id))

@@ -1,21 +1,21 @@
-// Adds up the pieces of the shared tiles, and updates C. The order of the sums depends on the
+// Adds up the partial sums of the shared tiles, and updates C. The order of the sums depends on the
 // schedule alone, so every run gives the same bits.
 //
 // Set by the kernel:
-//   ITEMS       work-items in a group
-//   MAX_ITEM_VECTORS   quads that a work-item can add up side by side
+//   ITEMS              work-items in a group
+//   MAX_ITEM_VECTORS   vectors that a work-item can add up side by side
 #include "common/output.cl"
 
 // How the work is cut into jobs of one work-group. host/gemm/gpu_path.h has the same members.
 typedef struct {
-  int chains;  // that a quad's slots are dealt to, so that they make no long chain; a power of two
-  int item_vectors;  // quads of each work-item
+  int chains;        // parallel sums that a vector's slots are dealt to; a power of two
+  int item_vectors;  // vectors of each work-item
   int jobs_each_tile;
   int jobs;
 } Reduction;
 
 // With `skips_nan`, an element whose sum is NaN is left as it was. `chain_sums` has
-// MAX_ITEM_VECTORS quads for each work-item.
+// MAX_ITEM_VECTORS vectors for each work-item.
 INLINE void add_slots(__global const float4* partials, __global float* C, Update update, Schedule s,
                       Reduction reduction, bool wanted, bool skips_nan,
                       __local float4* chain_sums) {
@@ -45,7 +45,7 @@ INLINE void add_slots(__global const float4* partials, __global float* C, Update
        : 0.0f)
       FOR_EACH(i, MAX_ITEM_VECTORS) sums[i] += (PART(0) + PART(1)) + (PART(2) + PART(3));
     }
-    // The host gives each work-item one quad where there are several teams.
+    // The host gives each work-item one vector where there are several chains.
     chain_sums[item] = sums[0];
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < chain_items && wanted) {

@@ -40,10 +40,10 @@
 #define OPERANDS(d) OPERANDS_AS("+f", d)
 #define WGMMA_OF SM_90A "wgmma.mma_async.sync.aligned." PRODUCT
 
-// d = a * b, plus d if `adds` is "1". Both are descriptors of local memory.
+// d = a * b, plus d if `adds` is "1". In the SS form, a and b are descriptors of local memory.
 #define WGMMA_SS(d, a, b, adds) \
   __asm__ volatile(WGMMA_OF SS_INPUTS ", " adds ", 1, 1, 0, 0;\n" : OPERANDS(d) : "l"(a), "l"(b))
-// The same where a is a fragment.
+// In the RS form, a is a fragment in registers.
 #define WGMMA_RS(d, a, b, adds)                                \
   __asm__ volatile(WGMMA_OF RS_INPUTS ", " adds ", 1, 1, 0;\n" \
                    : OPERANDS(d)                               \

@@ -1,5 +1,5 @@
-// Copies A, B or both so that every quad is whole and aligned. For a large product that costs less
-// than having each tile load them float by float.
+// Copies A, B or both so that every vector is whole and aligned. For a large product that costs
+// less than having each tile load them float by float.
 #include "common/quads.cl"
 
 #define ITEMS 256

@@ -1,8 +1,8 @@
-// C = alpha * A * B + beta * C for CPUs, in the three layers of Goto's algorithm. A work-item is
+// C = alpha * A * B + beta * C for CPUs, in the three levels of Goto's algorithm. A work-item is
 // one thread's job, and the vector unit is used through OpenCL's vector types.
 //
-//   multiply        walks a block of C, in layers of K that are thin enough for the caches
-//   pack            copies a layer of B into local memory, which on a CPU stays in the core's L2
+//   multiply        walks a block of C, in k-blocks that are thin enough for the caches
+//   pack            copies a k-block of B into local memory, which on a CPU stays in the core's L2
 //   multiply_tile   the micro-kernel: a ROWS x COLUMNS tile of C that stays in registers
 //
 // Packed data is a run of panels. A panel holds COLUMNS columns of B step by step, in the order in
@@ -13,7 +13,7 @@
 //   WIDTH     floats in a vector register
 //   ROWS      rows of the tile
 //   VECTORS   vectors across the tile; ROWS * VECTORS + VECTORS + 1 registers are live
-//   BLOCK_K   the deepest layer
+//   BLOCK_K   the deepest k-block
 // Set by the host:
 //   A_ALONG_K     1 where A's neighbours in memory run along K
 //   STRIP_ROWS    rows of A that are packed at a time
@@ -50,7 +50,7 @@ INLINE void copy_rows(__global const float* restrict from, long stride, int rows
   }
 }
 
-// Rows that are neighbours in memory. Whole quads are moved, and may overlap.
+// Packs rows that are neighbours in memory. They move as whole float4s, which may overlap.
 INLINE void pack_strip(__global const float* restrict from, long stride, int rows, int depth,
                        __local float* restrict to) {
   for (int k = 0; k < depth; k++) {
@@ -73,8 +73,8 @@ INLINE void pack_strip(__global const float* restrict from, long stride, int row
   }
 }
 
-// Columns that are neighbours in memory. A few steps of K are copied across all the panels, so that
-// the source is read in long runs.
+// Packs columns that are neighbours in memory. A few steps of K are copied across all the panels,
+// so that the source is read in long runs.
 INLINE void pack_adjacent_columns(__global const float* restrict from, long stride, int columns,
                                   int depth, __local float* restrict to) {
   for (int first = 0; first < depth; first += 8) {
@@ -96,7 +96,7 @@ INLINE void pack_adjacent_columns(__global const float* restrict from, long stri
   }
 }
 
-// Turns four steps of four columns, whose neighbours in memory run along K.
+// Transposes four steps of four columns, whose neighbours in memory run along K.
 INLINE void transpose_square(__global const float* restrict from, long stride,
                              __local float* restrict to) {
   float4 columns[4];
@@ -106,8 +106,8 @@ INLINE void transpose_square(__global const float* restrict from, long stride,
   FOR_EACH(k, 4) *(__local float4*)(to + k * COLUMNS) = steps[k];
 }
 
-// For such columns. A cache line of each is used up at once, since a power of two as the stride
-// puts them all in one set of the cache.
+// Packs columns that run along K. A cache line of each is used up at once, since a power of two as
+// the stride puts them all in one set of the cache.
 INLINE void pack_strided_columns(__global const float* restrict from, long stride, int columns,
                                  int depth, __local float* restrict to) {
   const int padded = (columns + COLUMNS - 1) / COLUMNS * COLUMNS;

@@ -1,13 +1,13 @@
 // C = alpha * A * B + beta * C for GPUs, where C has one or two rows or columns.
 //
 // One operand is then wide, and reading it once is all the cost, so it goes straight from global
-// memory to registers. A work-item takes a block of 4 lines by 4 depths at each step, and the thin
-// operand comes from the cache. At the end, the work-items that share lines add up their sums.
+// memory to registers. A work-item takes 4 lines by 4 depths of each k-block, and the thin operand
+// comes from the cache. At the end, the work-items that share lines add up their sums.
 //
 // Tuning parameters (thin.toml has their constraints, and those that the host applies):
 //   ITEMS    work-items in a group
 //   LINES    lines of the wide operand that a group takes
-//   UNROLL   steps whose loads are in flight together
+//   UNROLL   k-blocks whose loads are in flight together
 // Set by the host from the problem:
 //   THIN                         lines of the thin operand
 //   A_IS_WIDE                    1 where B is the thin one

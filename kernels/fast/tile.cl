@@ -1,5 +1,4 @@
-// A work-group multiplies one tile in FP32, and stores it. gpu.cl has the method and the
-// parameters.
+// The main loop and the epilogue of a block tile in FP32. gpu.cl has a drawing and the parameters.
 #include "common/output.cl"
 
 #define TEAM_ITEMS ((TILE_M / ITEM_M) * (TILE_N / ITEM_N))
@@ -7,19 +6,19 @@
 #define TEAM_DEPTH (TILE_K / TEAMS)
 #define LOADS_A (TILE_M * TILE_K / WIDTH_A / ITEMS)
 #define LOADS_B (TILE_N * TILE_K / WIDTH_B / ITEMS)
-// Each 32 work-items form a patch of quads.
+// The 32 lanes of a warp form a grid of LANES_M x LANES_N in their warp tile.
 #define LANES_N SMALLER(8, TILE_N / ITEM_N)
 #define LANES_M (32 / LANES_N)
 
-// The floats that a work-item loads from one place. Where a quad cannot be loaded at once,
-// neighbouring work-items take neighbouring floats, which touches a quarter as many cache lines.
-// Along K that would make bank conflicts.
+// The width of a load is in floats. Where a vector cannot be loaded at once, neighbouring
+// work-items take neighbouring floats, which touches a quarter as many cache lines. Along K that
+// would make bank conflicts.
 #define LOAD_WIDTH(along_k, aligned) ((aligned) || (along_k) ? 4 : 1)
 #define WIDTH_A LOAD_WIDTH(A_ALONG_K, A_ALIGNED)
 #define WIDTH_B LOAD_WIDTH(B_ALONG_K, B_ALIGNED)
 
-// The quad at which depth k starts in a slice. Floats along K are transposed on their way in, and a
-// gap after every four depths spreads them over the banks.
+// This is the vector at which depth k starts in a stage. Floats along K are transposed on their way
+// in, and padding after every four depths spreads them over the banks.
 #define DEPTH_AT(k, tile, along_k) ((k) * ((tile) / 4) + (k) / 4 * (along_k)*LARGER(1, 32 / TILE_K))
 #define A_DEPTH_AT(k) DEPTH_AT(k, TILE_M, A_ALONG_K)
 #define B_DEPTH_AT(k) DEPTH_AT(k, TILE_N, B_ALONG_K)
@@ -28,7 +27,7 @@
 #define MEMORY_VECTORS \
   LARGER(2 * (STAGE_A + STAGE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
 
-// Where in a slice the work-item's r-th run starts: .x is the line and .y the depth.
+// Returns where in a k-block the work-item's r-th load starts: .x is the line and .y the depth.
 INLINE int2 load_place(int r, int tile, bool along_k, int width) {
   const uint across = (along_k ? TILE_K : tile) / width;
   const uint item = get_local_id(0) + r * (ITEMS % across);
@@ -37,7 +36,7 @@ INLINE int2 load_place(int r, int tile, bool along_k, int width) {
   return along_k ? (int2)(far, near) : (int2)(near, far);
 }
 
-// The part of A or B that a piece multiplies.
+// The part of A or B that a work unit multiplies.
 typedef struct {
   __global const float* corner;
   long stride, batch_stride;
@@ -72,7 +71,7 @@ INLINE Cursor open_cursor(Operand operand, int2 place, bool along_k) {
          (along_k ? line * stride + place.y : place.y * stride + line);
 }
 
-// The run at depth `k`, of a slice that has only `depth` of its TILE_K steps.
+// Loads from the k-block at `k`, which has only `depth` of its TILE_K steps.
 INLINE float4 load_tail(Cursor cursor, long stride, int k, int depth, int2 place, bool along_k,
                         bool aligned, int width) {
   __global const float* from = cursor + (along_k ? k : k * stride);
@@ -102,8 +101,8 @@ INLINE void write_to_stage(__local float4* stage, int r, int tile, float4 floats
   }
 }
 
-// The work-item's team, and its first quad in the tile: .x across and .y down. The others follow a
-// patch apart. Within a patch the order is a zigzag, which lets neighbours share reads.
+// These give the work-item's team, and its first 4 x 4 part in the block tile: .x across and .y
+// down. The lanes of a warp are in zigzag order, which lets neighbours share reads.
 INLINE uint own_team(void) { return TEAMS == 1 ? 0 : (uint)get_local_id(0) / TEAM_ITEMS; }
 INLINE int2 thread_tile_corner(void) {
   const uint team_item = (uint)get_local_id(0) - own_team() * TEAM_ITEMS;
@@ -143,7 +142,7 @@ INLINE void multiply_unit(Operand A, Operand B, int depth, __local float4* memor
   __local const float4* own_a = a_stages + A_DEPTH_AT(team_k) + thread_tile_corner().y;
   __local const float4* own_b = b_stages + B_DEPTH_AT(team_k) + thread_tile_corner().x;
 
-  // The last slice may be short, so it goes first: the main loop then sees only whole ones.
+  // The prologue loads the last k-block, which may be short, so the main loop sees only whole ones.
   const int whole_k_blocks = (depth - 1) / TILE_K;
   const int tail = whole_k_blocks * TILE_K;
   Cursor a_cursors[LOADS_A], b_cursors[LOADS_B];
@@ -165,7 +164,7 @@ INLINE void multiply_unit(Operand A, Operand B, int depth, __local float4* memor
   FOR_EACH(r, LOADS_A)                                                                      \
     write_to_stage(a_stages + (stage)*STAGE_A, r, TILE_M, a_loaded[r], A_ALONG_K, WIDTH_A); \
   FOR_EACH(r, LOADS_B)                                                                      \
-  write_to_stage(b_stages + (stage)*STAGE_B, r, TILE_N, b_loaded[r], B_ALONG_K, WIDTH_B)
+    write_to_stage(b_stages + (stage)*STAGE_B, r, TILE_N, b_loaded[r], B_ALONG_K, WIDTH_B);
 
 #define READ_FRAGMENTS(to, stage, k)                                                       \
   FOR_EACH(i, ITEM_M / 4) a[to][i] = own_a[(stage)*STAGE_A + A_DEPTH_AT(k) + LANES_M * i]; \
@@ -177,7 +176,7 @@ INLINE void multiply_unit(Operand A, Operand B, int depth, __local float4* memor
   }
 
   int stage = 0;
-  WRITE_STAGE(stage);
+  WRITE_STAGE(stage)
   barrier(CLK_LOCAL_MEM_FENCE);
   READ_FRAGMENTS(0, stage, 0)
   // Unrolling twice makes `stage` a constant, and so every address in local memory.
@@ -191,7 +190,7 @@ INLINE void multiply_unit(Operand A, Operand B, int depth, __local float4* memor
     }
     FOR_EACH(k, TEAM_DEPTH) {
       if (k == TEAM_DEPTH - 1 - LEAD) {
-        WRITE_STAGE(stage ^ 1);
+        WRITE_STAGE(stage ^ 1)
       }
       if (k == TEAM_DEPTH - 1) {
         stage ^= 1;
@@ -203,7 +202,7 @@ INLINE void multiply_unit(Operand A, Operand B, int depth, __local float4* memor
   }
 }
 
-// The tile's row and column for the work-item's sums[i][j].
+// These give the block tile's row and column for the work-item's sums[i][j].
 INLINE int row_from(int first_vector, int i) {
   return (first_vector + i / 4 * LANES_M) * 4 + i % 4;
 }
@@ -218,8 +217,9 @@ INLINE int4 passed_by(Filter filter, Output output, int row, int column) { retur
 
 #if BY_FLOATS
 
-// Storing each quad float by float would write every sector of C four times. So the sums go through
-// local memory, a row of each work-item at a time, and neighbouring work-items store neighbours.
+// This epilogue is for unaligned rows of C. Storing each vector float by float would write every
+// sector four times. So the sums go through local memory, a row of each thread tile at a time, and
+// neighbouring work-items store neighbours.
 INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITEM_M][ITEM_N / 4],
                        __local float4* memory) {
   const uint team_floats = TEAM_ITEMS * ITEM_N;
@@ -247,6 +247,7 @@ INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITE
 
 #elif TEAMS == 1
 
+// The usual epilogue stores each thread tile straight from its registers.
 INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITEM_M][ITEM_N / 4],
                        __local float4* memory) {
   FOR_EACH(i, ITEM_M) {
@@ -260,7 +261,7 @@ INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITE
 
 #else
 
-// The teams meet in local memory, four rows at a time, and each then adds up some of the quads.
+// The teams meet in local memory, four rows at a time, and each then adds up some of the vectors.
 INLINE void store_tile(Schedule s, Output output, Filter filter, float4 sums[ITEM_M][ITEM_N / 4],
                        __local float4* memory) {
   const uint item = get_local_id(0);

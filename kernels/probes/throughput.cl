@@ -19,9 +19,8 @@ INLINE uint total_of(Words words) {
   return total;
 }
 
-// The compiler cannot know what `one` and `zeros` hold, so it can spare no element its work.
-// Each work-item adds 1 to each of its elements
-// `rounds` times.
+// Each work-item adds 1 to each of its elements `rounds` times. The compiler cannot know what `one`
+// and `zeros` hold, so it can spare no element its work.
 __kernel void multiply_add(__global uint* totals, int rounds, float one,
                            __global const float* zeros) {
   Floats sums[CHAINS];

@@ -1,12 +1,9 @@
-// A warp turns a block, 16 lines by 64 depths of FP32, into FP16 parts in its registers.
+// A warp turns a block, 16 lines by one k-block of FP32, into fragments of FP16 parts.
 //
 // Tensor cores give lane 4g + t the lines g and g + 8, at depths 2t, 2t + 1, 2t + 8 and 2t + 9 of
 // each 16. The lane reads lines 2g and 2g + 1 at depths 4t to 4t + 3 in their place, since those
 // are neighbours in memory. A sum does not mind the order of its depths, and the order of the lines
 // leaves each lane with four neighbouring columns of C.
-//
-// Set by the host:
-//   EMULATED   1 to do in plain OpenCL what the PTX does, so that any device can test the rest
 #include "split/layout.cl"
 
 // Exponents are biased, as in a float's bits. Below the least, scaling a sum back could round it.
@@ -20,7 +17,7 @@
 typedef struct {
   float values[2][16];
 #if EMULATED
-  float largest[2];  // over the whole step, in place of shuffles
+  float largest[2];  // over the whole k-block, in place of shuffles
   uint least_rank[2];
 #endif
 } Block;
@@ -52,7 +49,7 @@ INLINE uint rank_of(float value) { return 2 * as_uint(value) - 1; }
 
 INLINE float largest_in_line(const Block* block, int line) { return block->largest[line]; }
 
-// So only a lane's own two lines share a scale.
+// Without shuffles, only a lane's own two lines share a scale.
 INLINE float largest_of_four_lines(float own) { return own; }
 
 INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
@@ -70,7 +67,7 @@ INLINE uint2 split_pair(float x, float y) {
 
 #define SCAN_LINES(block, depths, ELEMENT)
 
-// Of the values of two lanes that differ in one bit.
+// Returns the larger of the values of two lanes whose numbers differ in `bit`.
 INLINE float larger_across(uint bit, float own) {
   float other;
   __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=f"(other) : "f"(own), "r"(bit));
@@ -99,7 +96,7 @@ INLINE bool has_nonzero_below(const Block* block, int line, float limit) {
   return (votes & 15u << (own_lane() & 28)) != 0;
 }
 
-// The two high parts, and the two low ones.
+// Returns the two high parts, and the two low ones.
 INLINE uint2 split_pair(float x, float y) {
   uint high, low;
   float high_x, high_y;
@@ -113,8 +110,8 @@ INLINE uint2 split_pair(float x, float y) {
 
 #endif
 
-// .x scales a line's step, and .y undoes that, as layout.cl describes. Inf and NaN need no care
-// here: they become NaN in every sum that they reach, and no such sum is certified.
+// Returns the scale of a line's k-block in .x, and in .y what undoes it, as layout.cl describes.
+// Inf and NaN need no care: they become NaN in every sum that they reach, and none is certified.
 INLINE float2 scales_of(const Block* block, int line, float largest, float lossy_below) {
   const uint exponent = max(as_uint(largest) & 0x7f800000, (uint)LEAST_EXPONENT << 23);
   const float undo = largest == 0.0f ? 0.0f : as_float(exponent - (TOP_EXPONENT << 23));
@@ -147,7 +144,7 @@ INLINE float2 split_block(const Block* block, float lossy_below, bool shares, Fr
 }
 
 // Each register of a fragment is one 8 x 8 matrix across the warp. `lines` is the block in the
-// step's first layer, in address space SPACE.
+// k-block's first layer, in address space SPACE.
 #define STORE_FRAGMENTS(SPACE, lines, layer_size, parts)                                    \
   FOR_EACH(i, 2 * K_BLOCK_DEPTH / 16) {                                                     \
     const uint4 fragment = parts.of[i / 4][i % 4];                                          \

@@ -1,6 +1,6 @@
 // Decides whether a sum from the tensor cores is known to be accurate. docs/split.md derives it.
 //
-// A step of a line is lossy if it has an element so far below its largest that FP16 runs out of
+// A k-block of a line is lossy if it has an element so far below its largest that FP16 runs out of
 // exponents for the low part. Such an element is off by up to 2^-25 of its line's scale, and meets
 // a factor below 2^15 of the other line's. That loss is harmless if the sum of |a||b| is large
 // enough, and |c| is a lower bound on that sum.
@@ -12,8 +12,8 @@ typedef struct {
   float need_per_loss;  // the sum of |a||b| that makes a unit of loss harmless
 } Tolerance;
 
-// What is known of a line, over the steps so far: .x is its largest scale, and .y the sum of the
-// scales of its lossy steps. Both start at 0.
+// Over a line's k-blocks so far, .x is the largest scale, and .y is the sum of the scales of the
+// lossy ones. Both start at 0.
 typedef float2 Bound;
 
 INLINE Bound with_scale(Bound bound, float scale) {

@@ -1,5 +1,5 @@
-// Copies from global to local memory that take no registers and hold nobody up: cp.async, for sm_80
-// and later. They are closed in groups, and awaited by the group.
+// Wraps cp.async, which copies from global to local memory on sm_80 and later. A copy takes no
+// registers and does not block. Copies are committed in groups, and awaited by the group.
 #include "common/basics.cl"
 
 #if EMULATED
@@ -12,12 +12,12 @@ INLINE void cp_async_if(bool wanted, __local uint4* to, __global const uint4* fr
 }
 INLINE void cp_async_commit(void) {}
 #define CP_ASYNC_WAIT(open_groups)
-// So the whole work-group must come to it.
+// OpenCL has no barrier for a warp, so the whole work-group must come to this one.
 INLINE void warp_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 #else
 
-// Of one float or four. Unless they are `present`, nothing is read and they become zeros.
+// Copies one float or four. Unless they are `present`, nothing is read and they become zeros.
 INLINE void cp_async(__local float* to, __global const float* from, int floats, bool present) {
 #define COPY_AS(cache, bytes)                                             \
   __asm__ volatile("{.reg .pred p; setp.eq.u32 p, %2, 0; cp.async." cache \

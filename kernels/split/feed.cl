@@ -1,16 +1,16 @@
-// Brings a warp the blocks of an operand that is not packed, through a ring of trays in local
-// memory. Loads into registers could run only one step ahead, which does not cover their latency.
+// Loads a warp's blocks of an operand that is not packed, through a ring of staging buffers in
+// local memory. Loads into registers could run only one k-block ahead, too little for the latency.
 //
 // Set by the kernel:
-//   STAGING_BUFFERS   in a ring; each holds a block
+//   STAGING_BUFFERS   the length of a ring; each buffer holds a block
 #include "split/block.cl"
 #include "split/copies.cl"
 
-// In chunks of 16 bytes.
+// These sizes are in chunks of 16 bytes.
 #define STAGING_SIZE 288
 #define RING_SIZE (STAGING_BUFFERS * STAGING_SIZE)
 
-// In floats. The gaps put the lanes that read together in different banks.
+// A place is in floats. The padding puts the lanes that read together in different banks.
 INLINE int staging_place(uint line, uint depth, bool along_k) {
   return along_k ? K_BLOCK_DEPTH * line + line / 2 * 16 + depth
                  : BLOCK_LINES * depth + depth / 4 * 8 + line;
@@ -19,7 +19,7 @@ INLINE int staging_place(uint line, uint depth, bool along_k) {
 typedef struct {
   __global const float* corner;  // of the next block to be copied
   long stride;
-  int lines, depths;  // from there to the ends of the operand and the piece
+  int lines, depths;  // from there to the ends of the operand and the work unit
 } Loader;
 
 INLINE Loader open_loader(__global const float* matrix, Source source, int product, uint first_line,
@@ -69,13 +69,13 @@ INLINE void fill_staging(Loader* loader, __local float* staging, bool along_k, b
 #define FILL(OPERAND, loader, ring, k_block) \
   fill_staging(loader, staging_buffer(ring, k_block), OPERAND##_ALONG_K, OPERAND##_ALIGNED)
 
-// Waits for the oldest group of copies, of which there is one for each step.
+// Waits for the oldest group of copies, of which there is one for each k-block.
 INLINE void wait_for_staging(void) {
   CP_ASYNC_WAIT(STAGING_BUFFERS - 1);
   warp_barrier();
 }
 
-// The tray may be filled again after a warp_barrier.
+// Reads the lane's share of a block. The buffer may be filled again after a warp_barrier.
 INLINE void read_staging(__local const float* staging, bool along_k, Block* block) {
   const uint first_line = own_lane() / 4 * 2;
   __local const float* own = staging + staging_place(first_line, own_lane() % 4 * 4, along_k);

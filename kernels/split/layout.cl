@@ -1,11 +1,11 @@
 // How `split` keeps FP16 parts, in global and in local memory.
 //
-// A line is a row of A or a column of B, and a step is 64 depths of it. Each step of each line is
-// scaled by a power of two that puts its largest element in [2^14, 2^15), or up to 8 times lower to
-// share a scale with its neighbours. Each element then becomes two FP16 numbers: a high part, and a
-// low part for what that missed.
+// A line is a row of A or a column of B, and a k-block is 64 depths of it. Each k-block of each
+// line is scaled by a power of two that puts its largest element in [2^14, 2^15), or up to 8 times
+// lower to share a scale with its neighbours. Each element then becomes two FP16 numbers: a high
+// part, and a low part for what that missed.
 //
-// A product's lines are padded to blocks of 16, and K to whole steps. The order is
+// A product's lines are padded to blocks of 16, and K to whole k-blocks. The order is
 //
 //   [layer of 32 depths] [8 lines] [high, low] [chunk of 8 depths] [line] [depth]
 //
@@ -13,8 +13,8 @@
 // tile of any size is one run of memory in each layer. A block has its even lines first, and the
 // depths are shuffled within each 16: block.cl says why.
 //
-// The scales are kept as [step] [line], in the lines' own order. Each is the factor that undoes the
-// scaling, or 0 for a step of zeros. It is negative if the step is lossy: see certificate.cl.
+// The scales are kept as [k-block] [line], in the lines' own order. Each is the factor that undoes
+// the scaling, or 0 for zeros. It is negative if the k-block is lossy: see certificate.cl.
 #include "common/basics.cl"
 
 #define BLOCK_LINES 16
@@ -24,7 +24,7 @@
 #define HIGH 0
 #define LOW 1
 
-// In chunks of 16 bytes.
+// Sizes and places are in chunks of 16 bytes.
 #define LINE_SIZE (2 * LAYER_CHUNKS)
 #define CHUNK_AT(line, part, chunk) \
   ((line) / 8 * (8 * LINE_SIZE) + ((part)*LAYER_CHUNKS + (chunk)) * 8 + (line) % 8)
@@ -44,7 +44,7 @@ INLINE __global const float* line_of(__global const float* matrix, Source source
   return matrix + source.offset + product * source.batch_stride + line * source.line_stride;
 }
 
-// A block's parts over one step, as a work-item gives them to the tensor cores.
+// A lane's share of a block's parts over one k-block, as the tensor cores take it.
 typedef struct {
   uint4 of[2][K_BLOCK_DEPTH / 16];  // [part][16 depths]
 } Fragments;

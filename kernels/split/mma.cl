@@ -1,9 +1,8 @@
-// The multiply of two packed operands with mma.sync. Each warp has 32 rows and half of the columns,
-// which it takes 16 at a time.
+// The multiply of two packed operands with mma.sync. tile.cl has a drawing and the parameters.
 //
-// The tensor cores must not wait for local memory. So a warp reads the next 16 columns while it
-// multiplies these, its copies are spread through a step, and the barrier comes before a step's
-// last columns, whose products then cover the first reads of the next step.
+// The tensor cores must not wait for local memory. So a warp reads the next 16 columns of its warp
+// tile while it multiplies these, and its copies are spread through a k-block. The barrier comes
+// before a k-block's last columns, whose products then cover the first reads of the next.
 #define ROW_VECTORS (COLUMNS / 32)
 #define BLOCKS 2
 #define LINES (ROWS + COLUMNS)
@@ -13,7 +12,7 @@
 
 #define BUFFERS (STAGES / K_BLOCK_LAYERS)
 #define BUFFER_SIZE (K_BLOCK_LAYERS * LAYER_SIZE + LINES / 4)
-// The steps by which copies run ahead, into the buffer that everyone has just left.
+// Copies run this many k-blocks ahead, into the buffer that all warps have just left.
 #define AHEAD LARGER(BUFFERS - 1, 1)
 
 // The work-item's share of the next layer that is to be copied.
@@ -95,7 +94,7 @@ __kernel GROUP_OF(ITEMS) void multiply(MULTIPLY_PARAMETERS) {
     AFTER_HIGH;                                                                            \
     FOR_EACH(i, BLOCKS) add_vectors(sums + i, q, d + 8 * i, row_scales[i], column_scales); \
   }
-    // It ends in the middle, or the assembler would put the barrier after the last products.
+    // The loop ends in the middle, or the assembler would put the barrier after the last products.
 #pragma unroll 1
     for (uint k_block = 0, now = 0;;) {
       __local const uint4* buffer = buffers[now];

@@ -1,8 +1,8 @@
-// Products by mma.sync, for sm_80 and later, or with plain OpenCL in its place.
+// A warp multiplies one k-block with mma.sync, on sm_80 and later, or with plain OpenCL.
 //
 // Set by the kernel:
-//   BLOCKS       of 16 rows that a warp has
-//   LAYER_SIZE   from a step's first layer in local memory to its second
+//   BLOCKS   blocks of 16 rows in a warp tile
+//   LINES    lines in a buffer
 #include "split/tile.cl"
 
 #define ITEMS (128 * WARPGROUPS)
@@ -12,7 +12,7 @@
 
 #if EMULATED
 
-// Whole lines: the two rows and the four columns in which a work-item has sums.
+// In place of fragments, a work-item has the whole of its two rows and four columns.
 #define K_BLOCK_CHUNKS (K_BLOCK_LAYERS * LAYER_CHUNKS)
 typedef struct {
   uint4 of[2][2][K_BLOCK_CHUNKS];
@@ -56,7 +56,7 @@ typedef struct {
   uint4 of[2][K_BLOCK_LAYERS][2];  // [part][layer][8 columns]
 } ColumnParts;
 
-// Four 8 x 8 matrices. Each lane gives the address of one of their 32 lines.
+// Loads four 8 x 8 matrices. Each lane gives the address of one of their 32 lines.
 INLINE uint4 load_matrices(__local const uint4* line) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -102,7 +102,7 @@ INLINE void multiply_parts(const RowParts* rows, int row_part, const ColumnParts
 
 #endif
 
-// The three products of a step come in two parts, as the rows' low parts are free after the first.
+// The three products take two calls, as the rows' low fragments are free after the first.
 INLINE void multiply_low_rows(const RowParts* rows, const ColumnParts* columns, float* d) {
   FOR_EACH(i, 8 * BLOCKS) d[i] = 0.0f;
   multiply_parts(rows, LOW, columns, HIGH, d);

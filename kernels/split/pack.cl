@@ -1,4 +1,4 @@
-// Turns one operand or both into FP16 parts, in one pass. A warp takes one block of one step.
+// Turns one operand or both into FP16 parts, in one pass. A warp takes one block: see block.cl.
 //
 // The first work-groups try the certificate on a sample of C, in FP32 and from the inputs
 // themselves. If most of it fails, the multiply is passed over.

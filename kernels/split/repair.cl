@@ -1,13 +1,14 @@
 // Ends a call of `split`: adds up any partial sums, and computes in FP32 each element of C that has
 // its flag set, or all of them if the tensor cores were passed over. It leaves the flags clear.
 //
-// While few patches have a flag, a work-group takes one patch at a time and shares out its depths.
-// Past `most_microtiles` that would cost more than the tiles of `fast`, which then take over. The
-// count depends on the data alone, so every run gives the same bits.
+// While few microtiles have a flag, a work-group takes one at a time and shares out its depths.
+// Past `most_microtiles` that would cost more than the block tiles of `fast`, which then take over.
+// The count depends on the data alone, so every run gives the same bits.
 //
 // Its parameters are those of fast/gpu.cl, and:
-//   PHASES   a bit for each of the three that the kernel does. A GPU does all in one launch; PoCL
-//            would take minutes to compile that
+//   PHASES   a bit for each pass: 1 partial sums, 2 microtiles, 4 block tiles. A GPU does all in
+//   one
+//            launch; PoCL would take minutes to compile that
 #include "common/output.cl"
 #include "split/verdict.cl"
 
@@ -29,7 +30,7 @@ INLINE int4 passed_by(Filter filter, Output output, int row, int column) {
 #define MAX_ITEM_VECTORS 4
 #include "common/slots.cl"
 
-// The `count` lines from `line` on at depth k. Those past the edge repeat the last.
+// Loads four lines from `line` on at depth k. Those past the edge repeat the last.
 INLINE float4 four_lines(__global const float* matrix, long stride, uint line, uint extent, long k,
                          bool along_k, bool aligned) {
   if (aligned && !along_k)
@@ -80,7 +81,7 @@ INLINE void count_repairs(__global Status* status, uint count) {
     atomic_inc(&status->repaired_high);
 }
 
-// Patches go to the work-groups in turn, so that a row or a column of them is shared out too.
+// Microtiles are dealt round-robin, so that a row or a column of them is shared out too.
 INLINE void repair_microtiles(__global const float* A, Strides a, __global const float* B,
                               Strides b, __global float* C, Update update, Schedule s,
                               __global uint* flags, __global Status* status, long microtiles,

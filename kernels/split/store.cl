@@ -1,8 +1,8 @@
-// Stores the sums that the certificate passes, and flags the others for repair.cl. Those leave C as
-// it was, so that beta is applied once; among partial sums they are NaN.
+// The epilogue stores the sums that the certificate passes, and flags the others for repair.cl.
+// Those leave C as it was, so that beta is applied once; among partial sums they are NaN.
 #include "split/tile.cl"
 
-// A bit for each of a work-item's sums: 32 * row + 4 * quad + the place in the quad.
+// A mask has a bit for each sum of a thread tile: 32 * row + 4 * vector + the place in the vector.
 typedef ulong Mask;
 
 INLINE int column_of_bit(int bit) { return bit % 32 / 4 * 16 + bit % 4; }
@@ -10,7 +10,7 @@ INLINE bool has_bit(Mask mask, int row, int q, int place) {
   return ((uint)(mask >> 32 * row) & 1u << (4 * q + place)) != 0;
 }
 
-// Of the sums in the first so many rows and columns from the work-item's first.
+// Selects the sums that lie within so many rows and columns of the thread tile's corner.
 INLINE Mask inside_mask(int rows, int columns) {
   const uint count = clamp(columns / 16 * 4 + min(columns % 16, 4), 0, 4 * ROW_VECTORS);
   const uint bits = (uint)(((ulong)1 << count) - 1);
@@ -94,8 +94,8 @@ INLINE bool are_all_within(const Sums* sums, Mask mask, float largest) {
   return within;
 }
 
-// `row` and `column` are those of the work-item's first sum in its product. Each pair of its quads
-// lies in one patch.
+// `row` and `column` are those of the thread tile's corner in its product. Each pair of its vectors
+// lies in one microtile.
 INLINE void set_flags(Mask mask, Schedule s, int product, uint row, uint column,
                       __global uint* flags, __global PanelCounts* counts) {
   uint before[ROW_VECTORS];
@@ -114,8 +114,7 @@ INLINE void set_flags(Mask mask, Schedule s, int product, uint row, uint column,
   if (fresh > 0) atomic_add(&counts->microtiles, fresh);
 }
 
-// Writes the sums whose bits are `wanted`. With `in_vectors`, the first of each vector speaks for
-// it.
+// Writes the sums whose bits are `wanted`. With `in_vectors`, only a vector's first bit counts.
 INLINE void write_sums(Sums* sums, Output output, int row, int column, Mask wanted,
                        bool in_vectors) {
   const long row_stride = TRANSPOSED ? 1 : output.line_stride;
@@ -156,8 +155,8 @@ INLINE void write_sums(Sums* sums, Output output, int row, int column, Mask want
   }
 }
 
-// Ends a piece for the warp's block that starts at `top` and `left` in the tile. `column_bounds`
-// are the tile's.
+// Ends a work unit for 16 rows of a warp tile, which start at `top` and `left` in the block tile.
+// `column_bounds` are the block tile's.
 INLINE void store_sums(MULTIPLY_PARAMETERS, WorkUnit unit, int top, int left, Sums* sums,
                        __local const Bound* column_bounds) {
   const int row = top + own_lane() / 4 * 2, column = left + own_lane() % 4 * 4;

@@ -1,13 +1,13 @@
 // The multiply of operands that are not packed, for shapes where reading them is much of the cost.
+// tile.cl has a drawing and the parameters.
 //
-// Each warp has its own 16 rows fed to it from the caller's matrix, and gives their parts to the
-// tensor cores from its registers. The warps share the work of turning the columns into parts,
-// which go through two buffers in local memory.
+// Each warp loads its own 16 rows through staging buffers, and gives the tensor cores their
+// fragments from its registers. The warps share the work of splitting the columns, whose parts go
+// through two buffers in local memory.
 #define ROW_VECTORS (COLUMNS / 16)
 #define BLOCKS 1
 #define STAGING_BUFFERS (STAGES / K_BLOCK_LAYERS)
-// Plain OpenCL cannot read another work-item's registers, so there the rows go through a buffer
-// too.
+// Plain OpenCL cannot read other work-items' registers, so there the rows go through a buffer too.
 #define LINES (COLUMNS + EMULATED * ROWS)
 #include "split/feed.cl"
 #include "split/mma_step.cl"
@@ -21,7 +21,7 @@
 
 #if WGMMA && WARPGROUPS == 2
 // The second warpgroup makes its parts after each barrier and the first before it, so that they
-// take the tensor cores in turn. The second's columns must then be a step ahead.
+// play ping-pong with the tensor cores. The second's columns must then be a k-block ahead.
 INLINE int own_lag(void) { return own_warpgroup(); }
 INLINE void barrier_if(bool wanted) {
   if (wanted) __asm__ volatile("bar.sync 1, 256;" ::: "memory");

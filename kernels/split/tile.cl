@@ -1,21 +1,49 @@
-// What the multiply kernels of `split` share: their parameters, and the sums of a work-item.
+// The main file of `split`, which computes C = alpha * A * B + beta * C on FP16 tensor cores at the
+// accuracy of FP32. It has what the three multiply kernels share: wgmma.cl, mma.cl and stream.cl.
 //
-// All add low * high and high * low, then high * high. Tensor cores truncate as they accumulate, so
-// the small terms go first, and after each step the sums are scaled back and move to FP32
-// registers.
+//        block tile                16 x 16 of a warp tile
+//    <---- COLUMNS ---->           0     4     8     12
+//   +-------------------+         +-----+-----+-----+-----+
+//   | warp 0: 16 rows   |       0 |  0  |  1  |  2  |  3  |   Lane 4g + t has rows 2g and 2g + 1,
+//   | warp 1            |       2 |  4  |  5  |  6  |  7  |   and a vector (float4) at column 4t
+//   | warp 2            |         |          ...          |   of each 16. Its thread tile is thus
+//   | warp 3            |      14 | 28  | 29  | 30  | 31  |   2 rows of ROW_VECTORS vectors.
+//   +-------------------+         +-----+-----+-----+-----+
+//   | next warpgroup    |      In mma.cl, a warp tile is 32 rows by half of the columns.
+//
+// K goes in k-blocks of 64, each of two layers of 32. Each float is scaled and split into a high
+// and a low FP16 part, by pack.cl beforehand or else on the way:
+//
+//   operand        global memory          local memory            registers
+//   packed         parts ----- TMA -----> stages ----------------------------> wgmma
+//   packed         parts --- cp.async --> buffers -- ldmatrix --> fragments -> mma.sync
+//   not packed     floats -- cp.async --> staging --- split ----> fragments -> either
+//
+// The tensor cores add low * high and high * low, then high * high. They truncate as they add, so
+// the small terms go first, and each k-block's products are scaled back and added to FP32 sums. The
+// epilogue stores the sums that are certified, and repair.cl computes the others again in FP32.
 //
 // Tuning parameters (split.toml has their constraints, and those that the host applies):
-//   WARPGROUPS   sets of 128 work-items that multiply; each has 64 rows of the tile
-//   COLUMNS      of the tile
+//   WARPGROUPS   sets of four warps that multiply; each has 64 rows of the block tile
+//   COLUMNS      the width of the block tile
 //   PACKED       operands that pack.cl has prepared: 2, or 1 for the columns alone, or 0
 //   TRANSPOSED   1 where the tile's rows are columns of B and of C, and its columns rows of A
-//   STAGES       layers that local memory holds: of packed parts, or of floats on their way in
+//   STAGES       layers that local memory holds: of packed parts, or of floats in staging buffers
 //   WGMMA        1 for wgmma, and 0 for mma.sync
-// Set by the host from the problem, for an operand that is not packed:
-//   ROWS_ALONG_K, COLUMNS_ALONG_K, ROWS_ALIGNED, COLUMNS_ALIGNED   as in a Source
+// Set by the host:
+//   ROWS_ALONG_K, COLUMNS_ALONG_K   1 where an operand that is not packed runs along K in memory
+//   ROWS_ALIGNED, COLUMNS_ALIGNED   1 where such an operand can be read in vectors
+//   EMULATED                        1 for plain OpenCL in place of PTX, to test on any device
 // Set by the kernel:
-//   ROW_VECTORS        of neighbouring sums that a work-item has in each of its rows, 16 columns
-//   apart
+//   ROW_VECTORS  vectors in each row of a thread tile, 16 columns apart
+//
+// The host joins these files to a multiply kernel, with common/ as for fast/gpu.cl:
+//   layout.cl                    how parts and scales lie in memory
+//   copies.cl, feed.cl           cp.async, and the staging buffers that it fills
+//   block.cl                     the split of floats into fragments
+//   wgmma_step.cl, mma_step.cl   the products of one k-block
+//   certificate.cl, store.cl     the test of a sum's accuracy, and the epilogue
+//   verdict.cl                   the status of a call, and the flags for repair.cl
 #include "common/output.cl"
 #include "split/certificate.cl"
 #include "split/layout.cl"
@@ -43,13 +71,13 @@ INLINE bool takes_tensor_cores(__global Status* status, int parity, int first_pa
   return !fallback;
 }
 
-// A tile's first lines in their product.
+// These give a tile's first lines in their product.
 INLINE uint first_row(Tile tile) { return TRANSPOSED ? tile.left : tile.top; }
 INLINE uint first_column(Tile tile) { return TRANSPOSED ? tile.top : tile.left; }
 
-// The same in the packed list, which has any rows before the columns. A tile at an edge runs on
-// into other lines, which only feed sums that are never stored; the host leaves room after the
-// last.
+// These give the same in the packed list, which has any rows before the columns. A tile at an edge
+// runs on into other lines, which only feed sums that are never stored; the host leaves room after
+// the last.
 INLINE uint packed_rows(Schedule s, Source rows) { return PACKED == 2 ? s.batch * rows.padded : 0; }
 INLINE uint packed_lines(Schedule s, Source rows, Source columns) {
   return packed_rows(s, rows) + s.batch * columns.padded;
@@ -61,7 +89,7 @@ INLINE uint packed_column(Schedule s, Source rows, Source columns, Tile tile) {
   return packed_rows(s, rows) + tile.product * columns.padded + first_column(tile);
 }
 
-// What a work-item has of a block of 16 rows: two neighbouring rows.
+// A thread tile is a work-item's two neighbouring rows, of 16 that its warp has.
 typedef struct {
   float4 vectors[2][ROW_VECTORS];
   Bound bounds[2];
@@ -74,12 +102,12 @@ INLINE void clear_sums(Sums* sums) {
   }
 }
 
-// One quad of a row, of the products that `d` has in the tensor cores' order.
+// Picks one vector of a row from the accumulator fragment `d`, which is in the tensor cores' order.
 INLINE float4 vector_of(const float* d, int row) {
   return (float4)(d[2 * row], d[2 * row + 4], d[2 * row + 1], d[2 * row + 5]);
 }
 
-// Adds a step's products for one quad of each row.
+// Scales a k-block's products back and adds them, for one vector of each row.
 INLINE void add_vectors(Sums* sums, int q, const float* d, float2 row_scales,
                         float4 column_scales) {
   FOR_EACH(row, 2) {

@@ -1,4 +1,4 @@
-// What the kernels of one call of `split` tell each other, and the host.
+// The status of a call of `split`: what its kernels tell each other and the host.
 #include "common/basics.cl"
 
 // The first four are reasons for a sample to fail. host/core/route.h has the same bits.
@@ -11,7 +11,7 @@
 #define SAMPLE_GROUPS 8
 #define SAMPLES (16 * SAMPLE_GROUPS)
 
-// Of one panel. Each member is a sum or a union, so the order of the work-groups does not matter.
+// Each of a panel's counts is a sum or a union, so the order of the work-groups does not matter.
 typedef struct {
   uint failed_samples;
   uint reasons;
@@ -24,16 +24,16 @@ typedef struct {
   uint routes;                       // over all the panels of a call
   uint repaired_low, repaired_high;  // elements, likewise
   uint unused;
-  PanelCounts panels[2];  // panels use them in turn, and each clears the other for the next
+  PanelCounts panels[2];  // by parity; each panel clears the other for the next
 } Status;
 
-// Whether the tensor cores are passed over.
+// If most samples fail, the tensor cores are passed over and repair.cl does all the work in FP32.
 INLINE bool needs_fallback(__global const PanelCounts* counts) {
   return counts->failed_samples > SAMPLES / 2;
 }
 
 // Each element of C has a flag, which is set if it must be computed again. A word holds those of a
-// patch, a byte for each row. All are clear between calls.
+// microtile, a byte for each row. All are clear between calls.
 #define MICROTILE_M 4
 #define MICROTILE_N 8
 

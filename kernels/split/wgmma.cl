@@ -1,9 +1,9 @@
-// The multiply of packed operands on Hopper. One work-item has TMA, the copy engine, fill a ring of
-// stages, and the warpgroups multiply from them with wgmma. Work-groups stay for many tiles, so the
-// next tile's first stages arrive while this one is stored.
+// The multiply of packed operands on Hopper. tile.cl has a drawing and the parameters.
 //
-// Where only the columns are packed, each warp has its rows fed to it from the caller's matrix, and
-// gives their parts to wgmma from its registers.
+// The kernel is warp-specialised: a producer has TMA fill a ring of stages, and consumer warpgroups
+// multiply from them with wgmma. It is also persistent, so the next tile's first stages arrive
+// during this one's epilogue. Where only the columns are packed, each consumer warp loads its rows
+// through staging buffers, and gives wgmma their fragments from its registers.
 #define ROW_VECTORS (COLUMNS / 16)
 #define STAGING_BUFFERS (STAGES / K_BLOCK_LAYERS - 1)
 #include "split/feed.cl"
@@ -15,10 +15,10 @@
 #define STAGE_ROWS (PACKED == 2 ? ROWS : 0)
 #define STAGE_LINES (STAGE_ROWS + COLUMNS)
 #define STAGE_SIZE (STAGE_LINES * LINE_SIZE)
-// The scales have a longer ring of their own, as they are read after their stages are freed.
+// The scales have a longer ring of their own, as they are read after their stages are released.
 #define SCALE_STAGES ((STAGES + 1) / 2 + 1)
 
-// The copying warpgroup gives its registers to the others, where they need them.
+// The producer warpgroup gives its registers to the consumers, where they need them.
 #if WARPGROUPS == 3
 #define PRODUCER_REGISTERS "32"
 #define CONSUMER_REGISTERS "160"
@@ -29,11 +29,12 @@
 #define SETMAXNREG(way, count) \
   if (WARPGROUPS > 1) __asm__ volatile(SM_90A "setmaxnreg." way ".sync.aligned.u32 " count ";\n")
 
-// Each stage has two barriers: one that the copies complete, and one that the warps release.
+// Each stage has two mbarriers. TMA completes the "full" one, for which the consumers wait. They
+// arrive at the "empty" one, for which the producer waits.
 typedef struct {
   uint memory;  // the address of stage 0
   uint stage;
-  uint phase;  // flips each time round
+  uint phase;  // of the mbarriers; it flips each time the ring wraps
 } Pipeline;
 
 INLINE uint stage_address(Pipeline pipeline) {
@@ -101,7 +102,7 @@ INLINE void produce(MULTIPLY_PARAMETERS, Pipeline pipeline, uint scales_address)
   }
 }
 
-// The warpgroups take the tensor cores in turn, so that each scales and adds while another
+// The consumers play ping-pong with the tensor cores, so that each scales and adds while another
 // multiplies. Left alone they would all do the same at once. Barriers 0 to 3 have other uses.
 INLINE void acquire_tensor_cores(uint warpgroup) {
   if (WARPGROUPS > 1) __asm__ volatile("bar.sync %0, 256;" ::"r"(4 + warpgroup) : "memory");
@@ -144,7 +145,7 @@ INLINE void warpgroup_barrier(uint warpgroup) {
 }
 
 #if PACKED == 1
-// Of the warp's rows, which start at `top` in the tile.
+// Starts to load the warp's rows, which start at `top` in the tile.
 INLINE Loader start_loader(__global const float* Rows, Source rows, Schedule s, int unit_id,
                            uint top, __local uint4* ring) {
   const WorkUnit unit = work_unit(s, unit_id);
@@ -158,7 +159,7 @@ INLINE Loader start_loader(__global const float* Rows, Source rows, Schedule s, 
   return loader;
 }
 
-// Returns the scales of the lane's rows.
+// Turns a staging buffer into fragments and refills it. Returns the scales of the lane's rows.
 INLINE float2 split_rows(Loader* loader, __local float* staging, float lossy_below,
                          Fragments* parts) {
   Block block;
@@ -212,6 +213,7 @@ INLINE void consume(MULTIPLY_PARAMETERS, Pipeline pipeline, uint warpgroup,
     const int next = next_unit_id(s, unit_id);
     if (is_unit_id(s, next)) loader = start_loader(Rows, rows, s, next, top, ring);
 #endif
+    // The epilogue needs the bound of every column, and each work-item has kept only one.
     warpgroup_barrier(warpgroup);
     if (item % 128 < COLUMNS) column_bounds[item % 128] = column_bound;
     warpgroup_barrier(warpgroup);

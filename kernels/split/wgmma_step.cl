@@ -1,4 +1,4 @@
-// One step of a warpgroup with wgmma, on Hopper.
+// A warpgroup multiplies one k-block with wgmma, on Hopper.
 #include "common/wgmma.cl"
 #include "split/tile.cl"
 
@@ -9,7 +9,7 @@ INLINE ulong descriptor(const uint* layers, int part, int k) {
   return upsample(next_lines, (next_chunk << 16) + layers[k / 2] + CHUNK_AT(0, part, k % 2 * 2));
 }
 
-// Starts the step's products into d. INSTRUCTION multiplies, and ROWS_OF(part, k) is what it takes.
+// Starts a k-block's products into d. INSTRUCTION takes ROWS_OF(part, k) as its first operand.
 // clang-format off
 #define START_PRODUCTS(INSTRUCTION, ROWS_OF, b, d)                                                \
   __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;\n" : OPERANDS_AS("=f", d)::"memory");    \
@@ -42,8 +42,8 @@ INLINE void start_products_rs(const Fragments* a, const uint* b, float* d) {
   START_PRODUCTS(WGMMA_RS, FRAGMENT, b, d);
 }
 
-// Whether each quad of the tile's columns has one scale, which any row's can be multiplied by
-// exactly. On ordinary data that is nearly always so.
+// Tells whether each vector of the tile's columns has one scale, which any row's can be multiplied
+// by exactly. On ordinary data that is nearly always so.
 INLINE bool have_shared_scales(__local const float* column_scales) {
   const float4 own = fabs(((__local const float4*)column_scales)[own_lane() % (COLUMNS / 4)]);
   const bool is_shared = (own.x == own.y) & (own.x == own.z) & (own.x == own.w) &
