@@ -38,30 +38,30 @@ INLINE __local float* staging_buffer(__local uint4* ring, uint k_block) {
 }
 
 // Neighbouring lanes take neighbouring runs of floats, and what lies past an edge becomes zeros.
-#define NEAR(i) ((i) % across * run)
+#define NEAR(i) ((i) % across * width)
 #define FAR(i) ((i) / across)
 #define PLACE(i) staging_place(along_k ? FAR(i) : NEAR(i), along_k ? NEAR(i) : FAR(i), along_k)
-#define COPY_RUNS(RUN, UNROLLING)                                                         \
-  {                                                                                       \
-    const uint run = RUN, across = (along_k ? K_BLOCK_DEPTH : BLOCK_LINES) / run;         \
-    const int near_room = (along_k ? loader->depths : loader->lines) - NEAR(own_lane());  \
-    const int far_room = (along_k ? loader->lines : loader->depths) - FAR(own_lane());    \
-    __global const float* from =                                                          \
-        loader->corner + FAR(own_lane()) * loader->stride + NEAR(own_lane());             \
-    _Pragma(UNROLLING) for (uint i = 0; i < BLOCK_LINES * K_BLOCK_DEPTH / run; i += 32) { \
-      cp_async(staging + PLACE(own_lane()) + PLACE(i), from + NEAR(i), run,               \
-               (int)NEAR(i) < near_room && (int)FAR(i) < far_room);                       \
-      from += (FAR(i + 32) - FAR(i)) * loader->stride;                                    \
-    }                                                                                     \
+#define COPY_BLOCK(FLOATS, UNROLLING)                                                       \
+  {                                                                                         \
+    const uint width = FLOATS, across = (along_k ? K_BLOCK_DEPTH : BLOCK_LINES) / width;    \
+    const int near_room = (along_k ? loader->depths : loader->lines) - NEAR(own_lane());    \
+    const int far_room = (along_k ? loader->lines : loader->depths) - FAR(own_lane());      \
+    __global const float* from =                                                            \
+        loader->corner + FAR(own_lane()) * loader->stride + NEAR(own_lane());               \
+    _Pragma(UNROLLING) for (uint i = 0; i < BLOCK_LINES * K_BLOCK_DEPTH / width; i += 32) { \
+      cp_async(staging + PLACE(own_lane()) + PLACE(i), from + NEAR(i), width,               \
+               (int)NEAR(i) < near_room && (int)FAR(i) < far_room);                         \
+      from += (FAR(i + 32) - FAR(i)) * loader->stride;                                      \
+    }                                                                                       \
   }
 
 // Starts to copy the next block, if there is one.
 INLINE void fill_staging(Loader* loader, __local float* staging, bool along_k, bool aligned) {
   if (loader->depths <= 0) return;
   if (aligned && along_k && loader->depths < K_BLOCK_DEPTH && loader->depths % 4 != 0)
-    COPY_RUNS(1, "unroll 1")
+    COPY_BLOCK(1, "unroll 1")
   else
-    COPY_RUNS(aligned ? 4 : 1, "unroll")
+    COPY_BLOCK(aligned ? 4 : 1, "unroll")
   loader->corner += along_k ? K_BLOCK_DEPTH : K_BLOCK_DEPTH * loader->stride;
   loader->depths -= K_BLOCK_DEPTH;
 }

@@ -6,9 +6,8 @@
 // The count depends on the data alone, so every run gives the same bits.
 //
 // Its parameters are those of fast/gpu.cl, and:
-//   PHASES   a bit for each pass: 1 partial sums, 2 microtiles, 4 block tiles. A GPU does all in
-//   one
-//            launch; PoCL would take minutes to compile that
+//   PHASES   a bit for each pass: 1 partial sums, 2 microtiles, 4 block tiles. A GPU does all three
+//            in one launch; PoCL would take minutes to compile that
 #include "common/output.cl"
 #include "split/verdict.cl"
 
