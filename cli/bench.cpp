@@ -162,7 +162,7 @@ class Benchmark {
         outcomes = comparer.run(workload);
       });
     for (const Outcome& outcome : *outcomes) {
-      if (tells_of_outside_kill(outcome.message))
+      if (contains(outcome.message, "was killed by SIGKILL"))
         throw MachineError(formatted("{}: {}", outcome.kernel, outcome.message));
     }
     create_folder(records);

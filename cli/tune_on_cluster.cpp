@@ -55,7 +55,9 @@ std::vector<Variables> parse_round(const std::string& text) {
 }
 
 bool lost_a_worker(const TuningResult& result) {
-  return std::ranges::any_of(result.evaluations, tells_of_outside_kill, &Evaluation::message);
+  return std::ranges::any_of(
+      result.evaluations, [](const std::string& m) { return contains(m, "was killed by SIGKILL"); },
+      &Evaluation::message);
 }
 
 class ClusterTuning {

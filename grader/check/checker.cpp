@@ -81,7 +81,7 @@ Attempt Checker::check(Performer& performer, const Launch& launch, const Shape& 
   Attempt attempt = attempt_of(call, data);
   attempt.output = performer.output();
   // Whether other work-groups read the input before it changed is up to the device and its load.
-  if (contains(attempt.message, kInputChanged)) attempt.values_right = false;
+  if (contains(attempt.message, "the inputs must stay unchanged")) attempt.values_right = false;
   if (exact && call.verdict && !call.values_right())
     attempt.missing_terms = count_missing_terms(paper->operands);
   return attempt;

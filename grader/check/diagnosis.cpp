@@ -31,17 +31,17 @@ Failure smallest_failure(Checker& checker, const Launch& launch, Failure failure
   return failure;
 }
 
-std::string cause_of(Flaw flaw, const Record& record) {
+std::string cause_of(Cause flaw, const Record& record) {
   switch (flaw) {
-    case Flaw::race:
+    case Cause::race:
       return cause_of_race(record);
-    case Flaw::race_between_groups:
+    case Cause::race_between_groups:
       return "Two work-groups store into the same element of C. Work-items past the last column "
              "may be storing into the next row, or the index into C may be wrong.";
-    case Flaw::divergence:
+    case Cause::divergence:
       return "A return or a branch before a barrier. Work-items past the edge must still load "
              "(zeros) and reach every barrier; only their store is left out.";
-    case Flaw::uninitialised:
+    case Cause::uninitialised:
       return "A sum or a tile is read before it is set. Start sums at zero, and fill the whole "
              "tile.";
     default:
@@ -69,7 +69,7 @@ std::string cause_of(const Attempt& attempt) {
         "and round the number of tiles up.",
         attempt.missing_terms == 1 ? "term" : formatted("{} terms", attempt.missing_terms));
   }
-  if (contains(attempt.message, kInputChanged))
+  if (contains(attempt.message, "the inputs must stay unchanged"))
     return "The kernel writes to A or B. Declare them const, and the compiler will show where.";
   return "";
 }
@@ -101,9 +101,9 @@ void suggest_cause(const std::string& cause, Record& record) {
 
 }  // namespace
 
-void explain_failures(std::vector<Failure> failures, const std::vector<Flaw>& flaws,
+void explain_failures(std::vector<Failure> failures, const std::vector<Cause>& flaws,
                       Record& record) {
-  for (const Flaw flaw : flaws) suggest_cause(cause_of(flaw, record), record);
+  for (const Cause flaw : flaws) suggest_cause(cause_of(flaw, record), record);
   if (failures.empty() && flaws.empty()) return;
   const Attempt plainest = failures.empty() ? Attempt{Status::unsafe} : failures.front().attempt;
   suggest_cause(cause_of(plainest), record);
@@ -146,9 +146,9 @@ int64_t least_multiple(Checker& checker, Launches& launches) {
 }
 
 void diagnose(Checker& checker, Launches& launches, std::vector<Failure> failures,
-              const std::vector<Flaw>& flaws, Record& record) {
+              const std::vector<Cause>& flaws, Record& record) {
   const auto suggest = [&](const std::string& cause) { suggest_cause(cause, record); };
-  for (const Flaw flaw : flaws) suggest(cause_of(flaw, record));
+  for (const Cause flaw : flaws) suggest(cause_of(flaw, record));
   if (record.multiple > 1) {
     suggest(
         "A missing edge check. Where M, N or K is no multiple of the tile, load zeros in place of "

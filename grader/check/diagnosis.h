@@ -19,11 +19,11 @@ std::string cause_of_race(const Record& record);
 int64_t least_multiple(Checker& checker, Launches& launches);
 
 // Gives the record its picture, and the likely causes of the flaws and of the first failure.
-void explain_failures(std::vector<Failure> failures, const std::vector<Flaw>& flaws,
+void explain_failures(std::vector<Failure> failures, const std::vector<Cause>& flaws,
                       Record& record);
 
 // The same for a kernel alone, with more runs, and with its smallest failing shape.
 void diagnose(Checker& checker, Launches& launches, std::vector<Failure> failures,
-              const std::vector<Flaw>& flaws, Record& record);
+              const std::vector<Cause>& flaws, Record& record);
 
 }  // namespace sgemm::grader

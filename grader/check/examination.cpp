@@ -46,8 +46,8 @@ class Examination {
       if (attempt.hazards.any() && checker_.performer().is_regular(shape)) condemn(shape, attempt);
     }
     if (regular_passed && !failures_.empty()) rescue_failures();
-    const std::vector<Flaw> flaws =
-        races_ ? look_for_hazards(*races_, checker_.performer(), record_) : std::vector<Flaw>{};
+    const std::vector<Cause> flaws =
+        races_ ? look_for_hazards(*races_, checker_.performer(), record_) : std::vector<Cause>{};
     diagnose(checker_, launches_, failures_, flaws, record_);
     if (rubric_.speed) enter_for_timing(record_.on(rubric_.speed->shape));
     return record_;
@@ -93,7 +93,7 @@ class Examination {
     const Attempt attempt = checker_.attempt(launches_.plan().launch, regular);
     record_.output = attempt.output;
     if (attempt.status == Status::timeout)
-      throw KernelFault(Status::timeout,
+      throw KernelFault(Cause::timeout,
                         formatted("on {}, {}", to_string(regular), attempt.message));
     if (attempt.hazards.any()) condemn(regular, attempt);
     if (attempt.misbehaved()) failures_.push_back({regular, attempt});
@@ -104,7 +104,7 @@ class Examination {
     const Performer& performer = checker_.performer();
     if (const auto message = find_endless_loop(performer.candidate(), performer.settings(),
                                                launches_.plan().launch, main_shape(rubric_)))
-      throw KernelFault(Status::timeout, *message);
+      throw KernelFault(Cause::timeout, *message);
   }
 
   ShapeRecord to_record(const Shape& shape, const Shape& run_as, const Launch& launch,
@@ -197,11 +197,7 @@ Record examine(const Candidate& kernel, const Rubric& rubric, const Settings& se
 
 Record stopped_by(const KernelFault& fault, const Source& source, const Rubric& rubric) {
   const KernelFault explained = explain_screening(fault, rubric.forbidden);
-  // A student has no command line here.
-  const std::string message = replaced(
-      replaced(explained.what(), "give --local and --global, or a manifest", "put a manifest"),
-      ", or raise --timeout", "");
-  Record record{explained.status(), message};
+  Record record{explained.status(), explained.what()};
   if (record.stopped == Status::timeout && mentions(source.text(), "printf"))
     record.causes.emplace_back(
         "A printf that every work-item reaches can take minutes. Take it out.");

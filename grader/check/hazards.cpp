@@ -8,9 +8,9 @@ namespace sgemm::grader {
 namespace {
 
 Hazards hazards_of(const Simulation& simulation) {
-  return {.race = simulation.found(Flaw::race) || simulation.found(Flaw::race_between_groups) ||
-                  simulation.found(Flaw::divergence),
-          .overrun = simulation.found(Flaw::overrun) || simulation.found(Flaw::uninitialised)};
+  return {.race = simulation.found(Cause::race) || simulation.found(Cause::race_between_groups) ||
+                  simulation.found(Cause::divergence),
+          .overrun = simulation.found(Cause::overrun) || simulation.found(Cause::uninitialised)};
 }
 
 }  // namespace
@@ -21,11 +21,11 @@ void note_gap(const std::string& gap, Record& record) {
   record.review.push_back("it has its score, but this was not checked: " + gap);
 }
 
-void note_simulation(const Simulation& simulation, std::vector<Flaw>& flaws, Record& record) {
+void note_simulation(const Simulation& simulation, std::vector<Cause>& flaws, Record& record) {
   note_gap(simulation.gap, record);
   for (const Finding& finding : simulation.findings) {
-    if (std::ranges::count(flaws, finding.flaw) > 0) continue;
-    flaws.push_back(finding.flaw);
+    if (std::ranges::count(flaws, finding.cause) > 0) continue;
+    flaws.push_back(finding.cause);
     record.findings.push_back(formatted("On {}, {}", to_string(simulation.sample), finding.text));
   }
 }
@@ -40,7 +40,7 @@ void blame_all(Record& record, const Simulation& simulation) {
   record.message = simulation.findings.at(0).text;
 }
 
-std::vector<Flaw> look_for_hazards(RaceCheck& races, Performer& performer, Record& record) {
+std::vector<Cause> look_for_hazards(RaceCheck& races, Performer& performer, Record& record) {
   std::vector<ShapeRecord*> shapes;
   for (ShapeRecord& shape : record.shapes) {
     if (shape.status != Status::timeout && shape.status != Status::refused)
@@ -49,7 +49,7 @@ std::vector<Flaw> look_for_hazards(RaceCheck& races, Performer& performer, Recor
   // Those whose points are at stake have the first claim on the budget.
   std::stable_partition(shapes.begin(), shapes.end(),
                         [](const ShapeRecord* shape) { return shape->values_right; });
-  std::vector<Flaw> flaws;
+  std::vector<Cause> flaws;
   bool loss_is_explained = false;
   for (ShapeRecord* shape : shapes) {
     // Nothing that is found can change the status or the points of such a shape.

@@ -25,7 +25,7 @@ Plan Performer::plan(const Shape& shape) {
   try {
     return planner_.plan(signatures(), shape, silent);
   } catch (const InputError& error) {
-    throw KernelFault(Status::refused, error.what());
+    throw KernelFault(Cause::refused, error.what());
   }
 }
 
@@ -37,7 +37,7 @@ BoundLaunch Performer::bind(const Launch& launch, const Shape& shape) const {
     require_within_limits(launch.signature, bound, settings_.device);
     return bound;
   } catch (const InputError& error) {
-    throw KernelFault(Status::refused, error.what());  // an expression with no value on this shape
+    throw KernelFault(Cause::refused, error.what());  // an expression with no value on this shape
   }
 }
 

@@ -135,7 +135,7 @@ void SandboxPool::require_working_oclgrind() const {
   try {
     const RaceVerdict of_right = simulate(right);
     cause = !of_right.findings.empty() || !of_right.gap.empty() ? "it does not clear a right kernel"
-            : !simulate(racy).found(Flaw::race)                 ? "it misses a race"
+            : !simulate(racy).found(Cause::race)                ? "it misses a race"
                                                                 : "";
   } catch (const MachineError& error) {
     cause = error.what();

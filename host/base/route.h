@@ -7,7 +7,7 @@ namespace sgemm {
 
 // Where the work of a call of `split` was done. A call in panels may have gone both ways.
 struct Route {
-  // As in kernels/split/verdict.cl. Each but the last is a reason for passing the tensor cores
+  // As in kernels/split/status.cl. Each but the last is a reason for passing the tensor cores
   // over.
   enum Bit { kNotFinite = 1, kSubnormal = 2, kExtremeScale = 4, kWideRange = 8, kTensorCores = 16 };
 

@@ -86,7 +86,7 @@ Explanation explain_fast(const DeviceInfo& device, const Machine& machine, const
 }
 
 Explanation explain_ideal(const Machine& machine, const Question& question) {
-  constexpr int64_t kStepDepth = 32;
+  constexpr int64_t kKBlockDepth = 32;
   const auto [m, n, k, batch] = question.shape;
   const Tile most = question.tile.value_or(Tile{128, 128});
   const int64_t merge = question.merge.value_or(std::min({batch, most.m / m, most.n / n}));
@@ -95,7 +95,7 @@ Explanation explain_ideal(const Machine& machine, const Question& question) {
         formatted("{} entries of {} cannot be merged; merge fewer, or give a larger batch", merge,
                   to_string(question.shape)));
   }
-  Tile tile{std::min(m, most.m), std::min(n, most.n), std::min(k, kStepDepth)};
+  Tile tile{std::min(m, most.m), std::min(n, most.n), std::min(k, kKBlockDepth)};
   require_numberable(question.shape, tile);
   const auto add = [&](Plans& plans, const Tile& taken, int64_t band, TileStrategy strategy) {
     if (const auto schedule = make_schedule(question.shape, taken, band, strategy, machine.cores)) {

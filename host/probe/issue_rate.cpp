@@ -42,7 +42,7 @@ double usual_cycles(const std::vector<SmReading>& readings) {
     if (std::count_if(readings.begin(), readings.end(), is_there) == 1)
       cycles.push_back(double(reading.cycles));
   }
-  if (cycles.empty()) throw KernelFault(Status::unsupported, "no work-group had an SM to itself");
+  if (cycles.empty()) throw KernelFault(Cause::unsupported, "no work-group had an SM to itself");
   return median(cycles);
 }
 

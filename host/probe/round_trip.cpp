@@ -57,7 +57,7 @@ std::vector<double> time_round_trip(ProbeDevice& probed, TransferMode mode, int6
   time_phase([&] { transfer_buffer.reset(); });
   const uint64_t expected = count * (first + 1) + count * (count - 1) / 2;
   if (sum != expected)
-    throw KernelFault(Status::wrong,
+    throw KernelFault(Cause::wrong_result,
                       formatted("the data came back with the sum {}, not {}", sum, expected));
   return phases;
 }

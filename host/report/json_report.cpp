@@ -20,7 +20,7 @@ Json outcome_json(const Results& results, const ShapeResults& shape, const Outco
               {"status", to_string(outcome.status)},
               {"message", outcome.message},
               {"median_ms", timing ? Json(timing->median_ms) : Json()},
-              {"spread", timing ? timing->spread : Json()},
+              {"spread", timing ? timing->spread : std::nullopt},
               {"samples", timing ? timing->samples : 0},
               {"stable", timing && timing->stable},
               {"gflops", outcome.gflops()}};

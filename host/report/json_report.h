@@ -10,7 +10,7 @@ namespace sgemm {
 
 Json device_json(const DeviceInfo& device);
 
-// Each returns one JSON document and a newline. docs/output.md lists the keys.
+// Each returns one JSON document and a newline. docs/commands.md lists the keys.
 
 std::string results_json(const Results& results, bool with_values);
 std::string devices_json(const std::vector<DeviceInfo>& devices);

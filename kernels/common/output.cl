@@ -1,5 +1,5 @@
 // The end of every epilogue: the sums of a work unit go to C, or to its slot of partial sums.
-#include "common/quads.cl"
+#include "common/float4.cl"
 #include "common/schedule.cl"
 
 // How C is to be updated.

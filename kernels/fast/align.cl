@@ -1,6 +1,6 @@
 // Copies A, B or both so that every vector is whole and aligned. For a large product that costs
 // less than having each tile load them float by float.
-#include "common/quads.cl"
+#include "common/float4.cl"
 
 #define ITEMS 256
 #define ITEM_VECTORS 2

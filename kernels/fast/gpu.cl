@@ -32,7 +32,7 @@
 // Set by the host from the problem:
 //   A_ALONG_K, B_ALONG_K   1 where the operand's neighbours in memory run along K
 //   A_ALIGNED, B_ALIGNED   1 where every vector (float4) is whole and lies on a 16-byte boundary
-//   BY_FLOATS              1 where tiles go to rows of C that do not start on such a boundary
+//   SCALAR_STORES          1 where tiles go to rows of C that do not start on such a boundary
 //   MERGED                 1 where a tile holds several products
 //   LIMITS_REGISTERS       defined where the host limits the registers of a work-item
 //
@@ -40,7 +40,7 @@
 //   fast/tile.cl         the main loop and the epilogue; read it next
 //   common/schedule.cl   which tile and k-blocks a work-group takes, with split-K and Stream-K
 //   common/output.cl     alpha, beta and the edges of C
-//   common/quads.cl      loads and stores of vectors that may cross an edge
+//   common/float4.cl     loads and stores of vectors that may cross an edge
 //   common/basics.cl     FOR_EACH, which is an unrolled loop, and other small macros
 #include "fast/tile.cl"
 

@@ -25,7 +25,7 @@
 #define STAGE_A A_DEPTH_AT(TILE_K)
 #define STAGE_B B_DEPTH_AT(TILE_K)
 #define MEMORY_VECTORS \
-  LARGER(2 * (STAGE_A + STAGE_B), TEAMS > 1 ? ITEMS * ITEM_N : BY_FLOATS * ITEMS * ITEM_N / 4)
+  LARGER(2 * (STAGE_A + STAGE_B), TEAMS > 1 ? ITEMS * ITEM_N : SCALAR_STORES * ITEMS * ITEM_N / 4)
 
 // Returns where in a k-block the work-item's r-th load starts: .x is the line and .y the depth.
 INLINE int2 load_place(int r, int tile, bool along_k, int width) {
@@ -215,7 +215,7 @@ typedef int Filter;
 INLINE int4 passed_by(Filter filter, Output output, int row, int column) { return -1; }
 #endif
 
-#if BY_FLOATS
+#if SCALAR_STORES
 
 // This epilogue is for unaligned rows of C. Storing each vector float by float would write every
 // sector four times. So the sums go through local memory, a row of each thread tile at a time, and

@@ -122,7 +122,7 @@ INLINE float2 scales_of(const Block* block, int line, float largest, float lossy
 }
 
 // Returns the scales of the lane's two lines. With `shares`, each of four neighbouring lines takes
-// the scale of the largest if that is less than 8 times its own, which wgmma_step.cl gains by.
+// the scale of the largest if that is less than 8 times its own, which wgmma_k_block.cl gains by.
 INLINE float2 split_block(const Block* block, float lossy_below, bool shares, Fragments* parts) {
   float2 largest = (float2)(largest_in_line(block, 0), largest_in_line(block, 1));
   if (shares) {

@@ -6,9 +6,9 @@
 #define ROW_VECTORS (COLUMNS / 32)
 #define BLOCKS 2
 #define LINES (ROWS + COLUMNS)
-#include "split/copies.cl"
-#include "split/mma_step.cl"
-#include "split/store.cl"
+#include "split/cp_async.cl"
+#include "split/epilogue.cl"
+#include "split/mma_k_block.cl"
 
 #define BUFFERS (STAGES / K_BLOCK_LAYERS)
 #define BUFFER_SIZE (K_BLOCK_LAYERS * LAYER_SIZE + LINES / 4)

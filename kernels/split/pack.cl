@@ -4,7 +4,7 @@
 // themselves. If most of it fails, the multiply is passed over.
 #include "split/block.cl"
 #include "split/certificate.cl"
-#include "split/verdict.cl"
+#include "split/status.cl"
 
 #define ITEMS 256
 #define WARPS (ITEMS / 32)

@@ -6,10 +6,10 @@
 // The count depends on the data alone, so every run gives the same bits.
 //
 // Its parameters are those of fast/gpu.cl, and:
-//   PHASES   a bit for each pass: 1 partial sums, 2 microtiles, 4 block tiles. A GPU does all three
+//   PASSES   a bit for each pass: 1 partial sums, 2 microtiles, 4 block tiles. A GPU does all three
 //            in one launch; PoCL would take minutes to compile that
 #include "common/output.cl"
-#include "split/verdict.cl"
+#include "split/status.cl"
 
 // Which elements a tile of `fast` stores: all, or those with a flag.
 typedef struct {
@@ -24,7 +24,7 @@ INLINE int4 passed_by(Filter filter, Output output, int row, int column) {
 }
 
 #define HAS_FILTER
-#define BY_FLOATS 0
+#define SCALAR_STORES 0
 #include "fast/tile.cl"
 #define MAX_ITEM_VECTORS 4
 #include "common/slots.cl"
@@ -171,13 +171,13 @@ __kernel GROUP_OF(ITEMS) void repair(__global const float* restrict A, Strides a
     const PanelCounts empty = {0};
     status->panels[1 - parity] = empty;
   }
-  if (PHASES & 1) add_slots(partials, C, update, shared, reduction, !fallback, true, memory);
+  if (PASSES & 1) add_slots(partials, C, update, shared, reduction, !fallback, true, memory);
   const bool by_tiles = fallback || microtiles > most_microtiles;
-  if (PHASES & 2)
+  if (PASSES & 2)
     repair_microtiles(A, a, B, b, C, update, s, flags, status,
                       microtiles > 0 && !by_tiles ? microtile_at(s.m, s.n, s.batch, 0, 0) : 0,
                       (__local float*)memory, found, &count);
-  if (PHASES & 4)
+  if (PASSES & 4)
     repair_tiles(A, a, B, b, C, update, s, flags, status, by_tiles ? s.whole_tiles : 0, fallback,
                  memory, &count);
 }

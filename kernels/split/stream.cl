@@ -9,11 +9,11 @@
 #define STAGING_BUFFERS (STAGES / K_BLOCK_LAYERS)
 // Plain OpenCL cannot read other work-items' registers, so there the rows go through a buffer too.
 #define LINES (COLUMNS + EMULATED * ROWS)
-#include "split/feed.cl"
-#include "split/mma_step.cl"
-#include "split/store.cl"
+#include "split/epilogue.cl"
+#include "split/mma_k_block.cl"
+#include "split/staging.cl"
 #if WGMMA
-#include "split/wgmma_step.cl"
+#include "split/wgmma_k_block.cl"
 #endif
 
 #define WARPS (4 * WARPGROUPS)

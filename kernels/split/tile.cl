@@ -38,16 +38,16 @@
 //   ROW_VECTORS  vectors in each row of a thread tile, 16 columns apart
 //
 // The host joins these files to a multiply kernel, with common/ as for fast/gpu.cl:
-//   layout.cl                    how parts and scales lie in memory
-//   copies.cl, feed.cl           cp.async, and the staging buffers that it fills
-//   block.cl                     the split of floats into fragments
-//   wgmma_step.cl, mma_step.cl   the products of one k-block
-//   certificate.cl, store.cl     the test of a sum's accuracy, and the epilogue
-//   verdict.cl                   the status of a call, and the flags for repair.cl
+//   layout.cl                          how parts and scales lie in memory
+//   cp_async.cl, staging.cl            cp.async, and the staging buffers that it fills
+//   block.cl                           the split of floats into fragments
+//   wgmma_k_block.cl, mma_k_block.cl   the products of one k-block
+//   certificate.cl, epilogue.cl        the test of a sum's accuracy, and the epilogue
+//   status.cl                          the status of a call, and the flags for repair.cl
 #include "common/output.cl"
 #include "split/certificate.cl"
 #include "split/layout.cl"
-#include "split/verdict.cl"
+#include "split/status.cl"
 
 #define ROWS (64 * WARPGROUPS)
 

@@ -6,9 +6,9 @@
 // through staging buffers, and gives wgmma their fragments from its registers.
 #define ROW_VECTORS (COLUMNS / 16)
 #define STAGING_BUFFERS (STAGES / K_BLOCK_LAYERS - 1)
-#include "split/feed.cl"
-#include "split/store.cl"
-#include "split/wgmma_step.cl"
+#include "split/epilogue.cl"
+#include "split/staging.cl"
+#include "split/wgmma_k_block.cl"
 
 #define ITEMS (128 * (WARPGROUPS + 1))
 // A stage has one layer of the tile's packed rows, then of its columns.

@@ -63,7 +63,7 @@ int64_t files_in(const std::string& folder) {
 int64_t lines_in(const std::string& path) {
   if (!std::filesystem::exists(path)) return 0;
   return std::ranges::count_if(sgemm::split(slurp(path), '\n'), [](const std::string& line) {
-    return !line.empty() && !sgemm::tells_of_outside_kill(line);
+    return !line.empty() && !sgemm::contains(line, "was killed by SIGKILL");
   });
 }
 

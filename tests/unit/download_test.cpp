@@ -1,5 +1,6 @@
 #include "intake/download/download.h"
 #include "base/embedded.h"
+#include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/input/decode.h"

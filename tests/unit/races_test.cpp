@@ -61,10 +61,10 @@ TEST_CASE("a race between work-groups is told from one within a group") {
                    second_group + "\n",
                {})
         .findings.at(0)
-        .flaw;
+        .cause;
   };
-  CHECK(flaw_of("Group(0,0,0)") == Flaw::race);
-  CHECK(flaw_of("Group(1,0,0)") == Flaw::race_between_groups);
+  CHECK(flaw_of("Group(0,0,0)") == Cause::race);
+  CHECK(flaw_of("Group(1,0,0)") == Cause::race_between_groups);
 }
 
 TEST_CASE("Oclgrind's budget is spent by work alone") {

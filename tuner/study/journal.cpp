@@ -132,7 +132,7 @@ Final read_final(const Line& line) {
 // A failure that says more of the run than of the kernel is worth another try.
 bool is_inconclusive(const Line& line, bool under_another_limit) {
   bool inconclusive = (under_another_limit && line.value("status", "") == "timeout") ||
-                      tells_of_outside_kill(line.value("message", ""));
+                      contains(line.value("message", ""), "was killed by SIGKILL");
   for (const Line& row : line.value("rows", Line::array()))
     inconclusive |= is_inconclusive(row, under_another_limit);
   return inconclusive;

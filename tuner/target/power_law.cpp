@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/format.h"
 #include "base/strings.h"
 
 namespace sgemm {
@@ -46,7 +47,7 @@ std::string PowerLaw::spell() const {
   std::vector<std::string> parts = {join(top, " * ")};
   parts.insert(parts.end(), below.begin(), below.end());
   if (denominator != 1) parts.push_back(std::to_string(denominator));
-  return top.size() == 1 && parts.size() == 1 ? parts[0] : "(" + join(parts, " / ") + ")";
+  return top.size() == 1 && parts.size() == 1 ? parts[0] : formatted("({})", join(parts, " / "));
 }
 
 void PowerLaws::learn(const Variables& parameters, int64_t value) {

@@ -35,7 +35,7 @@ class HostExamination {
           (largest == nullptr || shape.shape.flops() > largest->shape.flops()))
         largest = &shape;
     }
-    std::vector<Flaw> flaws;
+    std::vector<Cause> flaws;
     if (largest != nullptr) {
       const bool is_timed = rubric_.speed && record_.on(rubric_.speed->shape).values_right;
       const Shape shape = is_timed ? rubric_.speed->shape : largest->shape;
@@ -61,7 +61,8 @@ class HostExamination {
       const bool is_hopeless =
           attempt.status == Status::build_error ||
           (attempt.status == Status::timeout && ++timeouts == kTellingTimeouts);
-      if (is_hopeless && right_shapes_ == 0) throw KernelFault(attempt.status, attempt.message);
+      if (is_hopeless && right_shapes_ == 0)
+        throw KernelFault(plain_cause(attempt.status), attempt.message);
       record_.on(shape) = {
           shape,           attempt.status, attempt.message,         attempt.values_right,
           attempt.hazards, shape,          {.local = attempt.local}};
@@ -82,7 +83,7 @@ class HostExamination {
 
   void flag_shortcuts() {
     if (!launches_ && right_shapes_ > 0)
-      throw KernelFault(Status::no_launch, "its host code gets C right, and launches no kernel");
+      throw KernelFault(Cause::no_launch, "its host code gets C right, and launches no kernel");
     if (!unlaunched_.empty())
       record_.review.push_back(launches_ ? "its host code launches no kernel on " +
                                                join(unlaunched_, ", ")

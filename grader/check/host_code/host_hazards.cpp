@@ -26,7 +26,7 @@ int ragged_sides(const ShapeRecord& record) {
 // The tile does not show, so any shape may have the two work-groups that race.
 void blame_host(ShapeRecord& shape, const Simulation& simulation) {
   blame(shape, simulation);
-  if (simulation.found(Flaw::race_between_groups)) shape.values_right = false;
+  if (simulation.found(Cause::race_between_groups)) shape.values_right = false;
 }
 
 class HostSimulation {
@@ -38,7 +38,7 @@ class HostSimulation {
         simulator_(checker.performer().code().kernels, checker.performer().sandbox(),
                    rubric.oclgrind_seconds) {}
 
-  std::vector<Flaw> run() {
+  std::vector<Cause> run() {
     const Shape regular{kWidestTile, 2 * kWidestTile, 2 * kWidestTile};
     const std::optional<Simulation> everywhere = simulate(regular, std::nullopt);
     if (everywhere && !everywhere->findings.empty()) {
@@ -114,12 +114,12 @@ class HostSimulation {
   Record& record_;
   Simulator simulator_;
   std::map<std::string, Simulation> simulations_;
-  std::vector<Flaw> flaws_;
+  std::vector<Cause> flaws_;
 };
 
 }  // namespace
 
-std::vector<Flaw> look_for_hazards(HostChecker& checker, const Rubric& rubric, Record& record) {
+std::vector<Cause> look_for_hazards(HostChecker& checker, const Rubric& rubric, Record& record) {
   return HostSimulation(checker, rubric, record).run();
 }
 

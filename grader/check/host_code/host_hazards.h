@@ -7,6 +7,6 @@ namespace sgemm::grader {
 
 // Runs the host code under Oclgrind, on small shapes with the edges of those that it got right, and
 // marks what is found. Returns the flaws.
-std::vector<Flaw> look_for_hazards(HostChecker& checker, const Rubric& rubric, Record& record);
+std::vector<Cause> look_for_hazards(HostChecker& checker, const Rubric& rubric, Record& record);
 
 }  // namespace sgemm::grader

@@ -23,7 +23,8 @@ void time_host(const HostCode& code, const Rubric& rubric, const HostSandboxes& 
       HostCall made =
           record.host_timing == kByCalls ? host.call(paper, false) : host.whole(paper, false, 1);
       always_launches &= made.launches > 0 || !made.values_right();
-      if (made.repeats) throw KernelFault(Status::wrong, "it returns an earlier call's result");
+      if (made.repeats)
+        throw KernelFault(Cause::wrong_result, "it returns an earlier call's result");
       return made;
     };
     timer.time_calls(call, record);

@@ -44,13 +44,13 @@ Reply HostSession::call(const Request& request, double seconds,
   } catch (const KernelFault& fault) {
     const Status status = fault.status();
     if (status == Status::build_error && std::holds_alternative<CallHost>(request))
-      throw KernelFault(status, explain_build_log(fault.what(), code_.kernels));
-    throw KernelFault(
-        status == Status::build_error || status == Status::timeout ? status : Status::crash,
-        fault.what());
+      throw KernelFault(fault.cause(), explain_build_log(fault.what(), code_.kernels));
+    if (status == Status::build_error || status == Status::timeout || status == Status::crash)
+      throw;
+    throw KernelFault(Cause::crash, fault.what());
   } catch (const MachineError& error) {
     if (worker_.has_ended()) throw;
-    throw KernelFault(Status::crash, error.what());
+    throw KernelFault(Cause::crash, error.what());
   }
 }
 
@@ -82,7 +82,7 @@ std::vector<float> HostSession::result() const {
   std::vector<float> c(matrix(kC).begin(), matrix(kC).end());
   for (const auto& [index, value] : glimpses_) {
     if (!same_bits(c[index], value))
-      throw KernelFault(Status::wrong,
+      throw KernelFault(Cause::wrong_result,
                         "C was still being written when it returned; wait with clFinish");
   }
   return c;
@@ -94,8 +94,7 @@ void HostSession::audit(const Inputs& inputs) const {
     const float* const start = matrix(which).data();
     const auto require = [&](int64_t index, float expected) {
       if (!same_bits(start[index], expected))
-        throw KernelFault(Status::unsafe,
-                          describe({which, GuardHit::Access::write, index, elements}));
+        throw fault_of({which, GuardHit::Access::write, index, elements});
     };
     for (int64_t i = 0; i < kHostMarginFloats; i++) {
       require(elements + i, kRedZoneFiller);

@@ -44,7 +44,7 @@ Candidate launches_of(HostExecutor& host, const Shape& shape, const Rubric& rubr
     for (TracedProgram& program : launches.trace.programs)
       program = screened_program(program, rubric, launches.source);
   } catch (const InputError& error) {
-    throw KernelFault(Status::refused, error.what());
+    throw KernelFault(Cause::refused, error.what());
   }
   return launches;
 }

@@ -19,7 +19,7 @@ constexpr double kShortestMs = 1e-6;  // a worker may claim any time at all
 
 struct FailedCall : KernelFault {
   explicit FailedCall(const Call& call)
-      : KernelFault(call.status(), call.message()), hazards(call.hazards()) {}
+      : KernelFault(plain_cause(call.status()), call.message()), hazards(call.hazards()) {}
 
   Hazards hazards;
 };

@@ -67,7 +67,7 @@ std::string OwnFiles::bytes(const fs::path& path) const { return bytes_of(at(pat
 std::string OwnFiles::bytes_of(const HandedFile& file) {
   const fs::path path = file.entry.path;
   const auto refuse = [&](const char* cause) {
-    return KernelFault(Status::refused, formatted("{} {}", path.string(), cause));
+    return KernelFault(Cause::refused, formatted("{} {}", path.string(), cause));
   };
   if (file.bytes) return *file.bytes;
   if (leads_out(file))
@@ -93,7 +93,7 @@ Source OwnFiles::source(const std::string& path, const fs::path& folder, int64_t
       name = folder.empty() ? name : fs::path(name).lexically_relative(folder).native();
     return source;
   } catch (const InputError& error) {
-    throw KernelFault(Status::refused, formatted("{}: {}", path, error.what()));
+    throw KernelFault(Cause::refused, formatted("{}: {}", path, error.what()));
   }
 }
 

@@ -94,8 +94,8 @@ class SubmissionReader {
 
   [[noreturn]] void lack_kernel() {
     if (!submission_.refusals.empty())
-      throw KernelFault(Status::refused, submission_.refusals.front());
-    if (submission_.origins.empty()) throw KernelFault(Status::missing, "nothing was handed in");
+      throw KernelFault(Cause::refused, submission_.refusals.front());
+    if (submission_.origins.empty()) throw KernelFault(Cause::missing, "nothing was handed in");
     const Files suspects =
         submission_.folder.empty() ? files_.all(&FileName::may_hide_kernel) : Files{};
     if (!submission_.overlooked.empty()) {
@@ -103,7 +103,7 @@ class SubmissionReader {
     } else if (!suspects.empty()) {
       doubt(formatted("there is no .cl file, but the work may be in {}", suspects[0]->entry.path));
     }
-    throw KernelFault(Status::missing,
+    throw KernelFault(Cause::missing,
                       formatted("there is no .cl file{}; hand in kernel.cl",
                                 submission_.folder.empty() ? "" : " in " + submission_.folder));
   }
@@ -165,7 +165,7 @@ class SubmissionReader {
   void read_kernel(const fs::path& path) {
     const Source source = files_.source(path, path.parent_path(), rubric_.source_bytes);
     if (tokenize(source.text()).empty())
-      throw KernelFault(Status::missing, path.string() + " holds no code");
+      throw KernelFault(Cause::missing, path.string() + " holds no code");
     const Source screened = screen(source, rubric_.forbidden);
     for (const HandedFile& file : submission_.files) {
       const std::string name = fs::path(file.entry.path).lexically_relative(path.parent_path());

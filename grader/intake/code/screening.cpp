@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/format.h"
 #include "base/strings.h"
@@ -141,7 +142,7 @@ KernelFault explain_screening(const KernelFault& fault, const std::vector<std::s
     if (lines[i].starts_with("  ")) continue;  // the student's own code
     const std::string place = lines[i].substr(0, lines[i].find(": error"));
     if (contains(lines[i], kIncludeError)) {
-      return {Status::refused,
+      return {Cause::refused,
               formatted(R"({}: {}, as #include "name"; take this one out)", place, kIncludeError)};
     }
     if (!contains(lines[i], kPoisonError)) continue;
@@ -153,7 +154,7 @@ KernelFault explain_screening(const KernelFault& fault, const std::vector<std::s
         !words.empty() ? "the rubric forbids " + quote(*words.begin())
         : is_assembly  ? "inline assembly is not allowed, nor the name asm"
                        : "a macro spells inline assembly, or a word that the rubric forbids";
-    return {Status::refused, formatted("{}: {}\n{}", place, cause, code)};
+    return {Cause::refused, formatted("{}: {}\n{}", place, cause, code)};
   }
   return fault;
 }

@@ -8,6 +8,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/input/decode.h"
+#include "intake/download/names.h"
 #include "intake/download/skeleton.h"
 
 namespace sgemm::grader {

@@ -1,6 +1,7 @@
 #include "intake/roster/enrolment.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/format.h"
 #include "base/strings.h"

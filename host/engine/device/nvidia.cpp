@@ -95,7 +95,7 @@ std::optional<std::string> ptx_for_sm_90a(std::string ptx) {
 cl::Program retarget_to_sm_90a(const cl::Program& program, const cl::Device& device,
                                const std::string& options) {
   const auto ptx = ptx_for_sm_90a(binary_of(program));
-  if (!ptx) throw KernelFault(Status::build_error, "the driver's binary is not PTX for sm_90");
+  if (!ptx) throw KernelFault(Cause::build_error, "the driver's binary is not PTX for sm_90");
   return build_binary(program.getInfo<CL_PROGRAM_CONTEXT>(), device, *ptx, options);
 }
 

@@ -50,7 +50,7 @@ cl::Program build_program(cl::Program program, const cl::Device& device,
     program.build({device}, options.c_str());
   } catch (const cl::Error& error) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
-    throw KernelFault(Status::build_error, log.empty() ? describe(error) : log);
+    throw KernelFault(Cause::build_error, log.empty() ? describe(error) : log);
   }
   return program;
 }

@@ -5,7 +5,7 @@
 
 namespace sgemm {
 
-// Queues a copy, into the workspace, of each operand that cannot be read in whole aligned quads.
+// Queues a copy, into the workspace, of each operand that cannot be read in whole aligned vectors.
 // Returns the product that has the copies in their place.
 Product enqueue_aligning(const Call& call, Product product);
 

@@ -14,7 +14,7 @@ void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
   cl::Kernel& kernel = plan.kernels[0];
   if (kernel() == nullptr) {
     Variables defines = tile_defines(call.device, product, plan);
-    defines["BY_FLOATS"] = int64_t{stores_floats(plan, layout_of(product))};
+    defines["SCALAR_STORES"] = int64_t{stores_floats(plan, layout_of(product))};
     kernel = call.programs.kernel(plan.stem, "multiply", defines);
   }
   std::optional<Product> on_copies;
@@ -22,7 +22,7 @@ void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
   const auto& [shape, alpha, beta, a, b, c] = on_copies ? *on_copies : product;
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                 partials, plan.schedule);
-  call.chain.launch_groups(kernel, plan.schedule.jobs() + plan.schedule.second_pieces(), plan.items,
+  call.chain.launch_groups(kernel, plan.schedule.jobs() + plan.schedule.second_units(), plan.items,
                            plan.schedule.sharers == 0);
 }
 
@@ -38,7 +38,7 @@ void launch_thin(const Call& call, const Product& product, ReadyPlan& plan,
                     {"A_IS_WIDE", int64_t{a_is_wide(shape)}},
                     {"WIDE_ALONG_K", int64_t{wide.along_k}},
                     {"WIDE_ALIGNED",
-                     int64_t{wide.has_aligned_quads(shape.batch, std::max(shape.m, shape.n))}}});
+                     int64_t{wide.has_aligned_vectors(shape.batch, std::max(shape.m, shape.n))}}});
     kernel = call.programs.kernel(plan.stem, "multiply", defines);
   }
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
@@ -58,25 +58,28 @@ void launch_reduce(const Call& call, const Product& product, const Schedule& sch
 
 }  // namespace
 
-Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, int64_t most_held) {
+Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave,
+                         int64_t max_item_vectors) {
   if (schedule.sharers == 0) return {};
   constexpr int64_t kSlotsEach = 8;
-  const int64_t quads = int64_t{std::min(schedule.tile_m, schedule.m)} * schedule.tile_n / 4;
-  const int64_t room = wave * items / (quads * schedule.shared_tiles);
+  const int64_t vectors = int64_t{std::min(schedule.tile_m, schedule.m)} * schedule.tile_n / 4;
+  const int64_t room = wave * items / (vectors * schedule.shared_tiles);
   const uint64_t wanted = ceil_div(schedule.sharers / schedule.shared_tiles, kSlotsEach);
   const auto teams = int64_t(std::min(
       {std::bit_ceil(wanted), std::bit_floor<uint64_t>(std::max<int64_t>(room, 1)), uint64_t{32}}));
   const int64_t held =
-      teams > 1 ? 1 : std::min(most_held, ceil_div(quads * schedule.shared_tiles, wave * items));
-  const int64_t jobs_each_tile = ceil_div(quads * teams, held * items);
+      teams > 1
+          ? 1
+          : std::min(max_item_vectors, ceil_div(vectors * schedule.shared_tiles, wave * items));
+  const int64_t jobs_each_tile = ceil_div(vectors * teams, held * items);
   return {cl_int(teams), cl_int(held), cl_int(jobs_each_tile),
           cl_int(jobs_each_tile * schedule.shared_tiles)};
 }
 
 OperandLayout layout_of(const Product& product) {
   const auto& [shape, alpha, beta, a, b, c] = product;
-  return {a.along_k, b.along_k, a.has_aligned_quads(shape.batch, shape.m),
-          b.has_aligned_quads(shape.batch, shape.n), c.aligned(shape.batch)};
+  return {a.along_k, b.along_k, a.has_aligned_vectors(shape.batch, shape.m),
+          b.has_aligned_vectors(shape.batch, shape.n), c.aligned(shape.batch)};
 }
 
 bool stores_floats(const KernelPlan& plan, const OperandLayout& layout) {

@@ -17,11 +17,12 @@ struct Reduction {
 };
 
 // For a kernel of which the device holds `wave` work-groups, with `items` work-items each.
-Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave, int64_t most_held);
+Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave,
+                         int64_t max_item_vectors);
 
 OperandLayout layout_of(const Product& product);
 
-// BY_FLOATS of kernels/fast/gpu.cl.
+// SCALAR_STORES of kernels/fast/gpu.cl.
 bool stores_floats(const KernelPlan& plan, const OperandLayout& layout);
 
 // Where a core is to hold several work-groups, registers must not cost it one.

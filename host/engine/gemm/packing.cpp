@@ -14,10 +14,10 @@ namespace {
 constexpr int64_t kSpareLines = 256;
 
 int64_t parts_bytes(int64_t lines, int64_t k) {
-  return (lines * round_up(k, kStepDepth) + kSpareLines * kLayerDepth) * kFloatBytes;
+  return (lines * round_up(k, kKBlockDepth) + kSpareLines * kLayerDepth) * kFloatBytes;
 }
 int64_t scales_bytes(int64_t lines, int64_t k) {
-  return (lines * ceil_div(k, kStepDepth) + kSpareLines) * kFloatBytes;
+  return (lines * ceil_div(k, kKBlockDepth) + kSpareLines) * kFloatBytes;
 }
 
 KernelSource source_of(const Product& product, bool of_a) {
@@ -30,18 +30,18 @@ KernelSource source_of(const Product& product, bool of_a) {
           .extent = cl_int(extent),
           .padded = cl_int(round_up(extent, kBlockLines)),
           .along_k = cl_int{operand.along_k},
-          .aligned = cl_int{operand.has_aligned_quads(product.shape.batch, extent)}};
+          .aligned = cl_int{operand.has_aligned_vectors(product.shape.batch, extent)}};
 }
 
 // Shares out what the tensor cores leave of the bound of K + 16, in units of u: see docs/split.md.
 KernelTolerance tolerance_for(int64_t k) {
-  const int64_t quarter_spare = std::max<int64_t>(k - kStepDepth, 0) / 4;
+  const int64_t quarter_spare = std::max<int64_t>(k - kKBlockDepth, 0) / 4;
   const auto usual_error = int64_t(2 * std::sqrt(double(k)));
   const auto each_element =
       std::bit_floor(uint64_t(std::clamp<int64_t>(std::min(quarter_spare, usual_error), 2, 512)));
-  const int64_t lossy_steps = std::min<int64_t>(4 + quarter_spare, 4096);
+  const int64_t lossy_k_blocks = std::min<int64_t>(4 + quarter_spare, 4096);
   return {.lossy_below = 0.5F / float(each_element),
-          .need_per_loss = 0x1p14F * float(std::min(k, kStepDepth)) / float(lossy_steps)};
+          .need_per_loss = 0x1p14F * float(std::min(k, kKBlockDepth)) / float(lossy_k_blocks)};
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ int64_t packing_bytes(const Shape& shape, const Variables& parameters) {
 
 bool can_pack(const Shape& shape, const Variables& parameters) {
   const int64_t lines = packed_lines(shape, parameters);
-  return lines <= (1 << 26) && lines / kBlockLines * ceil_div(shape.k, kStepDepth) <= (1 << 26);
+  return lines <= (1 << 26) && lines / kBlockLines * ceil_div(shape.k, kKBlockDepth) <= (1 << 26);
 }
 
 Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands& operands,
@@ -72,7 +72,7 @@ Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands
   const int64_t lines = packed_lines(shape, plan.parameters);
   if (lines == 0) return {};
   const auto groups_for = [&](const KernelSource& source) {
-    return ceil_div(shape.batch * source.padded / kBlockLines * ceil_div(shape.k, kStepDepth),
+    return ceil_div(shape.batch * source.padded / kBlockLines * ceil_div(shape.k, kKBlockDepth),
                     kItems / 32);
   };
   const int64_t samples =
@@ -85,7 +85,7 @@ Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands
   set_arguments(kernel, operands.row_buffer, operands.rows, operands.column_buffer,
                 operands.columns, cl_int(shape.batch), cl_int(shape.k), operands.tolerance,
                 cl_uint(samples), cl_uint(row_groups), packed.parts, packed.scales, verdict,
-                cl_int{call.workspace.verdict_bank()});
+                cl_int{call.workspace.status_parity()});
   call.chain.launch_groups(kernel, samples + row_groups + groups_for(operands.columns), kItems,
                            false);
   return packed;

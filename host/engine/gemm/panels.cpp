@@ -7,7 +7,7 @@
 namespace sgemm {
 namespace {
 
-// Cuts at a multiple of 64 where it can, which keeps tiles whole and quads aligned.
+// Cuts at a multiple of 64 where it can, which keeps tiles whole and vectors aligned.
 int64_t first_half(int64_t size) {
   constexpr int64_t kEven = 64;
   return size > kEven ? round_up(size / 2, kEven) : size / 2;

@@ -35,7 +35,7 @@ struct Operand {
            (batch == 1 || strides.batch % 4 == 0);
   }
   // For A or B, with so many `lines`: whether each quad is whole, and can be moved as a float4.
-  bool has_aligned_quads(int64_t batch, int64_t lines) const {
+  bool has_aligned_vectors(int64_t batch, int64_t lines) const {
     return aligned(batch) && (along_k || lines % 4 == 0);
   }
 };

@@ -24,7 +24,7 @@ Variables with_layout(Variables variables, const OperandLayout& layout) {
 void require_passed(Programs& programs, const std::vector<KernelBuild>& builds,
                     const std::function<bool()>& test) {
   if (programs.passes(builds, [&] { return runs_long_loops(programs) && test(); })) return;
-  throw KernelFault(Status::unsupported,
+  throw KernelFault(Cause::unsupported,
                     formatted("this device's driver gets a test of {}.cl wrong, so it is not used; "
                               "update the driver, or choose another device",
                               builds.front().stem));
@@ -123,9 +123,9 @@ void require_right(Programs& programs, const DeviceInfo& device, const SplitPlan
         const auto repaired_one_row = [&](const Workspace& workspace) {
           return read_route(workspace, test.n).repaired == 1.0;
         };
-        return std::ranges::all_of(std::array{kMaxSize, int64_t{0}}, [&](int64_t most_patches) {
+        return std::ranges::all_of(std::array{kMaxSize, int64_t{0}}, [&](int64_t most_microtiles) {
           SplitPlans ready{plan_on(test, plans.multiply), plan_on(test, plans.repair),
-                           most_patches};
+                           most_microtiles};
           return comes_out_right(
               programs, device, {test, layout, true},
               [&](const Call& call, const Product& product) {
@@ -164,7 +164,7 @@ bool passes_self_test(Programs& programs, const DeviceInfo& device, const Variab
 }
 
 TensorCores find_tensor_cores(Programs& programs, const DeviceInfo& device) {
-  if (!has_tensor_cores(device)) throw KernelFault(Status::unsupported, kNeedsTensorCores);
+  if (!has_tensor_cores(device)) throw KernelFault(Cause::unsupported, kNeedsTensorCores);
   const auto passes = [&](int64_t wgmma, int64_t warpgroups, int64_t columns) {
     return passes_self_test(
         programs, device,
@@ -173,7 +173,7 @@ TensorCores find_tensor_cores(Programs& programs, const DeviceInfo& device) {
   if (may_have_wgmma(device) && passes(1, 2, 128)) return {.wgmma = true};
   if (passes(0, 1, 128)) return {};
   if (passes(0, 1, 64)) return {.large_local_memory = false};
-  throw KernelFault(Status::unsupported,
+  throw KernelFault(Cause::unsupported,
                     "split fails its self-test with this driver; use fast, or another driver");
 }
 

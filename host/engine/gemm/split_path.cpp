@@ -10,22 +10,22 @@
 namespace sgemm {
 namespace {
 
-// kernels/split/verdict.cl explains both.
-constexpr int64_t kVerdictBytes = 48;
-int64_t patches_of(const Shape& shape) {
+// kernels/split/status.cl explains both.
+constexpr int64_t kStatusBytes = 48;
+int64_t microtiles_of(const Shape& shape) {
   return shape.batch * ceil_div(shape.m, 4) * ceil_div(shape.n, 8);
 }
 
-// See PHASES in kernels/split/repair.cl.
+// See PASSES in kernels/split/repair.cl.
 std::vector<cl::Kernel*> repair_kernels(const Call& call, const Product& product, ReadyPlan& plan,
                                         bool emulated) {
   std::vector<cl::Kernel*> kernels;
-  for (const int phases : emulated ? std::vector{1, 2, 4} : std::vector{7}) {
-    cl::Kernel& kernel = plan.kernels[phases];
+  for (const int passes : emulated ? std::vector{1, 2, 4} : std::vector{7}) {
+    cl::Kernel& kernel = plan.kernels[passes];
     kernels.push_back(&kernel);
     if (kernel() != nullptr) continue;
     Variables defines = tile_defines(call.device, product, plan);
-    defines["PHASES"] = phases;
+    defines["PASSES"] = passes;
     kernel = call.programs.kernel("kernels/split/repair", "repair", defines);
   }
   return kernels;
@@ -45,7 +45,7 @@ KernelBuild multiply_build(const DeviceInfo& device, const KernelPlan& plan,
   };
   if (packed < 2) describe_operand("ROWS", !is_transposed(defines));
   if (packed < 1) describe_operand("COLUMNS", is_transposed(defines));
-  if (has_copier(defines)) return {"kernels/split/wgmma", defines};
+  if (has_producer(defines)) return {"kernels/split/wgmma", defines};
   limit_registers(device, plan, defines);
   return {packed == 0 ? "kernels/split/stream" : "kernels/split/mma", defines};
 }
@@ -59,17 +59,17 @@ SplitPlans make_split_plans(const DeviceInfo& device, const Machine& machine, co
       plan_repair(device, machine, shape, emulated ? soonest_compiled : Variables{}, layout);
   return {{plan_split(device, machine, shape, has_wgmma, overrides, layout)},
           {repair},
-          most_patches(machine, repair)};
+          most_microtiles(machine, repair)};
 }
 
 bool can_split(const Shape& shape) {
   // The flags start as zeros from the host's memory, so they are kept to 64 MiB.
-  return shape.k <= (1 << 23) && patches_of(shape) <= (1 << 24);
+  return shape.k <= (1 << 23) && microtiles_of(shape) <= (1 << 24);
 }
 
 void enqueue_split(const Call& call, const Product& product, SplitPlans& plans, bool emulated,
                    bool first_panel) {
-  constexpr int64_t kMostHeld = 4;
+  constexpr int64_t kMaxItemVectors = 4;
   const auto& [shape, alpha, beta, a, b, c] = product;
   const Schedule& schedule = plans.multiply.schedule;
   const SplitOperands operands(product, plans.multiply);
@@ -84,17 +84,17 @@ void enqueue_split(const Call& call, const Product& product, SplitPlans& plans, 
   Workspace& workspace = call.workspace;
   const cl::Buffer partials =
       workspace.take(Workspace::kPartials, schedule.partial_bytes(), call.chain);
-  const cl::Buffer flags =
-      workspace.take(Workspace::kFlags, patches_of(shape) * int64_t{sizeof(cl_uint)}, call.chain);
-  const cl::Buffer verdict = workspace.take(Workspace::kVerdict, kVerdictBytes, call.chain);
-  const cl_int bank = workspace.verdict_bank();
+  const cl::Buffer flags = workspace.take(
+      Workspace::kFlags, microtiles_of(shape) * int64_t{sizeof(cl_uint)}, call.chain);
+  const cl::Buffer verdict = workspace.take(Workspace::kStatus, kStatusBytes, call.chain);
+  const cl_int bank = workspace.status_parity();
 
   const Packed packed = enqueue_packing(call, shape, operands, plans.multiply, emulated, verdict);
   set_arguments(multiply, operands.row_buffer, operands.rows, operands.column_buffer,
                 operands.columns, packed.parts, packed.scales, operands.tolerance, c.buffer,
                 product.update(), partials, schedule, flags, verdict, bank, cl_int{first_panel});
   // Only wgmma.cl gains by staying from tile to tile.
-  const bool stays = has_copier(plans.multiply.parameters);
+  const bool stays = has_producer(plans.multiply.parameters);
   call.chain.launch_groups(multiply,
                            stays ? std::min(schedule.jobs(), plans.multiply.wave) : schedule.jobs(),
                            plans.multiply.items, false);
@@ -103,17 +103,17 @@ void enqueue_split(const Call& call, const Product& product, SplitPlans& plans, 
   for (cl::Kernel* repair : repairs) {
     set_arguments(*repair, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                   partials, schedule,
-                  plan_reduction(schedule, plans.repair.items, groups, kMostHeld),
+                  plan_reduction(schedule, plans.repair.items, groups, kMaxItemVectors),
                   plans.repair.schedule, flags, verdict, bank, cl_int{packed.parts() != nullptr},
-                  cl_uint(plans.most_patches));
+                  cl_uint(plans.most_microtiles));
     call.chain.launch_groups(*repair, groups, plans.repair.items, true);
   }
-  workspace.switch_verdict_bank();
+  workspace.flip_status_parity();
 }
 
 Route read_route(const Workspace& workspace, int64_t elements) {
   std::array<cl_uint, 3> words{};
-  workspace.read(Workspace::kVerdict, sizeof words, words.data());
+  workspace.read(Workspace::kStatus, sizeof words, words.data());
   return {int(words[0]), (0x1p32 * words[2] + words[1]) / double(elements)};
 }
 

@@ -6,9 +6,9 @@
 namespace sgemm {
 
 struct SplitPlans {
-  ReadyPlan multiply;        // of plan_split's
-  ReadyPlan repair;          // of plan_repair's
-  int64_t most_patches = 0;  // that are repaired one by one
+  ReadyPlan multiply;           // of plan_split's
+  ReadyPlan repair;             // of plan_repair's
+  int64_t most_microtiles = 0;  // that are repaired one by one
 };
 
 // Overrides are as in choose_plan.

@@ -16,7 +16,7 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
     buffers_[use] = cl::Buffer();
     sizes_[use] = 0;
     const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
-    std::vector<char> zeros(use == kVerdict || use == kFlags ? bytes : 0);
+    std::vector<char> zeros(use == kStatus || use == kFlags ? bytes : 0);
     buffers_[use] = zeros.empty() ? cl::Buffer(context, CL_MEM_READ_WRITE, bytes)
                                   : cl::Buffer(context, CL_MEM_COPY_HOST_PTR, bytes, zeros.data());
     sizes_[use] = bytes;
@@ -29,7 +29,7 @@ void Workspace::give_back(const Chain& chain) {
   taken_ = false;
 }
 
-void Workspace::forget_flags() { sizes_[kFlags] = sizes_[kVerdict] = 0; }
+void Workspace::forget_flags() { sizes_[kFlags] = sizes_[kStatus] = 0; }
 
 void Workspace::read(Use use, size_t bytes, void* to) const {
   Chain chain(queue_, {});

@@ -11,7 +11,7 @@ namespace sgemm {
 // need so far, and is then reused.
 class Workspace {
  public:
-  enum Use { kPartials, kPacked, kScales, kFlags, kVerdict, kUses };
+  enum Use { kPartials, kPacked, kScales, kFlags, kStatus, kUses };
 
   explicit Workspace(cl::CommandQueue queue) : queue_(std::move(queue)) {}
 
@@ -32,8 +32,8 @@ class Workspace {
   // next. After any other, they must start afresh.
   void forget_flags();
   // The verdict has two banks that are used in turn.
-  int verdict_bank() const { return verdict_bank_; }
-  void switch_verdict_bank() { verdict_bank_ = 1 - verdict_bank_; }
+  int status_parity() const { return verdict_bank_; }
+  void flip_status_parity() { verdict_bank_ = 1 - verdict_bank_; }
 
   // Waits for the last call, and reads the start of a buffer that it took.
   void read(Use use, size_t bytes, void* to) const;

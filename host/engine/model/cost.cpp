@@ -26,10 +26,10 @@ double jobs_us(const Machine& machine, const TileKernel& kernel, double work_us,
 
 double compute_us(const Machine& machine, const TileKernel& kernel, const Schedule& schedule) {
   const Tile& tile = kernel.tile;
-  const bool streams = schedule.second_pieces() > 0;
+  const bool streams = schedule.second_units() > 0;
   const double work_us = std::max(
-      kernel.least_step_us, kMicroseconds * 2 * double(tile.m) * double(tile.n) * double(tile.k) /
-                                (machine.core_flops * kernel.speed.peak_share));
+      kernel.least_k_block_us, kMicroseconds * 2 * double(tile.m) * double(tile.n) *
+                                   double(tile.k) / (machine.core_flops * kernel.speed.peak_share));
   const double whole_us = jobs_us(machine, kernel, work_us, schedule.whole_tiles, schedule.steps,
                                   kernel.speed.unaligned_c);
   if (schedule.sharers == 0) return whole_us;

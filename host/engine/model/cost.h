@@ -33,8 +33,8 @@ struct TileKernel {
   Tile tile;
   int64_t resident = 1;  // work-groups that a core holds at once
   Speed speed;
-  int64_t element_bytes = 4;  // of A, B and C; partial sums are always FP32
-  double least_step_us = 0;   // that the tensor cores need for a step
+  int64_t element_bytes = 4;    // of A, B and C; partial sums are always FP32
+  double least_k_block_us = 0;  // that the tensor cores need for a step
 };
 
 // Flops and bytes are for the whole device, and count the padding of tiles.

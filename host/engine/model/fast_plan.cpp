@@ -99,7 +99,7 @@ Family thin_family(const DeviceInfo& device, const Shape& shape, bool wide_along
     const int64_t items = values.at("ITEMS");
     const int64_t lines = values.at("LINES");
     const int64_t depth = 16 * items / lines;
-    // The rows of a slot of partial sums are whole quads.
+    // The rows of a slot of partial sums are whole vectors.
     return Group{a_is_wide(shape) ? Tile{lines, 4, depth} : Tile{shape.m, lines, depth}, items,
                  16 * std::min(shape.m, shape.n) * items};
   };

@@ -73,7 +73,7 @@ void for_each_choice(const Family& family, const DeviceInfo& device, const Machi
     const TileKernel kernel{.tile = group.tile,
                             .resident = resident_groups(device, group, variant.registers),
                             .speed = variant.speed,
-                            .least_step_us = group.least_step_us};
+                            .least_k_block_us = group.least_k_block_us};
     for (const Schedule& schedule :
          schedules_of(family, variant.parameters, kernel, shape, machine.cores)) {
       least_changes = changes;

@@ -30,7 +30,7 @@ struct Group {
   Tile tile;
   int64_t items = 1;
   int64_t local_bytes = 0;
-  double least_step_us = 0;  // as in a TileKernel
+  double least_k_block_us = 0;  // as in a TileKernel
 };
 
 // One kernel file's variants that are worth choosing from.

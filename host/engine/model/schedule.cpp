@@ -52,7 +52,7 @@ int64_t Schedule::partial_bytes() const { return slots() * tile_m * tile_n * kFl
 TileStrategy Schedule::strategy() const {
   if (merge > 1) return TileStrategy::merge_batch;
   if (sharers == 0) return TileStrategy::tiled;
-  return whole_tiles > 0 || second_pieces() > 0 ? TileStrategy::stream_k : TileStrategy::split_k;
+  return whole_tiles > 0 || second_units() > 0 ? TileStrategy::stream_k : TileStrategy::split_k;
 }
 
 bool has_too_many_tiles(const Shape& shape, const Tile& tile) {

@@ -42,7 +42,7 @@ struct Schedule {
   int64_t slots() const { return int64_t{shared_tiles} + sharers; }
   int64_t partial_bytes() const;
   // The jobs that have pieces of two tiles.
-  int64_t second_pieces() const { return shared_tiles - periods; }
+  int64_t second_units() const { return shared_tiles - periods; }
   TileStrategy strategy() const;
 };
 

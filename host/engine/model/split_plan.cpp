@@ -44,17 +44,17 @@ int64_t local_bytes_with(const Variables& values, int64_t stages) {
   const int64_t columns = values.at("COLUMNS");
   const int64_t packed = values.at("PACKED");
   const int64_t lines = columns + (packed == 2 ? 64 * warpgroups : 0);
-  const int64_t layers = packed == 0 ? 4 : has_copier(values) ? stages : stages / 2 * 2;
-  // Lines that are not packed come through the trays of kernels/split/feed.cl.
-  constexpr int64_t kTrayLineBytes = 288;
-  const int64_t tray_lines = packed == 0   ? stages / 2 * (64 * warpgroups + columns)
-                             : packed == 1 ? (stages / 2 - 1) * 64 * warpgroups
-                                           : 0;
-  const int64_t scale_slots = has_copier(values) ? (layers + 1) / 2 + 1 : layers / 2;
-  const int64_t bounds = 2 * columns * (has_copier(values) ? warpgroups : 1);
+  const int64_t layers = packed == 0 ? 4 : has_producer(values) ? stages : stages / 2 * 2;
+  // Lines that are not packed come through the buffers of kernels/split/staging.cl.
+  constexpr int64_t kStagingLineBytes = 288;
+  const int64_t staging_lines = packed == 0   ? stages / 2 * (64 * warpgroups + columns)
+                                : packed == 1 ? (stages / 2 - 1) * 64 * warpgroups
+                                              : 0;
+  const int64_t scale_stages = has_producer(values) ? (layers + 1) / 2 + 1 : layers / 2;
+  const int64_t bounds = 2 * columns * (has_producer(values) ? warpgroups : 1);
   constexpr int64_t kBarrierBytes = 256;
-  return (lines * (layers * kLayerDepth + scale_slots) + bounds) * kFloatBytes +
-         tray_lines * kTrayLineBytes + kBarrierBytes;
+  return (lines * (layers * kLayerDepth + scale_stages) + bounds) * kFloatBytes +
+         staging_lines * kStagingLineBytes + kBarrierBytes;
 }
 
 // The tile's rows go to the operand with more lines, if only they can be left unpacked. Otherwise
@@ -80,7 +80,7 @@ void add_packing_and_repair(const Machine& machine, const Variables& values,
                             const Schedule& schedule, Cost& cost) {
   const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
   const auto bytes =
-      double(packed_lines(shape, values)) * double(round_up(shape.k, kStepDepth) * kFloatBytes);
+      double(packed_lines(shape, values)) * double(round_up(shape.k, kKBlockDepth) * kFloatBytes);
   if (bytes > 0) add_copy(machine, bytes, cost);
   cost.predicted_us += kLaterLaunch * machine.launch_us;
 }
@@ -108,10 +108,10 @@ Family tensor_family(const DeviceInfo& device, const Machine& machine, const Sha
   const double tensor_flops = wgmma ? machine.wgmma_flops : machine.mma_flops;
   family.describe = [&device, tensor_flops](const Variables& values) {
     const int64_t warpgroups = values.at("WARPGROUPS");
-    Tile tile{64 * warpgroups, values.at("COLUMNS"), kStepDepth, kBlockLines};
+    Tile tile{64 * warpgroups, values.at("COLUMNS"), kKBlockDepth, kBlockLines};
     if (is_transposed(values)) std::swap(tile.m, tile.n);
     const auto three_products = double(3 * 2 * tile.m * tile.n * tile.k);
-    return Group{tile, 128 * (warpgroups + int64_t{has_copier(values)}),
+    return Group{tile, 128 * (warpgroups + int64_t{has_producer(values)}),
                  local_bytes_with(values, stages_that_fit(device, values)),
                  tensor_flops > 0 ? 1e6 * three_products / tensor_flops : 0};
   };
@@ -166,14 +166,15 @@ bool split_is_faster(const DeviceInfo& device, const Machine& machine, const Sha
          plan_fast(device, machine, part, {}, layout).cost.predicted_us;
 }
 
-int64_t most_patches(const Machine& machine, const KernelPlan& repair) {
+int64_t most_microtiles(const Machine& machine, const KernelPlan& repair) {
   // At each depth a patch reads 12 floats, which cost about twice that in whole sectors.
   constexpr double kBytesEachDepth = 96;
   constexpr double kLatencyUs = 1.5;
   constexpr double kShareOfTime = 0.7;
-  const double patch_us = 1e6 * kBytesEachDepth * repair.schedule.k / machine.bandwidth +
-                          kLatencyUs / double(machine.cores);
-  return int64_t(std::min(kShareOfTime * repair.cost.predicted_us / patch_us, double(kMaxSize)));
+  const double microtile_us = 1e6 * kBytesEachDepth * repair.schedule.k / machine.bandwidth +
+                              kLatencyUs / double(machine.cores);
+  return int64_t(
+      std::min(kShareOfTime * repair.cost.predicted_us / microtile_us, double(kMaxSize)));
 }
 
 }  // namespace sgemm

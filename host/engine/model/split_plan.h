@@ -9,11 +9,11 @@ namespace sgemm {
 // Operands become FP16 parts in blocks of lines, and along K in steps of two layers.
 constexpr int64_t kBlockLines = 16;
 constexpr int64_t kLayerDepth = 32;
-constexpr int64_t kStepDepth = 2 * kLayerDepth;
+constexpr int64_t kKBlockDepth = 2 * kLayerDepth;
 
 inline bool is_transposed(const Variables& parameters) { return parameters.at("TRANSPOSED") != 0; }
 // Whether the kernel is wgmma.cl, which has a warpgroup more, for copying.
-inline bool has_copier(const Variables& parameters) {
+inline bool has_producer(const Variables& parameters) {
   return parameters.at("WGMMA") != 0 && parameters.at("PACKED") != 0;
 }
 
@@ -39,6 +39,6 @@ bool split_is_faster(const DeviceInfo& device, const Machine& machine, const Sha
 
 // How many patches can be repaired one by one, well within the time that all of `repair`'s tiles
 // take.
-int64_t most_patches(const Machine& machine, const KernelPlan& repair);
+int64_t most_microtiles(const Machine& machine, const KernelPlan& repair);
 
 }  // namespace sgemm

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/format.h"
 #include "base/statistics.h"
+#include "base/strings.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/reference_solver.h"
 #include "harness/verify/poison.h"
@@ -90,8 +91,9 @@ class SpreadComparison {
                                 .run({shrink(workload_.shape, 256)})[0];
     outcomes_[row].notes = outcome.notes;
     if (outcome.status != Status::ok)
-      throw KernelFault(outcome.status, formatted("on {} and one device: {}",
-                                                  to_string(outcome.shape), outcome.message));
+      throw KernelFault(
+          plain_cause(outcome.status),
+          formatted("on {} and one device: {}", to_string(outcome.shape), outcome.message));
   }
 
   Judge make_judge(const Operands& operands, DataKind data) {
@@ -108,8 +110,8 @@ class SpreadComparison {
     const Verdict verdict = judge.judge(operands.c(), poison_value(finite_poison));
     outcomes_[row].error = verdict.error;
     if (!verdict.flaw.empty())
-      throw KernelFault(Status::wrong, formatted("on {} in panels, {}", describe(judge.data_kind()),
-                                                 verdict.flaw));
+      throw KernelFault(Cause::wrong_result, formatted("on {} in panels, {}",
+                                                       describe(judge.data_kind()), verdict.flaw));
   }
 
   void check_all(const Workload& workload, bool finite_poison) {

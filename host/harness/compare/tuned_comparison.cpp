@@ -42,7 +42,7 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload,
       const Status status = outcomes[i].status;
       const bool excused = status == Status::unsupported ||
                            (status == Status::timeout && settings_.timeout_seconds) ||
-                           tells_of_outside_kill(outcomes[i].message);
+                           contains(outcomes[i].message, "was killed by SIGKILL");
       if (all[i].current() == nullptr || status == Status::ok || excused) continue;
       all[i].failures.push_back(formatted("{}: {}", to_string(status), outcomes[i].message));
       again = true;

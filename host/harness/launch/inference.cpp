@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/format.h"
 #include "base/status.h"
 #include "harness/launch/launch_search.h"
 
@@ -27,9 +28,10 @@ Launch plain_guess(Launch launch, const Clues& clues) {
   return launch;
 }
 
-[[noreturn]] void give_up(const std::string& cause) {
-  throw KernelFault(Status::no_launch,
-                    cause + "; give --local and --global, or a manifest beside the file");
+[[noreturn]] void give_up(const InferenceTask& task, const std::string& cause) {
+  throw KernelFault(Cause::no_launch,
+                    formatted("{}; {} a manifest beside the file", cause,
+                              task.has_command_line ? "give --local and --global, or" : "put"));
 }
 
 }  // namespace
@@ -60,7 +62,7 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
   if (const auto launch = search.any_that_covers())
     return {search.exact_if_unguarded(*launch), Evidence::covers, shape};
   if (!search.has_written()) return {plain_guess(likeliest, task.clues), Evidence::guessed, shape};
-  give_up("no launch was found under which the kernel writes all of C");
+  give_up(task, "no launch was found under which the kernel writes all of C");
 }
 
 }  // namespace sgemm

@@ -22,7 +22,8 @@ struct InferenceTask {
   bool may_size_local_memory = true;  // the user gave no sizes for __local parameters
   // If any, these stand in for the sweep over all local sizes, and no easier shape is tried.
   std::vector<Pair> local_hints;
-  bool may_fit_local = true;  // the local size is not the user's, so an exact grid may divide it
+  bool may_fit_local = true;     // the local size is not the user's, so an exact grid may divide it
+  bool has_command_line = true;  // a student has none, so messages then name no option
 };
 
 enum class Evidence {

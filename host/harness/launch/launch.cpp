@@ -10,7 +10,7 @@
 namespace sgemm {
 namespace {
 
-[[noreturn]] void refuse(const std::string& cause) { throw KernelFault(Status::refused, cause); }
+[[noreturn]] void refuse(const std::string& cause) { throw KernelFault(Cause::refused, cause); }
 
 int64_t positive(const std::string& expression, const Variables& variables, std::string_view what) {
   constexpr int64_t kLargest = int64_t{1} << 40;

@@ -5,6 +5,7 @@
 #include "base/arithmetic.h"
 #include "base/format.h"
 #include "base/status.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {
@@ -43,8 +44,8 @@ Footprint LaunchSearch::footprint(const Launch& launch, const Shape& shape) {
     // A loop that steps by a fraction of the local size may hang only when that is 1.
     const int hangs_allowed = task_.clues.uses_local_size ? 1 : 0;
     if (fault.status() == Status::timeout && hangs_++ >= hangs_allowed) {
-      throw KernelFault(Status::timeout, formatted("{} (while inferring the launch on {})",
-                                                   fault.what(), to_string(shape)));
+      throw KernelFault(Cause::timeout, formatted("{} (while inferring the launch on {})",
+                                                  fault.what(), to_string(shape)));
     }
     if (fault.status() != Status::refused) crashes_++;
     return {};

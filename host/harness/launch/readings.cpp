@@ -11,15 +11,15 @@ namespace sgemm {
 namespace {
 
 std::vector<Signature> entry_points(std::vector<Signature> signatures, const std::string& wanted) {
-  if (signatures.empty()) throw KernelFault(Status::refused, "the file holds no __kernel function");
+  if (signatures.empty()) throw KernelFault(Cause::refused, "the file holds no __kernel function");
   std::vector<std::string> names;
   for (const Signature& signature : signatures) {
     if (signature.entry == (wanted.empty() ? "sgemm" : wanted)) return {signature};
     names.push_back(signature.entry);
   }
   if (!wanted.empty()) {
-    throw KernelFault(Status::refused, formatted("the file has no kernel named {}; it has {}",
-                                                 quote(wanted), join(names, ", ")));
+    throw KernelFault(Cause::refused, formatted("the file has no kernel named {}; it has {}",
+                                                quote(wanted), join(names, ", ")));
   }
   std::stable_partition(signatures.begin(), signatures.end(), [](const Signature& signature) {
     const std::string name = lowercase(signature.entry);
@@ -70,7 +70,7 @@ std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
       if (!first_refusal) first_refusal = fault.what();
     }
   }
-  if (readings.empty()) throw KernelFault(Status::refused, first_refusal.value_or(""));
+  if (readings.empty()) throw KernelFault(Cause::refused, first_refusal.value_or(""));
   return readings;
 }
 

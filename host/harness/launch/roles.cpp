@@ -50,7 +50,7 @@ std::string size_by_name(const std::string& name) {
 }
 
 [[noreturn]] void refuse_signature(const std::string& cause) {
-  throw KernelFault(Status::refused,
+  throw KernelFault(Cause::refused,
                     cause +
                         ". The usual signature is (__global float* A, __global float* B, "
                         "__global float* C, int M, int N, int K); --arguments describes others");

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/manifest/tokens.h"
 #include "harness/launch/launch.h"
 
 namespace sgemm {

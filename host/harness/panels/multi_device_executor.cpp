@@ -49,7 +49,7 @@ void MultiDeviceExecutor::begin(const Shape& shape, Progress& progress, Outcome&
   }
   if (std::ranges::any_of(members_, &Member::takes_part)) return;
   outcome.notes.clear();
-  throw KernelFault(Status::unsupported, obstacle);
+  throw KernelFault(Cause::unsupported, obstacle);
 }
 
 // A user's kernel may need multiples of its tile, so its parts are as round as its sizes.
@@ -76,7 +76,7 @@ Stream MultiDeviceExecutor::stream_for(Member& member, const Shape& whole, int64
     try {
       panel.launch = bind_launch(member.launch, member.planner.constants(), panel.shape);
     } catch (const InputError& error) {
-      throw KernelFault(Status::refused, error.what());
+      throw KernelFault(Cause::refused, error.what());
     }
     require_within_limits(member.launch.signature, panel.launch, device);
   }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/strings.h"
 
 namespace sgemm {
 namespace {

@@ -17,16 +17,16 @@ std::optional<Finding> classify(const std::string& heading) {
   const char* memory = contains(text, "local memory")     ? "a __local array"
                        : contains(text, "private memory") ? "a private array"
                                                           : "A, B or C";
-  if (contains(text, "data race")) return {{Flaw::race, formatted("a data race on {}", memory)}};
+  if (contains(text, "data race")) return {{Cause::race, formatted("a data race on {}", memory)}};
   if (contains(text, "divergence"))
-    return {{Flaw::divergence, "only some work-items of a group reach this barrier"}};
-  if (contains(text, "read-only")) return {{Flaw::overrun, "a write to A or B"}};
+    return {{Cause::divergence, "only some work-items of a group reach this barrier"}};
+  if (contains(text, "read-only")) return {{Cause::overrun, "a write to A or B"}};
   if (text.starts_with("invalid read"))
-    return {{Flaw::overrun, formatted("a read outside {}", memory)}};
+    return {{Cause::overrun, formatted("a read outside {}", memory)}};
   if (text.starts_with("invalid write"))
-    return {{Flaw::overrun, formatted("a write outside {}", memory)}};
+    return {{Cause::overrun, formatted("a write outside {}", memory)}};
   if (contains(text, "uninitialized"))
-    return {{Flaw::uninitialised, "a value is used that was never set"}};
+    return {{Cause::uninitialised, "a value is used that was never set"}};
   return std::nullopt;
 }
 
@@ -68,9 +68,9 @@ OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source) {
     size_t end = i + 1;
     while (end < lines.size() && lines[end].starts_with('\t')) end++;
     const std::span report = std::span(lines).subspan(i + 1, end - i - 1);
-    if (finding && finding->flaw == Flaw::race && names_two_groups(report))
-      finding = {Flaw::race_between_groups, "a data race on C between two work-groups"};
-    if (!finding || std::ranges::count(result.findings, finding->flaw, &Finding::flaw) > 0)
+    if (finding && finding->cause == Cause::race && names_two_groups(report))
+      finding = {Cause::race_between_groups, "a data race on C between two work-groups"};
+    if (!finding || std::ranges::count(result.findings, finding->cause, &Finding::cause) > 0)
       continue;
     std::vector<const SourceLine*> places;
     for (const std::string& text : report) {
@@ -85,7 +85,7 @@ OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source) {
   // A race or a stray read leaves values unset too.
   if (result.findings.size() > 1)
     std::erase_if(result.findings,
-                  [](const Finding& found) { return found.flaw == Flaw::uninitialised; });
+                  [](const Finding& found) { return found.cause == Cause::uninitialised; });
   return result;
 }
 

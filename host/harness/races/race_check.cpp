@@ -128,7 +128,7 @@ RaceVerdict RaceCheck::on(const Launch& launch, const Shape& whole, Status statu
     if (own.gap.empty()) own.gap = verdict.gap;
     verdict = {own, !own.findings.empty() && passed && samples.is_multiple(shape)};
   }
-  verdict.spoils_values = verdict.found(Flaw::race_between_groups) &&
+  verdict.spoils_values = verdict.found(Cause::race_between_groups) &&
                           (shape.m > samples.tile().m || shape.n > samples.tile().n);
   return verdict;
 }

@@ -6,12 +6,12 @@
 
 namespace sgemm {
 
-SGEMM_JSON_FIELDS(Finding, flaw, text)
+SGEMM_JSON_FIELDS(Finding, cause, text)
 SGEMM_JSON_FIELDS(Simulation, findings, gap, sample)
 
 namespace {
 
-constexpr int kSimulationFormat = 1;
+constexpr int kSimulationFormat = 2;
 
 std::filesystem::path simulation_file(const std::string& key) {
   return cache_directory() / "races" / (key + ".json");
@@ -34,7 +34,7 @@ void cache_simulation(const std::string& key, const Simulation& simulation) {
   json["format"] = kSimulationFormat;
   try {
     create_folder(simulation_file(key).parent_path());
-    write_file(simulation_file(key), {json.dump(-1, ' ', true, Json::error_handler_t::replace)});
+    write_file(simulation_file(key), {json_text(json)});
   } catch (const MachineError&) {
     return;
   }

@@ -13,7 +13,7 @@ namespace sgemm {
 namespace {
 
 bool only_uninitialised(const OclgrindLog& log) {
-  return log.findings.size() == 1 && log.findings[0].flaw == Flaw::uninitialised;
+  return log.findings.size() == 1 && log.findings[0].cause == Cause::uninitialised;
 }
 
 // Its race detector keeps some 200 bytes for each element.
@@ -41,14 +41,14 @@ std::string unchecked_because(std::string_view cause) {
       cause);
 }
 
-bool Simulation::found(Flaw flaw) const {
-  return std::ranges::count(findings, flaw, &Finding::flaw) > 0;
+bool Simulation::found(Cause cause) const {
+  return std::ranges::count(findings, cause, &Finding::cause) > 0;
 }
 
 void Simulation::amend(Status& status, std::string& message) const {
   if (findings.empty()) return;
   // What a device does after a barrier that some work-items skip is no clue to the cause.
-  const auto divergence = std::ranges::find(findings, Flaw::divergence, &Finding::flaw);
+  const auto divergence = std::ranges::find(findings, Cause::divergence, &Finding::cause);
   const bool diverges = divergence != findings.end();
   const std::string text = formatted("simulated on {}, {}", to_string(sample),
                                      (diverges ? *divergence : findings.front()).text);

@@ -25,7 +25,7 @@ struct Simulation {
   bool is_lasting = true;  // another try would give the same
   Shape sample;            // on which it ran
 
-  bool found(Flaw flaw) const;
+  bool found(Cause cause) const;
   // Puts the findings, if any, into the verdict of a real run.
   void amend(Status& status, std::string& message) const;
 };

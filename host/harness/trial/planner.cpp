@@ -54,7 +54,7 @@ void Planner::require_constraints(const Shape& shape) const {
   const Manifest& manifest = candidate_.manifest;
   if (const auto broken =
           broken_constraint(manifest, launch_variables(constants_, shape, storage_of(manifest)))) {
-    throw KernelFault(Status::refused, "the manifest's constraint does not hold: " + *broken);
+    throw KernelFault(Cause::refused, "the manifest's constraint does not hold: " + *broken);
   }
 }
 
@@ -100,10 +100,11 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
     progress.step(candidate_.name + ": inferring the launch");
     try {
       probings_.emplace_back(
-          shapes, infer_by_probing({readings, clues_, constants_, shapes, settings_.device,
-                                    manifest.arguments.empty(), candidate_.local_hints,
-                                    manifest.local.empty() || candidate_.local_is_nominal},
-                                   candidate_, settings_));
+          shapes, infer_by_probing(
+                      {readings, clues_, constants_, shapes, settings_.device,
+                       manifest.arguments.empty(), candidate_.local_hints,
+                       manifest.local.empty() || candidate_.local_is_nominal, !settings_.sandbox},
+                      candidate_, settings_));
     } catch (const KernelFault& fault) {
       probings_.emplace_back(shapes, fault);
     }

@@ -76,7 +76,7 @@ const std::vector<Signature>& Runner::build() {
     signatures_ = call(request, build_limit_seconds(candidate_, settings_)).signatures;
   } catch (const KernelFault& fault) {
     if (fault.status() != Status::build_error) throw;
-    throw KernelFault(Status::build_error, explain_build_log(fault.what(), candidate_.source));
+    throw KernelFault(Cause::build_error, explain_build_log(fault.what(), candidate_.source));
   }
   const Constants constants = find_constants(request.source);
   for (Signature& signature : signatures_) resolve_typedefs(signature, constants.typedefs);
@@ -126,7 +126,7 @@ Reply Runner::run(const Operands& operands, const Run& run, double seconds_each)
   output_ = worker_->output();
   if (std::ssize(reply.samples) != run.samples) {
     discard();
-    throw KernelFault(Status::crash, "the worker lost its samples; look for a stray write");
+    throw KernelFault(Cause::crash, "the worker lost its samples; look for a stray write");
   }
   return reply;
 }

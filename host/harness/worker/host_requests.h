@@ -45,8 +45,9 @@ struct CallHost {
 // Of one step.
 struct HostReport {
   int64_t launches = 0;
-  std::vector<int64_t> local;  // of its largest launch
-  std::string refusal;         // of a launch, by the driver
+  std::vector<int64_t> local;   // of its largest launch
+  std::string refusal;          // of a launch, by the driver
+  bool bad_work_group = false;  // was the reason for that
   LaunchTrace trace;
 };
 

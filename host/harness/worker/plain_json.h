@@ -4,11 +4,17 @@
 
 #include "base/device_info.h"
 #include "base/route.h"
+#include "base/status.h"
 #include "harness/launch/launch.h"
 
 // For the values that both the protocol and stored files hold. A field that is renamed here is lost
 // from those files.
 namespace sgemm {
+
+inline void to_json(Json& json, Cause cause) { json = to_string(cause); }
+inline void from_json(const Json& json, Cause& cause) {
+  cause = parse_cause(json.get<std::string>());
+}
 
 SGEMM_JSON_FIELDS(Shape, m, n, k, batch)
 SGEMM_JSON_FIELDS(DeviceInfo, index, name, vendor, platform, driver, architecture, kind,

@@ -1,6 +1,8 @@
 #include "harness/worker/protocol.h"
 
+#include "base/error.h"
 #include "base/format.h"
+#include "base/strings.h"
 #include "harness/worker/plain_json.h"
 
 namespace sgemm {
@@ -21,7 +23,7 @@ SGEMM_JSON_FIELDS(SandboxFile, path, text)
 SGEMM_JSON_FIELDS(CompileHost, units, other_files)
 SGEMM_JSON_FIELDS(OpenHost, device, shape, traces)
 SGEMM_JSON_FIELDS(CallHost, step, function)
-SGEMM_JSON_FIELDS(HostReport, launches, local, refusal, trace)
+SGEMM_JSON_FIELDS(HostReport, launches, local, refusal, bad_work_group, trace)
 SGEMM_JSON_FIELDS(Build, engine, device, source, parameters, optimised, trace)
 SGEMM_JSON_FIELDS(Load, shape, guarded_end, by_columns, in_place, red_zone_bytes, for_streams)
 SGEMM_JSON_FIELDS(Run, launch, finite_poison, flush_caches, warm_ups, samples, end_to_end, mode,
@@ -32,7 +34,7 @@ SGEMM_JSON_FIELDS(Unload, audit)
 SGEMM_JSON_FIELDS(TakeReadings, device, instrument, items)
 SGEMM_JSON_FIELDS(RoundTrip, device, mode, bytes)
 SGEMM_JSON_FIELDS(Readings, values, flops_per_instruction, full_clock_mhz, checksum)
-SGEMM_JSON_FIELDS(Reply, status, machine_fault, message, devices, signatures, samples, route,
+SGEMM_JSON_FIELDS(Reply, cause, machine_fault, message, devices, signatures, samples, route,
                   transfer_ms, readings, host)
 
 namespace {
@@ -97,30 +99,36 @@ Request decode_request(const std::string& bytes) {
 
 Reply decode_reply(const std::string& bytes) {
   const auto garbled = [] {
-    return KernelFault(Status::crash, "the worker's answer is garbled; look for a stray write");
+    return KernelFault(Cause::crash, "the worker's answer is garbled; look for a stray write");
   };
   try {
     DepthGauge gauge;
     if (!Json::sax_parse(bytes, &gauge, Json::input_format_t::msgpack)) throw garbled();
     auto reply = Json::from_msgpack(bytes).get<Reply>();
-    if (reply.status < Status::ok || reply.status > Status::unsupported) throw garbled();
+    // These are for the parent to find.
+    if (reply.cause == Cause::outside_kill || reply.cause == Cause::over_limit ||
+        reply.cause == Cause::missing)
+      throw garbled();
     return reply;
   } catch (const Json::exception&) {
+    throw garbled();
+  } catch (const InputError&) {
     throw garbled();
   }
 }
 
-std::string describe(const GuardHit& hit) {
+KernelFault fault_of(const GuardHit& hit) {
   const char name = name_of(hit.matrix);
-  if (hit.index >= 0 && hit.index < hit.elements) {
-    return formatted("wrote to {}[{}]; {}", name, hit.index, kInputChanged);
-  }
+  if (hit.index >= 0 && hit.index < hit.elements)
+    return {Cause::changed_input,
+            formatted("wrote to {}[{}]; the inputs must stay unchanged", name, hit.index)};
   const char* verb = hit.access == GuardHit::Access::read    ? "read"
                      : hit.access == GuardHit::Access::write ? "wrote"
                                                              : "accessed";
-  return formatted(
-      "{} out of bounds at {}[{}], and {} has {} elements; check the bounds tests and the strides",
-      verb, name, hit.index, name, hit.elements);
+  return {
+      Cause::overrun,
+      formatted("{} out of bounds at {}[{}], and {} has {}; check the bounds tests and the strides",
+                verb, name, hit.index, name, counted(hit.elements, "element"))};
 }
 
 }  // namespace sgemm

@@ -100,7 +100,7 @@ using Request = std::variant<Start, Build, Load, Run, Unload, TakeReadings, Roun
                              OpenHost, CallHost, Stream>;
 
 struct Reply {
-  Status status = Status::ok;
+  Cause cause = Cause::none;
   bool machine_fault = false;
   std::string message;  // the fault, or after a Load the settings in use
   std::vector<DeviceInfo> devices;
@@ -127,10 +127,6 @@ struct GuardHit {
   int64_t elements = 0;  // of the matrix
 };
 
-// Ends the description of a write to A or B.
-constexpr const char* kInputChanged = "the inputs must stay unchanged";
-
-// "wrote 3 elements past the end of C"
-std::string describe(const GuardHit& hit);
+KernelFault fault_of(const GuardHit& hit);
 
 }  // namespace sgemm

@@ -29,15 +29,15 @@ class Server {
       return std::visit([this](const auto& request) { return this->handle(request); },
                         decode_request(frame.bytes));
     } catch (const KernelFault& fault) {
-      return {.status = fault.status(), .message = fault.what()};
+      return {.cause = fault.cause(), .message = fault.what()};
     } catch (const InputError& error) {
-      return {.status = Status::refused, .message = error.what()};
+      return {.cause = Cause::refused, .message = error.what()};
     } catch (const MachineError& error) {
       return {.machine_fault = true, .message = error.what()};
     } catch (const cl::Error& error) {
-      return {.status = Status::crash, .message = describe(error)};
+      return {.cause = Cause::crash, .message = describe(error)};
     } catch (const std::exception& error) {
-      return {.status = Status::crash, .message = error.what()};
+      return {.cause = Cause::crash, .message = error.what()};
     }
   }
 

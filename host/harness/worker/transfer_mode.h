@@ -5,7 +5,7 @@
 
 namespace sgemm {
 
-// A way to get data to a kernel and back. docs/transfer.md describes each.
+// A way to get data to a kernel and back. docs/probe.md describes each.
 enum class TransferMode {
   pageable,
   pinned,

@@ -46,12 +46,12 @@ Reply Worker::call(const Request& request, double seconds, const std::vector<int
   if (frame.kind == FrameKind::guard_hit && frame.bytes.size() == sizeof(GuardHit)) {
     GuardHit hit;
     std::memcpy(&hit, frame.bytes.data(), sizeof hit);
-    if (hit.matrix >= kA && hit.matrix <= kC) throw KernelFault(Status::unsafe, describe(hit));
+    if (hit.matrix >= kA && hit.matrix <= kC) throw fault_of(hit);
   }
   Reply reply = decode_reply(frame.bytes);
-  if (reply.machine_fault || reply.status != Status::ok) enforce_limits(true);
+  if (reply.machine_fault || reply.cause != Cause::none) enforce_limits(true);
   if (reply.machine_fault) throw MachineError(reply.message);
-  if (reply.status != Status::ok) throw KernelFault(reply.status, reply.message);
+  if (reply.cause != Cause::none) throw KernelFault(reply.cause, reply.message);
   return reply;
 }
 
@@ -86,10 +86,12 @@ void Worker::fail_late(const Request& request, double seconds, bool was_starved)
   process_.finish();
   if (was_starved)
     throw MachineError("the machine is so busy that a worker hardly ran; try again when it is not");
-  throw KernelFault(Status::timeout,
-                    formatted("{} did not finish in {}; look for {}, or raise --timeout",
-                              activity(request), format_seconds(seconds),
-                              is_build(request) ? "a runaway macro" : "an endless loop"));
+  throw KernelFault(
+      Cause::timeout,
+      formatted("{} did not finish in {}; look for {}{}", activity(request),
+                format_seconds(seconds), is_build(request) ? "a runaway macro" : "an endless loop",
+                // A student has no command line.
+                sandbox_ == nullptr ? ", or raise --timeout" : ""));
 }
 
 double Worker::processor_seconds() const { return sgemm::processor_seconds(process_.group()); }
@@ -126,15 +128,16 @@ void Worker::enforce_limits(bool with_files) {
 
 void Worker::fail_dead(const Request& request) {
   constexpr size_t kLastWords = 300;
-  std::string message = formatted("{} {}", activity(request), process_.finish());
+  const KernelFault end = process_.finish();
+  std::string message = formatted("{} {}", activity(request), end.what());
   enforce_limits(true);
   // No submission may lose marks for that.
-  if (sandbox_ != nullptr && tells_of_outside_kill(message)) throw MachineError(message);
+  if (sandbox_ != nullptr && end.cause() == Cause::outside_kill) throw MachineError(message);
   collect_output();
   const std::string_view said = trim(output_);
   if (!said.empty())
     message.append("\n").append(said.substr(said.size() - std::min(said.size(), kLastWords)));
-  throw KernelFault(Status::crash, message);
+  throw KernelFault(end.cause(), message);
 }
 
 std::vector<DeviceInfo> list_devices(const std::filesystem::path& program) {

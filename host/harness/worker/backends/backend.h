@@ -31,11 +31,11 @@ class Backend {
   }
   // With no poison, and no time.
   virtual Sample call_on_c(const BoundLaunch& /*launch*/) {
-    throw KernelFault(Status::unsupported, "it does not read C");
+    throw KernelFault(Cause::unsupported, "it does not read C");
   }
   // After a Load for streams.
   virtual void stream(const Stream& /*stream*/) {
-    throw KernelFault(Status::unsupported, "it does not run in panels or on several devices");
+    throw KernelFault(Cause::unsupported, "it does not run in panels or on several devices");
   }
 
   // Of the last call, for `split`.

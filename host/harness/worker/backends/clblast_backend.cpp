@@ -18,9 +18,9 @@ clblast::Transpose transpose_of(const Problem& problem, Matrix matrix) {
 
 void require_success(clblast::StatusCode status) {
   if (status == clblast::StatusCode::kOpenCLBuildProgramFailure)
-    throw KernelFault(Status::build_error, "CLBlast could not build its kernels");
+    throw KernelFault(Cause::build_error, "CLBlast could not build its kernels");
   if (status != clblast::StatusCode::kSuccess) {
-    throw KernelFault(Status::crash, formatted("CLBlast failed with its status {}", int(status)));
+    throw KernelFault(Cause::crash, formatted("CLBlast failed with its status {}", int(status)));
   }
 }
 
@@ -63,7 +63,7 @@ class ClblastBackend : public OpenClBackend {
         kByRows, transpose_of(problem, kA), transpose_of(problem, kB), m, n, k, 0,
         problem.a.leading, 0, problem.b.leading, 0, n, &handle, bytes));
     if (int64_t(bytes) * batch > std::min(device_info().max_buffer_bytes, kMaxSize * kFloatBytes)) {
-      throw KernelFault(Status::unsupported,
+      throw KernelFault(Cause::unsupported,
                         "CLBlast's padded copies of the matrices would not fit in one buffer");
     }
     // Its batched routine takes no such buffer.

@@ -22,7 +22,7 @@ using Uuid = std::array<unsigned char, 16>;
 template <class... Arguments>
 void checked(const PeerLibrary& library, const char* name, Arguments... arguments) {
   if (const int status = library.call(name, arguments...); status != 0) {
-    throw KernelFault(Status::crash, formatted("{} failed with status {}", name, status));
+    throw KernelFault(Cause::crash, formatted("{} failed with status {}", name, status));
   }
 }
 
@@ -81,7 +81,7 @@ class CublasBackend : public Backend {
 
   Sample time_end_to_end(const BoundLaunch& /*launch*/, float poison, TransferMode mode) override {
     if (mode != TransferMode::pageable)
-      throw KernelFault(Status::unsupported,
+      throw KernelFault(Cause::unsupported,
                         "cuBLAS is timed end to end from pageable memory alone");
     cuda("cuMemsetD32Async", buffers_[kC], std::bit_cast<uint32_t>(poison), c_.size(), stream_);
     cuda("cuStreamSynchronize", stream_);
@@ -138,7 +138,7 @@ class CublasBackend : public Backend {
       cuda("cuDeviceGetUuid", uuid.data(), card);
       if (count == 1 || uuid == wanted) return card;
     }
-    throw KernelFault(Status::unsupported,
+    throw KernelFault(Cause::unsupported,
                       "CUDA does not list this card; check CUDA_VISIBLE_DEVICES");
   }
 
@@ -191,7 +191,7 @@ class CublasBackend : public Backend {
 
 std::unique_ptr<Backend> make_cublas_backend(const cl::Device& device) {
   if (!is_nvidia(inspect_device(device))) {
-    throw KernelFault(Status::unsupported,
+    throw KernelFault(Cause::unsupported,
                       "cuBLAS needs an NVIDIA device; choose one with --device");
   }
   // Either could turn tensor cores on behind the math mode.

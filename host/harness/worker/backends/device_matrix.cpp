@@ -157,8 +157,7 @@ void DeviceMatrix::audit_range(int64_t first, int64_t count, const float* expect
                              panel.data());
     for (int64_t i = 0; i < size; i++) {
       if (!same_bits(panel[i], expected != nullptr ? expected[done + i] : kRedZoneFiller)) {
-        throw KernelFault(Status::unsafe, describe({matrix_, GuardHit::Access::write,
-                                                    first + done + i, slice_floats_}));
+        throw fault_of({matrix_, GuardHit::Access::write, first + done + i, slice_floats_});
       }
     }
   }

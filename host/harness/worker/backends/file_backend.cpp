@@ -66,7 +66,7 @@ class FileBackend : public OpenClBackend {
                                    to_range(launch.local), nullptr, &first);
     } catch (const cl::Error& error) {
       throw KernelFault(
-          Status::refused,
+          error.err() == CL_INVALID_WORK_GROUP_SIZE ? Cause::bad_work_group : Cause::refused,
           formatted("the driver refused the launch with local size {} and global size {}: {}; try "
                     "a smaller work-group, or less private or local memory",
                     format_range(launch.local), format_range(launch.global), describe(error)));

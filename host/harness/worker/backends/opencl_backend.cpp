@@ -19,10 +19,9 @@ Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device
 }
 
 KernelFault stopped_by_device(const cl::Error& error) {
-  return {Status::crash,
-          formatted("the device stopped the kernel, as it does for an access far out "
-                    "of bounds or a misaligned vector: {}",
-                    describe(error))};
+  return {Cause::crash, formatted("the device stopped the kernel, as it does for an access far out "
+                                  "of bounds or a misaligned vector: {}",
+                                  describe(error))};
 }
 
 }  // namespace

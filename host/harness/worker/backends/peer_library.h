@@ -20,7 +20,7 @@ class PeerLibrary {
       if (handle_ == nullptr) handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     }
     if (handle_ == nullptr) {
-      throw KernelFault(Status::unsupported,
+      throw KernelFault(Cause::unsupported,
                         std::string(*names.begin()) + " was not found; " + advice);
     }
   }
@@ -33,7 +33,7 @@ class PeerLibrary {
   Result call(const char* name, Arguments... arguments) const {
     void* function = dlsym(handle_, name);
     if (function == nullptr) {
-      throw KernelFault(Status::unsupported, "the installed library has no " + std::string(name));
+      throw KernelFault(Cause::unsupported, "the installed library has no " + std::string(name));
     }
     return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
   }

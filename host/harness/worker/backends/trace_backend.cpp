@@ -92,7 +92,7 @@ class TraceBackend : public Backend {
     const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
     if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE ||
         type == "sampler_t" || type == "queue_t")
-      throw KernelFault(Status::refused, "it uses images or samplers, which are not followed");
+      throw KernelFault(Cause::refused, "it uses images or samplers, which are not followed");
     if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
       kernel.setArg(index, argument.value.size(), argument.value.data());
     } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {

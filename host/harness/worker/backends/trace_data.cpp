@@ -11,7 +11,7 @@ namespace sgemm {
 namespace {
 
 void require_sound(bool holds) {
-  if (!holds) throw KernelFault(Status::refused, "its moves of data reach outside their buffers");
+  if (!holds) throw KernelFault(Cause::refused, "its moves of data reach outside their buffers");
 }
 
 float constant_of(const StridedCopy& copy) { return std::bit_cast<float>(uint32_t(copy.first)); }

@@ -121,9 +121,9 @@ class SvmBuffer : public TransferBuffer {
         maps_(!fine && !copies),
         own_(copies ? host_memory(block_.bytes) : HostMemory(nullptr, std::free)) {
     if (!svm_.is_offered(block_.queue.getInfo<CL_QUEUE_DEVICE>(), fine)) {
-      throw KernelFault(Status::unsupported, std::string("the device has no ") +
-                                                 (fine ? "fine" : "coarse") +
-                                                 "-grained shared virtual memory");
+      throw KernelFault(Cause::unsupported, std::string("the device has no ") +
+                                                (fine ? "fine" : "coarse") +
+                                                "-grained shared virtual memory");
     }
     shared_ = svm_.allocate(context_(), CL_MEM_READ_WRITE | (fine ? Svm::kFineGrainFlag : 0),
                             block_.bytes, 0);

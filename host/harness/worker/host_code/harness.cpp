@@ -66,7 +66,7 @@ std::string explain_load_error(const std::string& error) {
 void report_failed_build() {
   if (shim().failed_build.empty()) return;
   send_frame(kWorkerSocket, FrameKind::message,
-             encode(Reply{.status = Status::build_error, .message = shim().failed_build}));
+             encode(Reply{.cause = Cause::build_error, .message = shim().failed_build}));
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ void compile_host_code(const CompileHost& request) {
       const Descriptor out(
           open(file.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
       if (!out || !write_all(out, {file.text}))
-        throw KernelFault(Status::build_error,
+        throw KernelFault(Cause::build_error,
                           formatted("cannot write {}: {}", quote(file.path), last_system_error()));
     }
   }
@@ -93,7 +93,7 @@ void compile_host_code(const CompileHost& request) {
   std::vector<std::string> command = words;
   command[0] = compiler;
   if (reap(spawn({compiler, command, {}, {-1, log.get(), log.get()}, false})) != 0)
-    throw KernelFault(Status::build_error, first_errors(read_file(kCompilerLog, INT64_MAX)));
+    throw KernelFault(Cause::build_error, first_errors(read_file(kCompilerLog, INT64_MAX)));
 }
 
 HostHarness::HostHarness(const OpenHost& request, const cl::Device& device,
@@ -110,7 +110,7 @@ HostHarness::HostHarness(const OpenHost& request, const cl::Device& device,
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that its last words outlive a crash
   void* const code = dlopen(kHostObject, RTLD_NOW);
   if (code != nullptr) entry_ = reinterpret_cast<decltype(entry_)>(dlsym(code, "sgemm_host_step"));
-  if (entry_ == nullptr) throw KernelFault(Status::build_error, explain_load_error(dlerror()));
+  if (entry_ == nullptr) throw KernelFault(Cause::build_error, explain_load_error(dlerror()));
 }
 
 std::span<float> HostHarness::matrix(Matrix which) const {
@@ -124,7 +124,7 @@ HostReport HostHarness::call(HostStep step) {
          int(shape_.n), int(shape_.k));
   const std::lock_guard lock(state.mutex);
   if (step == HostStep::multiply && state.report.launches == 0 && !state.failed_build.empty())
-    throw KernelFault(Status::build_error, state.failed_build);
+    throw KernelFault(Cause::build_error, state.failed_build);
   if (state.tracer && step == HostStep::finalize)
     state.report.trace = state.tracer->finish(matrix(kC));
   return std::exchange(state.report, {});

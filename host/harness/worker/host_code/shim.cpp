@@ -161,6 +161,7 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
                                                waits, events, event);
   const std::lock_guard lock(shim().mutex);
   if (status != CL_SUCCESS) {
+    shim().report.bad_work_group = status == CL_INVALID_WORK_GROUP_SIZE;
     shim().report.refusal = describe(cl::Error(status, "clEnqueueNDRangeKernel"));
     return status;
   }

@@ -12,18 +12,18 @@
 // program exports the __wrap_ ones of shim.cpp.
 namespace sgemm {
 
-constexpr std::array kWrappedFunctions = {"clGetPlatformIDs",
-                                          "clGetDeviceIDs",
-                                          "clGetDeviceInfo",
-                                          "clCreateContext",
-                                          "clCreateContextFromType",
-                                          "clCreateCommandQueue",
-                                          "clCreateCommandQueueWithProperties",
-                                          "clCreateBuffer",
-                                          "clCreateSubBuffer",
-                                          "clBuildProgram",
-                                          "clSetKernelArg",
-                                          "clEnqueueNDRangeKernel"};
+inline constexpr std::array kWrappedFunctions = {"clGetPlatformIDs",
+                                                 "clGetDeviceIDs",
+                                                 "clGetDeviceInfo",
+                                                 "clCreateContext",
+                                                 "clCreateContextFromType",
+                                                 "clCreateCommandQueue",
+                                                 "clCreateCommandQueueWithProperties",
+                                                 "clCreateBuffer",
+                                                 "clCreateSubBuffer",
+                                                 "clBuildProgram",
+                                                 "clSetKernelArg",
+                                                 "clEnqueueNDRangeKernel"};
 
 struct Shim {
   cl::Device device;  // the only one that host code finds, and which it takes for a GPU

@@ -120,7 +120,7 @@ LaunchTrace Tracer::finish(std::span<const float> c) {
   trace_.result = copies_of(c, kNoSource);
   if (overflowed_)
     throw KernelFault(
-        Status::refused,
+        Cause::refused,
         "it makes too many launches, or moves data in too many pieces, to be followed");
   return trace_;
 }

@@ -80,8 +80,8 @@ void GuardedMatrix::fill_slack() { std::ranges::fill(layout_.slack(pages_), kRed
 void GuardedMatrix::audit_slack() const {
   for (const float& value : layout_.slack(pages_)) {
     if (!same_bits(value, kRedZoneFiller)) {
-      throw KernelFault(Status::unsafe, describe({matrix_, GuardHit::Access::write,
-                                                  &value - values().data(), layout_.elements}));
+      throw fault_of(
+          {matrix_, GuardHit::Access::write, &value - values().data(), layout_.elements});
     }
   }
 }

@@ -122,21 +122,20 @@ void WorkerProcess::resume() const {
   if (id_ != 0) kill(-id_, SIGCONT);
 }
 
-std::string WorkerProcess::finish() {
-  if (id_ == 0) return "has ended";
+KernelFault WorkerProcess::finish() {
+  if (id_ == 0) return {Cause::crash, "has ended"};
   kill(-id_, SIGKILL);
   replace_live(id_, 0);
   if (reaper_ != nullptr) reaper_->forget(id_);
   const int status = reap(id_);
   id_ = 0;
-  if (!WIFSIGNALED(status)) return formatted("exited with code {}", WEXITSTATUS(status));
-  const char* name = sigabbrev_np(WTERMSIG(status));
-  return formatted("was killed by SIG{} ({})", name != nullptr ? name : "",
-                   explain_signal(WTERMSIG(status)));
-}
-
-bool tells_of_outside_kill(std::string_view message) {
-  return contains(message, "was killed by SIGKILL") || contains(message, "was killed by SIGTERM");
+  if (!WIFSIGNALED(status))
+    return {Cause::exit, formatted("exited with code {}", WEXITSTATUS(status))};
+  const int signal = WTERMSIG(status);
+  const char* name = sigabbrev_np(signal);
+  return {
+      signal == SIGKILL || signal == SIGTERM ? Cause::outside_kill : Cause::crash,
+      formatted("was killed by SIG{} ({})", name != nullptr ? name : "", explain_signal(signal))};
 }
 
 void become_disposable() {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/descriptor.h"
+#include "base/status.h"
 #include "harness/worker/sandbox.h"
 
 namespace sgemm {
@@ -33,7 +34,7 @@ class WorkerProcess {
   void resume() const;
 
   // Kills it if it still runs, and says how it ended: "was killed by SIGSEGV (...)".
-  std::string finish();
+  KernelFault finish();
 
  private:
   const ProcessReaper* reaper_;
@@ -41,9 +42,6 @@ class WorkerProcess {
   Descriptor socket_;
   Descriptor output_;
 };
-
-// Whether a message tells of a worker that was ended by a signal which no kernel's fault raises.
-bool tells_of_outside_kill(std::string_view message);
 
 // In a worker: dies with the parent, dumps no core, and goes first when memory runs out.
 void become_disposable();

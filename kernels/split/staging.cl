@@ -4,7 +4,7 @@
 // Set by the kernel:
 //   STAGING_BUFFERS   the length of a ring; each buffer holds a block
 #include "split/block.cl"
-#include "split/copies.cl"
+#include "split/cp_async.cl"
 
 // These sizes are in chunks of 16 bytes.
 #define STAGING_SIZE 288
