@@ -5,7 +5,6 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/compare/panel_comparison.h"
-#include "harness/panels/partition.h"
 #include "harness/trial/limits.h"
 #include "harness/worker/linux/host_memory.h"
 #include "options.h"
@@ -23,23 +22,6 @@ std::optional<int64_t> read_memory(const Arguments& arguments) {
   if (text && bytes < kLeastBytes)
     throw InputError("--memory must be 4 KiB or more, as in --memory 2GiB, not " + quote(*text));
   return bytes;
-}
-
-void require_fit_for_panels(const Arguments& arguments, const std::vector<Workload>& workloads,
-                            const DeviceGroup& spread) {
-  if (arguments.has("peer") || arguments.get("cache") == "flushed")
-    throw InputError(
-        "--peer and --cache flushed do not go with several devices, or with a product that goes in "
-        "panels; leave them out");
-  for (const Workload& workload : workloads) {
-    if (workload.transposed != Storage{})
-      throw InputError(
-          "transposes do not go with several devices, or with a product that goes in panels; leave "
-          "them out, or use one device and a smaller size");
-    const Shape& shape = workload.shape;
-    for (const DeviceInfo& device : spread.devices)
-      cut_into_panels(shape, 0, shape.m, panel_room(device, spread.memory_of(device)), 1);
-  }
 }
 
 }  // namespace
@@ -125,42 +107,28 @@ void require_separate_outputs(const Arguments& arguments,
   }
 }
 
-Comparer::Comparer(const Arguments& arguments, std::vector<Candidate> candidates,
-                   const std::vector<Workload>& workloads, bool spreads_large, Results& results,
-                   Progress& progress)
-    : candidates_(std::move(candidates)), progress_(progress) {
-  std::vector<Shape> shapes;
-  std::ranges::transform(workloads, std::back_inserter(shapes), &Workload::shape);
-  for (const Shape& shape : shapes) require_host_room(shape, available_host_bytes());
-  spread_ = {read_devices(arguments), read_memory(arguments)};
-  Settings& settings = results.settings;
-  settings.device = spread_.devices[0];
-  if (spread_.devices.size() > 1 || spread_.memory_bytes ||
-      (spreads_large && !fits_whole(shapes[0], settings.device))) {
-    require_fit_for_panels(arguments, workloads, spread_);
-    settings.end_to_end = TransferMode::pinned;
-    results.devices = spread_.devices;
-    settings_ = settings;
-    return;
+std::unique_ptr<Comparer> open_comparer(const Arguments& arguments,
+                                        const std::vector<Candidate>& candidates,
+                                        const std::vector<Workload>& workloads, bool cuts_large,
+                                        Results& results, Progress& progress) {
+  for (const Workload& workload : workloads)
+    require_host_room(workload.shape, available_host_bytes());
+  const DeviceGroup group{read_devices(arguments), read_memory(arguments)};
+  auto comparer = std::make_unique<Comparer>(
+      candidates, workloads, results.settings,
+      Comparer::Options{group, !arguments.has("untuned"), cuts_large}, progress);
+  const Settings& settings = results.settings = comparer->settings();
+  if (comparer->in_panels()) {
+    results.devices = group.devices;
+    return comparer;
   }
-  for (const Shape& shape : shapes) require_room(shape, settings.device, available_host_bytes());
   if (settings.end_to_end) require_transfer_mode(settings, *settings.end_to_end);
   results.profile = stored_profile(settings.device, progress);
-  std::optional<TuningStore> store;
-  if (!arguments.has("untuned")) {
-    store = open_tunings(progress);
-    add_tuned_baseline(candidates_, *store, settings.device, shapes);
-  }
-  for (const Candidate& candidate : candidates_) {
+  for (const Candidate& candidate : comparer->candidates()) {
     if (candidate.is_third_party() && candidate.name != kBaselineName)
       results.peers.push_back(candidate.name);
   }
-  whole_.emplace(candidates_, settings, std::move(store), progress);
-}
-
-std::vector<Outcome> Comparer::run(const Workload& workload, const Comparison::ResultSink& sink) {
-  return whole_ ? whole_->run(workload, sink)
-                : compare_spread(candidates_, workload, settings_, spread_, progress_, sink);
+  return comparer;
 }
 
 void save_results(const Arguments& arguments, const Results& results) {

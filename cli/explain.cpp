@@ -96,8 +96,7 @@ int explain_command(const Words& words) {
     if (i > 0) save();  // so that an interrupted run keeps what it measured
     progress.set_prefix(formatted("[{}/{}] ", i + 1, measured_shapes.size()));
     measure_case(results.cases[i], kernels_to_draw(arguments), settings, progress);
-    for (const auto& [name, outcome] : results.cases[i].measured)
-      passed = passed && outcome.status == Status::ok;
+    for (const auto& [name, outcome] : results.cases[i].measured) passed = passed && outcome.ok();
   }
   progress.clear();
   print(arguments.has("json") ? explanation_json(results) : format_explanation(results));

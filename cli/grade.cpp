@@ -8,9 +8,8 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "class_options.h"
-#include "harness/trial/limits.h"
+#include "cluster_options.h"
 #include "harness/worker/linux/confine.h"
-#include "harness/worker/linux/host_memory.h"
 #include "intake/rubric/rubric_file.h"
 #include "options.h"
 #include "publish/publish.h"
@@ -18,7 +17,6 @@
 #include "publish/wording.h"
 #include "report/terminal_progress.h"
 #include "score/grading.h"
-#include "sharding.h"
 
 namespace sgemm {
 namespace {
@@ -75,19 +73,6 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
   return confinement;
 }
 
-// For each device: as many as asked for, or as the memory holds.
-int jobs_that_fit(const Arguments& arguments, const grader::Assignment& assignment) {
-  const int jobs = jobs_for_each(arguments, assignment.devices.size());
-  if (arguments.has("jobs")) return jobs;
-  int64_t bytes = 0;
-  for (const Shape& shape : assignment.rubric.all_shapes()) bytes = std::max(bytes, shape.bytes());
-  // Each has up to three workers, with a driver and a copy of the matrices.
-  const int64_t each = 3 * (bytes + 384 * kMebibyte);
-  const int64_t room = std::min(available_host_bytes() / std::ssize(assignment.devices),
-                                assignment.devices[0].memory_bytes);
-  return int(std::clamp<int64_t>(room / each, 1, jobs));
-}
-
 // Of the whole rubric, though points change no record: shards that disagree on them are a mistake.
 Identity identity_of(const Arguments& arguments, const grader::Rubric& rubric,
                      const grader::Grading& grading) {
@@ -114,7 +99,7 @@ class GradeCommand {
  public:
   GradeCommand(const Arguments& arguments, const Shards* merged)
       : arguments_(arguments),
-        sharding_("grade", arguments, merged),
+        sharding_(read_sharding("grade", arguments, merged)),
         out_(arguments.has("out") ? read_folder(arguments, "") : ""),
         rubric_(arguments.has("rubric") ? grader::read_rubric(*arguments.get("rubric"))
                                         : grader::Rubric{}),
@@ -146,7 +131,7 @@ class GradeCommand {
     grader::require_safe_to_publish(grading_.look(), files_.enrolment, destination);
     require_gradescope_file(arguments_, out_);
     const grader::Assignment assignment = sharding_.gathers() ? gather_shards() : assignment_here();
-    const grader::RecordStore store(out_ / "records", progress_);
+    grader::RecordStore store(out_ / "records", progress_);
     const auto gradescope = arguments_.get("gradescope");
     if (gradescope) require_writable(*gradescope);
     files_.remember_overrides();
@@ -163,16 +148,13 @@ class GradeCommand {
 
  private:
   grader::Assignment assignment_here() {
-    grader::Assignment assignment{.has_oclgrind = !find_oclgrind().empty(),
+    grader::Assignment assignment{.rubric = rubric_,
+                                  .has_oclgrind = !find_oclgrind().empty(),
                                   .confinement = read_confinement(arguments_, out_),
                                   .again = files_.enrolment.again,
                                   .shard = sharding_.shard()};
-    assignment.devices = first_kind(read_devices(arguments_), progress_);
-    assignment.rubric =
-        grader::fit_to_device(rubric_, assignment.devices[0], arguments_.has("quick"));
-    for (const Shape& shape : assignment.rubric.all_shapes())
-      require_room(shape, assignment.devices[0], available_host_bytes());
-    assignment.jobs = jobs_that_fit(arguments_, assignment);
+    fit_to_devices(assignment, first_kind(read_devices(arguments_), progress_),
+                   arguments_.has("quick"), read_jobs(arguments_));
     return assignment;
   }
 
@@ -181,8 +163,8 @@ class GradeCommand {
     const std::filesystem::path own =
         sharding_.begin_shard(out_, identity_of(arguments_, rubric_, grading_),
                               assignment.devices[0], assignment.has_oclgrind);
-    const grader::Grades grades =
-        grading_.run(assignment, {own / "records", out_ / "records", progress_}, progress_);
+    grader::RecordStore store(own / "records", progress_, out_ / "records");
+    const grader::Grades grades = grading_.run(assignment, store, progress_);
     sharding_.finish_shard(grades.has_gaps);
     progress_.clear();
     print(arguments_.has("json") ? grader::grades_json(grades)
@@ -194,23 +176,15 @@ class GradeCommand {
   }
 
   grader::Assignment gather_shards() {
-    std::set<std::string> gathered;
-    const auto gather_all = [&](const Shards& notes) {
-      for (const auto& folder : shard_folders(out_, notes)) {
-        for (std::string& key : gather_records(folder / "records", out_ / "records"))
-          gathered.insert(std::move(key));
-      }
-    };
-    sharding_.rejoin(out_, progress_);
-    if (sharding_.on_slurm()) gather_all({});
-    gathered.clear();
-    const Shards notes = sharding_.gather({.tasks = sharding_.tasks_for(grading_.task_count()),
-                                           .identity = identity_of(arguments_, rubric_, grading_),
-                                           .redoes_all = arguments_.has("again")});
-    gather_all(notes);
-    return {.rubric = grader::fit_to_device(rubric_, notes[0].device, arguments_.has("quick")),
-            .devices = {notes[0].device},
-            .has_oclgrind = notes[0].has_oclgrind,
+    const auto [first, gathered] =
+        sharding_.gather_records(out_,
+                                 {.tasks = sharding_.tasks_for(grading_.task_count()),
+                                  .identity = identity_of(arguments_, rubric_, grading_),
+                                  .redoes_all = arguments_.has("again")},
+                                 progress_);
+    return {.rubric = grader::fit_to_device(rubric_, first.device, arguments_.has("quick")),
+            .devices = {first.device},
+            .has_oclgrind = first.has_oclgrind,
             .confinement = {.sandboxed = !arguments_.has("no-sandbox")},
             .gathered = gathered};
   }

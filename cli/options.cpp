@@ -3,9 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/parallel.h"
 #include "base/strings.h"
-#include "engine/device/selection.h"
 #include "harness/trial/limits.h"
 #include "harness/worker/linux/host_memory.h"
 #include "harness/worker/worker.h"
@@ -47,39 +45,7 @@ Option device_option(bool several) {
 }
 
 std::vector<DeviceInfo> read_devices(const Arguments& arguments) {
-  return select_devices(list_devices(kThisProgram), arguments.get("device").value_or(""));
-}
-
-std::vector<std::vector<DeviceInfo>> by_kind(const std::vector<DeviceInfo>& devices,
-                                             Progress& progress) {
-  std::vector<std::vector<DeviceInfo>> kinds;
-  for (const DeviceInfo& device : devices) {
-    const auto kind = std::ranges::find_if(
-        kinds, [&](const auto& others) { return are_alike(others[0], device); });
-    (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(device);
-  }
-  if (std::ranges::any_of(kinds, [](const auto& kind) {
-        return kind.size() > 1 && kind[0].kind == DeviceKind::cpu;
-      }))
-    progress.announce(
-        "warning: CPU devices may share their cores, and then disturb each other's times");
-  return kinds;
-}
-
-std::vector<DeviceInfo> first_kind(const std::vector<DeviceInfo>& devices, Progress& progress) {
-  for (const DeviceInfo& device : devices) {
-    if (!are_alike(device, devices[0]))
-      progress.announce(
-          formatted("device {} ({}) is left out: its times could not be compared with those of {}",
-                    device.index, device.name, devices[0].name));
-  }
-  return by_kind(devices, progress).front();
-}
-
-int jobs_for_each(const Arguments& arguments, size_t devices) {
-  return arguments.has("jobs")
-             ? read_jobs(arguments)
-             : std::clamp(processor_count() / int(devices), 1, read_jobs(arguments));
+  return find_devices(arguments.get("device").value_or(""));
 }
 
 std::vector<Option> kernel_options() {
@@ -174,12 +140,10 @@ Settings read_settings(const Arguments& arguments, const std::vector<Shape>& sha
   return settings;
 }
 
-// Each job holds two of a driver's contexts, which on a GPU take hundreds of MiB each.
-int read_jobs(const Arguments& arguments) {
-  constexpr int kUsualMost = 8;
+std::optional<int> read_jobs(const Arguments& arguments) {
   constexpr int64_t kMost = 64;
   const auto text = arguments.get("jobs");
-  if (!text) return std::min(processor_count(), kUsualMost);
+  if (!text) return std::nullopt;
   const int64_t jobs = parse_integer(*text).value_or(0);
   if (jobs < 1 || jobs > kMost)
     throw InputError("--jobs must be from 1 to 64, not " + quote(*text));
@@ -193,12 +157,6 @@ std::filesystem::path read_folder(const Arguments& arguments, const std::string&
                                quote(folder.string())));
   }
   return folder;
-}
-
-TuningStore open_tunings(Progress& progress) {
-  TuningStore store;
-  for (const std::string& warning : store.warnings()) progress.announce(warning);
-  return store;
 }
 
 }  // namespace sgemm

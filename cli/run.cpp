@@ -86,7 +86,8 @@ int run_command(const Words& words) {
       saved.assign(c.begin(), c.end());
   };
   std::vector<Outcome> outcomes =
-      Comparer(arguments, candidates, {workload}, true, results, progress).run(workload, keep);
+      open_comparer(arguments, candidates, {workload}, true, results, progress)
+          ->run(workload, keep);
   results.shapes.push_back({to_string(workload.shape), std::move(outcomes), workload.transposed});
   progress.clear();
 

@@ -2,21 +2,19 @@
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/parallel.h"
 #include "base/strings.h"
+#include "cluster_options.h"
 #include "exchange/recorded_space.h"
-#include "harness/trial/limits.h"
-#include "harness/worker/linux/host_memory.h"
 #include "options.h"
 #include "output/saving.h"
 #include "output/tuning_folder.h"
 #include "output/tuning_json.h"
 #include "output/tuning_text.h"
 #include "report/terminal_progress.h"
-#include "study/journal.h"
+#include "session/on_cluster.h"
+#include "session/session.h"
 #include "target/making.h"
-#include "tune_on_cluster.h"
-#include "tune_session.h"
+#include "tune_options.h"
 
 namespace sgemm {
 namespace {
@@ -48,47 +46,16 @@ TuningResult replay_file(const Arguments& arguments, Progress& progress) {
   return result;
 }
 
-// One study for each kind of device. A CPU's waits for the others, whose compilers would disturb
-// its times.
-std::vector<TuningResult> tune_here(const Arguments& arguments, const TuneRequest& request,
-                                    Progress& progress) {
-  require_indexable(request.study.shape);
-  const std::optional<double> timeout = read_seconds(arguments, "timeout");
-  const std::vector<DeviceInfo> devices = read_devices(arguments);
-  for (const DeviceInfo& device : devices)
-    require_room(request.study.shape, device, available_host_bytes());
-  const auto kinds = by_kind(devices, progress);
-  std::vector<TuningResult> results(kinds.size());
-  const auto tune_on = [&](size_t kind, size_t devices_at_once) {
-    TuneRequest own = request;
-    own.study.jobs = jobs_for_each(arguments, devices_at_once);
-    if (kind > 0) own.folder /= formatted("device-{}", kinds[kind][0].index);
-    TuneSession session(own, {kThisProgram, kinds[kind][0], timeout}, progress);
-    session.study().measure_original();
-    session.study().search(kinds[kind]);
-    results[kind] = session.finish(FinalFrom::device);
-  };
-  const auto is_cpu = [](const DeviceInfo& device) { return device.kind == DeviceKind::cpu; };
-  side_by_side(kinds.size(), [&](size_t kind, const std::atomic<bool>& /*failed*/) {
-    if (!is_cpu(kinds[kind][0]))
-      tune_on(kind, devices.size() - std::ranges::count_if(devices, is_cpu));
-  });
-  for (size_t kind = 0; kind < kinds.size(); kind++) {
-    if (is_cpu(kinds[kind][0])) tune_on(kind, kinds[kind].size());
-  }
-  return results;
-}
-
 std::vector<TuningResult> tune_kernel(const Arguments& arguments, const Shards* merged,
                                       Progress& progress) {
-  Sharding sharding("tune", arguments, merged);
+  Sharding sharding = read_sharding("tune", arguments, merged);
   const TuneRequest request = read_tune_request(arguments, progress);
   const std::string& kernel = request.target.kernel;
   require_own_tuning_files(request.folder, is_library_name(kernel) ? "" : kernel);
   require_own_journal(request.study.journal);
-  if (sharding.gathers()) return {tune_by_shards(arguments, request, sharding, progress)};
-  if (!sharding.shard()) return tune_here(arguments, request, progress);
-  const auto result = tune_as_shard(arguments, request, sharding, progress);
+  if (sharding.gathers()) return {tune_by_shards(request, sharding, progress)};
+  if (!sharding.shard()) return tune_here(request, progress);
+  const auto result = tune_as_shard(request, sharding, progress);
   return result ? std::vector{*result} : std::vector<TuningResult>{};
 }
 

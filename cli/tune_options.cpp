@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
+#include "cluster_options.h"
 #include "exchange/t1.h"
 #include "options.h"
-#include "sharding.h"
 #include "target/making.h"
 
 namespace sgemm {
@@ -125,14 +125,17 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
     throw InputError("give the shape to tune for, as in --size 1024,1024,1024");
   study.shape = size ? read_size(*size) : *input.shape;
   study.shape.batch = parse_size(arguments.get("batch").value_or("1"), "--batch");
-  study.jobs = read_jobs(arguments);
+  request.device = arguments.get("device").value_or("");
+  request.jobs = read_jobs(arguments);
+  request.timeout_seconds = read_seconds(arguments, "timeout");
+  request.timeout_text = arguments.get("timeout").value_or("");
   if (request.target.kernel == "auto")
     throw InputError(
         "auto has no parameters of its own; tune fast and split, and it takes their tunings");
   study.size_only = arguments.has("size-only");
   if (study.size_only && is_library_name(request.target.kernel))
     throw InputError("a stored tuning serves a whole class of shapes, so --size-only is for files");
-  study.journal = request.folder / "journal.jsonl";
+  study.journal = request.folder / kJournalFile;
   return request;
 }
 

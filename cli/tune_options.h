@@ -3,17 +3,12 @@
 #include <vector>
 
 #include "arguments.h"
+#include "session/session.h"
 #include "study/study.h"
 
 namespace sgemm {
 
 std::vector<Option> tune_options();
-
-struct TuneRequest {
-  TargetRequest target;
-  StudyOptions study;
-  std::filesystem::path folder;
-};
 
 // From the command line, which wins, and from the T1 file that it may name.
 TuneRequest read_tune_request(const Arguments& arguments, Progress& progress);

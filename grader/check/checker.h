@@ -1,57 +1,37 @@
 #pragma once
 
-#include "check/performer.h"
+#include "harness/trial/kernel_executor.h"
+#include "harness/trial/reference_solver.h"
 
 namespace sgemm::grader {
 
-// What came of one launch on one shape.
-struct Attempt {
-  Status status = Status::ok;
-  std::string message;
-  bool values_right = false;  // though it may be unsafe
-  Hazards hazards;
-  // Clues to the cause.
-  Symptom symptom = Symptom::none;
-  bool depends_on_c = false;  // it is right with one poison and not with the other
-  bool fails_blas_arguments = false;
-  int64_t missing_terms = 0;  // each sum lacks this many at its end
-  FlawMap map;
-  std::string output;
-
-  bool ok() const { return status == Status::ok; }
-  bool misbehaved() const {
-    return status == Status::wrong || status == Status::unsafe || status == Status::crash;
-  }
-};
-
-Attempt attempt_of(const Call& call, DataKind data);
-
-// Of the check on small integers and the one on uniform data.
-Attempt combined(Attempt first, const Attempt& second);
-
-// Puts a submission's kernel through the checks of docs/checking.md.
+// Checks a submission's kernel, each time on inputs that no kernel has seen.
 class Checker {
  public:
-  Checker(const Candidate& kernel, const Settings& settings, Referee& referee);
+  Checker(const Candidate& kernel, const Settings& settings, ReferenceSolver& solver);
 
-  Performer& performer() { return guarded_; }
+  KernelExecutor& executor() { return guarded_; }
 
-  // All the checks.
-  Attempt attempt(const Launch& launch, const Shape& shape);
-  // Only the one on small integers, which finds most faults.
-  Attempt glance(const Launch& launch, const Shape& shape);
+  Outcome check_fully(const Launch& launch, const Shape& shape);
+  Outcome check_integers(const Launch& launch, const Shape& shape);
 
  private:
-  Attempt check(Performer& performer, const Launch& launch, const Shape& shape, DataKind data,
-                GuardedEnd guarded_end);
-  Attempt check_twice(Performer& performer, const Launch& launch, const Shape& shape);
-  Attempt check_exactly(Performer& performer, const Launch& launch, const Shape& shape);
-
-  Referee& referee_;
-  Performer guarded_;
-  Performer unguarded_;  // lets a kernel with an overrun go on, to show its values
+  ReferenceSolver& solver_;
+  KernelExecutor guarded_;
+  KernelExecutor unguarded_;  // lets a kernel with an overrun go on, to show its values
 };
 
 Settings without_guard_pages(Settings settings);
+
+// Uniform data with a secret seed.
+inline Workload unseen_inputs(const Shape& shape) {
+  return {shape, DataKind::uniform, secret_seed()};
+}
+
+// Its local size has two dimensions at least.
+LaunchUsed shown_launch(const KernelExecutor& executor, const Launch& launch, const Shape& shape);
+
+// Whether the sizes are multiples of every tile that the kernel may have.
+bool is_regular(const KernelExecutor& executor, const Shape& shape);
 
 }  // namespace sgemm::grader

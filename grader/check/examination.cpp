@@ -22,32 +22,31 @@ Shape main_shape(const Rubric& rubric) {
 class Examination {
  public:
   Examination(const Candidate& kernel, const Rubric& rubric, const Settings& settings,
-              Referee& referee)
+              ReferenceSolver& solver)
       : rubric_(rubric),
-        checker_(kernel, settings, referee),
+        checker_(kernel, settings, solver),
         launches_(checker_, main_shape(rubric)) {
-    if (rubric.oclgrind_seconds == 0) return;
-    const auto is_right = [this](const Launch& launch, const Shape& shape) {
-      return checker_.glance(launch, shape).ok();
-    };
-    races_.emplace(kernel, settings, checker_.performer().constants(), is_right,
-                   rubric.oclgrind_seconds);
+    if (rubric.oclgrind_seconds > 0)
+      races_.emplace(checker_.executor(), rubric.tolerance, rubric.oclgrind_seconds);
   }
 
   Record run() {
     note_launch();
     const bool regular_passed = check_regular_shape();
-    if (regular_passed) require_loops_to_end();
+    if (regular_passed)
+      require_loops_to_end(
+          checker_.executor().trial({main_shape(rubric_)}, launches_.plan().launch),
+          checker_.executor().settings());
     for (const Shape& shape : rubric_.all_shapes()) {
       const Launch launch = launches_.first_for(shape);
-      const Attempt attempt = checker_.attempt(launch, shape);
-      record_.shapes.push_back(to_record(shape, shape, launch, attempt));
-      if (!attempt.ok()) failures_.push_back({shape, attempt});
-      if (attempt.hazards.any() && checker_.performer().is_regular(shape)) condemn(shape, attempt);
+      const Outcome outcome = checker_.check_fully(launch, shape);
+      record_.shapes.push_back(to_record(shape, shape, launch, outcome));
+      if (!outcome.ok()) failures_.push_back(outcome);
+      if (outcome.hazards.any() && is_regular(checker_.executor(), shape)) condemn(shape, outcome);
     }
     if (regular_passed && !failures_.empty()) rescue_failures();
     const std::vector<Cause> flaws =
-        races_ ? look_for_hazards(*races_, checker_.performer(), record_) : std::vector<Cause>{};
+        races_ ? look_for_hazards(*races_, checker_.executor(), record_) : std::vector<Cause>{};
     diagnose(checker_, launches_, failures_, flaws, record_);
     if (rubric_.speed) enter_for_timing(record_.on(rubric_.speed->shape));
     return record_;
@@ -56,18 +55,16 @@ class Examination {
  private:
   void note_launch() {
     const Plan& plan = launches_.plan();
-    record_.launch = checker_.performer().describe(plan.launch, main_shape(rubric_));
+    record_.launch = shown_launch(checker_.executor(), plan.launch, main_shape(rubric_));
     record_.notes.push_back(
         !plan.evidence                        ? "The launch is the manifest's."
         : plan.evidence == Evidence::verified ? "The launch was inferred from the kernel."
         : plan.evidence == Evidence::covers
             ? "The launch was inferred: it writes all of C, but no launch gave right values."
             : "The launch is a guess: every probe crashed or wrote nothing.");
-    for (const std::string& note : plan.notes) {
-      if (note.starts_with("it indexes"))
-        record_.causes.push_back(
-            "It indexes as if an input were transposed, or M, N and K swapped.");
-    }
+    if (plan.is_misindexed)
+      record_.causes.emplace_back(
+          "It indexes as if an input were transposed, or M, N and K swapped.");
     if (has_exact_grid(plan.launch)) {
       record_.notes.emplace_back(
           "It has no edge tests and no local memory, so its work-groups were made to fit C "
@@ -81,97 +78,91 @@ class Examination {
     }
   }
 
-  void condemn(const Shape& shape, const Attempt& attempt) {
+  void condemn(const Shape& shape, const Outcome& outcome) {
     if (!record_.hazards.any())
-      record_.message = formatted("on {}, it {}", to_string(shape), attempt.message);
-    record_.hazards = record_.hazards | attempt.hazards;
+      record_.message = formatted("on {}, it {}", to_string(shape), outcome.message);
+    record_.hazards = record_.hazards | outcome.hazards;
   }
 
   // What goes wrong here is no matter of edges.
   bool check_regular_shape() {
     const Shape& regular = launches_.regular_shape();
-    const Attempt attempt = checker_.attempt(launches_.plan().launch, regular);
-    record_.output = attempt.output;
-    if (attempt.status == Status::timeout)
+    const Outcome outcome = checker_.check_fully(launches_.plan().launch, regular);
+    record_.output = outcome.output;
+    if (outcome.status() == Status::timeout)
       throw KernelFault(Cause::timeout,
-                        formatted("on {}, {}", to_string(regular), attempt.message));
-    if (attempt.hazards.any()) condemn(regular, attempt);
-    if (attempt.misbehaved()) failures_.push_back({regular, attempt});
-    return attempt.ok();
+                        formatted("on {}, {}", to_string(regular), outcome.message));
+    if (outcome.hazards.any()) condemn(regular, outcome);
+    if (outcome.misbehaved()) failures_.push_back(outcome);
+    return outcome.ok();
   }
 
-  void require_loops_to_end() {
-    const Performer& performer = checker_.performer();
-    if (const auto message = find_endless_loop(performer.candidate(), performer.settings(),
-                                               launches_.plan().launch, main_shape(rubric_)))
-      throw KernelFault(Cause::timeout, *message);
-  }
-
-  ShapeRecord to_record(const Shape& shape, const Shape& run_as, const Launch& launch,
-                        const Attempt& attempt) {
-    return {shape,
-            attempt.status,
-            attempt.message,
-            attempt.values_right,
-            attempt.hazards,
-            run_as,
-            checker_.performer().describe(launch, run_as)};
+  // Without the clues and the output, which the record has once.
+  Outcome to_record(const Shape& shape, const Shape& run_as, const Launch& launch,
+                    const Outcome& outcome) {
+    return {.shape = shape,
+            .padded_to = run_as != shape ? std::optional(run_as) : std::nullopt,
+            .cause = outcome.cause,
+            .message = outcome.message,
+            .values_right = outcome.values_right,
+            .hazards = outcome.hazards,
+            .launch = shown_launch(checker_.executor(), launch, run_as)};
   }
 
   void rescue_failures() {
     const int64_t multiple = least_multiple(checker_, launches_);
-    std::erase_if(failures_, [&](const Failure& failure) {
+    std::erase_if(failures_, [&](const Outcome& failure) {
       const Shape& shape = failure.shape;
       const Shape padded{round_up(shape.m, multiple), round_up(shape.n, multiple),
                          round_up(shape.k, multiple)};
-      const Attempt passed{.values_right = true};
+      const Outcome passed{.values_right = true};
       if (const Launch launch = launches_.first_for(padded);
-          rubric_.padding && padded != shape && checker_.attempt(launch, padded).ok()) {
+          rubric_.padding && padded != shape && checker_.check_fully(launch, padded).ok()) {
         record_.on(shape) = to_record(shape, padded, launch, passed);
         return true;
       }
       const auto launch =
-          failure.attempt.status == Status::timeout ? std::nullopt : launches_.rescue(shape);
+          failure.status() == Status::timeout ? std::nullopt : launches_.rescue(shape);
       if (!launch) return false;
       record_.on(shape) = to_record(shape, shape, *launch, passed);
-      record_.notes.push_back(
-          formatted("On {}, {} ran in place of {}, which is {} there: {}", to_string(shape),
-                    launch->signature.entry, launches_.first_for(shape).signature.entry,
-                    to_string(failure.attempt.status), failure.attempt.message));
+      record_.notes.push_back(formatted("On {}, {} ran in place of {}, which is {} there: {}",
+                                        to_string(shape), launch->signature.entry,
+                                        launches_.first_for(shape).signature.entry,
+                                        to_string(failure.status()), failure.message));
       return true;
     });
-    const auto is_regular = [&](const Failure& failure) {
+    const auto is_on_multiple = [&](const Outcome& failure) {
       return is_multiple(failure.shape, multiple);
     };
-    if (!failures_.empty() && std::none_of(failures_.begin(), failures_.end(), is_regular))
+    if (!failures_.empty() && std::none_of(failures_.begin(), failures_.end(), is_on_multiple))
       record_.multiple = multiple;
   }
 
   // For a launch that the record does not hold.
-  bool is_safe(const Launch& launch, const ShapeRecord& shape) {
+  bool is_safe(const Launch& launch, const Outcome& shape) {
     if (!races_) return true;
-    const RaceVerdict verdict = races_->on(launch, shape.run_as, Status::ok);
+    const RaceVerdict verdict = races_->on(launch, shape.run_as(), Status::ok);
     if (verdict.findings.empty()) note_gap(verdict.gap, record_);
     return verdict.findings.empty();
   }
 
-  void enter_for_timing(const ShapeRecord& timed) {
+  void enter_for_timing(const Outcome& timed) {
     if (!timed.values_right) return;
-    Performer& performer = checker_.performer();
-    std::vector<Launch> entries = {performer.recall(timed.launch)};
+    KernelExecutor& executor = checker_.executor();
+    std::vector<Launch> entries = {executor.recall(timed.launch)};
     // The student's host code may take another kernel for this shape.
     for (const Launch& other : launches_.other_entries()) {
       if (other.signature.entry != entries[0].signature.entry &&
-          checker_.attempt(other, timed.run_as).ok() && is_safe(other, timed)) {
+          checker_.check_fully(other, timed.run_as()).ok() && is_safe(other, timed)) {
         entries.push_back(other);
       }
     }
     for (const Launch& entry : entries) {
-      record_.candidates.push_back(performer.describe(entry, timed.run_as));
+      record_.candidates.push_back(shown_launch(executor, entry, timed.run_as()));
       for (const Launch& launch : launches_.resized(entry)) {
         // The work-items of a kernel with no local memory do the same in a group of any size.
         if (!uses_local_memory(launch.signature) || timed.hazards.any() || is_safe(launch, timed))
-          record_.candidates.push_back(performer.describe(launch, timed.run_as));
+          record_.candidates.push_back(shown_launch(executor, launch, timed.run_as()));
       }
     }
   }
@@ -181,15 +172,15 @@ class Examination {
   Launches launches_;
   std::optional<RaceCheck> races_;
   Record record_;
-  std::vector<Failure> failures_;
+  std::vector<Outcome> failures_;
 };
 
 }  // namespace
 
 Record examine(const Candidate& kernel, const Rubric& rubric, const Settings& settings,
-               Referee& referee) {
+               ReferenceSolver& solver) {
   try {
-    return Examination(kernel, rubric, settings, referee).run();
+    return Examination(kernel, rubric, settings, solver).run();
   } catch (const KernelFault& fault) {
     return stopped_by(fault, kernel.source, rubric);
   }

@@ -5,15 +5,6 @@
 #include "base/format.h"
 
 namespace sgemm::grader {
-namespace {
-
-Hazards hazards_of(const Simulation& simulation) {
-  return {.race = simulation.found(Cause::race) || simulation.found(Cause::race_between_groups) ||
-                  simulation.found(Cause::divergence),
-          .overrun = simulation.found(Cause::overrun) || simulation.found(Cause::uninitialised)};
-}
-
-}  // namespace
 
 void note_gap(const std::string& gap, Record& record) {
   if (gap.empty() || std::ranges::count(record.unchecked, gap) > 0) return;
@@ -30,39 +21,34 @@ void note_simulation(const Simulation& simulation, std::vector<Cause>& flaws, Re
   }
 }
 
-void blame(ShapeRecord& shape, const Simulation& simulation) {
-  shape.hazards = shape.hazards | hazards_of(simulation);
-  simulation.amend(shape.status, shape.message);
-}
-
 void blame_all(Record& record, const Simulation& simulation) {
-  record.hazards = record.hazards | hazards_of(simulation);
+  record.hazards = record.hazards | simulation.hazards();
   record.message = simulation.findings.at(0).text;
 }
 
-std::vector<Cause> look_for_hazards(RaceCheck& races, Performer& performer, Record& record) {
-  std::vector<ShapeRecord*> shapes;
-  for (ShapeRecord& shape : record.shapes) {
-    if (shape.status != Status::timeout && shape.status != Status::refused)
+std::vector<Cause> look_for_hazards(RaceCheck& races, KernelExecutor& executor, Record& record) {
+  std::vector<Outcome*> shapes;
+  for (Outcome& shape : record.shapes) {
+    if (shape.status() != Status::timeout && shape.status() != Status::refused)
       shapes.push_back(&shape);
   }
   // Those whose points are at stake have the first claim on the budget.
   std::stable_partition(shapes.begin(), shapes.end(),
-                        [](const ShapeRecord* shape) { return shape->values_right; });
+                        [](const Outcome* shape) { return shape->values_right; });
   std::vector<Cause> flaws;
   bool loss_is_explained = false;
-  for (ShapeRecord* shape : shapes) {
+  for (Outcome* shape : shapes) {
     // Nothing that is found can change the status or the points of such a shape.
-    const bool is_lost = shape->status == Status::unsafe && !shape->values_right;
+    const bool is_lost = shape->status() == Status::unsafe && !shape->values_right;
     if (is_lost && std::exchange(loss_is_explained, true)) continue;
-    const Launch launch = performer.recall(shape->launch);
-    RaceVerdict verdict = races.on(launch, shape->run_as, shape->status);
+    const Launch launch = executor.recall(shape->launch);
+    RaceVerdict verdict = races.on(launch, shape->run_as(), shape->status());
     if (!shape->values_right) verdict.gap.clear();
     note_simulation(verdict, flaws, record);
-    blame(*shape, verdict);
+    *shape = verdict.amended(*shape);
     if (verdict.spoils_values) shape->values_right = false;
     if (verdict.on_tile_multiple &&
-        launch.signature.entry == performer.recall(record.launch).signature.entry)
+        launch.signature.entry == executor.recall(record.launch).signature.entry)
       blame_all(record, verdict);
   }
   return flaws;

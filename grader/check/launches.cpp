@@ -11,30 +11,30 @@ namespace {
 const std::vector<Pair> kPlaneSizes = {{8, 8}, {16, 16}, {32, 8}, {8, 32}, {64, 4}, {4, 64}};
 const std::vector<Pair> kLineSizes = {{64, 1}, {128, 1}, {256, 1}};
 
-Shape probe_shape_for(const Performer& performer, const Launch& launch, const Shape& shape) {
-  return probe_shapes(performer.clues(), shape, takes_one_size(launch.arguments)).front();
+Shape probe_shape_for(const KernelExecutor& executor, const Launch& launch, const Shape& shape) {
+  return probe_shapes(executor.planner().clues(), shape, takes_one_size(launch.arguments)).front();
 }
 
 }  // namespace
 
 Launches::Launches(Checker& checker, const Shape& main_shape)
     : checker_(checker),
-      performer_(checker.performer()),
+      executor_(checker.executor()),
       main_shape_(main_shape),
-      plan_(performer_.plan(main_shape)),
-      regular_(probe_shape_for(performer_, plan_.launch, main_shape)),
+      plan_(executor_.plan(main_shape)),
+      regular_(probe_shape_for(executor_, plan_.launch, main_shape)),
       by_path_({{regular_, plan_.launch}}) {}
 
 Launch Launches::first_for(const Shape& shape) {
   if (plan_.evidence != Evidence::verified) return plan_.launch;
-  const Shape probed = probe_shape_for(performer_, plan_.launch, shape);
+  const Shape probed = probe_shape_for(executor_, plan_.launch, shape);
   for (const auto& [known, launch] : by_path_) {
     if (known == probed) return launch;
   }
   Launch& launch = by_path_.emplace_back(probed, plan_.launch).second;
-  if (checker_.glance(launch, probed).ok()) return launch;
+  if (checker_.check_integers(launch, probed).ok()) return launch;
   try {
-    const Plan own = performer_.plan(shape);
+    const Plan own = executor_.plan(shape);
     if (own.evidence == Evidence::verified) launch = own.launch;
   } catch (const KernelFault&) {
     return launch;  // the checks will say what is wrong with it
@@ -43,10 +43,10 @@ Launch Launches::first_for(const Shape& shape) {
 }
 
 std::vector<Pair> Launches::free_sizes(const Launch& launch) const {
-  const Manifest& manifest = performer_.candidate().manifest;
-  const Clues& clues = performer_.clues();
+  const Manifest& manifest = executor_.candidate().manifest;
+  const Clues& clues = executor_.planner().clues();
   const bool has_tiles = uses_local_memory(launch.signature);
-  const std::vector<int64_t> own = performer_.describe(launch, regular_).local;
+  const std::vector<int64_t> own = shown_launch(executor_, launch, regular_).local;
   if (!manifest.local.empty() || !launch.signature.required_local.empty() || own.size() > 2 ||
       (has_tiles && (!clues.uses_local_size || own.empty()))) {
     return {};
@@ -55,8 +55,7 @@ std::vector<Pair> Launches::free_sizes(const Launch& launch) const {
       clues.uses_items[1] && (own.empty() || own[1] > 1) ? kPlaneSizes : kLineSizes;
   // A larger group may overrun a __local array, and seem right.
   std::erase_if(sizes, [&](const Pair& size) {
-    return !clues.allows(size) ||
-           size[0] * size[1] > performer_.settings().device.max_group_items ||
+    return !clues.allows(size) || size[0] * size[1] > executor_.settings().device.max_group_items ||
            (has_tiles && (size[0] > own[0] || size[1] > own[1])) ||
            own == std::vector{size[0], size[1]};
   });
@@ -65,15 +64,14 @@ std::vector<Pair> Launches::free_sizes(const Launch& launch) const {
 
 std::optional<Launch> Launches::infer(const std::string& entry, const std::optional<Pair>& local) {
   const auto [known, is_new] = inferred_.try_emplace({entry, local});
-  Candidate variant = performer_.candidate();
+  Candidate variant = executor_.candidate();
   if (!is_new || !variant.manifest.global.empty()) return known->second;
   variant.manifest.entry = entry;
   if (local) variant.manifest.local = as_expressions(*local);
   variant.local_is_nominal = local.has_value();
   try {
-    Progress silent;
-    const Plan plan =
-        Planner(variant, performer_.settings()).plan(performer_.signatures(), main_shape_, silent);
+    const Plan plan = Planner(variant, executor_.settings())
+                          .plan(executor_.signatures(), main_shape_, no_progress());
     // A transposed input is work that somebody else would have to do.
     if (plan.evidence == Evidence::verified && (plan.launch.by_columns == plan_.launch.by_columns ||
                                                 !transposed_input(plan.launch.by_columns))) {
@@ -90,9 +88,9 @@ std::optional<Launch> Launches::infer(const std::string& entry, const std::optio
 std::vector<Launch> Launches::other_entries() {
   constexpr size_t kMostTried = 4;
   std::vector<Launch> launches;
-  if (!performer_.candidate().manifest.entry.empty()) return launches;
+  if (!executor_.candidate().manifest.entry.empty()) return launches;
   size_t tried = 0;
-  for (const Signature& signature : std::vector(performer_.signatures())) {
+  for (const Signature& signature : std::vector(executor_.signatures())) {
     if (signature.entry == plan_.launch.signature.entry || global_pointers(signature) != 3 ||
         ++tried > kMostTried) {
       continue;
@@ -104,7 +102,8 @@ std::vector<Launch> Launches::other_entries() {
 
 std::optional<Launch> Launches::rescue(const Shape& shape) {
   for (const Launch& launch : other_entries()) {
-    if (checker_.glance(launch, shape).ok() && checker_.attempt(launch, shape).ok()) return launch;
+    if (checker_.check_integers(launch, shape).ok() && checker_.check_fully(launch, shape).ok())
+      return launch;
   }
   return std::nullopt;
 }
@@ -118,7 +117,8 @@ std::vector<Launch> Launches::resized(const Launch& launch) {
     other->local = as_expressions(size);
     if (has_exact_grid(launch)) other = on_exact_grid(launch, as_expressions(size));
     // Its grid may count work-groups rather than elements.
-    if (!checker_.glance(*other, regular_).ok()) other = infer(launch.signature.entry, size);
+    if (!checker_.check_integers(*other, regular_).ok())
+      other = infer(launch.signature.entry, size);
     if (other) launches.push_back(*other);
     if (!other && launches.empty() && ++failures == kTellingFailures) break;
   }

@@ -36,7 +36,7 @@ class Launches {
   std::optional<Launch> infer(const std::string& entry, const std::optional<Pair>& local);
 
   Checker& checker_;
-  Performer& performer_;
+  KernelExecutor& executor_;
   Shape main_shape_;
   Plan plan_;
   Shape regular_;

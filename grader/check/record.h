@@ -1,43 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/shape.h"
-#include "base/status.h"
-#include "harness/verify/flaws.h"
+#include "harness/trial/outcome.h"
 
 // All that was measured of a submission. It holds no points, so new points need no new run.
 
 namespace sgemm::grader {
-
-// What a kernel must not do, even if its values come out right.
-struct Hazards {
-  bool race = false;     // or barrier divergence
-  bool overrun = false;  // or a changed input, or an uninitialised read
-
-  bool any() const { return race || overrun; }
-  Hazards operator|(const Hazards& other) const {
-    return {race || other.race, overrun || other.overrun};
-  }
-};
-
-struct LaunchUsed {
-  std::string manifest;  // as TOML; empty if there was no launch
-  std::string options;   // the same for `sgemm run`
-  std::vector<int64_t> local;
-};
-
-struct ShapeRecord {
-  Shape shape;
-  Status status = Status::ok;
-  std::string message;
-  bool values_right = false;
-  Hazards hazards;
-  Shape run_as;  // larger than `shape` if it was padded
-  LaunchUsed launch;
-};
 
 struct SpeedRecord {
   // A value for each turn, and none if it has not been timed.
@@ -61,8 +33,8 @@ struct Record {
   // Why it was stopped, or else the hazard that shows even on a multiple of its tile.
   std::string message;
   Hazards hazards;
-  std::vector<ShapeRecord> shapes;  // as Rubric::all_shapes lists them
-  int64_t multiple = 1;             // it is right only on multiples of this
+  std::vector<Outcome> shapes;  // as Rubric::all_shapes lists them
+  int64_t multiple = 1;         // it is right only on multiples of this
   LaunchUsed launch;
 
   std::vector<LaunchUsed> candidates;  // for the timing; none if there is to be none
@@ -80,8 +52,10 @@ struct Record {
   std::string oclgrind;     // a digest of the one that checked it, if any did
 
   bool timed() const { return !speed.times_ms.empty(); }
-  ShapeRecord& on(const Shape& shape);
-  const ShapeRecord& on(const Shape& shape) const { return const_cast<Record*>(this)->on(shape); }
+  Outcome& on(const Shape& shape) {
+    return shapes.at(std::ranges::find(shapes, shape, &Outcome::shape) - shapes.begin());
+  }
+  const Outcome& on(const Shape& shape) const { return const_cast<Record*>(this)->on(shape); }
 };
 
 // The kernels that students are compared with, on the rubric's shape for speed.

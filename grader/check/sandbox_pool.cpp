@@ -92,11 +92,11 @@ void SandboxPool::release(const std::string& key) const { remove_scratch(reaper_
 void SandboxPool::pass_known_kernel(const Settings& sandbox) const {
   constexpr Shape kShape{70, 50, 40};
   const Candidate kernel = candidate_named("tiled32");
-  Referee referee(settings_, std::nullopt);
-  Checker checker(kernel, sandbox, referee);
+  ReferenceSolver solver(settings_);
+  Checker checker(kernel, sandbox, solver);
   std::string fault;
   try {
-    fault = checker.glance(checker.performer().plan(kShape).launch, kShape).message;
+    fault = checker.check_integers(checker.executor().plan(kShape).launch, kShape).message;
   } catch (const KernelFault& error) {
     fault = error.what();
   }
@@ -109,7 +109,7 @@ void SandboxPool::refuse_assembly(const Settings& sandbox) const {
   const Candidate kernel = file_candidate("pasted.cl", screen(pasted, {}), {});
   std::string outcome = "it compiles";
   try {
-    Performer(kernel, sandbox).signatures();
+    KernelExecutor(kernel, sandbox).signatures();
   } catch (const KernelFault& fault) {
     if (explain_screening(fault, {}).status() == Status::refused) return;
     outcome = fault.what();
@@ -124,12 +124,9 @@ void SandboxPool::require_working_oclgrind() const {
   Candidate racy = right;
   std::erase_if(racy.source.lines,
                 [](const SourceLine& line) { return contains(line.text, "barrier("); });
-  Performer performer(right, sandbox);
-  const Launch launch = performer.plan(kShape).launch;
   const auto simulate = [&](const Candidate& kernel) {
-    return RaceCheck(kernel, sandbox, performer.constants(),
-                     [](const Launch&, const Shape&) { return true; })
-        .on(launch, kShape, Status::ok);
+    KernelExecutor executor(kernel, sandbox);
+    return RaceCheck(executor).on(executor.plan(kShape).launch, kShape, Status::ok);
   };
   std::string cause;
   try {

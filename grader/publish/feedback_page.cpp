@@ -20,17 +20,17 @@ PageData shapes_table(const Grade& grade, const Rubric& rubric) {
   std::vector<std::vector<std::string>> rows = {
       {"M×N×K", "status", "points", "local size", "remark"}};
   for (size_t i = 0; i < grade.record.shapes.size(); i++) {
-    const ShapeRecord& shape = grade.record.shapes[i];
+    const Outcome& shape = grade.record.shapes[i];
     const bool counts = rubric.correctness && i < rubric.correctness->shapes.size();
     std::vector<std::string> remarks;
     if (!shape.message.empty()) remarks.push_back(shape.message);
-    if (shape.status != Status::ok && shape.values_right)
+    if (shape.status() != Status::ok && shape.values_right)
       remarks.emplace_back("its values are right");
-    if (shape.run_as != shape.shape) remarks.push_back("padded to " + to_string(shape.run_as));
+    if (shape.run_as() != shape.shape) remarks.push_back("padded to " + to_string(shape.run_as()));
     if (shape.launch.options != grade.record.launch.options &&
         shape.launch.options.starts_with("--entry"))
       remarks.push_back("run with " + shape.launch.options);
-    rows.push_back({to_string(shape.shape), std::string(to_string(shape.status)),
+    rows.push_back({to_string(shape.shape), std::string(to_string(shape.status())),
                     counts ? formatted("{} of {}", points_text(grade.mark.shape_points[i]),
                                        points_text(rubric.correctness->points_of(i)))
                            : "for speed",

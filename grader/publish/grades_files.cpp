@@ -23,14 +23,14 @@ std::optional<double> figure_of(const Mark& mark, double SpeedFigures::*figure) 
 Json shapes_json(const Grade& grade) {
   Json shapes = Json::array();
   for (size_t i = 0; i < grade.record.shapes.size(); i++) {
-    const ShapeRecord& shape = grade.record.shapes[i];
+    const Outcome& shape = grade.record.shapes[i];
     shapes.push_back({{"m", shape.shape.m},
                       {"n", shape.shape.n},
                       {"k", shape.shape.k},
-                      {"status", to_string(shape.status)},
+                      {"status", to_string(shape.status())},
                       {"message", shape.message},
                       {"points", grade.mark.shape_points[i]},
-                      {"padded", shape.run_as != shape.shape},
+                      {"padded", shape.run_as() != shape.shape},
                       {"launch", launch_json(shape.launch)}});
   }
   return shapes;

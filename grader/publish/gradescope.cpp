@@ -25,7 +25,7 @@ Json gradescope_tests(const Grade& grade, const Rubric& rubric, const std::strin
     tests.push_back(gradescope_test(
         "Right on " + to_string(rubric.correctness->shapes[i]),
         counts ? grade.mark.shape_points[i] : 0, rubric.correctness->points_of(i),
-        counts && grade.record.shapes[i].status == Status::ok && !grade.record.hazards.any(),
+        counts && grade.record.shapes[i].status() == Status::ok && !grade.record.hazards.any(),
         counts ? grade.record.shapes[i].message : not_run));
   }
   if (rubric.speed) {

@@ -22,4 +22,9 @@ struct Assignment {
   std::optional<std::set<std::string>> gathered;
 };
 
+// Fills in the devices, fits the rubric to them, and takes the jobs that were asked for, or else
+// those that the memory holds. Throws InputError if a shape is too large.
+void fit_to_devices(Assignment& assignment, std::vector<DeviceInfo> devices, bool quick,
+                    std::optional<int> jobs);
+
 }  // namespace sgemm::grader

@@ -18,8 +18,7 @@ bool could_be_the_machine(const Record& record) {
   const auto could_be = [](Status status) {
     return status == Status::crash || status == Status::timeout || status == Status::build_error;
   };
-  return could_be(record.stopped) ||
-         std::ranges::any_of(record.shapes, could_be, &ShapeRecord::status);
+  return could_be(record.stopped) || std::ranges::any_of(record.shapes, could_be, &Outcome::status);
 }
 
 }  // namespace
@@ -93,8 +92,8 @@ void DeviceGrader::examine_all(std::span<Task* const> batch) {
                        [](const Task* task) { return !task->record; });
   std::atomic<size_t> next = 0;
   const auto job = [&] {
-    // A worker dies with the thread that started it, so each job has a referee of its own.
-    Referee referee(settings_, rubric_.tolerance);
+    // A worker dies with the thread that started it, so each job has a solver of its own.
+    ReferenceSolver solver(settings_, rubric_.tolerance);
     for (size_t i = next++; i < waiting.size(); i = next++, context_.checked++) {
       Task& task = *waiting[i];
       tell("checking", task);
@@ -102,8 +101,8 @@ void DeviceGrader::examine_all(std::span<Task* const> batch) {
         const SubmittedCode& code = task.code;
         task.record = code.host
                           ? examine_host(*code.host, rubric_,
-                                         {sandbox, sandbox_for(task.key + kCleanSandbox)}, referee)
-                          : examine(code.kernel, rubric_, sandbox, referee);
+                                         {sandbox, sandbox_for(task.key + kCleanSandbox)}, solver)
+                          : examine(code.kernel, rubric_, sandbox, solver);
         task.record->oclgrind = context_.oclgrind;
       });
     }

@@ -26,7 +26,7 @@ struct Task {
 // What the device graders of one class share.
 struct GradingContext {
   const Assignment& assignment;
-  const RecordStore& store;
+  RecordStore& store;
   Progress& progress;
   size_t tasks = 0;
   std::string oclgrind;  // its identity, if the rubric uses it

@@ -76,7 +76,7 @@ Grades Grading::look() const {
   return grades;
 }
 
-std::vector<Task*> Grading::find_work(const Assignment& assignment, const RecordStore& store,
+std::vector<Task*> Grading::find_work(const Assignment& assignment, RecordStore& store,
                                       const std::string& oclgrind) {
   const std::string conditions =
       conditions_key(assignment.rubric, assignment.devices[0], assignment.confinement.sandboxed);
@@ -100,7 +100,7 @@ std::vector<Task*> Grading::find_work(const Assignment& assignment, const Record
   return work;
 }
 
-Grades Grading::run(const Assignment& assignment, const RecordStore& store, Progress& progress) {
+Grades Grading::run(const Assignment& assignment, RecordStore& store, Progress& progress) {
   const Rubric& rubric = assignment.rubric;
   const Shard shard = assignment.shard.value_or(Shard{});
   const std::string oclgrind = oclgrind_for(assignment);

@@ -23,10 +23,10 @@ class Grading {
 
   // Runs what the store lacks, in batches, on all the devices at once. A shard's grades are of its
   // own submissions. Throws MachineError if the machine can grade nothing.
-  Grades run(const Assignment& assignment, const RecordStore& store, Progress& progress);
+  Grades run(const Assignment& assignment, RecordStore& store, Progress& progress);
 
  private:
-  std::vector<Task*> find_work(const Assignment& assignment, const RecordStore& store,
+  std::vector<Task*> find_work(const Assignment& assignment, RecordStore& store,
                                const std::string& oclgrind);
 
   Grades received_;

@@ -11,15 +11,6 @@ std::string identity_of(const DeviceInfo& device) {
   return digest({device.name, device.driver, std::to_string(device.compute_units)});
 }
 
-// With the places of its lines, which messages quote.
-std::string identity_of(const Candidate& kernel) {
-  std::vector<std::string> parts = kernel.source.files;
-  parts.push_back(format_manifest(kernel.manifest));
-  for (const SourceLine& line : kernel.source.lines)
-    parts.push_back(formatted("{}:{}:{}", line.file, line.number, line.text));
-  return digest(parts);
-}
-
 std::string identity_of_reference(const SpeedScale& scale) {
   if (!scale.reference) return "absolute";
   const Candidate& kernel = *scale.reference;
@@ -47,7 +38,7 @@ std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool 
 }
 
 std::string record_key(const SubmittedCode& code, const std::string& conditions) {
-  std::vector<std::string> parts = {identity_of(code.kernel), conditions};
+  std::vector<std::string> parts = {source_key(code.kernel), conditions};
   if (!code.host) return digest(parts);
   std::vector<std::vector<SandboxFile>> all = code.host->builds;
   all.push_back(code.host->kernel_files);

@@ -11,12 +11,12 @@ namespace {
 
 void give_verdict(const Record& record, Mark& mark) {
   const auto count = [&](Status status) {
-    return std::ranges::count(record.shapes, status, &ShapeRecord::status);
+    return std::ranges::count(record.shapes, status, &Outcome::status);
   };
-  const ShapeRecord* commonest = nullptr;
-  for (const ShapeRecord& shape : record.shapes) {
-    if (shape.status != Status::ok &&
-        (commonest == nullptr || count(shape.status) > count(commonest->status)))
+  const Outcome* commonest = nullptr;
+  for (const Outcome& shape : record.shapes) {
+    if (shape.status() != Status::ok &&
+        (commonest == nullptr || count(shape.status()) > count(commonest->status())))
       commonest = &shape;
   }
   if (record.stopped != Status::ok || record.hazards.any()) {
@@ -27,7 +27,7 @@ void give_verdict(const Record& record, Mark& mark) {
         formatted("on {}: {}", to_string(commonest->shape), commonest->message);
     const std::string tally = formatted("{} of {} shapes", count(Status::ok), record.shapes.size());
     mark.status =
-        count(Status::ok) > 0 || record.multiple > 1 ? Status::partial : commonest->status;
+        count(Status::ok) > 0 || record.multiple > 1 ? Status::partial : commonest->status();
     mark.message =
         record.multiple > 1
             ? formatted(
@@ -38,7 +38,7 @@ void give_verdict(const Record& record, Mark& mark) {
   }
 }
 
-double share_earned(const ShapeRecord& shape, const Record& record, const Rubric& rubric) {
+double share_earned(const Outcome& shape, const Record& record, const Rubric& rubric) {
   return shape.values_right ? share_kept(record.hazards | shape.hazards, rubric) : 0;
 }
 

@@ -15,4 +15,10 @@ class Progress {
   virtual void announce(const std::string& /*news*/) {}
 };
 
+// For work that nobody watches.
+inline Progress& no_progress() {
+  static Progress silent;
+  return silent;
+}
+
 }  // namespace sgemm

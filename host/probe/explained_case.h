@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/progress.h"
+#include "harness/trial/outcome.h"
 #include "harness/trial/trial.h"
 #include "probe/explanation.h"
 

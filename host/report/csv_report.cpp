@@ -30,7 +30,7 @@ std::string results_csv(const Results& results) {
       csv += formatted("1,{},{},{},{},{},{},{},{},{},{},{},{},{},", csv_text(join(names, " + ")),
                        results.settings.flush_caches ? "flushed" : "warm", csv_text(shape.name),
                        outcome.shape.batch, outcome.shape.m, outcome.shape.n, outcome.shape.k,
-                       csv_text(outcome.kernel), to_string(outcome.status),
+                       csv_text(outcome.kernel), to_string(outcome.status()),
                        timing ? csv_number(timing->median_ms) : "",
                        timing ? csv_number(timing->spread) : "", timing ? timing->samples : 0,
                        csv_number(outcome.gflops()));

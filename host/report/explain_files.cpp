@@ -46,7 +46,7 @@ Json case_json(const ExplainedCase& explained) {
     strategies.back()["params"] = strategy.plan.parameters;
     const auto measured = explained.measured.find(strategy.name);
     strategies.back()["status"] =
-        measured != explained.measured.end() ? Json(to_string(measured->second.status)) : Json();
+        measured != explained.measured.end() ? Json(to_string(measured->second.status())) : Json();
   }
   return {{"name", explained.name},
           {"m", m},

@@ -110,9 +110,9 @@ std::string format_explanation(const ExplainResults& results) {
                              explain_conditions(results, explained);
     if (std::count(conditions.begin(), conditions.end(), line) == 0) conditions.push_back(line);
     for (const auto& [name, outcome] : explained.measured) {
-      if (outcome.status != Status::ok)
+      if (outcome.status() != Status::ok)
         remarks += remark(name + " on " + explained.name,
-                          formatted("{}: {}", to_string(outcome.status), outcome.message));
+                          formatted("{}: {}", to_string(outcome.status()), outcome.message));
     }
   }
   if (!results.from_file) {

@@ -17,7 +17,7 @@ Json outcome_json(const Results& results, const ShapeResults& shape, const Outco
               {"batch", outcome.shape.batch},
               {"transpose_a", shape.transposed[kA]},
               {"transpose_b", shape.transposed[kB]},
-              {"status", to_string(outcome.status)},
+              {"status", to_string(outcome.status())},
               {"message", outcome.message},
               {"median_ms", timing ? Json(timing->median_ms) : Json()},
               {"spread", timing ? timing->spread : std::nullopt},
@@ -36,12 +36,12 @@ Json outcome_json(const Results& results, const ShapeResults& shape, const Outco
   row["repaired"] = route.repaired;
   row["upload_ms"] = transfers ? Json(transfers->upload_ms) : Json();
   row["download_ms"] = transfers ? Json(transfers->download_ms) : Json();
-  row["settings"] = outcome.launch;
+  row["settings"] = outcome.settings;
   row["tuning"] = outcome.tuning.empty() ? Json() : Json(outcome.tuning);
-  row["launch"] = outcome.geometry ? Json{{"entry", outcome.geometry->entry},
-                                          {"local", outcome.geometry->local},
-                                          {"global", outcome.geometry->global}}
-                                   : Json();
+  row["launch"] = !outcome.launch.global.empty() ? Json{{"entry", outcome.launch.entry},
+                                                        {"local", outcome.launch.local},
+                                                        {"global", outcome.launch.global}}
+                                                 : Json();
   row["devices"] = Json::array();
   for (const DeviceShare& share : outcome.shares) {
     row["devices"].push_back({{"index", share.device},
@@ -85,8 +85,8 @@ std::string results_json(const Results& results, bool with_values) {
     for (const Outcome& outcome : shape.outcomes) {
       rows.push_back(outcome_json(results, shape, outcome));
       if (!with_values) continue;
-      rows.back()["expected"] = outcome.first_expected;
-      rows.back()["actual"] = outcome.first_actual;
+      rows.back()["expected"] = outcome.first.expected;
+      rows.back()["actual"] = outcome.first.actual;
     }
   }
   Json means = Json::array();

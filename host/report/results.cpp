@@ -36,7 +36,7 @@ std::optional<double> Results::share_of_limit(const Outcome& outcome) const {
 bool Results::passed() const {
   for (const ShapeResults& shape : shapes) {
     for (const Outcome& outcome : shape.outcomes) {
-      if (outcome.status != Status::ok && outcome.status != Status::unsupported) return false;
+      if (outcome.status() != Status::ok && outcome.status() != Status::unsupported) return false;
     }
   }
   return true;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/profile/ceilings.h"
+#include "harness/trial/outcome.h"
 #include "harness/trial/trial.h"
 
 namespace sgemm {

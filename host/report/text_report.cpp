@@ -43,7 +43,7 @@ Cells headings(const Results& results) {
 Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
   Cells cells = {outcome.kernel,
-                 std::string(to_string(outcome.status)),
+                 std::string(to_string(outcome.status())),
                  timing ? figure(timing->median_ms, 4) : "-",
                  percentage(timing ? timing->spread : std::nullopt),
                  timing ? std::to_string(timing->samples) : "-",
@@ -56,9 +56,7 @@ Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome&
 }
 
 std::string describe_fault(const Outcome& outcome) {
-  return outcome.status == Status::ok
-             ? ""
-             : formatted("{}: {}", to_string(outcome.status), outcome.message);
+  return outcome.ok() ? "" : formatted("{}: {}", to_string(outcome.status()), outcome.message);
 }
 
 std::string describe_route(const Route& route) {
@@ -156,14 +154,14 @@ std::string shares_table(const Results& results) {
 std::string first_values(const ShapeResults& shape) {
   std::vector<Cells> rows = {{"element", "expected"}};
   for (const Outcome& outcome : shape.outcomes) {
-    if (outcome.first_actual.empty()) continue;
+    if (outcome.first.actual.empty()) continue;
     rows[0].push_back(outcome.kernel);
-    for (size_t i = 0; i < outcome.first_actual.size(); i++) {
+    for (size_t i = 0; i < outcome.first.actual.size(); i++) {
       if (rows.size() == i + 1) {
         rows.push_back({element_name(outcome.shape, kC, int64_t(i)),
-                        formatted("{}", outcome.first_expected[i])});
+                        formatted("{}", outcome.first.expected[i])});
       }
-      rows[i + 1].push_back(formatted("{}", outcome.first_actual[i]));
+      rows[i + 1].push_back(formatted("{}", outcome.first.actual[i]));
     }
   }
   return "\n" + format_table(rows, 1);
@@ -206,7 +204,7 @@ std::string format_run(const Results& results, bool with_values) {
   for (const Outcome& outcome : shape.outcomes) {
     rows.push_back(cells_of(results, shape, outcome));
     remarks +=
-        remark(outcome.kernel, describe_fault(outcome)) + remark(outcome.kernel, outcome.launch);
+        remark(outcome.kernel, describe_fault(outcome)) + remark(outcome.kernel, outcome.settings);
     remarks += remark(outcome.kernel, describe_route(outcome.route)) +
                remark(outcome.kernel, outcome.tuning);
     for (const std::string& note : outcome.notes) remarks += remark(outcome.kernel, note);
@@ -235,7 +233,7 @@ std::string format_bench(const Results& results) {
   remarks += bench_remarks(results, [](const Outcome& outcome) {
     // `auto` opens its settings with the kernel that it takes.
     const std::string taken =
-        outcome.kernel == "auto" ? outcome.launch.substr(0, outcome.launch.find(':')) : "";
+        outcome.kernel == "auto" ? outcome.settings.substr(0, outcome.settings.find(':')) : "";
     const std::string route = describe_route(outcome.route);
     return taken.empty() || route.empty() ? taken + route : taken + "; " + route;
   });
@@ -245,7 +243,7 @@ std::string format_bench(const Results& results) {
   // The settings of these rows go with the shape, and are left to the JSON.
   const std::set<std::string_view> by_shape = {"fast", "split", "auto", kTunedBaselineName};
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {
-    if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.launch);
+    if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.settings);
   }
 
   std::vector<Cells> means = {{"geometric mean", "shapes", "GFLOP/s"}};

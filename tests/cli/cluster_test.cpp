@@ -52,21 +52,6 @@ void cancel_task(int number) {
                     std::to_string(number)});
 }
 
-int64_t files_in(const std::string& folder) {
-  std::error_code ignored;
-  return std::ranges::count_if(
-      std::filesystem::directory_iterator(folder, ignored),
-      [](const auto& entry) { return entry.path().extension() == ".json"; });
-}
-
-// But for those of a journal that tell of a worker that scancel reached before its task.
-int64_t lines_in(const std::string& path) {
-  if (!std::filesystem::exists(path)) return 0;
-  return std::ranges::count_if(sgemm::split(slurp(path), '\n'), [](const std::string& line) {
-    return !line.empty() && !sgemm::contains(line, "was killed by SIGKILL");
-  });
-}
-
 }  // namespace
 
 TEST_CASE(
@@ -108,19 +93,19 @@ TEST_CASE(
   const Words on_slurm =
       command(out, {"--slurm", "--tasks", "2", "--partition", "main", "--sbatch=--time=10"});
   const Command first(on_slurm, on_login_node());
-  const std::string records = room.path(out + "/shards/2-of-2/records");
-  REQUIRE(comes_true([&] { return files_in(records) == 1; }));
+  const std::string records = room.path(out + "/shards/2-of-2/records/journal.jsonl");
+  REQUIRE(comes_true([&] { return records_in(records) == 1; }));
   cancel_task(2);
   const Finished cancelled = first.wait();
   CHECK(cancelled.code == 3);
   CHECK_THAT(cancelled.err, Has("did not finish task 2 of 2") && Has("CANCELLED"));
-  const auto finished_before = std::filesystem::directory_iterator(records)->path();
-  const auto written = std::filesystem::last_write_time(finished_before);
-
+  const std::string finished_before = slurp(records);
   const Finished again = sgemm_with(on_slurm, on_login_node());
   CHECK_THAT(again.err, Has("task 2 of 2"));
   CHECK(verdicts_of(document_of(again)) == local);
-  CHECK(std::filesystem::last_write_time(finished_before) == written);
+  CHECK(slurp(records).starts_with(finished_before));
+  const std::string key = json::parse(finished_before)["key"];
+  CHECK(slurp(records).find(key) == slurp(records).rfind(key));
   CHECK(slurp(room.path(out + "/grades.csv")) == slurp(room.path("local/grades.csv")));
 }
 
@@ -148,13 +133,13 @@ TEST_CASE(
   const Words on_slurm = command("out", {"--slurm", "--tasks", "2"});
   const Command first(on_slurm, on_login_node());
   const std::string journal = tuner.path("out/shards/search-2-of-2/journal.jsonl");
-  REQUIRE(comes_true([&] { return lines_in(journal) >= 1; }));
+  REQUIRE(comes_true([&] { return records_in(journal) >= 1; }));
   cancel_task(2);
   CHECK_THAT(first.wait().err, Has("did not finish task 2 of 2"));
   const json result = document_of(sgemm_with(on_slurm, on_login_node()));
   CHECK(statuses_by("MODE", result) == local);
   INFO(slurp(journal));
-  CHECK(lines_in(journal) == 3);
+  CHECK(records_in(journal) == 3);
   CHECK(result["resumed"] >= 4);
   CHECK(local.at(result["best"]["params"]["MODE"]) == "ok");
   CHECK(std::filesystem::exists(tuner.path("out/modes.tuned.cl")));
@@ -163,7 +148,7 @@ TEST_CASE(
   const json rounds = document_of(
       sgemm_with(command("out", {"--slurm", "--param", "MODE=8"}, "model"), on_login_node()));
   CHECK((rounds["evaluated"] == 7 && rounds["resumed"] == 6 &&
-         lines_in(tuner.path("out/shards/round-1-of-1/journal.jsonl")) == 1));
+         records_in(tuner.path("out/shards/round-1-of-1/journal.jsonl")) == 1));
 }
 
 TEST_CASE("Ctrl-C leaves a benchmark in the queue, and the same command rejoins it") {
@@ -201,7 +186,7 @@ TEST_CASE("Ctrl-C leaves a benchmark in the queue, and the same command rejoins 
   CHECK_THAT(rejoined.err, Has("rejoining job " + job) && !Has("submitted"));
   const json rows = document_of(rejoined)["results"];
   CHECK((rows.size() == 6 && rows[2]["m"] == 9 && rows[2]["status"] == "ok" &&
-         rows[2]["vs_clblast"] > 0 && lines_in(scratch.path("r.csv")) == 7));
+         rows[2]["vs_clblast"] > 0 && records_in(scratch.path("r.csv")) == 7));
   CHECK_THAT(
       sgemm_with({"bench", "--slurm", "--partition", "nowhere", "--out", scratch.path("other")})
           .err,

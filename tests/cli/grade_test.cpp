@@ -117,13 +117,8 @@ TEST_CASE(
   room.hand_in_sample("never-ends");
   std::filesystem::create_directory(room.path("tmp"));
   const Command killed(room.command({"--jobs", "1"}), {"TMPDIR=" + room.path("tmp")});
-  const auto records = [&] {
-    std::error_code ignored;
-    return std::ranges::count_if(
-        std::filesystem::directory_iterator(room.path("out/records"), ignored),
-        [](const auto& entry) { return entry.path().extension() == ".json"; });
-  };
-  CHECK(comes_true([&] { return records() == 4; }));  // the baselines, and all but the endless one
+  // The baselines, and all but the endless one.
+  CHECK(comes_true([&] { return records_in(room.path("out/records/journal.jsonl")) == 4; }));
   kill(killed.id(), SIGKILL);
   killed.wait();
   CHECK(comes_true([&] {
@@ -188,7 +183,7 @@ TEST_CASE(
   room.hand_in_sample("never-ends");
   std::filesystem::create_directory(room.path("tmp"));
   const Command grader(room.command({"--timeout", "600"}), {"TMPDIR=" + room.path("tmp")});
-  // Its cell is named by its key, and the grader's own by words.
+  // Its sandbox is named by its key, and the grader's own by words.
   comes_true([&] {
     for (const pid_t id : processes_with("HOME=" + room.path("tmp"))) {
       std::error_code ignored;
@@ -203,8 +198,7 @@ TEST_CASE(
   const json grade = json::parse(grader.wait().out)["submissions"][0];
   CHECK(grade["score"].is_null());
   CHECK_THAT(grade["review"][0], Has("fault of the machine") && Has("SIGKILL"));
-  CHECK(std::ranges::distance(std::filesystem::directory_iterator(room.path("out/records"))) ==
-        1);  // the lock
+  CHECK(slurp(room.path("out/records/journal.jsonl")).empty());
 }
 
 TEST_CASE("grading works without root") {

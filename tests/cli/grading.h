@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
 #include "harness/worker/linux/confine.h"
 #include "support/command.h"
 #include "support/testing.h"
@@ -58,6 +59,14 @@ class Classroom {
  private:
   Scratch scratch_;
 };
+
+// The whole lines of a journal, but for those of a worker that was killed from outside.
+inline int64_t records_in(const std::string& journal) {
+  if (!std::filesystem::exists(journal)) return 0;
+  return std::ranges::count_if(sgemm::split(slurp(journal), '\n'), [](const std::string& line) {
+    return nlohmann::json::accept(line) && !sgemm::contains(line, "outside_kill");
+  });
+}
 
 // "partial 30.0: right only on ...", with the findings and the causes.
 inline std::string summary_of(const nlohmann::json& grade) {

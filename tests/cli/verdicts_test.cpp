@@ -134,11 +134,8 @@ TEST_CASE("what Oclgrind cannot run keeps its score, and goes to a person") {
 
   // The records of another Oclgrind are made again.
   fs::remove_all(room.path("class/foreign"));
-  for (const auto& entry : fs::directory_iterator(room.path("out/records"))) {
-    if (entry.path().extension() != ".json") continue;
-    room.write("out/records/" + entry.path().filename().string(),
-               replaced(slurp(entry.path()), sgemm::oclgrind_identity(), "another"));
-  }
+  const std::string journal = "out/records/journal.jsonl";
+  room.write(journal, replaced(slurp(room.path(journal)), sgemm::oclgrind_identity(), "another"));
   CHECK(room.grade()["plain"]["resumed"] == false);
 }
 

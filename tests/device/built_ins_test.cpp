@@ -10,7 +10,7 @@ std::string failures(const std::vector<Outcome>& outcomes) {
   std::string text;
   for (const Outcome& outcome : outcomes) {
     const bool excused = outcome.kernel == "split" && !has_tensor_cores(quick_settings().device);
-    if (outcome.status != (excused ? Status::unsupported : Status::ok))
+    if (outcome.status() != (excused ? Status::unsupported : Status::ok))
       text += outcome.kernel + " on " + to_string(outcome.shape) + ": " + verdict_of(outcome);
   }
   return text;
@@ -53,8 +53,8 @@ TEST_CASE("defines reach a ladder kernel's code and launch, and fast's parameter
       compare({{"tiled32", "fast"}, {}, {{"TILE", "16"}, {"BLOCK_K", "7"}, {"BAND", "7"}}})
           .run({{40, 50, 60}});
   CHECK(failures(outcomes) == "");
-  CHECK(outcomes[0].geometry.value().local == std::vector<int64_t>{16, 8});
-  CHECK_THAT(outcomes[1].launch, Has("=7"));
+  CHECK(outcomes[0].launch.local == std::vector<int64_t>{16, 8});
+  CHECK_THAT(outcomes[1].settings, Has("=7"));
   CHECK_THAT(verdict_of(try_kernel({{"tiled32"}, {}, {{"TILE", "20"}}}, {8, 8, 8})),
              Has("refused: ") && Has("TILE % GROUP_ROWS == 0"));
 }

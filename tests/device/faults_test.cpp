@@ -141,7 +141,7 @@ TEST_CASE("what a kernel prints is kept, up to a limit") {
       {},
       {{"STRAY", R"(for (int n = 0; n < 3000; n++) printf("line %d\n", n))"}}};
   const Outcome outcome = try_kernel(choice, {8, 8, 8});
-  CHECK(outcome.status == Status::ok);
+  CHECK(outcome.status() == Status::ok);
   CHECK_THAT(outcome.output, Has("line 0\n") && Has("[cut short]"));
   CHECK(outcome.output.size() < 5000);
 }

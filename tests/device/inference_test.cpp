@@ -36,16 +36,16 @@ TEST_CASE("kernels of many styles run with no manifest") {
   const std::vector<Outcome> outcomes = compare(choice).run({{131, 77, 45}});
   for (size_t i = 0; i < launches.size(); i++) {
     INFO(launches[i].first << ": " << verdict_of(outcomes[i]));
-    CHECK(outcomes[i].status == Status::ok);
+    CHECK(outcomes[i].status() == Status::ok);
     CHECK_THAT(verdict_of(outcomes[i]), !Has("not checked"));
-    CHECK_THAT(outcomes[i].launch, Has(launches[i].second));
+    CHECK_THAT(outcomes[i].settings, Has(launches[i].second));
   }
 }
 
 TEST_CASE("the launch is inferred on the side of a threshold that the shape is on") {
   Comparison comparison = compare({{fixture("styles/changes-path.cl")}});
-  CHECK_THAT(comparison.run({{9, 699, 9}})[0].launch, Has("ceil_div(N,16)*16"));
-  CHECK_THAT(comparison.run({{9, 700, 9}})[0].launch, Has("ceil_div(N,32)*16"));
+  CHECK_THAT(comparison.run({{9, 699, 9}})[0].settings, Has("ceil_div(N,16)*16"));
+  CHECK_THAT(comparison.run({{9, 700, 9}})[0].settings, Has("ceil_div(N,32)*16"));
 }
 
 TEST_CASE("a kernel for some shapes only is ok on those, and told so on others") {
@@ -80,11 +80,11 @@ TEST_CASE("only a kernel with no edge tests and no local memory gets an exact gr
   const std::vector<Outcome> outcomes = compare(choice, settings).run({{36, 20, 28}});
   for (size_t i = 0; i < kernels.size(); i++) {
     INFO(i << ": " << verdict_of(outcomes[i]));
-    CHECK((outcomes[i].status == Status::ok) == kernels[i].second);
-    CHECK(contains(outcomes[i].launch, "--local 16,16 ") != kernels[i].second);
+    CHECK((outcomes[i].status() == Status::ok) == kernels[i].second);
+    CHECK(contains(outcomes[i].settings, "--local 16,16 ") != kernels[i].second);
   }
-  CHECK(outcomes[0].geometry->global == std::vector<int64_t>{36, 20});
-  CHECK(outcomes[0].geometry->local == std::vector<int64_t>{4, 4});
+  CHECK(outcomes[0].launch.global == std::vector<int64_t>{36, 20});
+  CHECK(outcomes[0].launch.local == std::vector<int64_t>{4, 4});
 }
 
 TEST_CASE("a tiled kernel with a bug does not pass in a work-group that is one item wide") {
@@ -92,8 +92,8 @@ TEST_CASE("a tiled kernel with a bug does not pass in a work-group that is one i
   const std::string source =
       replaced(slurp(fixture("styles/local-arguments.cl")), "b[q * side + x]", "b[x * side + q]");
   const Outcome outcome = try_kernel({{scratch.write("k.cl", source)}}, {20, 30, 40});
-  CHECK(outcome.status == Status::wrong);
-  CHECK_THAT(outcome.launch, Has("--local 16,16 "));
+  CHECK(outcome.status() == Status::wrong);
+  CHECK_THAT(outcome.settings, Has("--local 16,16 "));
 }
 
 TEST_CASE("a define overrides a const int, and a given local size is kept") {
@@ -110,7 +110,7 @@ TEST_CASE("a define overrides a const int, and a given local size is kept") {
 TEST_CASE("a large tile is not taken for a loop over all of C") {
   const Outcome outcome = try_kernel({{fixture("styles/rows-per-item.cl")}}, {1100, 5, 3});
   CHECK(verdict_of(outcome) == "ok: ");
-  CHECK_THAT(outcome.launch, Has("--global 'ceil_div(M,1024)*256,1'"));
+  CHECK_THAT(outcome.settings, Has("--global 'ceil_div(M,1024)*256,1'"));
 }
 
 TEST_CASE("each product of a batch is aligned") {
@@ -140,8 +140,8 @@ TEST_CASE("sizes go by their names, and going against those is a mistake") {
   const Scratch scratch;
   const Outcome outcome = try_kernel(
       {{scratch.write("k.cl", plain_kernel_with("int M, int N", "int N, int M"))}}, {20, 30, 40});
-  CHECK_THAT(outcome.launch, Has("--arguments A,B,C,N,M,K"));
-  CHECK(outcome.status == Status::ok);
+  CHECK_THAT(outcome.settings, Has("--arguments A,B,C,N,M,K"));
+  CHECK(outcome.status() == Status::ok);
   const std::string swapped =
       plain_kernel_with("int M, int N, int K) {", "int m, int n, int K) { const int M = n, N = m;");
   CHECK_THAT(verdict_of(try_kernel({{scratch.write("k.cl", swapped)}}, {20, 30, 40})),

@@ -23,13 +23,13 @@ inline sgemm::Outcome try_kernel(const sgemm::KernelChoice& choice, const sgemm:
                                  const sgemm::Settings& settings = quick_settings()) {
   const std::vector<sgemm::Outcome> outcomes = compare(choice, settings).run({shape});
   CHECK(outcomes.back().timing);
-  CHECK(outcomes[0].timing.has_value() == (outcomes[0].status == sgemm::Status::ok));
+  CHECK(outcomes[0].timing.has_value() == (outcomes[0].status() == sgemm::Status::ok));
   return outcomes[0];
 }
 
 // "wrong: C[0][0] is ...", with any notes.
 inline std::string verdict_of(const sgemm::Outcome& outcome) {
-  std::string text = std::string(to_string(outcome.status)) + ": " + outcome.message;
+  std::string text = std::string(to_string(outcome.status())) + ": " + outcome.message;
   for (const std::string& note : outcome.notes) text.append("\n").append(note);
   return text;
 }

@@ -139,7 +139,8 @@ TEST_CASE("a T4 time is read in the unit that is stated with it, whatever it is 
 
 TEST_CASE("a user's text stays text in every report of a tuning") {
   TuningResult result = replayed(fixture("tuning/cache.json"));
-  for (Evaluation& evaluation : result.evaluations) evaluation.message = "=1+1 <script>\x1b[2J";
+  for (Evaluation& evaluation : result.evaluations)
+    evaluation.outcome.message = "=1+1 <script>\x1b[2J";
   CHECK_THAT(tuning_page(result), Has("&lt;script&gt;\\x1b") && !Has("<script") && !Has("<b>"));
   CHECK_THAT(tuning_csv(result), Has(",'=1+1 <script>\\x1b[2J\n"));
   CHECK_THAT(format_tuning(result) + tuning_json({result}), !Has("\x1b"));
@@ -151,7 +152,7 @@ TEST_CASE("the weightiest parameters are those that move the time, even if only 
     const int64_t b = i % 3;
     const int64_t d = i / 3 % 3;
     result.evaluations.push_back({.parameters = {{"a", i / 9}, {"b", b}, {"c", 7}, {"d", d}},
-                                  .times_ms = {(b == d ? 10 : 30) + (i < 9 ? 0.0 : 2.0)}});
+                                  .outcome = timed_at({(b == d ? 10 : 30) + (i < 9 ? 0.0 : 2.0)})});
   }
   const std::vector<Weight> weights = weigh_axes(result);
   REQUIRE(weights.size() == 3);
@@ -162,8 +163,10 @@ TEST_CASE("the weightiest parameters are those that move the time, even if only 
 TEST_CASE("a gain is called noise when the finalists' intervals cannot tell them apart") {
   const auto verdict = [](double best_ms, std::optional<double> uncertainty) {
     TuningResult result{.original = Original{}, .best = Best{{}, best_ms}};
-    result.final.rows = {{.median_ms = best_ms, .uncertainty = uncertainty},
-                         {.is_original = true, .median_ms = 10, .uncertainty = uncertainty}};
+    result.final.rows = {
+        {.outcome = {.timing = Timing{.median_ms = best_ms, .uncertainty = uncertainty}}},
+        {.is_original = true,
+         .outcome = {.timing = Timing{.median_ms = 10, .uncertainty = uncertainty}}}};
     return join(tuning_verdict(result), "\n");
   };
   CHECK_THAT(verdict(9, 0.01), Has("Gain: 1.11x") && !Has("noise"));

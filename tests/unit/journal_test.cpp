@@ -1,4 +1,3 @@
-#include "study/journal.h"
 
 #include <sys/resource.h>
 
@@ -6,6 +5,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "study/study.h"
 #include "support/scratch.h"
 #include "support/testing.h"
@@ -14,14 +14,19 @@ using namespace sgemm;
 
 namespace {
 
-Evaluation numbered(int64_t number) { return {.parameters = {{"T", number}}, .times_ms = {1.5}}; }
+Json numbered(int64_t number) { return {{"number", number}}; }
 
-std::vector<int64_t> numbers_in(const std::string& path, const std::string& study = "s",
-                                std::optional<double> timeout = {}) {
+std::vector<int64_t> numbers_in(const std::string& path) {
   std::vector<int64_t> numbers;
-  for (const Record& record : Journal(path, study, timeout).read_new())
-    numbers.push_back(std::get<Evaluation>(record).parameters.at("T"));
+  Journal(path).read_new([&](const Json& record) { numbers.push_back(record.at("number")); });
   return numbers;
+}
+
+StudyRecords study_in(const std::string& path, const std::string& key,
+                      std::optional<double> timeout = {}) {
+  StudyRecords records(Journal(path), {}, key, timeout);
+  records.catch_up();
+  return records;
 }
 
 // What the sample journal was made from.
@@ -38,23 +43,28 @@ const auto kAsItWas = [](TuningTarget&, DeviceInfo&, StudyOptions&) {};
 
 }  // namespace
 
-TEST_CASE("a journal of format 1 is read whole, under the key that it was written with") {
+TEST_CASE(
+    "a tuning's journal of either format is read whole, under the key that it was written with") {
   const Scratch scratch;
-  Journal journal(scratch.write("j", slurp(fixture("formats/journal-1.jsonl"))),
-                  sample_key(kAsItWas), {});
-  const std::vector<Record> records = journal.read_new();
-  REQUIRE(records.size() == 3);
-  const auto& original = std::get<Original>(records[0]);
+  const std::string sample = GENERATE("formats/journal-1.jsonl", "formats/journal-2.jsonl");
+  const StudyRecords records =
+      study_in(scratch.write("j", slurp(fixture(sample))), sample_key(kAsItWas));
+  const Original& original = records.original().value();
   CHECK(original.evaluation.median_ms() == 2.1);
-  CHECK(original.evaluation.launch.global.at(1) == "ceil_div(M, 16) * 16");
+  CHECK(original.evaluation.outcome.samples.size() == 3);
+  CHECK(original.evaluation.seconds == 2.5);
+  CHECK(original.evaluation.launch().global.at(1) == "ceil_div(M, 16) * 16");
   CHECK(original.coverage.wrong == std::vector<Shape>{{7, 5, 3}});
-  const auto& evaluation = std::get<Evaluation>(records[1]);
-  CHECK((evaluation.status == Status::wrong && evaluation.failed_at_edges && evaluation.resumed));
-  CHECK(std::get<Final>(records[2]).winner()->median_ms == 2.05);
-
-  Journal copy(scratch.path("copy"), sample_key(kAsItWas), {});
-  for (const Record& record : records) copy.append(record);
-  CHECK(slurp(scratch.path("copy")) == slurp(scratch.path("j")));
+  const Evaluation& evaluation = records.evaluations().at(0);
+  CHECK(evaluation.outcome.cause == Cause::wrong_result);
+  CHECK(evaluation.outcome.message == "C[0][0] is wrong");
+  CHECK((evaluation.failed_at_edges && evaluation.resumed && evaluation.parameters.at("T") == 32));
+  const Final& final = records.finals().at(0);
+  CHECK((final.winner()->median_ms() == 2.05 && final.winner()->uncertainty() == 0.01));
+  CHECK((final.clblast_ms == 1.5 && final.winners_coverage.right == original.coverage.right));
+  CHECK(records.damaged_lines() == 0);
+  CHECK(slurp(scratch.path("j")) == slurp(fixture(sample)));
+  CHECK_FALSE(study_in(scratch.path("j"), "another study").original());
 }
 
 TEST_CASE("the key changes with the source, launch, device, driver and shape, and not the search") {
@@ -77,9 +87,9 @@ TEST_CASE("gathering adds each whole line once, with no empty one, also after a 
   const Scratch scratch;
   const std::vector<std::filesystem::path> shards = {
       scratch.write("a", "1\n2\n"), scratch.write("b", "2\n3\ntorn"), scratch.path("absent")};
-  for (int round = 0; round < 2; round++) gather_into_journal(scratch.path("new"), shards);
+  for (int round = 0; round < 2; round++) Journal(scratch.path("new")).gather(shards);
   CHECK(slurp(scratch.path("new")) == "1\n2\n3\n");
-  gather_into_journal(scratch.write("cut", "1\ncut"), shards);
+  Journal(scratch.write("cut", "1\ncut")).gather(shards);
   CHECK(slurp(scratch.path("cut")) == "1\ncut\n2\n3\n");
 }
 
@@ -87,36 +97,35 @@ TEST_CASE("what a run's own tasks have journalled is not resumed, the original i
   const Scratch scratch;
   const std::string path = scratch.write("j", slurp(fixture("formats/journal-1.jsonl")));
   for (const bool is_earlier : {false, true}) {
-    StudyRecords ledger(Journal(path, sample_key(kAsItWas), {}), {}, {});
-    ledger.catch_up(is_earlier);
-    CHECK(ledger.original().value().evaluation.resumed == is_earlier);
-    CHECK(ledger.evaluations().at(0).resumed == is_earlier);
+    StudyRecords records(Journal(path), {}, sample_key(kAsItWas));
+    records.catch_up(is_earlier);
+    CHECK(records.original().value().evaluation.resumed == is_earlier);
+    CHECK(records.evaluations().at(0).resumed == is_earlier);
   }
 }
 
 TEST_CASE("a journal cut at any byte loses its torn line alone, and takes more") {
   const Scratch scratch;
-  Journal whole(scratch.path("whole"), "s", {});
-  whole.append(numbered(1));
+  Journal whole(scratch.path("whole"));
+  whole.append("number", "s", numbered(1));
   const size_t first = slurp(scratch.path("whole")).size();
-  whole.append(numbered(2));
+  whole.append("number", "s", numbered(2));
   const std::string bytes = slurp(scratch.path("whole"));
   for (size_t cut = first; cut < bytes.size() - 1; cut += 13) {
     const std::string path = scratch.write("torn", bytes.substr(0, cut));
-    Journal(path, "s", {}).append(numbered(3));
+    Journal(path).append("number", "s", numbered(3));
     REQUIRE(numbers_in(path) == std::vector<int64_t>{1, 3});
   }
   CHECK(numbers_in(scratch.write("zeros", std::string(9, '\0') + "\n[]\n{}\n" + bytes)).size() ==
         2);
-  CHECK(numbers_in(scratch.path("whole"), "another study").empty());
-  CHECK_THROWS_WITH(numbers_in(scratch.write("later", "{\"format\":2}\n")),
+  CHECK_THROWS_WITH(numbers_in(scratch.write("later", "{\"format\":3}\n")),
                     Has("use a newer sgemm"));
 }
 
 TEST_CASE("a record that finds no room leaves the journal as it was") {
   const Scratch scratch;
-  Journal journal(scratch.path("j"), "s", {});
-  journal.append(numbered(1));
+  Journal journal(scratch.path("j"));
+  journal.append("number", "s", numbered(1));
   const std::string before = slurp(scratch.path("j"));
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
@@ -125,7 +134,7 @@ TEST_CASE("a record that finds no room leaves the journal as it was") {
   std::string message;
   setrlimit(RLIMIT_FSIZE, &tight);
   try {
-    journal.append(numbered(2));
+    journal.append("number", "s", numbered(2));
   } catch (const MachineError& error) {
     message = error.what();
   }
@@ -137,8 +146,8 @@ TEST_CASE("a record that finds no room leaves the journal as it was") {
 TEST_CASE("writers at once lose no record") {
   const Scratch scratch;
   const auto write = [&](int64_t first) {
-    Journal journal(scratch.path("j"), "s", {});
-    for (int64_t i = 0; i < 20; i++) journal.append(numbered(first + i));
+    Journal journal(scratch.path("j"));
+    for (int64_t i = 0; i < 20; i++) journal.append("number", "s", numbered(first + i));
   };
   {
     const std::jthread one(write, 0);
@@ -150,12 +159,25 @@ TEST_CASE("writers at once lose no record") {
 
 TEST_CASE("a timeout under another limit, and a worker killed from outside, are tried again") {
   const Scratch scratch;
-  Journal journal(scratch.path("j"), "s", 2.0);
-  journal.append(Evaluation{{{"T", 1}}, Status::timeout});
-  journal.append(Evaluation{{{"T", 2}}, Status::crash, "the launch was killed by SIGSEGV"});
-  journal.append(Evaluation{{{"T", 3}}, Status::crash, "the launch was killed by SIGKILL"});
-  CHECK(numbers_in(scratch.path("j"), "s", 2.0) == std::vector<int64_t>{1, 2});
-  CHECK(numbers_in(scratch.path("j"), "s", 60.0) == std::vector<int64_t>{2});
+  StudyRecords records = study_in(scratch.path("j"), "s", 2.0);
+  // The words of a message decide nothing.
+  records.add(Evaluation{{{"T", 1}}, failed({}, Cause::timeout, "")});
+  records.add(Evaluation{{{"T", 2}}, failed({}, Cause::crash, "was killed by SIGKILL")});
+  records.add(Evaluation{{{"T", 3}}, failed({}, Cause::outside_kill, "other words")});
+  CHECK(study_in(scratch.path("j"), "s", 2.0).evaluations().size() == 2);
+  const StudyRecords later = study_in(scratch.path("j"), "s", 60.0);
+  REQUIRE(later.evaluations().size() == 1);
+  CHECK(later.evaluations()[0].parameters.at("T") == 2);
+}
+
+TEST_CASE("format 1 told of a kill from outside by its message") {
+  const Scratch scratch;
+  const std::string killed =
+      replaced(replaced(slurp(fixture("formats/journal-1.jsonl")), "C[0][0] is wrong",
+                        "the launch was killed by SIGKILL"),
+               R"("status":"wrong")", R"("status":"crash")");
+  const StudyRecords records = study_in(scratch.write("j", killed), sample_key(kAsItWas));
+  CHECK((records.original() && records.evaluations().empty()));
 }
 
 TEST_CASE("a budget is a count or a time") {

@@ -1,10 +1,8 @@
 #include "check/diagnosis.h"
-#include "check/record_store.h"
 #include "check/speed/submission_timer.h"
 #include "intake/rubric/rubric_file.h"
 #include "score/mark.h"
 #include "support/h100.h"
-#include "support/scratch.h"
 #include "support/testing.h"
 
 using namespace sgemm;
@@ -34,14 +32,15 @@ TEST_CASE("a record's status and score follow the rubric") {
   };
   CHECK(outcome() == std::pair(Status::ok, 70.0));
   CHECK(mark(record, kTwoShapes).figures->vs_clblast == 0.5);
-  record.shapes[1].status = Status::unsafe;
+  record.shapes[1].cause = Cause::overrun;
   record.shapes[1].hazards.overrun = true;
   CHECK(outcome() == std::pair(Status::partial, 55.0));
   record.hazards.race = true;
   CHECK(outcome() == std::pair(Status::unsafe, 27.5));
 
-  record = {
-      .shapes = {{.status = Status::crash}, {.status = Status::wrong}, {.status = Status::wrong}}};
+  record = {.shapes = {{.cause = Cause::crash},
+                       {.cause = Cause::wrong_result},
+                       {.cause = Cause::wrong_result}}};
   CHECK(outcome() == std::pair(Status::wrong, 0.0));
   record.multiple = 32;
   CHECK(outcome() == std::pair(Status::partial, 0.0));
@@ -64,32 +63,14 @@ TEST_CASE("a time near a threshold is taken again, and a doubtful one goes to a 
   record.speed.flags = {"forged"};
   CHECK(!mark(record, kTwoShapes).score);
 
-  const auto doubts = [](CallTime call) {
-    return suspicions({call}, {{4.2, 12}}, {4096, 4096, 4096}, described_h100());
+  const auto doubts = [](double ms, double parent_ms) {
+    return suspicions({{ms, ms, parent_ms}}, {{4.2, 4.2, 12}}, {4096, 4096, 4096},
+                      described_h100());
   };
-  CHECK(doubts({2.6, 11}).empty());
-  CHECK_THAT(doubts({1, 9}).at(0), Has("the device could reach"));
-  CHECK_THAT(doubts({5, 400}).at(0), Has("own clock"));
-  CHECK_THAT(doubts({50, 11}).at(0), Has("own clock"));
-}
-
-TEST_CASE("records of format 1 are read whole, and a damaged or later one is not") {
-  const Scratch scratch;
-  scratch.write("old.json", slurp(fixture("formats/record-1.json")));
-  scratch.write("ladder.json", slurp(fixture("formats/yardsticks-1.json")));
-  Progress silent;
-  const RecordStore store(scratch.path(), silent);
-  const grader::Record record = store.load("old").value();
-  CHECK((record.multiple == 16 && record.launch.local == std::vector<int64_t>{16, 16}));
-  CHECK((record.on({7, 5, 3}).status == Status::unsafe && record.speed.reference_ms.size() == 3));
-  CHECK((record.picture.block == 4 && record.findings.size() == 1));
-  CHECK(store.load_baselines("ladder").back().name == "clblast");
-  store.save("new", record);
-  CHECK(store.load("new")->speed.times_ms == record.speed.times_ms);
-  scratch.write("new.json", R"({"format": 1, "record": {"stop)");
-  CHECK(!store.load("new"));
-  scratch.write("new.json", R"({"format": 2})");
-  CHECK_THROWS_WITH(store.load("new"), Has("later format"));
+  CHECK(doubts(2.6, 11).empty());
+  CHECK_THAT(doubts(1, 9).at(0), Has("the device could reach"));
+  CHECK_THAT(doubts(5, 400).at(0), Has("own clock"));
+  CHECK_THAT(doubts(50, 11).at(0), Has("own clock"));
 }
 
 TEST_CASE("a race that tile multiples do not show is put down to the edges") {

@@ -45,14 +45,14 @@ TEST_CASE("turns go to the row that has had least time, until none needs more") 
   const Series noisy = series_of({1, 2, 3, 4, 5, 6, 7, 8});
   const Series spent = series_of({900}, 2);
   const Series fresh;
-  CHECK(next_turn({&spent, &noisy, &stable}, 1) == 2);
-  CHECK(next_turn({&spent, &fresh}, 1e-9) == 1);
-  CHECK_FALSE(next_turn({&spent, &stable}, 1));
+  CHECK(until_stable(1, true)({spent, noisy, stable}).value().index == 2);
+  CHECK(until_stable(1e-9, true)({spent, fresh}).value().index == 1);
+  CHECK_FALSE(until_stable(1, true)({spent, stable}));
 }
 
 TEST_CASE("long calls and flushed caches get no warm-up") {
-  CHECK(plan_turn(0.01, true).warm_ups == 1);
-  CHECK(plan_turn(0.01, false).warm_ups == 0);
-  CHECK(plan_turn(3000, true).warm_ups == 0);
-  CHECK(plan_turn(3000, true).samples == 1);
+  CHECK(plan_turn(0, 0.01, true).warm_ups == 1);
+  CHECK(plan_turn(0, 0.01, false).warm_ups == 0);
+  CHECK(plan_turn(0, 3000, true).warm_ups == 0);
+  CHECK(plan_turn(0, 3000, true).samples == 1);
 }

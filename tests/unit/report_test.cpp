@@ -15,7 +15,7 @@ Outcome timed(const std::string& kernel, double ms) {
 
 Results sample_results() {
   const Outcome failed{
-      .kernel = "mine", .shape = {1, 1, 1}, .status = Status::wrong, .message = "bad\x1b[2J"};
+      .kernel = "mine", .shape = {1, 1, 1}, .cause = Cause::wrong_result, .message = "bad\x1b[2J"};
   return {.shapes = {{"one", {timed("mine", 1), timed("clblast", 2)}},
                      {"two", {timed("mine", 4), timed("clblast", 32)}},
                      {"=three", {failed, timed("clblast", 1)}}}};

@@ -2,7 +2,6 @@
 
 #include "harness/cluster/shard_note.h"
 #include "harness/cluster/slurm.h"
-#include "harness/cluster/stored_outcomes.h"
 #include "harness/panels/partition.h"
 #include "support/h100.h"
 #include "support/property.h"
@@ -62,9 +61,6 @@ TEST_CASE("a shard's files of format 1 are read whole, and a set of shards must 
   const ShardNote first = find_notes(fixture("formats/shards-1")).at(0);
   CHECK((first.command == "bench" && first.shard == Shard{1, 2} && first.done &&
          first.device.compute_units == 2 && first.identity.size() == 3));
-  const auto outcomes = load_outcomes(fixture("formats/outcomes-1.json")).value();
-  CHECK((outcomes.size() == 2 && outcomes[0].kernel == "naive" &&
-         outcomes[0].timing->median_ms > 0 && outcomes[0].geometry->entry == "sgemm"));
 
   const auto with_second = [&](const std::function<void(ShardNote&)>& change) {
     ShardNote second = first;

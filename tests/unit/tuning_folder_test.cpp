@@ -1,6 +1,6 @@
 #include "output/tuning_folder.h"
 
-#include "study/journal.h"
+#include "harness/journal/journal.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 

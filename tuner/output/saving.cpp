@@ -57,7 +57,7 @@ void save_tuning(const TuningStore& store, TuningResult& result) {
     return;
   }
   const Tuning tuning = make_tuning(result.kernel, result.device, *result.shape, winner.parameters,
-                                    *winner.median_ms);
+                                    *winner.median_ms());
   result.files["tuning"] = store.save(tuning, result.device);
   result.notes.push_back(formatted("It is stored: run and bench use it for shapes of the class {}.",
                                    shape_class(tuning.shape, result.device)));

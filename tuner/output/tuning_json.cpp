@@ -46,8 +46,9 @@ Json original_json(const TuningResult& result) {
   if (!result.original) return {};
   const Evaluation& first = result.original->evaluation;
   const Finalist* again = result.final.original();
-  Json object = outcome_json(result, first.parameters, first.status, first.message,
-                             again != nullptr ? again->median_ms : first.median_ms());
+  Json object =
+      outcome_json(result, first.parameters, first.outcome.status(), first.outcome.message,
+                   again != nullptr ? again->median_ms() : first.median_ms());
   object["right_on"] = shapes_json(result.original->coverage.right);
   object["wrong_on"] = shapes_json(result.original->coverage.wrong);
   return object;
@@ -73,16 +74,17 @@ const char* invalidity(Status status) {
 Json result_json(const TuningResult& result) {
   Json configurations = Json::array();
   for (const Evaluation& evaluation : result.evaluations) {
-    configurations.push_back(outcome_json(result, evaluation.parameters, evaluation.status,
-                                          evaluation.message, evaluation.median_ms()));
-    configurations.back()["samples"] = evaluation.times_ms.size();
+    configurations.push_back(outcome_json(result, evaluation.parameters,
+                                          evaluation.outcome.status(), evaluation.outcome.message,
+                                          evaluation.median_ms()));
+    configurations.back()["samples"] = evaluation.outcome.samples.size();
     configurations.back()["resumed"] = evaluation.resumed;
   }
   Json finalists = Json::array();
   for (const Finalist& row : result.final.rows) {
-    finalists.push_back(
-        outcome_json(result, row.parameters, row.status, row.message, row.median_ms));
-    finalists.back()["uncertainty"] = row.uncertainty;
+    finalists.push_back(outcome_json(result, row.parameters, row.outcome.status(),
+                                     row.outcome.message, row.median_ms()));
+    finalists.back()["uncertainty"] = row.uncertainty();
     finalists.back()["original"] = row.is_original;
   }
   const auto& shape = result.shape;
@@ -126,13 +128,15 @@ std::string tuning_t4(const TuningResult& result) {
       measurements.push_back({{"name", "time"}, {"value", *ms}, {"unit", "ms"}});
     if (const auto gflops = result.gflops(evaluation.median_ms()))
       measurements.push_back({{"name", "GFLOP/s"}, {"value", *gflops}, {"unit", "GFLOP/s"}});
-    const bool ok = evaluation.status == Status::ok;
-    results.push_back({{"configuration", parameters_json(result, evaluation.parameters)},
-                       {"times", {{"runtimes", ok ? evaluation.times_ms : std::vector<double>()}}},
-                       {"invalidity", invalidity(evaluation.status)},
-                       {"correctness", ok ? 1 : 0},
-                       {"measurements", measurements},
-                       {"objectives", Json::array({"time"})}});
+    const bool ok = evaluation.outcome.ok();
+    results.push_back(
+        {{"configuration", parameters_json(result, evaluation.parameters)},
+         {"times",
+          {{"runtimes", ok ? credible_times(evaluation.outcome.samples) : std::vector<double>()}}},
+         {"invalidity", invalidity(evaluation.outcome.status())},
+         {"correctness", ok ? 1 : 0},
+         {"measurements", measurements},
+         {"objectives", Json::array({"time"})}});
     if (!evaluation.timestamp.empty()) results.back()["timestamp"] = evaluation.timestamp;
   }
   return json_document({{"schema_version", "1.0.0"},

@@ -82,8 +82,8 @@ PageData parameters_table(const std::vector<Weight>& weights) {
 PageData failures_table(const TuningResult& result) {
   std::vector<std::vector<std::string>> rows = {{"count", "status", "example", "cause"}};
   for (const auto& [example, count] : group_failures(result.evaluations)) {
-    rows.push_back({std::to_string(count), std::string(to_string(example->status)),
-                    result.describe(example->parameters), example->message});
+    rows.push_back({std::to_string(count), std::string(to_string(example->outcome.status())),
+                    result.describe(example->parameters), example->outcome.message});
   }
   for (const auto& [reason, count] : result.dropped)
     rows.push_back({std::to_string(count), "dropped before compiling", "", reason});

@@ -20,12 +20,12 @@ std::string list_shapes(const std::vector<Shape>& shapes) {
 std::string gain_sentence(const TuningResult& result) {
   if (!result.gain()) {
     return formatted("There is no gain to give, as the original is {}.",
-                     to_string(result.original->evaluation.status));
+                     to_string(result.original->evaluation.outcome.status()));
   }
   if (result.final.winner()->is_original) return "That is the original: nothing beat it.";
   const double gain = *result.gain();
   const std::string measured = formatted("Gain: {:.2f}x over the original's {} ms", gain,
-                                         figure(result.final.original()->median_ms, 4));
+                                         figure(result.final.original()->median_ms(), 4));
   if (*result.gain_is_within_noise()) return measured + ", which is within the noise.";
   return measured + (gain > 1 ? "." : ". The original is faster, but is not in this space.");
 }
@@ -53,9 +53,9 @@ std::string failure_lines(const TuningResult& result) {
   for (size_t i = 0; i < std::min(kMostShown, groups.size()); i++) {
     const Evaluation& example = *groups[i].example;
     text += remark(
-        formatted("{} {}{} {}", groups[i].count, to_string(example.status),
+        formatted("{} {}{} {}", groups[i].count, to_string(example.outcome.status()),
                   groups[i].count > 1 ? ", such as" : ",", result.describe(example.parameters)),
-        example.message);
+        example.outcome.message);
   }
   if (groups.size() > kMostShown)
     text += formatted("and {} more kinds of failure\n", groups.size() - kMostShown);
@@ -119,12 +119,12 @@ std::vector<std::vector<std::string>> finalists_table(const TuningResult& result
   const Finalist* original = result.final.original();
   for (const Finalist& row : result.final.rows) {
     const char* role = row.is_original ? " (original)" : row.may_win ? "" : " (stored)";
-    const bool compares = original != nullptr && row.median_ms;
+    const bool compares = original != nullptr && row.median_ms();
     rows.push_back(
         {std::string(trim(result.describe(telling_parameters(row, result.final)) + role)),
-         std::string(to_string(row.status)), figure(row.median_ms, 4), percentage(row.uncertainty),
-         figure(result.gflops(row.median_ms), 4),
-         compares ? figure(*original->median_ms / *row.median_ms, 3, "x") : "-"});
+         std::string(to_string(row.outcome.status())), figure(row.median_ms(), 4),
+         percentage(row.uncertainty()), figure(result.gflops(row.median_ms()), 4),
+         compares ? figure(*original->median_ms() / *row.median_ms(), 3, "x") : "-"});
   }
   return rows;
 }
@@ -153,12 +153,12 @@ std::string tuning_csv(const TuningResult& result) {
     }
     std::optional<double> final_ms;
     for (const Finalist& row : result.final.rows) {
-      if (row.parameters == evaluation.parameters) final_ms = row.median_ms;
+      if (row.parameters == evaluation.parameters) final_ms = row.median_ms();
     }
     const std::optional<double> ms = evaluation.median_ms();
-    csv += formatted("{},{},{},{},{},{}\n", to_string(evaluation.status), csv_number(ms),
-                     ms ? evaluation.times_ms.size() : 0, csv_number(result.gflops(ms)),
-                     csv_number(final_ms), csv_text(evaluation.message));
+    csv += formatted("{},{},{},{},{},{}\n", to_string(evaluation.outcome.status()), csv_number(ms),
+                     ms ? evaluation.outcome.samples.size() : 0, csv_number(result.gflops(ms)),
+                     csv_number(final_ms), csv_text(evaluation.outcome.message));
   }
   return csv;
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "harness/trial/kernel_executor.h"
+#include "harness/trial/reference_solver.h"
 #include "study/records.h"
 
 namespace sgemm {
@@ -35,16 +35,15 @@ class Evaluator {
   void expect(double ms);
 
  private:
-  bool prepare(Row& row, const std::vector<Shape>& required) const;
-  void load_problem();
-  void time(Row& row);
-  bool is_right_in_smaller_groups(Candidate candidate, const Row& original) const;
+  Evaluation screen(KernelExecutor& executor, const TrialState& state,
+                    const std::vector<Shape>& required) const;
+  Outcome time(KernelExecutor& executor, TrialState state);
+  bool is_right_in_smaller_groups(Candidate candidate, const Launch& launch) const;
 
   Settings settings_;
   Shape shape_;
   Progress& progress_;
-  std::unique_ptr<Operands> operands_;
-  std::optional<Judge> judge_;
+  ReferenceSolver solver_;  // for the tuned shape alone
   std::optional<double> first_ms_;
   std::optional<double> best_ms_;
 };

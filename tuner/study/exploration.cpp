@@ -18,10 +18,10 @@ Exploration::Exploration(const TuningTarget& target, const Original& original,
       progress_(progress),
       space_(target.space()),
       rule_(target.axes),
-      screen_(
-          target, rule_, device, options.shape,
-          overlay(overlay({.entry = "sgemm"}, target.original.manifest), original.evaluation.launch)
-              .entry),
+      screen_(target, rule_, device, options.shape,
+              overlay(overlay({.entry = "sgemm"}, target.original.manifest),
+                      original.evaluation.launch())
+                  .entry),
       search_(make_search(options.strategy, space_, options.seed, [this](const Point& point) {
         return owns(point) && passes_screen(point);
       })) {
@@ -124,7 +124,7 @@ void Exploration::absorb(const Evaluation& evaluation) {
   const bool is_best = ms && (!best_ || *ms < best_->median_ms);
   if (is_best) best_ = {evaluation.parameters, *ms};
   if (ms && target_.original.manifest.global.empty())
-    rule_.learn(evaluation.parameters, evaluation.launch);
+    rule_.learn(evaluation.parameters, evaluation.launch());
   if (!evaluation.resumed && evaluations_.size() > 1 &&
       (is_best || since_news_.seconds() > kQuietSeconds)) {
     progress_.announce(standing() + (best_ ? ": " + format_variables(best_->parameters) : ""));
@@ -205,8 +205,7 @@ std::optional<Point> Exploration::next_point(bool batch_is_empty) {
 
 // Probes need only find the geometry, as the original has shown how the kernel is called.
 Candidate Exploration::candidate_for(const Variables& parameters) const {
-  Manifest reading =
-      original_.evaluation.status == Status::ok ? original_.evaluation.launch : Manifest{};
+  Manifest reading = original_.evaluation.outcome.ok() ? original_.evaluation.launch() : Manifest{};
   reading.local.clear();
   reading.global.clear();
   // A number among them is the size of a __local argument, which goes with the parameters.

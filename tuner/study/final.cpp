@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "harness/compare/comparison.h"
 #include "harness/races/simulator.h"
@@ -12,121 +11,103 @@
 namespace sgemm {
 namespace {
 
-Final compare(const std::vector<Entrant>& entrants, const Shape& shape, const Settings& settings,
+Final compare(const std::vector<Finalist>& finalists, const Shape& shape, const Settings& settings,
               Progress& progress) {
   std::vector<Candidate> candidates = {baseline_candidate()};
   std::vector<size_t> places;
-  for (const Entrant& entrant : entrants) {
-    const bool is_baseline = entrant.row.is_original && entrant.candidate.engine == Engine::clblast;
+  for (const Finalist& finalist : finalists) {
+    const bool is_baseline = finalist.is_original && finalist.candidate.engine == Engine::clblast;
     places.push_back(is_baseline ? 0 : candidates.size());
-    if (!is_baseline) candidates.push_back(entrant.candidate);
+    if (!is_baseline) candidates.push_back(finalist.candidate);
   }
   const std::vector<Outcome> outcomes = Comparison(candidates, settings, progress).run({shape});
-  Final final{.checker_version = kCheckerVersion, .had_oclgrind = !find_oclgrind().empty()};
-  if (outcomes[0].timing) final.clblast_ms = outcomes[0].timing->median_ms;
-  for (size_t i = 0; i < entrants.size(); i++) {
-    const Outcome& outcome = outcomes[places[i]];
-    Finalist& row = final.rows.emplace_back(entrants[i].row);
-    row.status = outcome.status;
-    row.message = outcome.message;
-    if (!outcome.timing) continue;
-    row.median_ms = outcome.timing->median_ms;
-    row.uncertainty = outcome.timing->uncertainty;
-  }
+  Final final{finalists, outcomes[0].median_ms(), {}, kCheckerVersion, !find_oclgrind().empty()};
+  for (size_t i = 0; i < finalists.size(); i++) final.rows[i].outcome = outcomes[places[i]];
   return final;
 }
 
-bool is_faster(const Finalist& a, const Finalist& b) {
-  return a.median_ms.value_or(HUGE_VAL) < b.median_ms.value_or(HUGE_VAL);
+void sort_by_time(std::vector<Finalist>& finalists) {
+  std::ranges::stable_sort(finalists, {}, [](const Finalist& finalist) {
+    return finalist.median_ms().value_or(HUGE_VAL);
+  });
 }
 
-// Finds the shapes on which a finalist is right, with the checks that the search leaves out.
-class WinnersCheck {
- public:
+// The checks that the search leaves out, for shapes on which a kernel's values are right.
+struct WinnersCheck {
   WinnersCheck(const Candidate& candidate, const Shape& shape, const Settings& settings,
                Progress& progress)
-      : row_(candidate, settings) {
-    row_.begin(shape, progress);
-    has_launch_ = row_.ok();
+      : executor(candidate, settings),
+        state(executor.prepare({shape}, progress)),
+        races(executor) {}
+
+  Outcome on(const Shape& shape) {
+    if (!state.outcome.ok() || executor.candidate().engine != Engine::file) return state.outcome;
+    const Trial trial = state.trial.with(shape, DataKind::integers);
+    Outcome outcome = executor.check_blas_arguments(trial, state.outcome, {});
+    if (!outcome.ok()) return outcome;
+    const RaceVerdict verdict = races.try_on(trial, Status::ok);
+    if (!verdict.gap.empty() && std::ranges::count(unchecked, verdict.gap) == 0)
+      unchecked.push_back(verdict.gap);
+    return verdict.amended(outcome);
   }
 
-  Row& row() { return row_; }
-  const std::vector<std::string>& unchecked() const { return unchecked_; }
-
-  // On a shape where its values are right. Returns its verdict there.
-  const Outcome& check_fully(const Shape& shape) {
-    if (has_launch_) row_.pardon();
-    if (!has_launch_ || row_.candidate().engine != Engine::file) return row_.outcome();
-    row_.check_blas_arguments(shape);
-    const std::string gap = row_.ok() ? row_.check_races(shape) : "";
-    if (!gap.empty() && std::ranges::count(unchecked_, gap) == 0) unchecked_.push_back(gap);
-    return row_.outcome();
-  }
-
- private:
-  Row row_;
-  bool has_launch_ = false;
-  std::vector<std::string> unchecked_;
+  KernelExecutor executor;
+  TrialState state;
+  RaceCheck races;
+  std::vector<std::string> unchecked;
 };
 
 }  // namespace
 
-Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
+Final run_final(const std::vector<Finalist>& finalists, const Shape& shape,
                 const Candidate& as_it_came, const Coverage& original,
                 const std::vector<Shape>& required, const Settings& settings, Progress& progress) {
-  Final final = compare(entrants, shape, settings, progress);
-  std::vector<size_t> order(entrants.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](size_t a, size_t b) { return is_faster(final.rows[a], final.rows[b]); });
+  Final final = compare(finalists, shape, settings, progress);
+  sort_by_time(final.rows);
+
   // The original's shapes were found by its values alone.
   std::optional<WinnersCheck> first;
   const auto original_passes = [&](const Shape& other) {
     if (!first) first.emplace(as_it_came, shape, settings, progress);
-    return first->check_fully(other).status == Status::ok;
+    return first->on(other).ok();
   };
-  for (const size_t i : order) {
-    Finalist& finalist = final.rows[i];
-    if (!finalist.may_win || !finalist.median_ms) continue;
+  for (Finalist& finalist : final.rows) {
+    Outcome& outcome = finalist.outcome;
+    if (!finalist.may_win || !outcome.ok()) continue;
     progress.step("checking the winner for races, and on other shapes");
-    WinnersCheck winner(entrants[i].candidate, shape, settings, progress);
-    const auto disqualify = [&](Status status, const std::string& message) {
-      finalist.status = status;
-      finalist.message = message;
-      finalist.median_ms.reset();
-    };
-    if (const Outcome& outcome = winner.check_fully(shape); outcome.status != Status::ok) {
-      disqualify(outcome.status, outcome.message);
+    WinnersCheck winner(finalist.candidate, shape, settings, progress);
+    if (const Outcome found = winner.on(shape); !found.ok()) {
+      outcome = failed(outcome, found.cause, found.message);
       continue;
     }
-    Coverage coverage = original.right.empty() ? survey_shapes(winner.row(), finalist.parameters)
-                                               : repeat_survey(winner.row(), original);
-    const auto lost = std::ranges::find_first_of(required, coverage.wrong);
-    if (lost != required.end())
-      disqualify(Status::wrong,
-                 on_other_shape(*lost, "it passed once and then failed; look for a race"));
+    const Trial& trial = winner.state.trial;
+    Coverage coverage = original.right.empty()
+                            ? survey_shapes(winner.executor, trial, finalist.parameters)
+                            : repeat_survey(winner.executor, trial, original);
+    if (const auto lost = std::ranges::find_first_of(required, coverage.wrong);
+        lost != required.end())
+      outcome = failed(outcome, Cause::wrong_result,
+                       on_other_shape(*lost, "it passed once and then failed; look for a race"));
     std::erase_if(coverage.right, [&](const Shape& other) {
-      if (!finalist.median_ms) return false;
-      const Outcome& outcome = winner.check_fully(other);
-      if (outcome.status == Status::ok) return false;
+      const Outcome found = outcome.ok() ? winner.on(other) : Outcome{};
+      if (found.ok()) return false;
       coverage.wrong.push_back(other);
       if (std::ranges::count(required, other) > 0 && original_passes(other))
-        disqualify(outcome.status, on_other_shape(other, outcome.message));
+        outcome = failed(outcome, found.cause, on_other_shape(other, found.message));
       return true;
     });
-    if (!finalist.median_ms) continue;
+    if (!outcome.ok()) continue;
     final.winners_coverage = coverage;
-    final.unchecked = winner.unchecked();
+    final.unchecked = winner.unchecked;
     break;
   }
-  std::stable_sort(final.rows.begin(), final.rows.end(), is_faster);
+  sort_by_time(final.rows);
   return final;
 }
 
-bool stands_for(const Final& final, const std::vector<Entrant>& entrants) {
+bool stands_for(const Final& final, const std::vector<Finalist>& finalists) {
   int64_t contestants = 0;
-  for (const Entrant& entrant : entrants) {
-    const Finalist& wanted = entrant.row;
+  for (const Finalist& wanted : finalists) {
     contestants += int64_t{wanted.may_win};
     if (std::none_of(final.rows.begin(), final.rows.end(), [&](const Finalist& row) {
           return row.is_original == wanted.is_original && row.parameters == wanted.parameters &&

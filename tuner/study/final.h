@@ -8,19 +8,14 @@
 
 namespace sgemm {
 
-struct Entrant {
-  Finalist row;  // with no outcome yet
-  Candidate candidate;
-};
-
-// Puts the entrants through every check, and times them in turns. The fastest that may win is then
+// Puts the finalists through every check, and times them in turns. The fastest that may win is then
 // checked for races, and tried on the shapes that the original was. It gives way to the next if it
 // fails on the tuned shape, or on one of the `required` where the kernel as it came does not.
-Final run_final(const std::vector<Entrant>& entrants, const Shape& shape,
+Final run_final(const std::vector<Finalist>& finalists, const Shape& shape,
                 const Candidate& as_it_came, const Coverage& original,
                 const std::vector<Shape>& required, const Settings& settings, Progress& progress);
 
-// Whether a final that has been run stands for one between these entrants.
-bool stands_for(const Final& final, const std::vector<Entrant>& entrants);
+// Whether a final that has been run stands for one between these finalists.
+bool stands_for(const Final& final, const std::vector<Finalist>& finalists);
 
 }  // namespace sgemm

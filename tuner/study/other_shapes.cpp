@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/format.h"
+#include "harness/trial/check.h"
 
 namespace sgemm {
 namespace {
@@ -21,7 +22,8 @@ Shape with_size(Shape shape, int64_t Shape::*dimension, int64_t size) {
 
 class ShapeSurvey {
  public:
-  explicit ShapeSurvey(Row& row) : row_(row) {}
+  ShapeSurvey(KernelExecutor& executor, const Trial& trial)
+      : executor_(executor), trial_(trial), solver_(executor.settings()) {}
 
   const Coverage& coverage() const { return coverage_; }
 
@@ -35,11 +37,12 @@ class ShapeSurvey {
     if (holds_it(coverage_.wrong)) return false;
     // A kernel that hangs on one shape would take long over each of the rest.
     if (hangs_ > 0 && !list_failure) return false;
-    row_.pardon();
-    row_.check_on(shape);
-    hangs_ += int{row_.outcome().status == Status::timeout};
-    if (row_.ok() || list_failure) (row_.ok() ? coverage_.right : coverage_.wrong).push_back(shape);
-    return row_.ok();
+    const Outcome outcome =
+        check_integers(executor_, trial_.with(shape, DataKind::integers), solver_);
+    hangs_ += int{outcome.cause == Cause::timeout};
+    if (outcome.ok() || list_failure)
+      (outcome.ok() ? coverage_.right : coverage_.wrong).push_back(shape);
+    return outcome.ok();
   }
 
   void run(const Variables& constants) {
@@ -105,7 +108,9 @@ class ShapeSurvey {
     }
   }
 
-  Row& row_;
+  KernelExecutor& executor_;
+  const Trial& trial_;
+  ReferenceSolver solver_;
   std::set<int64_t> sizes_;
   bool squares_ = false;
   int hangs_ = 0;
@@ -114,14 +119,14 @@ class ShapeSurvey {
 
 }  // namespace
 
-Coverage survey_shapes(Row& row, const Variables& constants) {
-  ShapeSurvey survey(row);
+Coverage survey_shapes(KernelExecutor& executor, const Trial& trial, const Variables& constants) {
+  ShapeSurvey survey(executor, trial);
   survey.run(constants);
   return survey.coverage();
 }
 
-Coverage repeat_survey(Row& row, const Coverage& other) {
-  ShapeSurvey survey(row);
+Coverage repeat_survey(KernelExecutor& executor, const Trial& trial, const Coverage& other) {
+  ShapeSurvey survey(executor, trial);
   for (const auto* shapes : {&other.right, &other.wrong}) {
     for (const Shape& shape : *shapes) survey.passes(shape, true);
   }

@@ -2,13 +2,12 @@
 
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "base/shape.h"
-#include "base/statistics.h"
-#include "base/status.h"
 #include "engine/manifest/manifest.h"
+#include "harness/trial/outcome.h"
+#include "harness/trial/trial.h"
 
 // What a study finds out, in the pieces in which it is journalled.
 
@@ -17,17 +16,17 @@ namespace sgemm {
 // What became of one configuration.
 struct Evaluation {
   Variables parameters;
-  Status status = Status::ok;
-  std::string message;
+  Outcome outcome;
   bool failed_at_edges = false;  // right on the roundest of the other shapes, and not on them all
-  std::vector<double> times_ms;
-  Manifest launch;     // for a .cl file, the one that it ran under
-  double seconds = 0;  // of the budget, since the record before
+  double seconds = 0;            // of the budget, since the record before
   std::string timestamp;
   bool resumed = false;
 
-  std::optional<double> median_ms() const {
-    return status == Status::ok ? std::optional(median(times_ms)) : std::nullopt;
+  std::optional<double> median_ms() const { return outcome.median_ms(); }
+  // For a .cl file, the one that it ran under.
+  Manifest launch() const {
+    return outcome.launch.manifest.empty() ? Manifest{}
+                                           : parse_manifest(outcome.launch.manifest, "the journal");
   }
 };
 
@@ -48,10 +47,14 @@ struct Finalist {
   Variables parameters;
   bool is_original = false;
   bool may_win = true;  // it is in the space, and not only there to be compared with
-  Status status = Status::ok;
-  std::string message;
-  std::optional<double> median_ms;
-  std::optional<double> uncertainty;  // as a share of the median
+  Outcome outcome;
+  Candidate candidate;  // which is not stored
+
+  std::optional<double> median_ms() const { return outcome.median_ms(); }
+  // As a share of the median.
+  std::optional<double> uncertainty() const {
+    return outcome.timing ? outcome.timing->uncertainty : std::nullopt;
+  }
 };
 
 // The best few, measured side by side.
@@ -70,7 +73,5 @@ struct Final {
 
 // Whether one is faster by more than the noise of the two. Both need a time.
 bool clearly_differ(const Finalist& a, const Finalist& b);
-
-using Record = std::variant<Original, Evaluation, Final>;
 
 }  // namespace sgemm

@@ -31,13 +31,12 @@ TuningResult replay(const RecordedSpace& recorded, Strategy strategy, int64_t co
     const auto point = search->next();
     if (!point) break;
     const RecordedSpace::Entry& entry = recorded.entries.at(*point);
-    Evaluation& evaluation = result.evaluations.emplace_back(
-        Evaluation{space.values_at(*point), entry.status, entry.message});
-    if (entry.status == Status::ok) {
-      evaluation.times_ms = {entry.ms};
-      if (!result.best || entry.ms < result.best->median_ms)
-        result.best = {evaluation.parameters, entry.ms};
-    }
+    const bool ok = entry.status == Status::ok;
+    const Evaluation& evaluation = result.evaluations.emplace_back(Evaluation{
+        space.values_at(*point),
+        ok ? timed_at({entry.ms}) : failed({}, plain_cause(entry.status), entry.message)});
+    if (ok && (!result.best || entry.ms < result.best->median_ms))
+      result.best = {evaluation.parameters, entry.ms};
     search->record(*point, evaluation.median_ms());
   }
   return result;

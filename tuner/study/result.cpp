@@ -12,13 +12,14 @@ int64_t TuningResult::resumed() const {
 }
 
 int64_t TuningResult::count(Status status) const {
-  return std::count_if(evaluations.begin(), evaluations.end(),
-                       [&](const Evaluation& evaluation) { return evaluation.status == status; });
+  return std::count_if(evaluations.begin(), evaluations.end(), [&](const Evaluation& evaluation) {
+    return evaluation.outcome.status() == status;
+  });
 }
 
 std::optional<double> TuningResult::gain() const {
   if (!best || final.original() == nullptr) return std::nullopt;
-  return *final.original()->median_ms / best->median_ms;
+  return *final.original()->median_ms() / best->median_ms;
 }
 
 std::optional<bool> TuningResult::gain_is_within_noise() const {
@@ -41,12 +42,12 @@ std::string TuningResult::describe(const Variables& parameters) const {
 
 std::vector<FailureGroup> group_failures(const std::vector<Evaluation>& evaluations) {
   constexpr size_t kTellingLetters = 80;
-  std::map<std::pair<Status, std::string>, FailureGroup> by_cause;
+  std::map<std::pair<Cause, std::string>, FailureGroup> by_cause;
   for (const Evaluation& evaluation : evaluations) {
-    if (evaluation.status == Status::ok) continue;
-    std::string cause = evaluation.message;
-    std::erase_if(cause, [](char c) { return c < 'a' || c > 'z'; });
-    FailureGroup& group = by_cause[{evaluation.status, cause.substr(0, kTellingLetters)}];
+    if (evaluation.outcome.ok()) continue;
+    std::string letters = evaluation.outcome.message;
+    std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+    FailureGroup& group = by_cause[{evaluation.outcome.cause, letters.substr(0, kTellingLetters)}];
     if (group.count++ == 0) group.example = &evaluation;
   }
   std::vector<FailureGroup> groups;

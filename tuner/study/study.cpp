@@ -62,14 +62,12 @@ StudyRecords open_records(const TuningTarget& target, const StudyOptions& option
                           const Settings& settings) {
   if (!target.space().after(std::nullopt)) refuse_empty_space(target.constraints);
   create_folder(options.journal.parent_path());
-  const std::string key = study_key(target, settings.device, options);
-  const auto open = [&](const std::filesystem::path& path, Journal::Use use) {
-    return Journal(path, key, settings.timeout_seconds, use);
-  };
-  if (options.journal_of_whole.empty())
-    return {open(options.journal, Journal::Use::shared), std::nullopt, target.undefined_values};
-  return {open(options.journal, Journal::Use::own),
-          open(options.journal_of_whole, Journal::Use::read_only), target.undefined_values};
+  const bool is_shard = !options.journal_of_whole.empty();
+  return {Journal(options.journal, is_shard ? Journal::Use::own : Journal::Use::shared),
+          is_shard ? std::optional(Journal(options.journal_of_whole, Journal::Use::read_only))
+                   : std::nullopt,
+          study_key(target, settings.device, options), settings.timeout_seconds,
+          target.undefined_values};
 }
 
 }  // namespace
@@ -120,11 +118,12 @@ Exploration& Study::exploration() {
           formatted("{} lacks the original; remove the folder of the shards, and run them again",
                     quote(options_.journal.string())));
     Original& original = original_.emplace(*records_.original());
-    settle_axes(target_, original.evaluation.launch, original.local_is_free, settings_.device);
+    settle_axes(target_, original.evaluation.launch(), original.local_is_free, settings_.device);
     original.evaluation.parameters = original_parameters(target_);
-    if (const Evaluation& evaluation = original.evaluation; evaluation.status != Status::ok)
-      progress_.announce(formatted("warning: the original is {}: {}", to_string(evaluation.status),
-                                   evaluation.message));
+    if (const Evaluation& evaluation = original.evaluation; !evaluation.outcome.ok())
+      progress_.announce(formatted("warning: the original is {}: {}",
+                                   to_string(evaluation.outcome.status()),
+                                   evaluation.outcome.message));
     announce_axes(target_, progress_);
     exploration_.emplace(target_, original, options_, settings_.device, progress_);
   }

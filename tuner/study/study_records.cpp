@@ -1,5 +1,6 @@
 #include "study/study_records.h"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -8,8 +9,17 @@
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
+#include "harness/journal/outcome_json.h"
 
 namespace sgemm {
+
+SGEMM_JSON_FIELDS(Evaluation, parameters, outcome, failed_at_edges, seconds, timestamp)
+SGEMM_JSON_FIELDS(Coverage, right, wrong)
+SGEMM_JSON_FIELDS(Original, evaluation, coverage, local_is_free)
+SGEMM_JSON_FIELDS(Finalist, parameters, is_original, may_win, outcome)
+SGEMM_JSON_FIELDS(Final, rows, clblast_ms, winners_coverage, checker_version, had_oclgrind,
+                  unchecked)
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,8 +34,8 @@ std::string utc_now() {
 
 // A compiler with no room for its files fails on a good kernel, and the journal would hold that
 // against the kernel for good.
-void require_own_fault(Status status) {
-  if (status == Status::ok) return;
+void require_own_fault(const Outcome& outcome) {
+  if (outcome.ok()) return;
   constexpr uintmax_t kEnoughBytes = 4 * kMebibyte;
   const std::string temporary = environment_variable("TMPDIR");
   for (const fs::path& folder :
@@ -43,56 +53,74 @@ void require_own_fault(Status status) {
 }  // namespace
 
 void StudyRecords::catch_up(bool counts_as_resumed) {
-  for (Journal* journal : {whole_ ? &*whole_ : nullptr, &journal_}) {
-    for (Record& record : journal != nullptr ? journal->read_new() : std::vector<Record>{}) {
-      if (auto* evaluation = std::get_if<Evaluation>(&record))
-        evaluation->resumed = counts_as_resumed;
-      if (auto* original = std::get_if<Original>(&record))
-        original->evaluation.resumed = counts_as_resumed;
-      keep(std::move(record));
-    }
-  }
+  const auto take = [&](const Json& record) { read(record, counts_as_resumed); };
+  if (whole_) whole_->read_new(take);
+  journal_.read_new(take);
   since_last_record_ = {};
+}
+
+void StudyRecords::read(const Json& record, bool resumed) {
+  if (record.at("key") != key_) return;
+  // A failure that says more of the run than of the kernel is worth another try.
+  const auto stands = [&](const Outcome& outcome) {
+    if (outcome.ok() && !(outcome.median_ms() > 0)) throw InputError("it has no time");
+    return outcome.cause != Cause::outside_kill &&
+           (outcome.cause != Cause::timeout || record.at("timeout") == Json(timeout_));
+  };
+  const std::string kind = record.at("kind");
+  if (kind == "final") {
+    const Final final = record.at(kind);
+    if (std::ranges::all_of(final.rows, stands, &Finalist::outcome)) finals_.push_back(final);
+    return;
+  }
+  Original original =
+      kind == "original" ? record.at(kind).get<Original>() : Original{record.at(kind)};
+  original.evaluation.resumed = resumed;
+  if (!stands(original.evaluation.outcome)) return;
+  original.evaluation.launch();  // so that a damaged one shows here
+  kind == "original" ? keep(original) : keep(original.evaluation);
+}
+
+void StudyRecords::append(const std::string& kind, const Json& value) {
+  journal_.append(kind, key_, {{kind, value}, {"timeout", timeout_}});
 }
 
 void StudyRecords::add(Original original) {
   original.evaluation.parameters = undefined_values_;
   stamp(original.evaluation);
-  journal_.append(original);
+  append("original", original);
   keep(std::move(original));
 }
 
 void StudyRecords::add(Evaluation evaluation) {
   stamp(evaluation);
-  journal_.append(evaluation);
+  append("evaluation", evaluation);
   keep(std::move(evaluation));
 }
 
 void StudyRecords::add(Final final) {
-  for (const Finalist& row : final.rows) require_own_fault(row.status);
-  journal_.append(final);
-  keep(std::move(final));
+  for (const Finalist& row : final.rows) require_own_fault(row.outcome);
+  append("final", final);
+  finals_.push_back(std::move(final));
 }
 
 void StudyRecords::stamp(Evaluation& evaluation) {
-  require_own_fault(evaluation.status);
+  require_own_fault(evaluation.outcome);
   evaluation.seconds = std::exchange(since_last_record_, {}).seconds();
   evaluation.timestamp = utc_now();
 }
 
-void StudyRecords::keep(Record record) {
-  if (auto* original = std::get_if<Original>(&record)) {
-    if (original->evaluation.parameters != undefined_values_) {
-      keep(std::move(original->evaluation));
-    } else if (!original_) {
-      original_ = std::move(*original);
-    }
-  } else if (auto* evaluation = std::get_if<Evaluation>(&record)) {
-    if (evaluated_.insert(evaluation->parameters).second)
-      evaluations_.push_back(std::move(*evaluation));
-  } else {
-    finals_.push_back(std::get<Final>(std::move(record)));
+void StudyRecords::keep(Original original) {
+  if (original.evaluation.parameters != undefined_values_) {
+    keep(std::move(original.evaluation));
+  } else if (!original_) {
+    original_ = std::move(original);
   }
+}
+
+void StudyRecords::keep(Evaluation evaluation) {
+  if (evaluated_.insert(evaluation.parameters).second)
+    evaluations_.push_back(std::move(evaluation));
 }
 
 }  // namespace sgemm

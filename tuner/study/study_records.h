@@ -5,19 +5,24 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "study/journal.h"
+#include "harness/journal/journal.h"
+#include "study/records.h"
 
 namespace sgemm {
 
-// A study's records: those of the journal, and its own, which it journals as they come.
+// A study's records: those that a journal has under its key, and its own, which it journals as they
+// come.
 class StudyRecords {
  public:
-  // `undefined_values` are what the original takes for parameters that its file does not define.
-  // An earlier original with other values is just another configuration.
-  // It only reads `whole`.
-  StudyRecords(Journal journal, std::optional<Journal> whole, Variables undefined_values)
+  // It only reads `whole`. `timeout` is the user's limit, if any: a timeout under another one is
+  // not an outcome to keep. `undefined_values` are what the original takes for parameters that its
+  // file does not define. An earlier original with other values is just another configuration.
+  StudyRecords(Journal journal, std::optional<Journal> whole, std::string key,
+               std::optional<double> timeout = {}, Variables undefined_values = {})
       : journal_(std::move(journal)),
         whole_(std::move(whole)),
+        key_(std::move(key)),
+        timeout_(timeout),
         undefined_values_(std::move(undefined_values)) {}
 
   // Takes in what earlier runs and other tuners have added, and starts the clock for the next
@@ -37,10 +42,15 @@ class StudyRecords {
 
  private:
   void stamp(Evaluation& evaluation);
-  void keep(Record record);
+  void append(const std::string& kind, const Json& value);
+  void read(const Json& record, bool resumed);
+  void keep(Original original);
+  void keep(Evaluation evaluation);
 
   Journal journal_;
   std::optional<Journal> whole_;
+  std::string key_;
+  std::optional<double> timeout_;
   Variables undefined_values_;
   HostClock since_last_record_;
   std::optional<Original> original_;

@@ -10,57 +10,58 @@ namespace sgemm {
 namespace {
 
 // The search's times come from different moments, so those that are anywhere near go to the final.
-std::vector<Entrant> choose_entrants(const TuningResult& result, const TuningTarget& target,
-                                     const StudyOptions& options) {
+std::vector<Finalist> choose_finalists(const TuningResult& result, const TuningTarget& target,
+                                       const StudyOptions& options) {
   constexpr size_t kMostFinalists = 5;
   constexpr double kNear = 1.5;
   std::vector<const Evaluation*> ranked;
   for (const Evaluation& evaluation : result.evaluations) {
-    if (evaluation.status == Status::ok) ranked.push_back(&evaluation);
+    if (evaluation.outcome.ok()) ranked.push_back(&evaluation);
   }
   std::stable_sort(ranked.begin(), ranked.end(), [](const Evaluation* a, const Evaluation* b) {
     return a->median_ms() < b->median_ms();
   });
   const Evaluation& original = result.original->evaluation;
-  std::vector<Entrant> entrants;
+  std::vector<Finalist> finalists;
   bool original_may_win = false;
   for (const Evaluation* evaluation : ranked) {
     if (evaluation->parameters == original.parameters) {
       original_may_win = true;
-    } else if (entrants.size() < kMostFinalists &&
+    } else if (finalists.size() < kMostFinalists &&
                *evaluation->median_ms() <= kNear * *ranked.front()->median_ms()) {
-      entrants.push_back({{evaluation->parameters},
-                          target.configured(evaluation->parameters, evaluation->launch)});
+      finalists.push_back(
+          {.parameters = evaluation->parameters,
+           .candidate = target.configured(evaluation->parameters, evaluation->launch())});
     }
   }
-  if (ranked.empty()) return entrants;
-  const auto is_incumbent = [&](const Entrant& entrant) {
-    return entrant.row.parameters == options.incumbent;
+  if (ranked.empty()) return finalists;
+  const auto is_incumbent = [&](const Finalist& finalist) {
+    return finalist.parameters == options.incumbent;
   };
-  if (original.status == Status::ok) {
-    entrants.push_back({{original.parameters, true, original_may_win}, target.original});
-    entrants.back().candidate.manifest = overlay(target.original.manifest, original.launch);
+  if (original.outcome.ok()) {
+    finalists.push_back({original.parameters, true, original_may_win, {}, target.original});
+    finalists.back().candidate.manifest = overlay(target.original.manifest, original.launch());
   }
-  if (options.incumbent && std::none_of(entrants.begin(), entrants.end(), is_incumbent))
-    entrants.push_back({{*options.incumbent, false, false}, target.configured(*options.incumbent)});
-  return entrants;
+  if (options.incumbent && std::none_of(finalists.begin(), finalists.end(), is_incumbent))
+    finalists.push_back(
+        {*options.incumbent, false, false, {}, target.configured(*options.incumbent)});
+  return finalists;
 }
 
 // Enough for eight calls of the original, which is often the slowest, within reason.
-double seconds_for_each(const TuningResult& result, const Budget& budget, size_t entrants) {
+double seconds_for_each(const TuningResult& result, const Budget& budget, size_t finalists) {
   const double call_seconds = result.original->evaluation.median_ms().value_or(0) / 1e3;
   const double usual = std::clamp(8 * call_seconds, 1.5, 5.0);
   if (!budget.seconds) return usual;
-  return std::min(usual, (1 - kSearchShare) * *budget.seconds / double(entrants + 1));
+  return std::min(usual, (1 - kSearchShare) * *budget.seconds / double(finalists + 1));
 }
 
 void take_back_failures(const Final& final, TuningResult& result) {
   for (const Finalist& row : final.rows) {
-    if (row.status == Status::ok) continue;
+    if (row.outcome.ok()) continue;
     const auto fail = [&](Evaluation& evaluation) {
-      if (evaluation.parameters != row.parameters) return;
-      evaluation.status = row.status;
-      evaluation.message = row.message;
+      if (evaluation.parameters == row.parameters)
+        evaluation.outcome = failed(evaluation.outcome, row.outcome.cause, row.outcome.message);
     };
     std::for_each(result.evaluations.begin(), result.evaluations.end(), fail);
     fail(result.original->evaluation);
@@ -69,7 +70,7 @@ void take_back_failures(const Final& final, TuningResult& result) {
 
 void take_winner(TuningResult& result) {
   const Final& final = result.final;
-  result.best = {final.winner()->parameters, *final.winner()->median_ms};
+  result.best = {final.winner()->parameters, *final.winner()->median_ms()};
   for (const std::string& gap : final.unchecked)
     result.notes.push_back("Not checked: " + gap + ".");
   if (final.checker_version != kCheckerVersion)
@@ -85,13 +86,13 @@ void choose_winner(const TuningTarget& target, const StudyOptions& options,
                    TuningResult& result) {
   // If every finalist fails the full checks, the next few get their chance.
   while (result.final.winner() == nullptr) {
-    const std::vector<Entrant> entrants = choose_entrants(result, target, options);
-    if (entrants.empty()) return;
+    const std::vector<Finalist> finalists = choose_finalists(result, target, options);
+    if (finalists.empty()) return;
     const bool has_oclgrind =
         settings != nullptr && target.original.engine == Engine::file && !find_oclgrind().empty();
     const auto fits = [&](const Final& final) {
       return final.checker_version == kCheckerVersion && (final.had_oclgrind || !has_oclgrind) &&
-             stands_for(final, entrants);
+             stands_for(final, finalists);
     };
     if (std::ranges::none_of(records.finals(), fits)) {
       if (settings == nullptr) return;
@@ -99,14 +100,14 @@ void choose_winner(const TuningTarget& target, const StudyOptions& options,
         records.catch_up();
         if (std::ranges::any_of(records.finals(), fits)) return;
         progress.announce(
-            entrants.size() == 1
+            finalists.size() == 1
                 ? "measuring the finalist"
-                : formatted("measuring the {} finalists side by side", entrants.size()));
+                : formatted("measuring the {} finalists side by side", finalists.size()));
         Settings timing = *settings;
-        timing.budget_seconds = seconds_for_each(result, options.budget, entrants.size());
+        timing.budget_seconds = seconds_for_each(result, options.budget, finalists.size());
         // Only the winner needs it, but where a whole final has failed it saves timing the next.
         timing.checks_races = !result.final.rows.empty();
-        records.add(run_final(entrants, options.shape, target.original, result.original->coverage,
+        records.add(run_final(finalists, options.shape, target.original, result.original->coverage,
                               required_shapes(*result.original, options), timing, progress));
       });
     }
@@ -123,8 +124,7 @@ void choose_among_finals(const std::vector<Final>& finals, TuningResult& result)
   std::ranges::copy_if(finals, std::back_inserter(standing), [&](const Final& final) {
     return final.winner() != nullptr &&
            std::ranges::any_of(result.evaluations, [&](const Evaluation& evaluation) {
-             return evaluation.status == Status::ok &&
-                    evaluation.parameters == final.winner()->parameters;
+             return evaluation.outcome.ok() && evaluation.parameters == final.winner()->parameters;
            });
   });
   if (standing.empty()) return;
@@ -132,7 +132,7 @@ void choose_among_finals(const std::vector<Final>& finals, TuningResult& result)
   const bool has_ratios = std::ranges::all_of(
       standing, [](const Final& final) { return final.clblast_ms.has_value(); });
   result.final = *std::ranges::min_element(standing, {}, [&](const Final& final) {
-    return *final.winner()->median_ms / (has_ratios ? *final.clblast_ms : 1);
+    return *final.winner()->median_ms() / (has_ratios ? *final.clblast_ms : 1);
   });
   take_winner(result);
   if (standing.size() > 1)

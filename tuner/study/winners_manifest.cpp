@@ -15,7 +15,7 @@ Manifest winners_manifest(const TuningTarget& target, const TuningResult& result
                    [&](const Evaluation& other) { return other.parameters == best; });
   const bool given = !target.original.manifest.global.empty();
   const std::optional<Manifest> general = given ? std::nullopt : rule.general_launch();
-  Manifest launch = general.value_or(winner->launch);
+  Manifest launch = general.value_or(winner->launch());
   // One on the sizes that was given for this search alone would bar the kernel from other sizes.
   launch.constraints = target.original.manifest.constraints;
   std::remove_copy_if(target.constraints.begin(), target.constraints.end(),

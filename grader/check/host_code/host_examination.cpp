@@ -6,10 +6,12 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
+#include "check/checker.h"
 #include "check/diagnosis.h"
 #include "check/examination.h"
 #include "check/host_code/host_hazards.h"
 #include "check/host_code/traced_launches.h"
+#include "harness/trial/check.h"
 #include "intake/code/screening.h"
 
 namespace sgemm::grader {
@@ -18,19 +20,21 @@ namespace {
 class HostExamination {
  public:
   HostExamination(const HostCode& code, const Rubric& rubric, const HostSandboxes& sandboxes,
-                  Referee& referee)
+                  ReferenceSolver& solver)
       : code_(code),
         rubric_(rubric),
         sandboxes_(sandboxes),
-        referee_(referee),
-        checker_(code, rubric, sandboxes.own, referee) {}
+        solver_(solver),
+        executor_(code, rubric, sandboxes.own,
+                  code.starts_with_matrices ? HostExecutor::Mode::second_of_whole_runs
+                                            : HostExecutor::Mode::calls) {}
 
   Record run() {
     compile(code_, sandboxes_.own);
     check_shapes();
     flag_shortcuts();
-    const ShapeRecord* largest = nullptr;
-    for (const ShapeRecord& shape : record_.shapes) {
+    const Outcome* largest = nullptr;
+    for (const Outcome& shape : record_.shapes) {
       if (shape.values_right &&
           (largest == nullptr || shape.shape.flops() > largest->shape.flops()))
         largest = &shape;
@@ -41,8 +45,9 @@ class HostExamination {
       const Shape shape = is_timed ? rubric_.speed->shape : largest->shape;
       record_.launch = record_.on(shape).launch;
       const bool replays = launches_give_result(shape);
-      if (is_timed) choose_timing(replays, checker_.calls_stand_alone(shape));
-      if (rubric_.oclgrind_seconds > 0) flaws = look_for_hazards(checker_, rubric_, record_);
+      if (is_timed) choose_timing(replays, calls_stand_alone(shape));
+      if (rubric_.oclgrind_seconds > 0)
+        flaws = look_for_hazards(executor_, solver_, rubric_, record_);
     }
     explain_failures(failures_, flaws, record_);
     return record_;
@@ -57,27 +62,31 @@ class HostExamination {
     std::ranges::stable_sort(shapes, {}, &Shape::flops);
     int timeouts = 0;
     for (const Shape& shape : shapes) {
-      const HostAttempt attempt = checker_.attempt(shape);
+      const Outcome outcome =
+          check_fully(executor_, executor_.trial(unseen_inputs(shape)), solver_);
+      const auto [skips_launch, repeats] = executor_.take_shortcuts();
       const bool is_hopeless =
-          attempt.status == Status::build_error ||
-          (attempt.status == Status::timeout && ++timeouts == kTellingTimeouts);
-      if (is_hopeless && right_shapes_ == 0)
-        throw KernelFault(plain_cause(attempt.status), attempt.message);
-      record_.on(shape) = {
-          shape,           attempt.status, attempt.message,         attempt.values_right,
-          attempt.hazards, shape,          {.local = attempt.local}};
-      if (record_.launch.local.empty()) record_.launch.local = attempt.local;
-      if (record_.output.empty()) record_.output = attempt.output;
-      if (!attempt.ok() && !attempt.repeats) failures_.push_back({shape, attempt});
-      if (attempt.hazards.any() && unit_of(shape) % kRegularSide == 0 && !record_.hazards.any()) {
-        record_.hazards = attempt.hazards;
-        record_.message = formatted("on {}, it {}", to_string(shape), attempt.message);
+          outcome.status() == Status::build_error ||
+          (outcome.status() == Status::timeout && ++timeouts == kTellingTimeouts);
+      if (is_hopeless && right_shapes_ == 0) throw KernelFault(outcome.cause, outcome.message);
+      record_.on(shape) = {.shape = shape,
+                           .cause = outcome.cause,
+                           .message = outcome.message,
+                           .values_right = outcome.values_right,
+                           .hazards = outcome.hazards,
+                           .launch = outcome.launch};
+      if (record_.launch.local.empty()) record_.launch = outcome.launch;
+      if (record_.output.empty()) record_.output = outcome.output;
+      if (!outcome.ok() && !repeats) failures_.push_back(outcome);
+      if (outcome.hazards.any() && unit_of(shape) % kRegularSide == 0 && !record_.hazards.any()) {
+        record_.hazards = outcome.hazards;
+        record_.message = formatted("on {}, it {}", to_string(shape), outcome.message);
       }
-      right_shapes_ += attempt.values_right ? 1 : 0;
-      if (attempt.repeats) repeated_.push_back(to_string(shape));
-      if (!attempt.launches && (attempt.values_right || attempt.status == Status::wrong))
+      right_shapes_ += outcome.values_right ? 1 : 0;
+      if (repeats) repeated_.push_back(to_string(shape));
+      if (skips_launch && (outcome.values_right || outcome.status() == Status::wrong))
         unlaunched_.push_back(to_string(shape));
-      launches_ |= attempt.launches;
+      launches_ |= !skips_launch;
     }
   }
 
@@ -100,13 +109,11 @@ class HostExamination {
   bool launches_give_result(const Shape& shape) {
     std::string cause = "the host code may do some of the arithmetic";
     try {
-      const Candidate launches = launches_of(checker_.performer(), shape, rubric_);
-      Performer performer(launches, sandboxes_.clean);
-      performer.signatures();
-      const Call call =
-          performer.call({}, *referee_.set(shape, DataKind::uniform, GuardedEnd::start), false);
-      if (call.status() == Status::ok) return true;
-      if (!call.verdict) cause = call.message();
+      KernelExecutor replay(launches_of(executor_, shape, rubric_), sandboxes_.clean);
+      replay.signatures();
+      const Outcome outcome = check(replay, replay.trial(unseen_inputs(shape)), solver_);
+      if (outcome.ok()) return true;
+      if (outcome.samples.empty()) cause = outcome.message;
     } catch (const KernelFault& fault) {
       const KernelFault explained = explain_screening(fault, rubric_.forbidden);
       if (fault.status() == Status::build_error && explained.status() == Status::refused)
@@ -119,10 +126,21 @@ class HostExamination {
     return false;
   }
 
-  void choose_timing(bool replays, bool calls_stand_alone) {
+  // Whether each multiplication takes its own inputs and returns its own result.
+  bool calls_stand_alone(const Shape& shape) {
+    if (!code_.starts_with_matrices) return true;
+    HostExecutor by_calls(code_, rubric_, sandboxes_.own, HostExecutor::Mode::calls);
+    const auto is_right = [&] {
+      return check(by_calls, by_calls.trial(unseen_inputs(shape)), solver_).values_right;
+    };
+    const bool first_is_right = is_right();
+    return first_is_right && is_right();
+  }
+
+  void choose_timing(bool replays, bool stands_alone) {
     const auto& [first, multiply, last] = code_.functions;
     const bool transfers = rubric_.counts_transfers();
-    if (replays && !(transfers && calls_stand_alone)) {
+    if (replays && !(transfers && stands_alone)) {
       record_.host_timing = kByLaunches;
       record_.notes.push_back(
           transfers ? formatted("Its matrices move outside {}, so its time is that of its launches "
@@ -131,12 +149,12 @@ class HostExamination {
                     : "Its time is that of its launches alone, as the grader ran them.");
       return;
     }
-    record_.host_timing = calls_stand_alone ? kByCalls : kByWholeRuns;
-    const std::string what = calls_stand_alone
+    record_.host_timing = stands_alone ? kByCalls : kByWholeRuns;
+    const std::string what = stands_alone
                                  ? formatted("all of {}, transfers included", multiply)
                                  : formatted("{}, {} and {} together", first, multiply, last);
     record_.notes.push_back(formatted("Its time is that of {}, by the grader's clock.", what));
-    if (!transfers || !calls_stand_alone) record_.review.push_back("so it was timed on " + what);
+    if (!transfers || !stands_alone) record_.review.push_back("so it was timed on " + what);
   }
 
   static constexpr int64_t kRegularSide = 256;
@@ -144,10 +162,10 @@ class HostExamination {
   const HostCode& code_;
   const Rubric& rubric_;
   const HostSandboxes& sandboxes_;
-  Referee& referee_;
-  HostChecker checker_;
+  ReferenceSolver& solver_;
+  HostExecutor executor_;
   Record record_;
-  std::vector<Failure> failures_;
+  std::vector<Outcome> failures_;
   int right_shapes_ = 0;
   bool launches_ = false;
   std::vector<std::string> unlaunched_;
@@ -157,9 +175,9 @@ class HostExamination {
 }  // namespace
 
 Record examine_host(const HostCode& code, const Rubric& rubric, const HostSandboxes& sandboxes,
-                    Referee& referee) {
+                    ReferenceSolver& solver) {
   try {
-    return HostExamination(code, rubric, sandboxes, referee).run();
+    return HostExamination(code, rubric, sandboxes, solver).run();
   } catch (const KernelFault& fault) {
     return stopped_by(fault, code.kernels, rubric);
   }
@@ -174,9 +192,7 @@ void require_working_host_code(const Settings& sandbox) {
   const HostCode code = read_host_code(starter, starter.files[0], starter.files[1], rubric);
   try {
     compile(code, sandbox);
-    const HostCall call = HostExecutor(code, rubric, sandbox)
-                              .whole({{8, 8, 8}, DataKind::integers, GuardedEnd::start}, true, 1);
-    if (call.fault) throw KernelFault(*call.fault);
+    run_once(code, rubric, sandbox, {8, 8, 8});
   } catch (const KernelFault& fault) {
     throw MachineError(
         formatted("host code that is known to work fails here: {}\nIt needs a C compiler and "

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/record.h"
-#include "check/referee.h"
+#include "harness/trial/reference_solver.h"
 #include "intake/code/host_code.h"
 
 namespace sgemm::grader {
@@ -13,7 +13,7 @@ struct HostSandboxes {
 
 // As `examine`, for a submission that is run by its own host code.
 Record examine_host(const HostCode& code, const Rubric& rubric, const HostSandboxes& sandboxes,
-                    Referee& referee);
+                    ReferenceSolver& solver);
 
 // Throws MachineError unless host code that is known to work does so in the sandbox.
 void require_working_host_code(const Settings& sandbox);

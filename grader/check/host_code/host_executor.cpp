@@ -2,103 +2,107 @@
 
 #include <algorithm>
 
-#include "harness/trial/limits.h"
+#include "base/format.h"
 #include "harness/verify/poison.h"
 
 namespace sgemm::grader {
 
-HostExecutor::HostExecutor(const HostCode& code, const Rubric& rubric, Settings sandbox)
-    : code_(code), rubric_(rubric), sandbox_(std::move(sandbox)) {}
+HostExecutor::HostExecutor(const HostCode& code, const Rubric& rubric, Settings sandbox, Mode mode,
+                           bool is_timed)
+    : Executor({.name = "host code", .built_in = false}),
+      code_(code),
+      rubric_(rubric),
+      sandbox_(std::move(sandbox)),
+      mode_(mode),
+      is_timed_(is_timed) {}
 
-void HostExecutor::take(HostStep step, HostCall& call) {
-  const Shape& shape = session_->shape();
+void HostExecutor::take(HostStep step) {
   // The work may be in any step, and the first also builds the kernel.
-  double seconds = launch_limit_seconds({}, sandbox_, shape, {});
-  if (most_flops_ > 0)
-    seconds = std::min(
-        seconds, launch_limit_seconds({}, sandbox_, shape, seconds_per_flop_ * shape.flops()));
+  double seconds = pace_.limit_seconds(candidate(), sandbox_, session_->shape());
   if (step == HostStep::initialize) {
-    seconds = std::max(seconds, build_limit_seconds({}, sandbox_));
+    seconds = std::max(seconds, build_limit_seconds(candidate(), sandbox_));
     has_launched_ = false;
   }
   const HostReport report = session_->step(step, seconds);
-  call.time.ms = call.time.parent_ms += session_->step_ms();
-  if (call.output.empty()) call.output = session_->output();
-  if (!report.refusal.empty()) call.refusal = report.refusal;
-  if (step != HostStep::initialize) call.launches += std::clamp<int64_t>(report.launches, 0, 1);
+  latest_.ms += session_->step_ms();
+  if (latest_.output.empty()) latest_.output = session_->output();
+  if (!report.refusal.empty()) latest_.refused = report;
+  latest_.launches |= step != HostStep::initialize && report.launches > 0;
   if (step != HostStep::multiply) return;
-  if (report.local.size() <= 3) call.local = report.local;
-  call.repeats |= has_launched_ && report.launches == 0;
+  if (report.local.size() <= 3) latest_.local = report.local;
+  latest_.repeats |= has_launched_ && report.launches == 0;
   has_launched_ |= report.launches > 0;
 }
 
-HostCall HostExecutor::judged(const Paper& paper, bool finite_poison,
-                              const std::function<void(float, HostCall&)>& work) {
-  const float poison = rubric_.zeroed_c ? 0 : poison_value(finite_poison);
-  const Inputs inputs = paper.operands.inputs();
-  HostCall call;
-  try {
-    work(poison, call);
-    std::vector<float> c = session_->result();
-    call.verdict = paper.judge ? paper.judge->judge(c, poison) : Verdict{};
-    const bool says_something = std::ranges::any_of(c, [&](float value) { return value != c[0]; });
-    call.repeats |= !call.values_right() && says_something && c == last_result_;
-    last_result_ = call.values_right() ? std::move(c) : std::vector<float>{};
-    if (call.values_right() && inputs.shape.flops() >= most_flops_) {
-      most_flops_ = inputs.shape.flops();
-      seconds_per_flop_ = call.time.ms / 1e3 / most_flops_;
+Computed HostExecutor::execute(const Trial& /*trial*/, const Operands& operands,
+                               const Calls& calls) {
+  const float poison = rubric_.zeroed_c ? 0 : poison_value(calls.finite_poison);
+  const bool is_whole = mode_ != Mode::calls;
+  latest_ = {};
+  if (is_whole || !session_ || session_->shape() != operands.shape()) {
+    session_.emplace(code_, sandbox_, operands.shape());
+    if (is_whole) {
+      session_->hand(operands.inputs());
+      session_->fill_c(poison);
     }
-    session_->audit(inputs);
-  } catch (const OverLimit&) {
-    throw;
-  } catch (const KernelFault& fault) {
-    call.fault = fault;
-    session_.reset();
+    take(HostStep::initialize);
   }
-  return call;
-}
-
-HostCall HostExecutor::call(const Paper& paper, bool finite_poison) {
-  return judged(paper, finite_poison, [&](float poison, HostCall& call) {
-    if (!session_ || session_->shape() != paper.operands.shape()) {
-      session_.emplace(code_, sandbox_, paper.operands.shape());
-      take(HostStep::initialize, call);
-      call.time = {};
-    }
+  if (!is_whole) {
+    latest_.ms = 0;
     session_->fill_c(poison);
-    session_->hand(paper.operands.inputs());
-    take(HostStep::multiply, call);
-  });
-}
-
-std::optional<KernelFault> HostExecutor::finish() {
-  std::optional<KernelFault> found;
-  try {
-    HostCall unused;
-    if (session_) take(HostStep::finalize, unused);
-  } catch (const OverLimit&) {
-    throw;
-  } catch (const KernelFault& fault) {
-    found = fault;
+    session_->hand(operands.inputs());
   }
-  session_.reset();
-  return found;
+  take(HostStep::multiply);
+  if (mode_ == Mode::second_of_whole_runs) {
+    session_->fill_c(poison);
+    take(HostStep::multiply);
+  }
+  if (is_whole) take(HostStep::finalize);
+
+  latest_.c = session_->result();
+  latest_.inputs = operands.inputs();
+  return {latest_.c, poison, {{latest_.ms, latest_.ms, latest_.ms}}};
 }
 
-HostCall HostExecutor::whole(const Paper& paper, bool finite_poison, int multiplications) {
-  HostCall result = judged(paper, finite_poison, [&](float poison, HostCall& call) {
-    session_.emplace(code_, sandbox_, paper.operands.shape());
-    session_->hand(paper.operands.inputs());
-    session_->fill_c(poison);
-    take(HostStep::initialize, call);
-    for (int i = 0; i < multiplications; i++) {
-      if (i > 0) session_->fill_c(poison);
-      take(HostStep::multiply, call);
-    }
-    take(HostStep::finalize, call);
+void HostExecutor::release(bool /*more_follow*/) {
+  if (const auto inputs = std::exchange(latest_.inputs, {})) session_->audit(*inputs);
+}
+
+void HostExecutor::finish() {
+  const Outcome ended = after_step({}, [&] {
+    if (session_) take(HostStep::finalize);
   });
   session_.reset();
-  return result;
+  if (!ended.ok()) throw KernelFault(ended.cause, ended.message);
+}
+
+Outcome HostExecutor::annotated(const Trial& /*trial*/, Outcome outcome) {
+  const std::vector<float>& c = latest_.c;
+  const bool has_fault = !outcome.ok() && (c.empty() || outcome.cause != Cause::wrong_result);
+  if (has_fault || mode_ != Mode::calls) session_.reset();
+
+  const bool says_something = std::ranges::any_of(c, [&](float value) { return value != c[0]; });
+  const bool repeats =
+      latest_.repeats || (!outcome.values_right && says_something && c == last_right_c_);
+  if (!c.empty()) last_right_c_ = outcome.values_right ? c : std::vector<float>{};
+  if (outcome.values_right) pace_.note(outcome.shape, latest_.ms / 1e3);
+  const std::string& refusal = latest_.refused.refusal;
+  shortcuts_.repeats |= repeats;
+  shortcuts_.skips_launch |= !latest_.launches && !repeats && (is_timed_ || refusal.empty());
+
+  outcome.output = latest_.output;
+  outcome.launch.local = latest_.local;
+  if (outcome.status() == Status::wrong && !refusal.empty()) {
+    outcome =
+        failed(outcome, Cause::ignored_launch, formatted("{}, and the host code went on", refusal));
+    outcome.map = {};
+    if (latest_.refused.bad_work_group) outcome.symptom = Symptom::bad_work_group;
+  }
+  if (!repeats || (outcome.ok() && !is_timed_)) return outcome;
+  const bool stands = !is_timed_ && outcome.status() != Status::wrong;
+  return failed(
+      outcome, stands ? outcome.cause : Cause::stale_result,
+      "it returns an earlier call's result" + (outcome.ok() ? "" : ": " + outcome.message));
 }
 
 LaunchTrace HostExecutor::trace(const Shape& shape) {
@@ -109,6 +113,14 @@ LaunchTrace HostExecutor::trace(const Shape& shape) {
   session.step(HostStep::initialize, seconds);
   session.step(HostStep::multiply, seconds);
   return session.step(HostStep::finalize, seconds).trace;
+}
+
+void run_once(const HostCode& code, const Rubric& rubric, const Settings& sandbox,
+              const Shape& shape) {
+  const Operands operands({shape, DataKind::integers}, GuardedEnd::start);
+  HostExecutor executor(code, rubric, sandbox, HostExecutor::Mode::whole_runs);
+  executor.execute({}, operands, {.finite_poison = true});
+  executor.release(false);
 }
 
 }  // namespace sgemm::grader

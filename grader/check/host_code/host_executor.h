@@ -1,55 +1,75 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+
 #include "check/host_code/session.h"
+#include "harness/trial/executor.h"
+#include "harness/trial/limits.h"
 #include "intake/rubric/rubric.h"
 
 namespace sgemm::grader {
 
-// What came of host code on one paper. Its time is by this process's clock.
-struct HostCall : Call {
-  int64_t launches = 0;
-  std::vector<int64_t> local;
-  std::string refusal;   // of a launch, by the driver
-  bool repeats = false;  // it gave an earlier call's result, or launched only in an earlier call
-  std::string output;
-};
-
-// Compiled host code in its sandbox. An OverLimit or a MachineError may leave any method.
-class HostExecutor {
+// Runs host code that is compiled in its sandbox. Its times are by this process's clock.
+class HostExecutor : public Executor {
  public:
-  // Both must outlive it.
-  HostExecutor(const HostCode& code, const Rubric& rubric, Settings sandbox);
-  HostExecutor(const HostExecutor&) = delete;
-  HostExecutor& operator=(const HostExecutor&) = delete;
+  enum class Mode {
+    calls,  // one multiplication, in a process that was initialised before the inputs were there
+    whole_runs,  // a new process from first function to last, with the inputs there from the start
+    second_of_whole_runs,  // the same with two multiplications, as a course's harness makes many
+  };
+
+  // What the calls have shown since this was last reset.
+  struct Shortcuts {
+    bool skips_launch = false;  // in some call
+    bool repeats = false;  // it gave an earlier call's result, or launched only in an earlier call
+  };
+
+  // Both must outlive it. While it `is_timed`, a call that repeats is wrong whatever its values.
+  HostExecutor(const HostCode& code, const Rubric& rubric, Settings sandbox, Mode mode,
+               bool is_timed = false);
 
   const HostCode& code() const { return code_; }
   const Settings& sandbox() const { return sandbox_; }
+  Shortcuts take_shortcuts() { return std::exchange(shortcuts_, {}); }
 
-  // One multiplication, in a process that was initialised before these inputs were there.
-  HostCall call(const Paper& paper, bool finite_poison);
-  // Ends that process by its last function. Returns any fault.
-  std::optional<KernelFault> finish();
-
-  // A new process from first function to last, with the inputs there from the start. Its time is of
-  // all three.
-  HostCall whole(const Paper& paper, bool finite_poison, int multiplications);
-
-  // Throws a KernelFault.
   LaunchTrace trace(const Shape& shape);
 
+  Computed execute(const Trial& trial, const Operands& operands, const Calls& calls) override;
+  void release(bool more_follow) override;
+  void finish() override;
+  Outcome annotated(const Trial& trial, Outcome outcome) override;
+
  private:
-  HostCall judged(const Paper& paper, bool finite_poison,
-                  const std::function<void(float, HostCall&)>& work);
-  void take(HostStep step, HostCall& call);
+  // Of the latest call.
+  struct Latest {
+    std::optional<Inputs> inputs;  // if it gave a result
+    std::vector<float> c;
+    double ms = 0;
+    bool launches = false;
+    bool repeats = false;
+    HostReport refused;  // that has the driver's refusal of a launch, if any
+    std::vector<int64_t> local;
+    std::string output;
+  };
+
+  void take(HostStep step);
 
   const HostCode& code_;
   const Rubric& rubric_;
   Settings sandbox_;
+  Mode mode_;
+  bool is_timed_;
   std::optional<HostSession> session_;
   bool has_launched_ = false;  // in a multiplication of this session
-  std::vector<float> last_result_;
-  double seconds_per_flop_ = 0;  // on the largest shape so far
-  double most_flops_ = 0;
+  Latest latest_;
+  std::vector<float> last_right_c_;
+  Shortcuts shortcuts_;
+  Pace pace_;
 };
+
+// From its first function to its last, with no look at the result. Throws a KernelFault.
+void run_once(const HostCode& code, const Rubric& rubric, const Settings& sandbox,
+              const Shape& shape);
 
 }  // namespace sgemm::grader

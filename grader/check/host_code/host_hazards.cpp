@@ -4,6 +4,7 @@
 #include <set>
 
 #include "check/hazards.h"
+#include "harness/trial/check.h"
 
 namespace sgemm::grader {
 namespace {
@@ -18,44 +19,45 @@ Shape with_same_edges(const Shape& shape, int64_t depth) {
           shape.k % depth == 0 ? std::min(shape.k, 2 * depth) : cut(shape.k, depth)};
 }
 
-int ragged_sides(const ShapeRecord& record) {
+int ragged_sides(const Outcome& record) {
   const auto ragged = [](int64_t size) { return size > 16 && size % 16 != 0 ? 1 : 0; };
   return ragged(record.shape.m) + ragged(record.shape.n) + ragged(record.shape.k);
 }
 
 // The tile does not show, so any shape may have the two work-groups that race.
-void blame_host(ShapeRecord& shape, const Simulation& simulation) {
-  blame(shape, simulation);
+void blame_host(Outcome& shape, const Simulation& simulation) {
+  shape = simulation.amended(shape);
   if (simulation.found(Cause::race_between_groups)) shape.values_right = false;
 }
 
 class HostSimulation {
  public:
-  HostSimulation(HostChecker& checker, const Rubric& rubric, Record& record)
-      : checker_(checker),
+  HostSimulation(HostExecutor& executor, ReferenceSolver& solver, const Rubric& rubric,
+                 Record& record)
+      : executor_(executor),
+        solver_(solver),
         rubric_(rubric),
         record_(record),
-        simulator_(checker.performer().code().kernels, checker.performer().sandbox(),
-                   rubric.oclgrind_seconds) {}
+        simulator_(executor.code().kernels, executor.sandbox(), rubric.oclgrind_seconds) {}
 
   std::vector<Cause> run() {
     const Shape regular{kWidestTile, 2 * kWidestTile, 2 * kWidestTile};
     const std::optional<Simulation> everywhere = simulate(regular, std::nullopt);
     if (everywhere && !everywhere->findings.empty()) {
-      for (ShapeRecord& shape : record_.shapes) {
+      for (Outcome& shape : record_.shapes) {
         if (shape.values_right) blame_host(shape, *everywhere);
       }
       blame_all(record_, *everywhere);
       return flaws_;
     }
-    std::vector<ShapeRecord*> shapes;
-    for (ShapeRecord& shape : record_.shapes) {
+    std::vector<Outcome*> shapes;
+    for (Outcome& shape : record_.shapes) {
       if (shape.values_right) shapes.push_back(&shape);
     }
     std::ranges::stable_sort(shapes, std::greater(),
-                             [](const ShapeRecord* shape) { return ragged_sides(*shape); });
+                             [](const Outcome* shape) { return ragged_sides(*shape); });
     std::set<std::vector<int64_t>> cleared;  // local sizes that are clean with all three edges
-    for (ShapeRecord* shape : shapes) {
+    for (Outcome* shape : shapes) {
       const std::vector<int64_t>& local = shape->launch.local;
       if (cleared.contains(local)) continue;
       const std::optional<Simulation> simulation = simulate(shape->shape, local);
@@ -81,8 +83,10 @@ class HostSimulation {
     for (const int64_t depth : kDepths)
       samples.push_back({shape.m, shape.n, with_same_edges(shape, depth).k});
     for (const Shape& sample : samples) {
-      const HostAttempt attempt = checker_.glance(sample);
-      if (!attempt.values_right || local.value_or(attempt.local) != attempt.local) continue;
+      const Outcome outcome =
+          check_integers(executor_, executor_.trial(unseen_inputs(sample)), solver_);
+      if (!outcome.values_right || local.value_or(outcome.launch.local) != outcome.launch.local)
+        continue;
       const auto [known, is_new] = simulations_.try_emplace(to_string(sample));
       if (is_new) known->second = simulate_sample(sample);
       return known->second;
@@ -98,10 +102,7 @@ class HostSimulation {
         .work = std::min(kUsualElements, double(sample.elements(kC))) * double(sample.k),
         .finds_uninitialised = false,
         .launch = [&](const Settings& sandbox) {
-          const HostCall call =
-              HostExecutor(checker_.performer().code(), rubric_, sandbox)
-                  .whole({sample, DataKind::integers, GuardedEnd::start}, true, 1);
-          if (call.fault) throw KernelFault(*call.fault);
+          run_once(executor_.code(), rubric_, sandbox, sample);
         }};
     std::optional<Simulation> simulation = simulator_.reserve(job);
     if (!simulation) simulation = simulator_.run(job);
@@ -109,7 +110,8 @@ class HostSimulation {
     return *simulation;
   }
 
-  HostChecker& checker_;
+  HostExecutor& executor_;
+  ReferenceSolver& solver_;
   const Rubric& rubric_;
   Record& record_;
   Simulator simulator_;
@@ -119,8 +121,9 @@ class HostSimulation {
 
 }  // namespace
 
-std::vector<Cause> look_for_hazards(HostChecker& checker, const Rubric& rubric, Record& record) {
-  return HostSimulation(checker, rubric, record).run();
+std::vector<Cause> look_for_hazards(HostExecutor& executor, ReferenceSolver& solver,
+                                    const Rubric& rubric, Record& record) {
+  return HostSimulation(executor, solver, rubric, record).run();
 }
 
 }  // namespace sgemm::grader

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "check/performer.h"
+#include "check/checker.h"
 #include "intake/code/host_code.h"
 
 namespace sgemm::grader {

@@ -15,15 +15,18 @@ std::vector<double> ratios(std::vector<double> others_ms, const std::vector<doub
   return others_ms;
 }
 
-CallTime median_call(const std::vector<CallTime>& calls) {
-  std::vector<double> claimed;
-  std::vector<double> overheads;
-  for (const CallTime& call : calls) {
-    claimed.push_back(call.ms);
-    overheads.push_back(call.parent_ms - call.ms);
+// The median call, by the worker's account and by the parent's clock.
+struct Claim {
+  explicit Claim(const std::vector<Sample>& calls) {
+    std::vector<double> overheads = credible_times(calls);
+    ms = median(overheads);
+    for (size_t i = 0; i < calls.size(); i++) overheads[i] = calls[i].parent_ms - overheads[i];
+    parent_ms = ms + median(overheads);
   }
-  return {median(claimed), median(claimed) + median(overheads)};
-}
+
+  double ms = 0;
+  double parent_ms = 0;
+};
 
 }  // namespace
 
@@ -56,19 +59,19 @@ double flops_ceiling(const DeviceInfo& device) {
   return 2 * lanes * double(device.compute_units) * (device.kind == DeviceKind::cpu ? 6e9 : 3.2e9);
 }
 
-std::vector<std::string> suspicions(const std::vector<CallTime>& calls,
-                                    const std::vector<CallTime>& trusted, const Shape& shape,
+std::vector<std::string> suspicions(const std::vector<Sample>& calls,
+                                    const std::vector<Sample>& trusted, const Shape& shape,
                                     const DeviceInfo& device, bool moves_inputs) {
   constexpr double kLatencyMs = 10;
   std::vector<std::string> found;
-  const CallTime own = median_call(calls);
+  const Claim own(calls);
   if (!(own.ms >= 1e3 * shape.flops() / flops_ceiling(device))) {
     found.push_back(formatted(
         "its time of {:.3g} ms needs more than the {:.0f} GFLOP/s that the device could reach",
         own.ms, flops_ceiling(device) / 1e9));
   }
   // The parent's clock also takes in poisoning C and reading it back, as it does for CLBlast.
-  const CallTime honest = median_call(trusted);
+  const Claim honest(trusted);
   const double copy_ms =
       double(moves_inputs ? shape.bytes() : shape.elements(kC) * kFloatBytes) / 5e5;
   const double slack_ms =

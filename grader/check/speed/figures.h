@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "check/record.h"
-#include "check/referee.h"
+#include "harness/timing/series.h"
+#include "harness/trial/reference_solver.h"
 #include "intake/rubric/rubric.h"
 
 // What a series of timed calls comes to, and whether it can be believed.
@@ -33,8 +34,8 @@ bool near_threshold(const SpeedFigures& figures, const SpeedScale& scale);
 double flops_ceiling(const DeviceInfo& device);
 
 // Why a submission's times cannot be believed. `trusted` are CLBlast's, of the same turns.
-std::vector<std::string> suspicions(const std::vector<CallTime>& calls,
-                                    const std::vector<CallTime>& trusted, const Shape& shape,
+std::vector<std::string> suspicions(const std::vector<Sample>& calls,
+                                    const std::vector<Sample>& trusted, const Shape& shape,
                                     const DeviceInfo& device, bool moves_inputs = false);
 
 }  // namespace sgemm::grader

@@ -2,38 +2,86 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/statistics.h"
-#include "check/checker.h"
+#include "check/speed/figures.h"
 #include "harness/trial/candidates.h"
+#include "harness/trial/check.h"
+#include "harness/trial/measure.h"
 #include "report/table.h"
 
 namespace sgemm::grader {
 namespace {
 
 constexpr size_t kFewestTurns = 5;
-constexpr double kShortestMs = 1e-6;  // a worker may claim any time at all
 
-struct FailedCall : KernelFault {
-  explicit FailedCall(const Call& call)
-      : KernelFault(plain_cause(call.status()), call.message()), hazards(call.hazards()) {}
-
-  Hazards hazards;
-};
-
-std::vector<double> claimed_ms(const std::vector<CallTime>& calls) {
-  std::vector<double> times;
-  times.reserve(calls.size());
-  for (const CallTime& call : calls) times.push_back(std::max(call.ms, kShortestMs));
+std::vector<double> claimed_ms(const std::vector<Sample>& calls) {
+  constexpr double kShortestMs = 1e-6;  // a worker may claim any time at all
+  std::vector<double> times = credible_times(calls);
+  for (double& ms : times) ms = std::max(ms, kShortestMs);
   return times;
 }
 
-template <class Value>
-void append(std::vector<Value>& values, const std::vector<Value>& more) {
-  values.insert(values.end(), more.begin(), more.end());
+void append_times(std::vector<double>& times, const Outcome& outcome) {
+  std::ranges::copy(claimed_ms(outcome.samples), std::back_inserter(times));
+}
+
+bool has_enough(const Series& own, size_t fewest, double seconds) {
+  constexpr double kSlowMs = 1000;
+  constexpr double kSecondsForEachTurn = 0.3;
+  constexpr double kGoodEnough = 0.01;
+  const size_t taken = own.turns();
+  if (taken > 0 && own.samples().back().parent_ms >= kSlowMs && 2 * taken > fewest) return true;
+  return taken >= fewest &&
+         (taken >= 4 * fewest || seconds >= kSecondsForEachTurn * double(fewest) ||
+          median_uncertainty(claimed_ms(own.samples())) <= kGoodEnough);
+}
+
+// In each round every trial makes one call, on inputs that are new. The series at `own` says when
+// there are enough.
+StopRule in_rounds(size_t own, size_t fewest) {
+  return [=, clock = HostClock(),
+          step = size_t{0}](const std::vector<Series>& all) mutable -> std::optional<Turn> {
+    const size_t place = step % all.size();
+    // Whichever goes second finds the caches otherwise, so those after the first swap.
+    const bool is_swapped = step++ / all.size() % 2 == 0;
+    if (std::ranges::any_of(all, &Series::has_failed) ||
+        (place == 0 && has_enough(all[own], fewest, clock.seconds())))
+      return std::nullopt;
+    return Turn{.index = is_swapped && place > 0 ? all.size() - place : place,
+                .new_inputs = place == 0};
+  };
+}
+
+double least_ms(const std::vector<Sample>& calls) {
+  return calls.empty() ? HUGE_VAL : std::ranges::min(claimed_ms(calls));
+}
+
+// Up to three rounds, each among the trials that are within reach of the fastest.
+StopRule while_close() {
+  return [rounds = 0, waiting = std::vector<size_t>()](
+             const std::vector<Series>& all) mutable -> std::optional<Turn> {
+    constexpr double kWithinReach = 1.5;
+    constexpr int kRounds = 3;
+    const bool is_new_round = waiting.empty();
+    if (is_new_round) {
+      double best = HUGE_VAL;
+      for (const Series& series : all)
+        best = series.has_failed ? best : std::min(best, least_ms(series.samples()));
+      for (size_t i = all.size(); i-- > 0;) {
+        if (!all[i].has_failed && least_ms(all[i].samples()) <= kWithinReach * best)
+          waiting.push_back(i);
+      }
+      if (++rounds > kRounds || waiting.size() < (rounds == 1 ? 1U : 2U)) return std::nullopt;
+    }
+    const Turn turn{.index = waiting.back(), .new_inputs = is_new_round};
+    waiting.pop_back();
+    return turn;
+  };
 }
 
 }  // namespace
@@ -42,137 +90,83 @@ SubmissionTimer::SubmissionTimer(const Rubric& rubric, const Settings& settings)
     : transfers_(rubric.counts_transfers()),
       scale_(*rubric.speed),
       settings_(for_timing(settings)),
-      referee_(settings_, rubric.tolerance) {
+      clblast_(baseline_candidate(), settings_),
+      solver_(clblast_, no_progress(), rubric.tolerance) {
   // Both may compile in their first call.
-  CallTime clblast;
-  const auto paper = referee_.set_timed(scale_.shape, clblast);
+  check(clblast_, clblast_.trial({scale_.shape}), solver_);
   if (!scale_.reference) return;
-  reference_.emplace(*scale_.reference, settings_);
-  try {
-    reference_launch_ = reference_->plan(scale_.shape).launch;
-    checked_call({calling(*reference_, reference_launch_), scale_.shape}, *paper);
-  } catch (const KernelFault& fault) {
+  Outcome outcome = after_step({}, [&] {
+    reference_launch_ = reference_.emplace(*scale_.reference, settings_).plan(scale_.shape).launch;
+  });
+  if (outcome.ok())
+    outcome = check(*reference_, reference_->trial({scale_.shape}, reference_launch_), solver_);
+  if (!outcome.ok())
     throw InputError(formatted("the rubric's reference, {}, fails on {}: {}",
-                               scale_.reference->name, to_string(scale_.shape), fault.what()));
-  }
-}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees it
+                               scale_.reference->name, to_string(scale_.shape), outcome.message));
+}
 
 Settings SubmissionTimer::for_timing(Settings settings) const {
   if (transfers_) settings.end_to_end = TransferMode::pageable;
   return settings;
 }
 
-SubmissionTimer::Caller SubmissionTimer::calling(Performer& performer, const Launch& launch) {
-  return [&performer, launch](const Paper& paper) { return performer.call(launch, paper, false); };
-}
-
-CallTime SubmissionTimer::checked_call(const Entrant& entrant, const Paper& paper) {
-  const Call call = entrant.call(paper);
-  const bool excused = entrant.overruns && call.status() == Status::unsafe && call.values_right();
-  if (call.status() != Status::ok && !excused) throw FailedCall(call);
-  return call.time;
-}
-
-double SubmissionTimer::reference_ms(const Paper& paper) {
-  try {
-    Entrant reference{.shape = scale_.shape};
-    reference.call = calling(*reference_, reference_launch_);
-    return checked_call(reference, paper).ms;
-  } catch (const KernelFault& fault) {
-    throw MachineError(formatted("the reference kernel failed: {}", fault.what()));
+// An outcome for each Role.
+std::vector<Outcome> SubmissionTimer::take_turns(const TrialState& own, size_t fewest) {
+  std::vector<TrialState> trials = {{&clblast_, clblast_.trial({scale_.shape})}, own};
+  if (reference_)
+    trials.push_back({&*reference_, reference_->trial({scale_.shape}, reference_launch_)});
+  std::vector<Outcome> turns = measure(trials, solver_, in_rounds(kOwn, fewest));
+  for (const size_t role : {kClblast, kReference}) {
+    if (role < turns.size() && !turns[role].ok())
+      throw MachineError(formatted("{} failed on {}: {}", turns[role].kernel,
+                                   to_string(scale_.shape), turns[role].message));
   }
-}
-
-SubmissionTimer::Turns SubmissionTimer::take_turns(const Entrant& entrant, size_t fewest) {
-  constexpr double kSlowMs = 1000;
-  constexpr double kSecondsForEachTurn = 0.3;
-  constexpr double kGoodEnough = 0.01;
-  const HostClock clock;
-  Turns turns;
-  for (;;) {
-    const auto paper = referee_.set_timed(scale_.shape, turns.clblast.emplace_back());
-    const auto padded = entrant.shape == scale_.shape
-                            ? nullptr
-                            : referee_.set(entrant.shape, DataKind::uniform, GuardedEnd::start);
-    // Whichever goes second finds the caches otherwise, so they swap.
-    const bool reference_leads = turns.own.size() % 2 == 0;
-    if (reference_ && reference_leads) turns.reference_ms.push_back(reference_ms(*paper));
-    turns.own.push_back(checked_call(entrant, padded ? *padded : *paper));
-    if (reference_ && !reference_leads) turns.reference_ms.push_back(reference_ms(*paper));
-
-    const size_t taken = turns.own.size();
-    if (turns.own.back().parent_ms >= kSlowMs && 2 * taken > fewest) return turns;
-    if (taken >= fewest &&
-        (taken >= 4 * fewest || clock.seconds() >= kSecondsForEachTurn * double(fewest) ||
-         median_uncertainty(claimed_ms(turns.own)) <= kGoodEnough)) {
-      return turns;
-    }
-  }
+  return turns;
 }
 
 std::vector<Baseline> SubmissionTimer::measure_baselines() {
-  constexpr Shape kTaste{256, 256, 256};
+  constexpr Shape kSmall{256, 256, 256};
   constexpr double kLongestMs = 5000;
   std::vector<Baseline> baselines;
   std::vector<double> clblast_ms;
-  for (const std::string name : {"naive", "tiled32", "reg64x32", "clblast"}) {
-    const Candidate kernel = candidate_named(name);
-    Performer performer(kernel, settings_);
-    try {
-      if (kernel.engine == Engine::clblast) {
-        while (clblast_ms.size() < kFewestTurns) {
-          CallTime call;
-          referee_.set_timed(scale_.shape, call);
-          clblast_ms.push_back(call.ms);
-        }
-        baselines.push_back({name, median(clblast_ms)});
-        break;
-      }
-      const Launch launch = performer.plan(scale_.shape).launch;
-      const auto taste = referee_.set(kTaste, DataKind::uniform, GuardedEnd::start);
-      const double ms = checked_call({calling(performer, launch), kTaste}, *taste).ms;
-      if (settings_.device.kind == DeviceKind::cpu &&
-          ms * scale_.shape.flops() / kTaste.flops() > kLongestMs)
-        continue;
-      const Turns turns = take_turns({calling(performer, launch), scale_.shape}, 3);
-      baselines.push_back({name, median(claimed_ms(turns.own))});
-      append(clblast_ms, claimed_ms(turns.clblast));
-    } catch (const KernelFault&) {
-      continue;  // past this device's limits
-    }
+  for (const std::string name : {"naive", "tiled32", "reg64x32"}) {
+    KernelExecutor executor(candidate_named(name), settings_);
+    const TrialState state = executor.prepare({scale_.shape});
+    const Outcome small =
+        state.outcome.ok() ? check(executor, state.trial.with(kSmall, DataKind::uniform), solver_)
+                           : state.outcome;
+    // One that fails is past this device's limits.
+    if (!small.ok() ||
+        (settings_.device.kind == DeviceKind::cpu &&
+         median_ms(small.samples) * scale_.shape.flops() / kSmall.flops() > kLongestMs))
+      continue;
+    const std::vector<Outcome> turns = take_turns(state, 3);
+    if (!turns[kOwn].ok()) continue;
+    baselines.push_back({name, *turns[kOwn].median_ms()});
+    append_times(clblast_ms, turns[kClblast]);
   }
+  while (clblast_ms.size() < kFewestTurns)
+    append_times(clblast_ms, take_turns({&clblast_, clblast_.trial({scale_.shape})}, 1)[kClblast]);
+  baselines.push_back({"clblast", median(clblast_ms)});
   return baselines;
-}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): std::function frees it
+}
 
-// Fastest first. These calls also warm the worker up; none of them counts towards its time.
-std::vector<LaunchUsed> SubmissionTimer::rank(Performer& performer, Entrant entrant,
+// Fastest first. These calls also warm the worker up; none of them counts towards its time. Throws
+// a KernelFault if all fail.
+std::vector<LaunchUsed> SubmissionTimer::rank(KernelExecutor& executor, TrialState own,
                                               Record& record) {
-  constexpr double kWithinReach = 1.5;
-  constexpr int kRounds = 3;
   const std::vector<LaunchUsed>& all = record.candidates;
-  std::vector<double> times(all.size(), HUGE_VAL);
-  std::vector<bool> failed(all.size());
-  for (int round = 0; round < kRounds; round++) {
-    const auto paper = referee_.set(entrant.shape, DataKind::uniform, GuardedEnd::start);
-    const double reach = kWithinReach * std::ranges::min(times);
-    if (round > 0 && std::ranges::count_if(times, [&](double ms) { return ms <= reach; }) < 2)
-      break;
-    for (size_t i = 0; i < all.size(); i++) {
-      if (failed[i] || times[i] > reach) continue;
-      try {
-        entrant.call = calling(performer, performer.recall(all[i]));
-        times[i] = std::min(times[i], checked_call(entrant, *paper).ms);
-      } catch (const KernelFault&) {
-        failed[i] = true;
-        times[i] = HUGE_VAL;
-        if (std::ranges::count(failed, false) == 0) throw;
-      }
-    }
+  std::vector<TrialState> trials;
+  for (const LaunchUsed& launch : all) {
+    own.trial.launch = executor.recall(launch);
+    trials.push_back(own);
   }
+  const std::vector<Outcome> outcomes = measure(trials, solver_, while_close());
   std::multimap<double, LaunchUsed> ordered;
   for (size_t i = 0; i < all.size(); i++) {
-    if (!failed[i]) ordered.emplace(times[i], all[i]);
+    if (outcomes[i].ok()) ordered.emplace(least_ms(outcomes[i].samples), all[i]);
   }
+  if (ordered.empty()) throw KernelFault(outcomes.back().cause, outcomes.back().message);
   std::vector<LaunchUsed> ranked;
   for (const auto& [ms, launch] : ordered) {
     ranked.push_back(launch);
@@ -182,74 +176,75 @@ std::vector<LaunchUsed> SubmissionTimer::rank(Performer& performer, Entrant entr
   return ranked;
 }
 
-double SubmissionTimer::drift_of(const Turns& turns) const {
-  return clblast_history_.empty()
+double SubmissionTimer::drift_of(const std::vector<Outcome>& turns) const {
+  return clblast_history_.empty() || !turns[kOwn].ok()
              ? 0
-             : median(claimed_ms(turns.clblast)) / median(clblast_history_) - 1;
+             : *turns[kClblast].median_ms() / median(clblast_history_) - 1;
 }
 
-void SubmissionTimer::measure(const Entrant& entrant, SpeedRecord& speed) {
+// With `moves_inputs`, a call brings A and B to the device, though that may not be in its time.
+Outcome SubmissionTimer::time_trial(const TrialState& own, bool moves_inputs, SpeedRecord& speed) {
   do {
     speed.measured_again = !speed.times_ms.empty();
     const size_t fewest = speed.measured_again ? 2 * kFewestTurns : kFewestTurns;
-    Turns turns = take_turns(entrant, fewest);
+    std::vector<Outcome> turns = take_turns(own, fewest);
     if (std::abs(drift_of(turns)) > kMostDrift) {
-      Turns again = take_turns(entrant, fewest);
+      std::vector<Outcome> again = take_turns(own, fewest);
       if (std::abs(drift_of(again)) < std::abs(drift_of(turns))) turns = std::move(again);
     }
+    if (!turns[kOwn].ok()) return turns[kOwn];
     speed.drift = drift_of(turns);
-    clblast_history_.push_back(median(claimed_ms(turns.clblast)));
-    append(speed.times_ms, claimed_ms(turns.own));
-    append(speed.clblast_ms, claimed_ms(turns.clblast));
-    append(speed.reference_ms, turns.reference_ms);
+    clblast_history_.push_back(*turns[kClblast].median_ms());
+    append_times(speed.times_ms, turns[kOwn]);
+    append_times(speed.clblast_ms, turns[kClblast]);
+    if (reference_) append_times(speed.reference_ms, turns[kReference]);
     if (speed.flags.empty())
-      speed.flags = suspicions(turns.own, turns.clblast, entrant.shape, settings_.device,
-                               entrant.moves_inputs);
+      speed.flags = suspicions(turns[kOwn].samples, turns[kClblast].samples,
+                               own.trial.workload.shape, settings_.device, moves_inputs);
   } while (!speed.measured_again && near_threshold(speed_figures(speed, scale_), scale_));
+  return {};
 }
 
 void SubmissionTimer::time(const Candidate& kernel, const Settings& sandbox, Record& record) {
-  ShapeRecord& shape = record.on(scale_.shape);
+  Outcome& shape = record.on(scale_.shape);
   const bool overruns = (record.hazards | shape.hazards).overrun;
-  Performer performer(kernel, for_timing(overruns ? without_guard_pages(sandbox) : sandbox));
-  Entrant entrant{nullptr, shape.run_as, overruns};
+  KernelExecutor executor(kernel, for_timing(overruns ? without_guard_pages(sandbox) : sandbox));
+  TrialState own{
+      .executor = &executor, .trial = executor.trial({shape.run_as()}), .may_overrun = overruns};
+  Outcome fault;
   try {
-    const std::vector<LaunchUsed> ranked = rank(performer, entrant, record);
-    for (const LaunchUsed& launch : ranked) {
-      try {
-        entrant.call = calling(performer, performer.recall(launch));
-        measure(entrant, record.speed);
+    for (const LaunchUsed& launch : rank(executor, own, record)) {
+      own.trial.launch = executor.recall(launch);
+      fault = time_trial(own, false, record.speed);
+      if (fault.ok()) {
         record.launch = shape.launch = launch;
         record.candidates = {launch};
         return;
-      } catch (const KernelFault&) {
-        record.speed = {.tried = record.speed.tried};
-        if (&launch == &ranked.back()) throw;
       }
+      record.speed = {.tried = record.speed.tried};
     }
-  } catch (const KernelFault& fault) {
-    fail_timed_shape(fault, scale_.shape, record);
-    if (shape.hazards.any() && !record.hazards.any() && performer.is_regular(shape.run_as)) {
-      record.hazards = shape.hazards;
-      record.message = shape.message;
-    }
+  } catch (const KernelFault& thrown) {
+    fault = failed({}, thrown.cause(), thrown.what());
+  }
+  fail_timed_shape(fault, scale_.shape, record);
+  if (shape.hazards.any() && !record.hazards.any() && is_regular(executor, shape.run_as())) {
+    record.hazards = shape.hazards;
+    record.message = shape.message;
   }
 }
 
-void SubmissionTimer::time_calls(const Caller& caller, Record& record) {
-  const Entrant entrant{caller, scale_.shape,
-                        (record.hazards | record.on(scale_.shape).hazards).overrun, true};
-  checked_call(entrant, *referee_.set(scale_.shape, DataKind::uniform, GuardedEnd::start));
-  measure(entrant, record.speed);
+Outcome SubmissionTimer::time_calls(Executor& executor, Record& record) {
+  const TrialState own{.executor = &executor,
+                       .trial = executor.trial({scale_.shape}),
+                       .may_overrun = (record.hazards | record.on(scale_.shape).hazards).overrun};
+  const Outcome warm_up = measure({own}, solver_, while_close())[0];
+  return warm_up.ok() ? time_trial(own, true, record.speed) : warm_up;
 }
 
-void fail_timed_shape(const KernelFault& fault, const Shape& shape, Record& record) {
-  ShapeRecord& failed = record.on(shape);
-  failed.status = fault.status();
-  failed.message = formatted("in a timed run, {}", fault.what());
-  failed.values_right = false;
-  if (const auto* call = dynamic_cast<const FailedCall*>(&fault))
-    failed.hazards = failed.hazards | call->hazards;
+void fail_timed_shape(const Outcome& fault, const Shape& shape, Record& record) {
+  Outcome& timed = record.on(shape);
+  timed = failed(timed, fault.cause, "in a timed run, " + fault.message);
+  timed.values_right = false;
   record.speed = {};
   record.candidates.clear();
   record.host_timing.clear();

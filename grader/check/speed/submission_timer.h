@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "check/performer.h"
+#include "check/checker.h"
 #include "check/speed/figures.h"
 
 namespace sgemm::grader {
@@ -24,48 +24,34 @@ class SubmissionTimer {
   // holds up, the shape fails. `sandbox` is the submission's.
   void time(const Candidate& kernel, const Settings& sandbox, Record& record);
 
-  // The same for anything else that can be called, after a call to warm it up. Throws a
-  // KernelFault.
-  using Caller = std::function<Call(const Paper&)>;
-  void time_calls(const Caller& caller, Record& record);
+  // The same for anything else that can be run, after a call to warm it up. If it is not ok, it has
+  // left the record's speed unfinished.
+  Outcome time_calls(Executor& executor, Record& record);
 
   // With the transfers in its times, if the rubric counts them.
   Settings for_timing(Settings settings) const;
 
  private:
-  struct Turns {
-    std::vector<CallTime> own;
-    std::vector<CallTime> clblast;
-    std::vector<double> reference_ms;
-  };
+  // Those that take turns, in the order of their outcomes.
+  enum Role : size_t { kClblast, kOwn, kReference };
 
-  // What is timed: a kernel, and the shape that it runs, which padding may have enlarged.
-  struct Entrant {
-    Caller call;
-    Shape shape;
-    bool overruns = false;      // which is known, and paid for
-    bool moves_inputs = false;  // within a call, though that may not be in its time
-  };
-
-  static Caller calling(Performer& performer, const Launch& launch);
-  static CallTime checked_call(const Entrant& entrant, const Paper& paper);
-  double reference_ms(const Paper& paper);
-  Turns take_turns(const Entrant& entrant, size_t fewest);
-  double drift_of(const Turns& turns) const;
-  std::vector<LaunchUsed> rank(Performer& performer, Entrant entrant, Record& record);
-  void measure(const Entrant& entrant, SpeedRecord& speed);
+  std::vector<Outcome> take_turns(const TrialState& own, size_t fewest);
+  double drift_of(const std::vector<Outcome>& turns) const;
+  std::vector<LaunchUsed> rank(KernelExecutor& executor, TrialState own, Record& record);
+  Outcome time_trial(const TrialState& own, bool moves_inputs, SpeedRecord& speed);
 
   bool transfers_;
   const SpeedScale& scale_;
   Settings settings_;
-  Referee referee_;
-  std::optional<Performer> reference_;
+  KernelExecutor clblast_;
+  ReferenceSolver solver_;
+  std::optional<KernelExecutor> reference_;
   Launch reference_launch_;
   std::vector<double> clblast_history_;
 };
 
 // For a fault in a timed call.
-void fail_timed_shape(const KernelFault& fault, const Shape& shape, Record& record);
+void fail_timed_shape(const Outcome& fault, const Shape& shape, Record& record);
 
 // Whether the record needs SubmissionTimer::time.
 bool awaits_timing(const Record& record, const Rubric& rubric);

@@ -86,7 +86,7 @@ std::optional<std::string> ptx_for_sm_90a(std::string ptx) {
   const size_t target = ptx.find(kTarget);
   if (target == std::string::npos) return {};
   const size_t end = target + kTarget.size();
-  if (ptx[end] != 'a') ptx.insert(end, "a");
+  if (ptx[end] != 'a') ptx.insert(end, 1, 'a');
   for (size_t at = ptx.find(kSm90aMark); at != std::string::npos; at = ptx.find(kSm90aMark, at))
     ptx.erase(at, kSm90aMark.size());
   return ptx;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
+#include "base/format_version.h"
 #include "base/json.h"
 #include "base/strings.h"
 #include "harness/worker/plain_json.h"
@@ -81,8 +82,7 @@ std::optional<ShardNote> read_note(const fs::path& folder) {
   if (!fs::exists(path, ignored)) return std::nullopt;
   try {
     const auto json = Json::parse(read_file(path, 16 * kMebibyte));
-    if (json.at("format") > kNoteFormat)
-      throw InputError(quote(path.string()) + " is of a later format; use a newer sgemm");
+    require_known_format(json.at("format"), kNoteFormat, quote(path.string()));
     return ShardNote{json.at("command"),
                      json.at("words").get<std::vector<std::string>>(),
                      json.at("working_folder"),
@@ -155,23 +155,6 @@ void require_whole_set(const std::vector<ShardNote>& notes) {
       formatted("nothing is merged. Run these again, which repeats none of their finished work, or "
                 "remove what does not belong:\n  {}",
                 join(faults, "\n  ")));
-}
-
-std::vector<std::string> gather_records(const fs::path& from, const fs::path& to) {
-  std::vector<std::string> stems;
-  std::error_code error;
-  create_folder(to);
-  for (const fs::directory_entry& entry : fs::directory_iterator(from, error)) {
-    const fs::path copy = to / entry.path().filename();
-    const fs::file_time_type time = entry.last_write_time(error);
-    if (copy.extension() != ".json" ||
-        (fs::exists(copy, error) && fs::last_write_time(copy, error) >= time))
-      continue;
-    write_file(copy, {read_file(entry.path(), INT64_MAX)});
-    fs::last_write_time(copy, time, error);
-    stems.push_back(copy.stem());
-  }
-  return stems;
 }
 
 }  // namespace sgemm

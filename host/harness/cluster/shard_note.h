@@ -54,8 +54,4 @@ const ShardNote& most_usual(const std::vector<ShardNote>& notes);
 // work.
 void require_whole_set(const std::vector<ShardNote>& notes);
 
-// Copies the .json files that `to` lacks, or has older ones of. Returns their stems.
-std::vector<std::string> gather_records(const std::filesystem::path& from,
-                                        const std::filesystem::path& to);
-
 }  // namespace sgemm

@@ -2,26 +2,25 @@
 
 #include <deque>
 #include <functional>
+#include <span>
 #include <vector>
 
-#include "base/progress.h"
+#include "harness/races/race_check.h"
 #include "harness/trial/kernel_executor.h"
+#include "harness/trial/reference_solver.h"
 
 namespace sgemm {
 
-// To under two units. It keeps the remainders, so that a ragged size stays ragged and a multiple a
-// multiple.
-Shape shrink(const Shape& shape, int64_t unit);
+// Gets each candidate's C for the workload's own data, right or wrong.
+using ResultSink = std::function<void(const Candidate&, std::span<const float>)>;
 
-// For --print.
-void note_first_values(const Operands& operands, Outcome& outcome);
+// Gives the sink the C that the operands hold, and returns its first values.
+FirstValues report_result(const Candidate& candidate, const Operands& operands,
+                          const ResultSink& sink);
 
 // Checks and times candidates side by side. Workers are kept from one workload to the next.
 class Comparison {
  public:
-  // Gets each row's C for the workload's own data, right or wrong.
-  using ResultSink = std::function<void(const Candidate&, std::span<const float>)>;
-
   // One of the candidates must be CLBlast, and the first such as it is shipped.
   Comparison(const std::vector<Candidate>& candidates, Settings settings, Progress& progress);
 
@@ -29,24 +28,27 @@ class Comparison {
   std::vector<Outcome> run(const Workload& workload, const ResultSink& sink = nullptr);
 
  private:
-  using Rows = std::vector<Row*>;
+  struct Entry : TrialState {
+    Entry(const Candidate& candidate, const Settings& settings) : kernel(candidate, settings) {}
+    bool is_slow() const;
+
+    KernelExecutor kernel;
+    double seconds = 0;  // of one call on the full shape, as far as it is known
+    std::optional<RaceCheck> races;
+    bool loops_end = false;  // as far as is known
+  };
 
   void warm_up(const Workload& workload);
-  void check_all(const Workload& workload, DataKind data);
-  void try_tile_multiples(const Workload& workload);
-  void check(const Rows& rows, const Workload& workload);
-  bool check_pass(const Rows& rows, const Workload& workload, GuardedEnd guarded_end);
-  void time_all(const Workload& workload, const ResultSink& sink);
-  void check_file(Row& row);
-  void take_turns(const Operands& operands, const Judge& judge);
-  void end_turn(Row& row, const Shape& shape) const;
-  Judge make_judge(const Operands& operands, DataKind data);
-  void report_step(const Row& row, const Shape& shape, std::string_view activity);
-  Rows rows_where(const std::function<bool(const Row&)>& holds);
+  void check_all(const Shape& full, DataKind data);
+  void try_tile_multiples(Entry& entry);
+  void check_own_data(Entry& entry, const ResultSink& sink);
+  void check_file(Entry& entry);
+  void report_step(const Entry& entry, const Shape& shape, std::string_view activity);
 
   Settings settings_;
   Progress& progress_;
-  std::deque<Row> rows_;
+  std::deque<Entry> entries_;
+  std::optional<ReferenceSolver> solver_;
 };
 
 }  // namespace sgemm

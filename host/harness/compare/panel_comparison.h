@@ -6,11 +6,11 @@
 namespace sgemm {
 
 // As Comparison::run, with each product shared among devices and sent through them in panels. The
-// times take in the transfers, and the rows run one after another. One of the candidates must be
+// times take in the transfers, and the kernels run one after another. One of the candidates must be
 // CLBlast.
-std::vector<Outcome> compare_spread(const std::vector<Candidate>& candidates,
-                                    const Workload& workload, const Settings& settings,
-                                    const DeviceGroup& spread, Progress& progress,
-                                    const Comparison::ResultSink& sink = nullptr);
+std::vector<Outcome> compare_in_panels(const std::vector<Candidate>& candidates,
+                                       const Workload& workload, const Settings& settings,
+                                       const DeviceGroup& group, Progress& progress,
+                                       const ResultSink& sink = nullptr);
 
 }  // namespace sgemm

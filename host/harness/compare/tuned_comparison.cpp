@@ -12,6 +12,12 @@
 
 namespace sgemm {
 
+TuningStore open_tunings(Progress& progress) {
+  TuningStore store;
+  for (const std::string& warning : store.warnings()) progress.announce(warning);
+  return store;
+}
+
 void add_tuned_baseline(std::vector<Candidate>& candidates, const TuningStore& store,
                         const DeviceInfo& device, const std::vector<Shape>& shapes) {
   if (std::any_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {
@@ -27,8 +33,7 @@ TunedComparison::TunedComparison(std::vector<Candidate> candidates, Settings set
       store_(std::move(store)),
       progress_(progress) {}
 
-std::vector<Outcome> TunedComparison::run(const Workload& workload,
-                                          const Comparison::ResultSink& sink) {
+std::vector<Outcome> TunedComparison::run(const Workload& workload, const ResultSink& sink) {
   std::vector<StoredTunings> all;
   all.reserve(candidates_.size());
   for (const Candidate& candidate : candidates_) all.push_back(stored_for(candidate, workload));
@@ -39,10 +44,10 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload,
     again = false;
     for (size_t i = 0; i < all.size(); i++) {
       // These come of the size, the user's limit or the machine, and are no fault of a tuning's.
-      const Status status = outcomes[i].status;
+      const Status status = outcomes[i].status();
       const bool excused = status == Status::unsupported ||
                            (status == Status::timeout && settings_.timeout_seconds) ||
-                           contains(outcomes[i].message, "was killed by SIGKILL");
+                           outcomes[i].cause == Cause::outside_kill;
       if (all[i].current() == nullptr || status == Status::ok || excused) continue;
       all[i].failures.push_back(formatted("{}: {}", to_string(status), outcomes[i].message));
       again = true;
@@ -50,7 +55,7 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload,
   }
   for (size_t i = 0; i < all.size(); i++) {
     Outcome& outcome = outcomes[i];
-    if (outcome.status == Status::ok) set_aside(all[i]);
+    if (outcome.ok()) set_aside(all[i]);
     if (const FoundTuning* used = all[i].current()) {
       outcome.tuning = describe(*used, settings_.device);
     } else if (candidates_[i].name == kTunedBaselineName && candidates_[i].built_in) {

@@ -8,6 +8,9 @@
 
 namespace sgemm {
 
+// Warns of any that cannot be read.
+TuningStore open_tunings(Progress& progress);
+
 // The row that CLBlast gets beside the baseline, once it has been tuned.
 constexpr std::string_view kTunedBaselineName = "clblast_tuned";
 
@@ -23,7 +26,7 @@ class TunedComparison {
   TunedComparison(std::vector<Candidate> candidates, Settings settings,
                   std::optional<TuningStore> store, Progress& progress);
 
-  std::vector<Outcome> run(const Workload& workload, const Comparison::ResultSink& sink = nullptr);
+  std::vector<Outcome> run(const Workload& workload, const ResultSink& sink = nullptr);
 
  private:
   struct StoredTunings {

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <future>
+#include <utility>
 
 #include "base/clock.h"
-#include "base/error.h"
 #include "base/format.h"
+#include "base/statistics.h"
+#include "base/strings.h"
 #include "harness/panels/partition.h"
 #include "harness/trial/limits.h"
+#include "harness/verify/poison.h"
 
 namespace sgemm {
 
@@ -21,41 +24,61 @@ int64_t DeviceGroup::memory_of(const DeviceInfo& device) const {
 }
 
 MultiDeviceExecutor::MultiDeviceExecutor(const Candidate& candidate, const Settings& settings,
-                                         const DeviceGroup& spread)
-    : candidate_(candidate), spread_(spread) {
-  for (const DeviceInfo& device : spread.devices) {
+                                         const DeviceGroup& group)
+    : Executor(candidate), group_(group) {
+  for (const DeviceInfo& device : group.devices) {
     Settings own = settings;
     own.device = device;
     members_.emplace_back(candidate, std::move(own));
   }
 }
 
-void MultiDeviceExecutor::begin(const Shape& shape, Progress& progress, Outcome& outcome) {
+// Returns the description of the first launch.
+std::string MultiDeviceExecutor::plan_members(const Shape& shape, Progress& progress) {
+  std::string description;
   std::string obstacle;
   for (Member& member : members_) {
     try {
-      const std::vector<Signature>& signatures = member.runner.build();
-      if (candidate_.engine != Engine::file) continue;
-      const Plan plan = member.planner.plan(signatures, shape, progress);
+      const Plan plan = member.plan(shape, progress);
       member.launch = plan.launch;
-      if (outcome.launch.empty()) outcome.launch = plan.description;
+      if (description.empty()) description = plan.description;
     } catch (const KernelFault& fault) {
       if (fault.status() != Status::unsupported) throw;
       member.takes_part = false;
       obstacle = fault.what();
-      outcome.notes.push_back(
-          formatted("device {} is left out: {}", member.settings.device.index, obstacle));
+      notes_.push_back(
+          formatted("device {} is left out: {}", member.settings().device.index, obstacle));
     }
   }
-  if (std::ranges::any_of(members_, &Member::takes_part)) return;
-  outcome.notes.clear();
+  if (std::ranges::any_of(members_, &Member::takes_part)) return description;
   throw KernelFault(Cause::unsupported, obstacle);
+}
+
+// A small product gives the first speeds, and compiles what is compiled at first use.
+TrialState MultiDeviceExecutor::prepare(const Workload& workload, Progress& progress) {
+  constexpr double kWorthSayingSeconds = 10;
+  std::string description;
+  Outcome outcome = after_step({.kernel = candidate().name, .shape = workload.shape}, [&] {
+    description = plan_members(workload.shape, progress);
+    const Operands small({shrink(workload.shape, 512)}, GuardedEnd::start);
+    const double ms = execute({}, small, {.finite_poison = true, .warm_ups = 1}).samples[0].host_ms;
+    release(false);
+    const double seconds = ms / 1e3 * workload.shape.flops() / small.shape().flops();
+    if (candidate().engine == Engine::file && group_.devices[0].kind == DeviceKind::cpu &&
+        seconds >= kWorthSayingSeconds)
+      progress.announce(
+          formatted("{} may take roughly {} for one call; --kernel chooses the kernels to run",
+                    candidate().name, format_seconds(seconds)));
+  });
+  outcome.values_right = outcome.ok();
+  outcome.settings = description;
+  return {this, trial(workload), outcome};
 }
 
 // A user's kernel may need multiples of its tile, so its parts are as round as its sizes.
 int64_t MultiDeviceExecutor::unit_for(const Shape& shape) const {
   constexpr int64_t kLargestTile = 256;
-  return candidate_.built_in
+  return candidate().built_in
              ? 1
              : std::max({std::gcd(shape.m, kLargestTile), std::gcd(shape.n, kLargestTile),
                          std::gcd(shape.k, kLargestTile)});
@@ -63,26 +86,15 @@ int64_t MultiDeviceExecutor::unit_for(const Shape& shape) const {
 
 Stream MultiDeviceExecutor::stream_for(Member& member, const Shape& whole, int64_t first_row,
                                        int64_t rows, bool finite_poison) const {
-  const DeviceInfo& device = member.settings.device;
-  // A kernel that takes beta may multiply C by it, even when it is 0.
-  const bool reads_c = candidate_.engine == Engine::clblast ||
-                       std::ranges::count(member.launch.arguments, "beta") > 0;
+  const DeviceInfo& device = member.settings().device;
   Stream stream{cut_into_panels(whole, first_row, rows,
-                                panel_room(device, spread_.memory_of(device)), unit_for(whole)),
-                finite_poison || reads_c};
-  if (candidate_.engine != Engine::file) return stream;
-  for (Panel& panel : stream.panels) {
-    member.planner.require_constraints(panel.shape);
-    try {
-      panel.launch = bind_launch(member.launch, member.planner.constants(), panel.shape);
-    } catch (const InputError& error) {
-      throw KernelFault(Cause::refused, error.what());
-    }
-    require_within_limits(member.launch.signature, panel.launch, device);
-  }
+                                panel_room(device, group_.memory_of(device)), unit_for(whole)),
+                finite_poison || member.reads_c(member.launch)};
+  for (Panel& panel : stream.panels) panel.launch = member.bind(member.launch, panel.shape);
   return stream;
 }
 
+// The rows are shared by the speeds that are known.
 MultiDeviceExecutor::Pass MultiDeviceExecutor::run(const Operands& operands, bool finite_poison) {
   constexpr int64_t kUnitsEach = 16;  // so that rounding costs a few percent at most
   const Shape& whole = operands.shape();
@@ -98,10 +110,10 @@ MultiDeviceExecutor::Pass MultiDeviceExecutor::run(const Operands& operands, boo
   for (int64_t first_row = 0; Member & member : members_) {
     const int64_t own = rows[streams.size()];
     streams.push_back(stream_for(member, whole, first_row, own, finite_poison));
-    pass.shares.push_back({member.settings.device.index, own, std::ssize(streams.back().panels)});
+    pass.shares.push_back({member.settings().device.index, own, std::ssize(streams.back().panels)});
     first_row += own;
     // Here, as a worker ends with the thread that started it.
-    if (own > 0) member.runner.load_for_streams(operands);
+    if (own > 0) member.runner().load_for_streams(operands);
   }
   operands.wipe_c();
 
@@ -109,11 +121,11 @@ MultiDeviceExecutor::Pass MultiDeviceExecutor::run(const Operands& operands, boo
   std::vector<std::future<Reply>> replies(members_.size());
   for (size_t i = 0; i < members_.size(); i++) {
     if (rows[i] == 0) continue;
-    const double seconds = launch_limit_seconds(candidate_, members_[i].settings,
+    const double seconds = launch_limit_seconds(candidate(), members_[i].settings(),
                                                 {rows[i], whole.n, whole.k, whole.batch}, {}) +
                            double(whole.bytes()) / 1e7;
     replies[i] = std::async(std::launch::async, [&, i, seconds] {
-      return members_[i].runner.stream(streams[i], seconds);
+      return members_[i].runner().stream(streams[i], seconds);
     });
   }
   for (size_t i = 0; i < members_.size(); i++) {
@@ -129,6 +141,7 @@ MultiDeviceExecutor::Pass MultiDeviceExecutor::run(const Operands& operands, boo
   return pass;
 }
 
+// Of the devices that had a share. The others keep their speeds in proportion.
 void MultiDeviceExecutor::learn_speeds(const Pass& pass) {
   double before = 0;
   double after = 0;
@@ -141,17 +154,18 @@ void MultiDeviceExecutor::learn_speeds(const Pass& pass) {
     members_[i].speed *= pass.shares[i].rows == 0 ? after / before : 1;
 }
 
-void MultiDeviceExecutor::settle(const Operands& operands, double seconds, Outcome& outcome) {
+void MultiDeviceExecutor::settle(const Operands& operands, double seconds) {
   constexpr int kMostCalls = 3;
-  if (members_.size() == 1) return;
   const HostClock clock;
-  for (int call = 0; call < kMostCalls && clock.seconds() < seconds; call++)
+  for (int call = 0; members_.size() > 1 && call < kMostCalls && clock.seconds() < seconds; call++)
     learn_speeds(run(operands, false));
-  leave_out_hindrances(operands, outcome);
+  leave_out_hindrances(operands);
+  run(operands, false);  // makes the buffers
+  is_settled_ = true;
 }
 
 // Each device needs all of B, so a slow one can cost more time than its few rows save.
-void MultiDeviceExecutor::leave_out_hindrances(const Operands& operands, Outcome& outcome) {
+void MultiDeviceExecutor::leave_out_hindrances(const Operands& operands) {
   std::vector<Member*> ranked;
   for (Member& member : members_) {
     if (member.takes_part) ranked.push_back(&member);
@@ -163,8 +177,8 @@ void MultiDeviceExecutor::leave_out_hindrances(const Operands& operands, Outcome
   };
   std::optional<double> with_ms;
   for (Member* slowest : ranked) {
-    const DeviceInfo& device = slowest->settings.device;
-    if (are_alike(device, ranked.back()->settings.device)) return;
+    const DeviceInfo& device = slowest->settings().device;
+    if (are_alike(device, ranked.back()->settings().device)) return;
     if (!with_ms) with_ms = settled_ms();
     slowest->takes_part = false;
     const double without_ms = settled_ms();
@@ -173,16 +187,46 @@ void MultiDeviceExecutor::leave_out_hindrances(const Operands& operands, Outcome
       return;
     }
     with_ms = without_ms;
-    outcome.notes.push_back(
+    notes_.push_back(
         formatted("device {} is left out: the product is no faster with it", device.index));
   }
 }
 
-void MultiDeviceExecutor::unload() {
-  for (Member& member : members_) {
-    member.runner.unload();
-    member.runner.pause();
+Computed MultiDeviceExecutor::execute(const Trial& /*trial*/, const Operands& operands,
+                                      const Calls& calls) {
+  Computed computed{operands.c(),
+                    poison_value(calls.finite_poison || members_[0].reads_c(members_[0].launch))};
+  for (int i = -calls.warm_ups; i < calls.samples; i++) {
+    const Pass pass = run(operands, calls.finite_poison);
+    if (i < 0) continue;
+    computed.samples.push_back({pass.ms, pass.ms, pass.ms});
+    if (is_settled_) {
+      passes_.push_back(pass);
+    } else {
+      learn_speeds(pass);
+    }
   }
+  return computed;
+}
+
+void MultiDeviceExecutor::release(bool more_follow) {
+  if (more_follow) return;
+  for (Member& member : members_) member.release(false);
+}
+
+Outcome MultiDeviceExecutor::annotated(const Trial& /*trial*/, Outcome outcome) {
+  outcome.notes = std::exchange(notes_, {});
+  if (outcome.status() == Status::wrong) outcome.message = "in panels, " + outcome.message;
+  if (passes_.empty()) return outcome;
+  outcome.route = passes_.back().route;
+  outcome.shares = passes_.back().shares;
+  for (size_t i = 0; i < outcome.shares.size(); i++) {
+    std::vector<double> times;
+    std::ranges::transform(passes_, std::back_inserter(times),
+                           [&](const Pass& pass) { return pass.shares[i].ms; });
+    outcome.shares[i].ms = median(times);
+  }
+  return outcome;
 }
 
 }  // namespace sgemm

@@ -2,8 +2,7 @@
 
 #include <deque>
 
-#include "harness/trial/planner.h"
-#include "harness/trial/runner.h"
+#include "harness/trial/kernel_executor.h"
 
 namespace sgemm {
 
@@ -15,55 +14,52 @@ struct DeviceGroup {
   int64_t memory_of(const DeviceInfo& device) const;
 };
 
-// One candidate on each device of a DeviceGroup, in a worker each. Every method may throw a
-// KernelFault.
-class MultiDeviceExecutor {
+// Runs one candidate on each device of a group, and shares the rows of each product among them.
+// Its times take in the transfers.
+class MultiDeviceExecutor : public Executor {
  public:
-  // The candidate must outlive it.
   MultiDeviceExecutor(const Candidate& candidate, const Settings& settings,
-                      const DeviceGroup& spread);
+                      const DeviceGroup& group);
 
-  // Builds it and finds its launches, for this shape and its parts. A device that cannot run it is
-  // left out.
-  void begin(const Shape& shape, Progress& progress, Outcome& outcome);
+  // Builds it and finds its launches, for the workload and its parts. A device that cannot run it
+  // is left out. A fault becomes the outcome.
+  TrialState prepare(const Workload& workload, Progress& progress);
 
+  // Finds the shares for these operands, in about so many seconds or a few calls. They then stay as
+  // they are.
+  void settle(const Operands& operands, double seconds);
+
+  Computed execute(const Trial& trial, const Operands& operands, const Calls& calls) override;
+  void release(bool more_follow) override;
+  Outcome annotated(const Trial& trial, Outcome outcome) override;
+
+ private:
+  struct Member : KernelExecutor {
+    using KernelExecutor::KernelExecutor;
+    Launch launch;
+    bool takes_part = true;
+    double speed = 1;
+  };
+  // One product.
   struct Pass {
     double ms = 0;  // by this process's clock
     Route route;
     std::vector<DeviceShare> shares;
   };
-  // One product, with the rows shared by the speeds that are known. The operands must live until
-  // unload().
+
+  std::string plan_members(const Shape& shape, Progress& progress);
   Pass run(const Operands& operands, bool finite_poison);
-  // Of the devices that had a share. The others keep their speeds in proportion.
   void learn_speeds(const Pass& pass);
-  // Finds the shares for these operands, in about so many seconds or a few calls.
-  void settle(const Operands& operands, double seconds, Outcome& outcome);
-  void unload();
-
- private:
-  struct Member {
-    Member(const Candidate& candidate, Settings own)
-        : settings(std::move(own)),
-          planner(candidate, settings),
-          runner(candidate, settings, false) {}
-
-    Settings settings;
-    Planner planner;
-    Runner runner;
-    Launch launch;
-    bool takes_part = true;
-    double speed = 1;
-  };
-
-  void leave_out_hindrances(const Operands& operands, Outcome& outcome);
+  void leave_out_hindrances(const Operands& operands);
   int64_t unit_for(const Shape& shape) const;
   Stream stream_for(Member& member, const Shape& whole, int64_t first_row, int64_t rows,
                     bool finite_poison) const;
 
-  const Candidate& candidate_;
-  DeviceGroup spread_;
+  DeviceGroup group_;
   std::deque<Member> members_;
+  bool is_settled_ = false;
+  std::vector<Pass> passes_;        // since it was settled
+  std::vector<std::string> notes_;  // that no outcome has yet
 };
 
 }  // namespace sgemm

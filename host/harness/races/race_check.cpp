@@ -5,51 +5,30 @@
 #include "base/format.h"
 #include "harness/races/simulation_cache.h"
 #include "harness/trial/candidates.h"
-#include "harness/trial/runner.h"
+#include "harness/trial/check.h"
 
 namespace sgemm {
 namespace {
 
-// With the places of its lines, which findings quote.
-std::string cache_key_of(const Candidate& kernel, const DeviceInfo& device) {
-  std::vector<std::string> parts = kernel.source.files;
-  for (const SourceLine& line : kernel.source.lines)
-    parts.push_back(formatted("{}:{}", line.file, line.number));
-  parts.insert(parts.end(), {compiled_text(kernel), oclgrind_identity(),
-                             formatted("{} {} {}", kCheckerVersion, device.max_group_items,
-                                       device.static_local_bytes())});
-  return digest(parts);
-}
-
-std::string name_of_job(const Launch& launch, const Shape& sample) {
-  return formatted("{} {}", to_options(launch), to_string(sample));
+std::string conditions_of(const DeviceInfo& device) {
+  return formatted("{} {} {} {}", oclgrind_identity(), kCheckerVersion, device.max_group_items,
+                   device.static_local_bytes());
 }
 
 }  // namespace
 
-RaceCheck::RaceCheck(const Candidate& kernel, const Settings& settings, Variables constants,
-                     IsRight is_right, double budget_seconds)
-    : kernel_(kernel),
-      text_(compiled_text(kernel)),
-      constants_(std::move(constants)),
-      is_right_(std::move(is_right)),
-      cache_key_(settings.sandbox ? "" : cache_key_of(kernel, settings.device)),
-      simulator_(kernel.source, settings, budget_seconds) {}
+RaceCheck::RaceCheck(KernelExecutor& executor, std::optional<Tolerance> tolerance,
+                     double budget_seconds)
+    : executor_(executor),
+      solver_(executor.settings(), tolerance),
+      conditions_(executor.settings().sandbox ? "" : conditions_of(executor.settings().device)),
+      simulator_(executor.candidate().source, executor.settings(), budget_seconds) {}
 
 // None if the launch is not meant for that shape.
 std::optional<Simulator::Job> RaceCheck::job_for(const Launch& launch, const Samples& samples,
                                                  const Shape& sample) const {
   BoundLaunch bound;
-  try {
-    if (broken_constraint(kernel_.manifest,
-                          launch_variables(constants_, sample, launch.by_columns)))
-      return std::nullopt;
-    bound = bind_launch(launch, constants_, sample);
-  } catch (const KernelFault&) {
-    return std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
+  if (!after_step({}, [&] { bound = executor_.bind(launch, sample); }).ok()) return std::nullopt;
   double groups = 1;
   for (size_t i = 0; i < bound.global.size(); i++)
     groups *= double(bound.global[i]) / double(bound.local.empty() ? 1 : bound.local[i]);
@@ -59,15 +38,16 @@ std::optional<Simulator::Job> RaceCheck::job_for(const Launch& launch, const Sam
                         .runs_all_groups = all,
                         .launch = [this, bound, sample](const Settings& sandbox) {
                           const Operands operands({sample, DataKind::integers}, GuardedEnd::start);
-                          Runner(kernel_, sandbox, false)
+                          Runner(executor_.candidate(), sandbox, false)
                               .run(operands, {.launch = bound, .finite_poison = true},
                                    *sandbox.timeout_seconds);
                         }};
 }
 
 bool RaceCheck::is_right(const Launch& launch, const Shape& sample) {
-  const auto [known, is_new] = passes_.try_emplace(name_of_job(launch, sample));
-  if (is_new) known->second = is_right_(launch, sample);
+  const Trial trial = executor_.trial({sample}, launch);
+  const auto [known, is_new] = passes_.try_emplace(trial.key());
+  if (is_new) known->second = check_integers(executor_, trial, solver_).ok();
   return known->second;
 }
 
@@ -83,16 +63,17 @@ std::optional<Shape> RaceCheck::first_right(const Launch& launch, const Samples&
 }
 
 Simulation RaceCheck::simulate(const Launch& launch, const Samples& samples, const Shape& sample) {
-  const std::string name = name_of_job(launch, sample);
+  const std::string name = executor_.trial({sample}, launch).key();
   if (simulations_.contains(name)) return simulations_.at(name);
   const std::optional<Simulator::Job> job = job_for(launch, samples, sample);
   if (!job) return {};
   if (const auto refusal = simulator_.reserve(*job)) return *refusal;
-  const std::string key = digest({cache_key_, name});
-  std::optional<Simulation> simulation = cache_key_.empty() ? std::nullopt : cached_simulation(key);
+  const std::string key = digest({conditions_, name});
+  std::optional<Simulation> simulation =
+      conditions_.empty() ? std::nullopt : cached_simulation(key);
   if (!simulation) {
     simulation = simulator_.run(*job);
-    if (!cache_key_.empty() && simulation->is_lasting) cache_simulation(key, *simulation);
+    if (!conditions_.empty() && simulation->is_lasting) cache_simulation(key, *simulation);
   }
   return simulations_[name] = *simulation;
 }
@@ -114,7 +95,8 @@ Simulation RaceCheck::at_edges(const Launch& launch, const Samples& samples, con
 
 RaceVerdict RaceCheck::on(const Launch& launch, const Shape& whole, Status status) {
   const Shape shape{whole.m, whole.n, whole.k};  // one product of a batch
-  const Samples samples(text_, launch, constants_);
+  const std::string text = compiled_text(executor_.candidate());
+  const Samples samples(text, launch, executor_.planner().constants());
   const Shape multiple = samples.rounded_up(shape);
   const bool passed = status == Status::ok;
   std::optional<Shape> sample = first_right(launch, samples, multiple, passed && multiple == shape);
@@ -131,6 +113,18 @@ RaceVerdict RaceCheck::on(const Launch& launch, const Shape& whole, Status statu
   verdict.spoils_values = verdict.found(Cause::race_between_groups) &&
                           (shape.m > samples.tile().m || shape.n > samples.tile().n);
   return verdict;
+}
+
+RaceVerdict RaceCheck::try_on(const Trial& trial, Status status) {
+  if (find_oclgrind().empty())
+    return {{.gap = unchecked_because("Oclgrind is not installed (sudo apt install oclgrind)")}};
+  simulator_.renew_budget();
+  try {
+    return on(trial.launch, trial.workload.shape, status);
+  } catch (const MachineError& error) {
+    return {
+        {.gap = unchecked_because(formatted("Oclgrind does not work here, as {}", error.what()))}};
+  }
 }
 
 }  // namespace sgemm

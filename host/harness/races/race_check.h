@@ -1,35 +1,33 @@
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "harness/races/samples.h"
 #include "harness/races/simulator.h"
+#include "harness/trial/kernel_executor.h"
+#include "harness/trial/reference_solver.h"
 
 namespace sgemm {
 
 struct RaceVerdict : Simulation {
   bool on_tile_multiple = false;  // so its findings are no matter of edges
-  bool spoils_values =
-      false;  // the shape's C is right only if the work-groups run in a lucky order
+  bool spoils_values = false;     // C is right only if the work-groups run in a lucky order
 };
 
 // Looks for races, barrier divergence, overruns and uninitialised reads in a .cl file, for `run`,
 // `tune` and `grade`. docs/checking.md has the method.
 class RaceCheck {
  public:
-  // Whether a real run of the launch passes on a small shape.
-  using IsRight = std::function<bool(const Launch&, const Shape&)>;
+  // The executor must outlive it. Outside a sandbox, what it finds is cached.
+  explicit RaceCheck(KernelExecutor& executor, std::optional<Tolerance> tolerance = {},
+                     double budget_seconds = kUsualOclgrindSeconds);
 
-  // The kernel must outlive it. Outside a sandbox, what it finds is cached.
-  RaceCheck(const Candidate& kernel, const Settings& settings, Variables constants,
-            IsRight is_right, double budget_seconds = kUsualOclgrindSeconds);
-
-  // `status` is that of the real runs on the shape. Throws MachineError.
+  // `status` is that of the real runs on the shape. All shapes share one budget. Throws
+  // MachineError.
   RaceVerdict on(const Launch& launch, const Shape& whole, Status status);
 
-  // Until then, all shapes share one budget.
-  void renew_budget() { simulator_.renew_budget(); }
+  // The same with a budget of its own, and with a gap in place of a MachineError.
+  RaceVerdict try_on(const Trial& trial, Status status);
 
  private:
   std::optional<Simulator::Job> job_for(const Launch& launch, const Samples& samples,
@@ -41,12 +39,11 @@ class RaceCheck {
   Simulation at_edges(const Launch& launch, const Samples& samples, const Shape& shape,
                       Status status);
 
-  const Candidate& kernel_;
-  std::string text_;
-  Variables constants_;
-  IsRight is_right_;
-  std::string cache_key_;  // none if nothing is cached
+  KernelExecutor& executor_;
+  ReferenceSolver solver_;
+  std::string conditions_;  // of what is cached; none if nothing is
   Simulator simulator_;
+  // Both are by the trial's key.
   std::map<std::string, bool> passes_;
   std::map<std::string, Simulation> simulations_;
 };

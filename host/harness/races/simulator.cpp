@@ -45,15 +45,24 @@ bool Simulation::found(Cause cause) const {
   return std::ranges::count(findings, cause, &Finding::cause) > 0;
 }
 
-void Simulation::amend(Status& status, std::string& message) const {
-  if (findings.empty()) return;
+Hazards Simulation::hazards() const {
+  return {
+      .race = found(Cause::race) || found(Cause::race_between_groups) || found(Cause::divergence),
+      .overrun = found(Cause::overrun) || found(Cause::uninitialised)};
+}
+
+Outcome Simulation::amended(Outcome outcome) const {
+  if (findings.empty()) return outcome;
+  outcome.hazards = outcome.hazards | hazards();
   // What a device does after a barrier that some work-items skip is no clue to the cause.
   const auto divergence = std::ranges::find(findings, Cause::divergence, &Finding::cause);
-  const bool diverges = divergence != findings.end();
-  const std::string text = formatted("simulated on {}, {}", to_string(sample),
-                                     (diverges ? *divergence : findings.front()).text);
-  message = status == Status::ok || diverges ? text : formatted("{}\n{}", message, text);
-  if (status != Status::crash || diverges) status = Status::unsafe;
+  const Finding& finding = divergence != findings.end() ? *divergence : findings.front();
+  const std::string text = formatted("simulated on {}, {}", to_string(sample), finding.text);
+  if (outcome.ok() || finding.cause == Cause::divergence)
+    return failed(outcome, finding.cause, text);
+  const bool stands = outcome.status() == Status::crash || outcome.status() == Status::unsafe;
+  return failed(outcome, stands ? outcome.cause : finding.cause,
+                formatted("{}\n{}", outcome.message, text));
 }
 
 Simulator::Simulator(const Source& source, Settings settings, double budget_seconds)

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "harness/races/oclgrind_log.h"
+#include "harness/trial/outcome.h"
 #include "harness/trial/trial.h"
 
 namespace sgemm {
@@ -26,8 +27,10 @@ struct Simulation {
   Shape sample;            // on which it ran
 
   bool found(Cause cause) const;
-  // Puts the findings, if any, into the verdict of a real run.
-  void amend(Status& status, std::string& message) const;
+  Hazards hazards() const;
+
+  // The outcome of a real run, with the findings.
+  Outcome amended(Outcome outcome) const;
 };
 
 // "Races, barrier divergence ...: CAUSE"

@@ -21,17 +21,17 @@ bool events_are_credible(const std::vector<Sample>& samples) {
   return device > 0 && device <= 1.05 * host + kLatencyMs && device >= 0.5 * host - kLatencyMs;
 }
 
+}  // namespace
+
 std::vector<double> credible_times(const std::vector<Sample>& samples) {
   return times(samples, events_are_credible(samples) ? &Sample::device_ms : &Sample::host_ms);
 }
-
-}  // namespace
 
 double median_ms(const std::vector<Sample>& samples) { return median(credible_times(samples)); }
 
 void Series::add_turn(const std::vector<Sample>& samples, double seconds) {
   samples_.insert(samples_.end(), samples.begin(), samples.end());
-  turn_medians_.push_back(median_ms(samples));
+  expected_ms = turn_medians_.emplace_back(median_ms(samples));
   seconds_ += seconds;
 }
 
@@ -41,10 +41,8 @@ bool Series::stable() const {
   return turn_medians_.size() >= kFewestTurns && median_uncertainty(turn_medians_) <= kUncertainty;
 }
 
-std::vector<double> Series::times_ms() const { return credible_times(samples_); }
-
 Timing Series::timing() const {
-  const std::vector<double> values = times_ms();
+  const std::vector<double> values = credible_times(samples_);
   return {.median_ms = median(values),
           .spread = values.size() >= 3 ? std::optional(relative_spread(values)) : std::nullopt,
           .uncertainty = turn_medians_.size() >= 3

@@ -10,9 +10,11 @@ namespace sgemm {
 struct Sample {
   double device_ms = 0;
   double host_ms = 0;
+  double parent_ms = 0;  // with all that surrounds the call, by a clock that no worker can alter
 };
 
-// By the events, or by the host's clock where they cannot be believed. Needs a sample.
+// By the events, or by the host's clock where they cannot be believed. Each needs a sample.
+std::vector<double> credible_times(const std::vector<Sample>& samples);
 double median_ms(const std::vector<Sample>& samples);
 
 struct Timing {
@@ -31,6 +33,8 @@ class Series {
   void add_turn(const std::vector<Sample>& samples, double seconds);
 
   bool empty() const { return samples_.empty(); }
+  const std::vector<Sample>& samples() const { return samples_; }
+  size_t turns() const { return turn_medians_.size(); }
   int64_t size() const { return std::ssize(samples_); }
   double seconds_spent() const { return seconds_; }
 
@@ -38,9 +42,11 @@ class Series {
   // the turns' medians.
   bool stable() const;
 
-  // Each needs a sample.
+  // Needs a sample.
   Timing timing() const;
-  std::vector<double> times_ms() const;
+
+  double expected_ms = 0;  // of the next call
+  bool has_failed = false;
 
  private:
   std::vector<Sample> samples_;

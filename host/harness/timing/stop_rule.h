@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -7,21 +8,27 @@
 
 namespace sgemm {
 
-// The series whose turn is next, or none when each is stable or has spent `budget_seconds`.
-// It is the one that has had the least time, so that all are spread over the same interval and
-// meet the same noise. A stable series therefore goes on while another needs to.
-std::optional<size_t> next_turn(const std::vector<const Series*>& all, double budget_seconds);
-
-// The series with the fewest samples, or none when each has `samples`.
-std::optional<size_t> next_short_of(const std::vector<const Series*>& all, int64_t samples);
-
+// The calls that one trial makes before another gets the device.
 struct Turn {
+  size_t index = 0;  // of the trial
   int warm_ups = 0;
   int samples = 1;
+  bool new_inputs = false;  // for this turn and the later ones of every trial
 };
+
+// Given what has been measured of each trial, it names the next turn, or none to stop.
+using StopRule = std::function<std::optional<Turn>(const std::vector<Series>&)>;
 
 // Short calls come several to a turn. With warm caches, one more goes first to undo the eviction by
 // the other kernels' turns, which a long call does not notice.
-Turn plan_turn(double call_ms, bool warm_caches);
+Turn plan_turn(size_t index, double call_ms, bool warm_caches);
+
+// Goes on until each series is stable or has spent `budget_seconds`. The turn goes to the one that
+// has had the least time, so that all are spread over the same interval and meet the same noise. A
+// stable series therefore goes on while another needs to.
+StopRule until_stable(double budget_seconds, bool warm_caches);
+
+// Goes on until each series has exactly that many samples.
+StopRule until_count(int64_t samples, bool warm_caches);
 
 }  // namespace sgemm

@@ -5,7 +5,6 @@
 
 #include "base/format.h"
 #include "base/strings.h"
-#include "harness/compare/comparison.h"
 #include "harness/verify/poison.h"
 
 namespace sgemm {
@@ -66,37 +65,39 @@ class ArgumentCheck {
     for (int64_t i = 0; i < shape.elements(kC); i++) product_.push_back(c_at(i, {}));
   }
 
-  std::optional<ArgumentFault> check(const BlasArguments& given,
-                                     std::optional<Tolerance> tolerance) {
-    const auto fault_of = [&](Status status, const std::string& text, bool values_right) {
-      return ArgumentFault{status, formatted("with {}, {}", spell(given), text), values_right};
-    };
-    try {
-      call(given);
-    } catch (const OverLimit&) {
-      throw;
-    } catch (const KernelFault& fault) {
-      return fault_of(fault.status(), fault.what(), false);
-    }
+  // Its message does not name the arguments.
+  Outcome check(const BlasArguments& given, std::optional<Tolerance> tolerance) {
+    if (Outcome ran = after_step({}, [&] { call(given); }); !ran.ok()) return ran;
     for (int64_t i = 0; i < shape_.elements(kC); i++) {
       const float expected = given.alpha * product_[i] + given.beta * before_[kC][i];
       const float actual = c_at(i, given);
       if (std::abs(actual - expected) <= (tolerance ? tolerance->allowance(expected) : 0)) continue;
-      return fault_of(
-          Status::wrong,
-          formatted("{} is {} and should be {}; C must become alpha * A * B + beta * C, "
-                    "with each matrix indexed by its leading dimension",
-                    element_name(shape_, kC, i), actual, expected),
-          false);
+      return failed({}, Cause::wrong_result,
+                    formatted("{} is {} and should be {}; C must become alpha * A * B + beta * C, "
+                              "with each matrix indexed by its leading dimension",
+                              element_name(shape_, kC, i), actual, expected));
     }
     const int64_t stride = leading(kC, given);
     const int64_t length = leading(kC, {});
     // A write past the last line is the plain call's fault too, and the other checks report it.
     for (int64_t i = 0; i < shape_.elements(kC) / length * stride; i++) {
       if (i % stride >= length && !same_bits(operands_.c()[i], kRedZoneFiller))
-        return fault_of(Status::unsafe, formatted("it wrote to C[{}], which is padding", i), true);
+        return failed({.values_right = true}, Cause::overrun,
+                      formatted("it wrote to C[{}], which is padding", i));
     }
-    return std::nullopt;
+    return {};
+  }
+
+  std::string spell(const BlasArguments& given) const {
+    std::vector<std::string> parts;
+    if (given.alpha != 1) parts.push_back(formatted("alpha = {}", given.alpha));
+    if (given.beta != 0) parts.push_back(formatted("beta = {}", given.beta));
+    for (const Matrix matrix : kMatrices) {
+      if (given.padding.at(matrix) > 0)
+        parts.push_back(formatted("{} = {} (not {})", kLeadingNames.at(matrix),
+                                  leading(matrix, given), leading(matrix, {})));
+    }
+    return join(parts, ", ");
   }
 
  private:
@@ -115,18 +116,6 @@ class ArgumentCheck {
 
   float c_at(int64_t index, const BlasArguments& given) const {
     return operands_.c()[place(kC, index, given)];
-  }
-
-  std::string spell(const BlasArguments& given) const {
-    std::vector<std::string> parts;
-    if (given.alpha != 1) parts.push_back(formatted("alpha = {}", given.alpha));
-    if (given.beta != 0) parts.push_back(formatted("beta = {}", given.beta));
-    for (const Matrix matrix : kMatrices) {
-      if (given.padding.at(matrix) > 0)
-        parts.push_back(formatted("{} = {} (not {})", kLeadingNames.at(matrix),
-                                  leading(matrix, given), leading(matrix, {})));
-    }
-    return join(parts, ", ");
   }
 
   BoundLaunch bind(const BlasArguments& given) const {
@@ -175,27 +164,26 @@ class ArgumentCheck {
 
 }  // namespace
 
-std::optional<ArgumentFault> check_blas_arguments(Runner& runner, const Launch& launch,
-                                                  const Variables& constants, const Shape& shape,
-                                                  double seconds,
-                                                  std::optional<Tolerance> tolerance) {
+Outcome check_other_arguments(Runner& runner, const Launch& launch, const Variables& constants,
+                              const Shape& shape, double seconds,
+                              std::optional<Tolerance> tolerance) {
   const std::vector<BlasArguments> tries = arguments_to_try(launch);
-  if (tries.empty()) return std::nullopt;
+  if (tries.empty()) return {};
   // It takes memory of its own, and up to seven calls.
   constexpr int64_t kLongSide = 1024;
   Shape one = shrink(shape, kLongSide);
   one.batch = 1;
-  try {
-    ArgumentCheck check(runner, launch, constants, one, seconds);
-    for (const BlasArguments& given : tries) {
-      if (auto fault = check.check(given, tolerance)) return fault;
-    }
-    return std::nullopt;
-  } catch (const OverLimit&) {
-    throw;
-  } catch (const KernelFault& fault) {
-    return ArgumentFault{fault.status(), formatted("on {}, {}", to_string(one), fault.what())};
+  std::optional<ArgumentCheck> check;
+  const Outcome plain =
+      after_step({}, [&] { check.emplace(runner, launch, constants, one, seconds); });
+  if (!plain.ok())
+    return failed({}, plain.cause, formatted("on {}, {}", to_string(one), plain.message));
+  for (const BlasArguments& given : tries) {
+    if (const Outcome found = check->check(given, tolerance); !found.ok())
+      return failed(found, found.cause,
+                    formatted("with {}, {}", check->spell(given), found.message));
   }
+  return {};
 }
 
 }  // namespace sgemm

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "harness/trial/outcome.h"
 #include "harness/trial/runner.h"
 #include "harness/verify/judge.h"
 
@@ -10,17 +11,10 @@
 
 namespace sgemm {
 
-struct ArgumentFault {
-  Status status = Status::wrong;
-  std::string message;
-  bool values_right = false;
-};
-
 // For a kernel that is right on the shape with those: on small integers, other values must change
 // its result exactly as in BLAS. Runs nothing if it takes none of them. `seconds` is for each call.
-std::optional<ArgumentFault> check_blas_arguments(Runner& runner, const Launch& launch,
-                                                  const Variables& constants, const Shape& shape,
-                                                  double seconds,
-                                                  std::optional<Tolerance> tolerance = {});
+Outcome check_other_arguments(Runner& runner, const Launch& launch, const Variables& constants,
+                              const Shape& shape, double seconds,
+                              std::optional<Tolerance> tolerance = {});
 
 }  // namespace sgemm

@@ -1,36 +1,25 @@
 #include "harness/trial/endless_loop.h"
 
-#include "base/error.h"
-#include "harness/trial/limits.h"
-#include "harness/trial/planner.h"
-#include "harness/trial/runner.h"
+#include "harness/launch/geometry.h"
+#include "harness/trial/check.h"
 
 namespace sgemm {
 
-std::optional<std::string> find_endless_loop(Candidate kernel, const Settings& settings,
-                                             const Launch& launch, const Shape& wanted) {
-  if (settings.device.kind == DeviceKind::cpu) return std::nullopt;
-  kernel.optimised = false;
-  const Planner planner(kernel, settings);
-  const Shape shape =
-      probe_shapes(planner.clues(), wanted, takes_one_size(launch.arguments)).front();
-  const Operands operands({shape, DataKind::integers}, GuardedEnd::start);
-  Runner runner(kernel, settings, false);
-  bool is_built = false;
-  try {
-    runner.build();
-    is_built = true;
-    planner.require_constraints(shape);
-    runner.run(operands, {.launch = bind_launch(launch, planner.constants(), shape)},
-               launch_limit_seconds(kernel, settings, shape, {}));
-  } catch (const KernelFault& fault) {
-    // Any other fault may only mean that it needs the optimiser to fit the device.
-    if (is_built && fault.status() == Status::timeout)
-      return "compiled without optimisation, " + std::string(fault.what());
-  } catch (const InputError&) {
-    return std::nullopt;  // the launch is not meant for that shape
-  }
-  return std::nullopt;
+void require_loops_to_end(const Trial& trial, const Settings& settings) {
+  if (settings.device.kind == DeviceKind::cpu) return;
+  Candidate unoptimised = *trial.candidate;
+  unoptimised.optimised = false;
+  KernelExecutor executor(unoptimised, settings);
+  const Shape shape = probe_shapes(executor.planner().clues(), trial.workload.shape,
+                                   takes_one_size(trial.launch.arguments))
+                          .front();
+  const Trial small = executor.trial({shape, DataKind::integers}, trial.launch);
+
+  // Any other fault may only mean that it needs the optimiser to fit the device.
+  if (!after_step({}, [&] { executor.signatures(); }).ok()) return;
+  const Outcome outcome = check(executor, small, TestCase(small.workload, GuardedEnd::start), {});
+  if (outcome.cause == Cause::timeout)
+    throw KernelFault(outcome.cause, "compiled without optimisation, " + outcome.message);
 }
 
 }  // namespace sgemm

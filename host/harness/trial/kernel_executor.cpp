@@ -4,205 +4,165 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "harness/launch/readings.h"
 #include "harness/trial/blas_arguments.h"
-#include "harness/trial/endless_loop.h"
-#include "harness/trial/limits.h"
-#include "harness/trial/reference_solver.h"
 #include "harness/verify/poison.h"
 
 namespace sgemm {
+namespace {
 
-Row::Row(Candidate candidate, const Settings& settings)
-    : candidate_(std::move(candidate)),
-      settings_(settings),
-      planner_(candidate_, settings_),
-      runner_(candidate_, settings_, false) {}
-
-void Row::begin(const Shape& shape, Progress& progress) {
-  outcome_ = {.kernel = candidate_.name, .shape = shape};
-  series_ = {};
-  expected_seconds_.reset();
-  attempt([&] {
-    if (candidate_.engine == Engine::file) planner_.require_constraints(shape);
-    build();
-    if (candidate_.engine != Engine::file) return;
-    const Plan plan = planner_.plan(runner_.build(), shape, progress);
-    launch_ = plan.launch;
-    outcome_.launch = plan.description;
-    outcome_.notes = plan.notes;
-  });
-}
-
-void Row::require_storage(const Storage& transposed) {
-  if (candidate_.engine != Engine::file || transposed == Storage{}) return;
-  for (const Matrix matrix : {kA, kB}) {
-    if ((launch_.by_columns[matrix] != launch_.by_columns[kC]) == transposed[matrix]) continue;
-    fail(candidate_.built_in ? Status::unsupported : Status::refused,
-         formatted(
-             "it takes {} {}transposed, and this product has it {}transposed{}", name_of(matrix),
-             transposed[matrix] ? "un" : "", transposed[matrix] ? "" : "un",
-             candidate_.built_in ? "" : "; leave the transposes out, or ask for the kernel's own"));
-  }
-}
-
-void Row::attempt(const std::function<void()>& step) {
+// An expression of the launch may have no value on some shape.
+template <class Step>
+auto refusing_bad_input(const Step& step) {
   try {
-    step();
-  } catch (const KernelFault& fault) {
-    fail(fault.status(), fault.what());
+    return step();
   } catch (const InputError& error) {
-    fail(Status::refused, error.what());  // an expression that has no value on this shape
+    throw KernelFault(Cause::refused, error.what());
   }
 }
 
-// A build that failed is not tried again for each shape.
-void Row::build() {
+}  // namespace
+
+KernelExecutor::KernelExecutor(Candidate candidate, Settings settings)
+    : Executor(std::move(candidate)),
+      settings_(std::move(settings)),
+      planner_(this->candidate(), settings_),
+      runner_(this->candidate(), settings_, false) {}
+
+const std::vector<Signature>& KernelExecutor::signatures() {
   if (build_fault_) throw KernelFault(*build_fault_);
   try {
-    runner_.build();
+    return runner_.build();
   } catch (const KernelFault& fault) {
     build_fault_ = fault;
     throw;
   }
 }
 
-// A kernel that takes beta may multiply C by it, even when it is 0. Some of CLBlast's do.
-bool Row::reads_c() const {
-  return candidate_.engine == Engine::clblast ||
-         std::count(launch_.arguments.begin(), launch_.arguments.end(), "beta") > 0;
+Plan KernelExecutor::plan(const Shape& shape, Progress& progress) {
+  const std::vector<Signature>& found = signatures();
+  return is_file() ? refusing_bad_input([&] { return planner_.plan(found, shape, progress); })
+                   : Plan{};
 }
 
-double Row::limit_seconds(const Shape& shape) const {
-  std::optional<double> expected = expected_seconds_;
-  if (expected) *expected *= shape.flops() / outcome_.shape.flops();
-  return launch_limit_seconds(candidate_, settings_, shape, expected);
+// A .cl file has one way of storing each matrix. Where transposes are asked for and it has another,
+// it cannot run: its time would leave the transposing out.
+void KernelExecutor::require_storage(const Launch& launch, const Storage& transposed) const {
+  if (transposed == Storage{}) return;
+  const bool built_in = candidate().built_in;
+  for (const Matrix matrix : {kA, kB}) {
+    if ((launch.by_columns[matrix] != launch.by_columns[kC]) == transposed[matrix]) continue;
+    throw KernelFault(
+        built_in ? Cause::unsupported : Cause::refused,
+        formatted("it takes {} {}transposed, and this product has it {}transposed{}",
+                  name_of(matrix), transposed[matrix] ? "un" : "", transposed[matrix] ? "" : "un",
+                  built_in ? "" : "; leave the transposes out, or ask for the kernel's own"));
+  }
 }
 
-std::optional<Reply> Row::run(const Operands& operands, Run run) {
-  const Shape& shape = operands.shape();
-  std::optional<Reply> reply;
-  attempt([&] {
-    if (candidate_.engine == Engine::file) {
-      planner_.require_constraints(shape);
-      run.launch = bind_launch(launch_, planner_.constants(), shape);
-      if (shape == outcome_.shape) outcome_.geometry = run.launch;
-      require_within_limits(launch_.signature, run.launch, settings_.device);
-    } else {
-      run.launch.by_columns = operands.transposed();
-    }
-    reply = runner_.run(operands, run, limit_seconds(shape));
-    if (candidate_.engine != Engine::file) outcome_.launch = runner_.loaded().message;
+TrialState KernelExecutor::prepare(const Workload& workload, Progress& progress) {
+  const Shape& shape = workload.shape;
+  paces_.clear();
+  Plan found;
+  Outcome outcome = after_step({.kernel = candidate().name, .shape = shape}, [&] {
+    if (is_file()) refusing_bad_input([&] { planner_.require_constraints(shape); });
+    found = plan(shape, progress);
+    if (is_file()) require_storage(found.launch, workload.transposed);
   });
-  if (!reply) outcome_.output = runner_.output();
-  return reply;
+  outcome.values_right = outcome.ok();
+  outcome.launch = describe(found.launch, shape);
+  outcome.settings = found.description;
+  outcome.notes = found.notes;
+  return {this, trial(workload, found.launch), outcome};
 }
 
-std::optional<Reply> Row::run_checked(const Operands& operands, const Judge& judge, Run run) {
-  run.finite_poison = run.finite_poison || reads_c();
-  std::optional<Reply> reply = this->run(operands, run);
-  if (!reply) return reply;
-  const Verdict verdict = judge.judge(operands.c(), poison_value(run.finite_poison));
-  outcome_.error = verdict.error;
-  if (candidate_.is_library()) outcome_.route = reply->route;
-  if (!verdict.flaw.empty()) {
-    fail(Status::wrong, formatted("on {}, {}", describe(judge.data_kind()), verdict.flaw));
-  }
-  if (series_.empty()) {
-    outcome_.output = runner_.output();
-    if (reply->transfer_ms > 0)
-      outcome_.transfers = {runner_.loaded().transfer_ms, reply->transfer_ms};
-  }
-  return reply;
-}
-
-// Returns whether the matrices were aligned.
-bool Row::check_against(GuardedEnd end, const Shape& shape) {
-  const Operands operands({shape, DataKind::integers}, end);
-  run_checked(operands, judge_on_host(operands, DataKind::integers), {.finite_poison = true});
-  unload();
-  return operands.aligned();
-}
-
-void Row::check_on(const Shape& shape) {
-  const bool aligned = check_against(GuardedEnd::end, shape);
-  if (aligned || settings_.device.kind != DeviceKind::cpu || outcome_.status != Status::crash)
-    return;
-  // A kernel has the right to expect aligned buffers.
-  pardon();
-  check_against(GuardedEnd::start, shape);
-}
-
-bool Row::is_right_on(const Shape& shape) {
-  Outcome kept = outcome_;
-  pardon();
-  check_on(shape);
-  return std::exchange(outcome_, std::move(kept)).status == Status::ok;
-}
-
-void Row::check_blas_arguments(const Shape& shape) {
-  attempt([&] {
-    if (const auto fault = sgemm::check_blas_arguments(runner_, launch_, planner_.constants(),
-                                                       shape, limit_seconds(shape)))
-      fail(fault->status, fault->message);
+BoundLaunch KernelExecutor::bind(const Launch& launch, const Shape& shape) const {
+  if (!is_file()) return {};
+  return refusing_bad_input([&] {
+    planner_.require_constraints(shape);
+    BoundLaunch bound = bind_launch(launch, planner_.constants(), shape);
+    require_within_limits(launch.signature, bound, settings_.device);
+    return bound;
   });
 }
 
-void Row::check_loops_end() {
-  if (loops_end_) return;
-  const auto message = find_endless_loop(candidate_, settings_, launch_, outcome_.shape);
-  if (message) fail(Status::timeout, *message);
-  loops_end_ = !message;
+LaunchUsed KernelExecutor::describe(const Launch& launch, const Shape& shape) const {
+  if (launch.global.empty()) return {};
+  BoundLaunch bound;
+  after_step({}, [&] {
+    bound = refusing_bad_input([&] { return bind_launch(launch, planner_.constants(), shape); });
+  });
+  return {format_manifest(to_manifest(launch)), to_options(launch), bound.local, bound.global,
+          bound.entry};
 }
 
-std::string Row::check_races(const Shape& shape) {
-  if (find_oclgrind().empty())
-    return unchecked_because("Oclgrind is not installed (sudo apt install oclgrind)");
-  if (!races_)
-    races_.emplace(candidate_, settings_, planner_.constants(),
-                   [this](const Launch&, const Shape& sample) { return is_right_on(sample); });
-  races_->renew_budget();
-  try {
-    const RaceVerdict verdict = races_->on(launch_, shape, outcome_.status);
-    verdict.amend(outcome_.status, outcome_.message);
-    return verdict.gap;
-  } catch (const MachineError& error) {
-    return unchecked_because(formatted("Oclgrind does not work here, as {}", error.what()));
-  }
+Launch KernelExecutor::recall(const LaunchUsed& used) {
+  return possible_readings(signatures(), parse_manifest(used.manifest, "the record"),
+                           settings_.device)
+      .front();
 }
 
-void Row::unload() {
-  attempt([this] { runner_.unload(); });
+bool KernelExecutor::reads_c(const Launch& launch) const {
+  return candidate().engine == Engine::clblast || std::ranges::count(launch.arguments, "beta") > 0;
 }
 
-// The first fault stands, unless it was only a wrong result and a graver one follows.
-void Row::fail(Status status, const std::string& message) {
-  if (!runnable() || outcome_.status == status) return;
-  outcome_.status = status;
-  outcome_.message = message;
+Computed KernelExecutor::execute(const Trial& trial, const Operands& operands, const Calls& calls) {
+  shape_ = operands.shape();
+  reply_ = {};
+  signatures();
+  Run run{.launch = bind(trial.launch, shape_),
+          .finite_poison = calls.finite_poison || reads_c(trial.launch),
+          .flush_caches = calls.as_timed && settings_.flush_caches,
+          .warm_ups = calls.warm_ups,
+          .samples = calls.samples,
+          .end_to_end = calls.as_timed && settings_.end_to_end,
+          .mode = settings_.end_to_end.value_or(TransferMode::pageable)};
+  if (!is_file()) run.launch.by_columns = operands.transposed();
+  // A worker in a sandbox cannot be trusted to poison C.
+  if (settings_.sandbox) operands.wipe_c();
+
+  Pace& pace = paces_[to_options(trial.launch)];
+  reply_ = runner_.run(operands, run, pace.limit_seconds(candidate(), settings_, shape_));
+  runner_.pause();
+  const double parent_ms = runner_.run_ms() / (run.warm_ups + run.samples);
+  for (Sample& sample : reply_.samples) sample.parent_ms = parent_ms;
+  pace.note(shape_, (settings_.sandbox ? parent_ms : median_ms(reply_.samples)) / 1e3);
+  return {operands.c(), poison_value(run.finite_poison), reply_.samples};
 }
 
-bool Row::misbehaved() const {
-  const Status status = outcome_.status;
-  return status == Status::wrong || status == Status::unsafe || status == Status::crash;
+void KernelExecutor::release(bool more_follow) {
+  const bool has_room = runner_.works_in_place(shape_) ||
+                        all_fit_at_once(shape_, settings_.device, settings_.executors);
+  if (!more_follow || !has_room || settings_.sandbox) runner_.unload();
+  runner_.pause();
 }
 
-void Row::pardon() {
-  outcome_ = {.kernel = outcome_.kernel,
-              .shape = outcome_.shape,
-              .launch = outcome_.launch,
-              .notes = outcome_.notes};
+Outcome KernelExecutor::annotated(const Trial& trial, Outcome outcome) {
+  outcome.output = runner_.output();
+  outcome.launch = describe(trial.launch, outcome.shape);
+  // Whether other work-groups read the input before it changed is up to the device and its load.
+  if (outcome.cause == Cause::changed_input) outcome.values_right = false;
+  if (reply_.samples.empty()) return outcome;
+  if (!is_file()) outcome.settings = runner_.loaded().message;
+  if (candidate().is_library()) outcome.route = reply_.route;
+  if (reply_.transfer_ms > 0)
+    outcome.transfers = {runner_.loaded().transfer_ms, reply_.transfer_ms};
+  return outcome;
 }
 
-Outcome Row::conclude() {
-  if (!runnable()) outcome_.error.reset();
-  if (ok()) {
-    outcome_.timing = series_.timing();
-    if (outcome_.timing->by_host_clock) {
-      outcome_.notes.emplace_back(
-          "the driver's event times disagree with the host's clock, so the time is the host's");
-    }
-  }
-  return outcome_;
+Outcome KernelExecutor::check_blas_arguments(const Trial& trial, Outcome outcome,
+                                             std::optional<Tolerance> tolerance) {
+  const Shape& shape = trial.workload.shape;
+  const double seconds =
+      paces_[to_options(trial.launch)].limit_seconds(candidate(), settings_, shape);
+  const Outcome found =
+      check_other_arguments(runner_, trial.launch, planner_.constants(), shape, seconds, tolerance);
+  runner_.pause();
+  if (found.ok()) return outcome;
+  outcome.values_right = found.values_right;
+  outcome.hazards = outcome.hazards | found.hazards;
+  outcome.symptom = Symptom::blas_arguments;
+  return outcome.ok() ? failed(outcome, found.cause, found.message) : outcome;
 }
 
 }  // namespace sgemm

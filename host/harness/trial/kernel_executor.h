@@ -1,91 +1,67 @@
 #pragma once
 
-#include <functional>
+#include <map>
 #include <optional>
-#include <string>
 
-#include "harness/races/race_check.h"
+#include "harness/trial/executor.h"
+#include "harness/trial/limits.h"
 #include "harness/trial/planner.h"
 #include "harness/trial/runner.h"
-#include "harness/verify/judge.h"
 
 namespace sgemm {
 
-// One candidate's way through its trial: the launch, the worker, and the outcome so far.
-// Faults do not leave this class as exceptions: they become the outcome's status.
-class Row {
+// Runs a .cl file, a library or a trace of launches in a worker on one device.
+class KernelExecutor : public Executor {
  public:
-  Row(Candidate candidate, const Settings& settings);
-  Row(const Row&) = delete;
-  Row& operator=(const Row&) = delete;
+  KernelExecutor(Candidate candidate, Settings settings);
 
-  const Candidate& candidate() const { return candidate_; }
-  Outcome& outcome() { return outcome_; }
-  const Launch& launch() const { return launch_; }
-  Series& series() { return series_; }
+  const Settings& settings() const { return settings_; }
+  const Planner& planner() const { return planner_; }
+  Runner& runner() { return runner_; }
 
-  bool ok() const { return outcome_.status == Status::ok; }
-  // A wrong kernel goes on through the checks, since they may find it unsafe as well.
-  bool runnable() const { return ok() || outcome_.status == Status::wrong; }
+  // Builds the kernel. One that failed to build is not tried again.
+  const std::vector<Signature>& signatures();
 
-  // It ran to a wrong result, a stray access or a crash.
-  bool misbehaved() const;
+  // Builds it, and finds its launch for the shape.
+  Plan plan(const Shape& shape, Progress& progress = no_progress());
 
-  // Starts a new outcome: builds the kernel, and finds its launch for the shape.
-  void begin(const Shape& shape, Progress& progress);
+  // The same for a trial on the workload. A fault becomes its outcome.
+  TrialState prepare(const Workload& workload, Progress& progress = no_progress());
 
-  // A .cl file has one way of storing each matrix. Where transposes are asked for and it has
-  // another, it cannot run: its time would leave the transposing out.
-  void require_storage(const Storage& transposed);
+  // Refuses a launch that the manifest or the device rules out on the shape.
+  BoundLaunch bind(const Launch& launch, const Shape& shape) const;
 
-  // Empty after a fault. Leaves the result in operands.c().
-  std::optional<Reply> run(const Operands& operands, Run run);
-  // Runs, and has the judge check the result.
-  std::optional<Reply> run_checked(const Operands& operands, const Judge& judge, Run run);
-  // Checks it on small integers, against the host's own product. For small shapes.
-  void check_on(const Shape& shape);
-  // These are for a .cl file. The first two need it to be ok on the shape.
-  void check_blas_arguments(const Shape& shape);
-  void check_loops_end();
-  // Also for one that has misbehaved, whose fault may be explained. Returns what went unchecked.
-  std::string check_races(const Shape& shape);
+  LaunchUsed describe(const Launch& launch, const Shape& shape) const;
+  Launch recall(const LaunchUsed& used);
 
-  // Must follow the runs on any operands before those go.
-  void unload();
-  bool holds_copies() const { return !runner_.works_in_place(outcome_.shape); }
-  void pause() const { runner_.pause(); }
+  // A kernel that takes beta may multiply C by it, even when it is 0, so C cannot hold NaN.
+  bool reads_c(const Launch& launch) const;
 
-  // The time of one call on the outcome's shape, as far as it is known.
-  std::optional<double> expected_seconds() const { return expected_seconds_; }
-  void expect_seconds(double seconds) { expected_seconds_ = seconds; }
+  // A call's time limit comes from the earlier ones with the same launch, or from this.
+  void expect(const Trial& trial, double seconds) {
+    paces_[to_options(trial.launch)] = {trial.workload.shape.flops(), seconds};
+  }
 
-  // Takes back a fault that showed under other conditions than the user asked for.
-  void pardon();
-
-  // The final outcome.
-  Outcome conclude();
+  Computed execute(const Trial& trial, const Operands& operands, const Calls& calls) override;
+  void release(bool more_follow) override;
+  Outcome annotated(const Trial& trial, Outcome outcome) override;
+  bool has_guard_pages() const override {
+    return settings_.guard_pages && settings_.device.kind == DeviceKind::cpu;
+  }
+  Outcome check_blas_arguments(const Trial& trial, Outcome outcome,
+                               std::optional<Tolerance> tolerance) override;
 
  private:
-  void build();
-  void attempt(const std::function<void()>& step);
-  void fail(Status status, const std::string& message);
-  bool reads_c() const;
-  bool check_against(GuardedEnd end, const Shape& shape);
-  bool is_right_on(const Shape& shape);
-  double limit_seconds(const Shape& shape) const;
+  bool is_file() const { return candidate().engine == Engine::file; }
+  void require_storage(const Launch& launch, const Storage& transposed) const;
 
-  Candidate candidate_;
-  const Settings& settings_;
+  Settings settings_;
   Planner planner_;
   Runner runner_;
-  Launch launch_;
   std::optional<KernelFault> build_fault_;
-  std::optional<RaceCheck> races_;
-  bool loops_end_ = false;  // as far as is known
-
-  Outcome outcome_;
-  Series series_;
-  std::optional<double> expected_seconds_;
+  std::map<std::string, Pace> paces_;  // by launch
+  Shape shape_;                        // of the latest calls
+  Reply reply_;                        // to them
 };
 
 }  // namespace sgemm

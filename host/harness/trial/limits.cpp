@@ -95,4 +95,15 @@ double launch_limit_seconds(const Candidate& candidate, const Settings& settings
   return limit(candidate, settings, start_up + work);
 }
 
+double Pace::limit_seconds(const Candidate& candidate, const Settings& settings,
+                           const Shape& shape) const {
+  constexpr double kTellingSeconds = 0.02;  // a shorter call is mostly latency
+  const double usual = launch_limit_seconds(candidate, settings, shape, {});
+  if (flops == 0) return usual;
+  const double paced =
+      launch_limit_seconds(candidate, settings, shape, seconds * shape.flops() / flops);
+  // A submission cannot earn itself more time by being slow.
+  return settings.sandbox || seconds < kTellingSeconds ? std::min(usual, paced) : paced;
+}
+
 }  // namespace sgemm

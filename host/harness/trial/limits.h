@@ -25,4 +25,16 @@ double build_limit_seconds(const Candidate& candidate, const Settings& settings)
 double launch_limit_seconds(const Candidate& candidate, const Settings& settings,
                             const Shape& shape, std::optional<double> expected_seconds);
 
+// The time of a call on the largest shape so far, which gives later calls their limit.
+struct Pace {
+  double flops = 0;
+  double seconds = 0;
+
+  void note(const Shape& shape, double call_seconds) {
+    if (shape.flops() >= flops) *this = {shape.flops(), call_seconds};
+  }
+  double limit_seconds(const Candidate& candidate, const Settings& settings,
+                       const Shape& shape) const;
+};
+
 }  // namespace sgemm

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "harness/trial/trial.h"
@@ -15,8 +16,10 @@ class Operands {
  public:
   Operands(const Workload& workload, GuardedEnd guarded_end);
 
+  // No other operands of this process have it.
+  uint64_t id() const { return id_; }
   const Shape& shape() const { return shape_; }
-  // Which of them a row is to be given by columns. Here, all lie by rows.
+  // Which of them a kernel is to be given by columns. Here, all lie by rows.
   const Storage& transposed() const { return transposed_; }
   GuardedEnd guarded_end() const { return guarded_end_; }
   Inputs inputs() const { return {shape_, matrices_[kA].values(), matrices_[kB].values()}; }
@@ -31,6 +34,9 @@ class Operands {
   bool aligned() const;
 
  private:
+  static inline std::atomic<uint64_t> latest_id_ = 0;
+
+  uint64_t id_ = ++latest_id_;
   Shape shape_;
   Storage transposed_;
   GuardedEnd guarded_end_;

@@ -37,7 +37,7 @@ void note_other_entries(const std::vector<Launch>& readings,
   }
   if (!others.empty())
     plan.notes.push_back(
-        formatted("this row is {}; --entry chooses {}", entry, join(others, " or ")));
+        formatted("these figures are of {}; --entry chooses {}", entry, join(others, " or ")));
 }
 
 }  // namespace
@@ -116,7 +116,8 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
   Plan plan{.launch = as_declared(inference.launch, readings, signatures),
             .evidence = inference.evidence};
   plan.description = formatted("{} ({})", to_options(plan.launch), describe(inference));
-  if (to_options(plan.launch) != to_options(inference.launch)) {
+  plan.is_misindexed = to_options(plan.launch) != to_options(inference.launch);
+  if (plan.is_misindexed) {
     plan.notes.push_back(
         "it indexes as if an input were transposed or the sizes swapped; if that is meant, run it "
         "with " +

@@ -15,6 +15,7 @@ struct Plan {
   std::string description;
   std::vector<std::string> notes;
   std::optional<Evidence> evidence;  // none if the launch was given
+  bool is_misindexed = false;  // it is right only with an input transposed, or the sizes swapped
 };
 
 // Decides how a .cl file is launched on each shape: as its manifest says, or by inference.

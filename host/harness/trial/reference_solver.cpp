@@ -1,26 +1,60 @@
 #include "harness/trial/reference_solver.h"
 
-#include "base/format.h"
+#include <tuple>
+#include <utility>
+
+#include "harness/trial/candidates.h"
+#include "harness/trial/kernel_executor.h"
 
 namespace sgemm {
+namespace {
 
-Judge judge_by(Row& baseline, const Operands& operands, DataKind data, Progress& progress) {
-  progress.step(formatted("{} on {}: computing the expected result", baseline.candidate().name,
-                          to_string(operands.shape())));
-  if (!baseline.ok() || !baseline.run(operands, {.finite_poison = true})) {
-    progress.step("computing the expected result in FP64, as CLBlast has failed");
-    return judge_on_host(operands, data);
-  }
-  std::vector<float> expected(operands.c().begin(), operands.c().end());
-  baseline.unload();
-  operands.wipe_c();
-  return {operands.inputs(), data, std::move(expected)};
+Settings unconfined(Settings settings) {
+  settings.sandbox.reset();
+  return settings;
 }
 
-Judge judge_on_host(const Operands& operands, DataKind data) {
-  std::vector<float> expected(operands.c().size());
+}  // namespace
+
+ReferenceSolver::ReferenceSolver(Settings settings, std::optional<Tolerance> tolerance)
+    : own_clblast_(
+          std::make_unique<KernelExecutor>(baseline_candidate(), unconfined(std::move(settings)))),
+      clblast_(own_clblast_.get()),
+      progress_(no_progress()),
+      tolerance_(tolerance) {}
+
+std::vector<float> ReferenceSolver::solve(const Workload& workload, const Operands& operands) {
+  constexpr double kMostFlopsOnHost = 1e9;  // below it, CLBlast takes longer to start
+  const Shape& shape = workload.shape;
+  std::vector<float> expected(shape.elements(kC));
+  if (failed_on_ != shape && (!own_clblast_ || shape.flops() > kMostFlopsOnHost)) {
+    progress_.step("computing the expected result on " + to_string(shape));
+    try {
+      std::ranges::copy(clblast_->execute(clblast_->trial(workload), operands, {}).c,
+                        expected.begin());
+      clblast_->release(false);
+      operands.wipe_c();
+      return expected;
+    } catch (const KernelFault&) {
+      failed_on_ = shape;
+      progress_.step("computing the expected result in FP64, as CLBlast has failed");
+    }
+  }
   multiply_on_host(operands.inputs(), expected);
-  return {operands.inputs(), data, std::move(expected)};
+  return expected;
+}
+
+const TestCase& ReferenceSolver::test_case(const Workload& workload, GuardedEnd guarded_end) {
+  const auto fields = [](const Workload& of) {
+    return std::tie(of.shape, of.data, of.seed, of.transposed);
+  };
+  if (latest_ && latest_->judge && fields(workload) == fields(workload_) &&
+      latest_->operands.guarded_end() == guarded_end)
+    return *latest_;
+  workload_ = workload;
+  const Operands& operands = latest_.emplace(workload, guarded_end).operands;
+  latest_->judge.emplace(operands.inputs(), workload.data, solve(workload, operands), tolerance_);
+  return *latest_;
 }
 
 }  // namespace sgemm

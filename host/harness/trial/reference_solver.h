@@ -1,15 +1,50 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+
 #include "base/progress.h"
-#include "harness/trial/kernel_executor.h"
+#include "harness/trial/executor.h"
 
 namespace sgemm {
 
-// A judge whose second opinion comes from `baseline`, a worker that runs nobody else's code, or
-// from the host if that has failed.
-Judge judge_by(Row& baseline, const Operands& operands, DataKind data, Progress& progress);
+// Inputs, and the judge of a result for them. Without a judge, any result passes.
+struct TestCase {
+  TestCase(const Workload& workload, GuardedEnd guarded_end) : operands(workload, guarded_end) {}
 
-// For small shapes: the second opinion is the host's own, in FP64.
-Judge judge_on_host(const Operands& operands, DataKind data);
+  Operands operands;
+  std::optional<Judge> judge;
+};
+
+// Makes test cases. The expected results come from CLBlast, or from FP64 on the host if that fails.
+// They never enter a worker that runs anybody else's code.
+class ReferenceSolver {
+ public:
+  // It starts a CLBlast of its own, outside any sandbox, once a shape is large enough to need one.
+  explicit ReferenceSolver(Settings settings, std::optional<Tolerance> tolerance = {});
+
+  // It uses this CLBlast, which must outlive it, for every shape.
+  ReferenceSolver(Executor& clblast, Progress& progress, std::optional<Tolerance> tolerance = {})
+      : clblast_(&clblast), progress_(progress), tolerance_(tolerance) {}
+
+  std::optional<Tolerance> tolerance() const { return tolerance_; }
+
+  // It lasts until another is asked for, so that trials in a row share one.
+  const TestCase& test_case(const Workload& workload, GuardedEnd guarded_end = GuardedEnd::start);
+
+  // Frees the latest.
+  void forget() { latest_.reset(); }
+
+ private:
+  std::vector<float> solve(const Workload& workload, const Operands& operands);
+
+  std::unique_ptr<Executor> own_clblast_;
+  Executor* clblast_;
+  Progress& progress_;
+  std::optional<Tolerance> tolerance_;
+  std::optional<Shape> failed_on_;
+  std::optional<TestCase> latest_;
+  Workload workload_;  // of the latest
+};
 
 }  // namespace sgemm

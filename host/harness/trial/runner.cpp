@@ -27,7 +27,7 @@ Reply Runner::call(const Request& request, double seconds, const std::vector<int
     if (std::holds_alternative<Run>(request)) output_ = worker_->output();
     const bool nothing_ran = fault.status() == Status::refused &&
                              std::holds_alternative<Run>(request) &&
-                             dynamic_cast<const OverLimit*>(&fault) == nullptr;
+                             fault.cause() != Cause::over_limit;
     if (!nothing_ran) discard();
     throw;
   } catch (const MachineError&) {
@@ -95,7 +95,7 @@ bool Runner::works_in_place(const Shape& shape) const {
 }
 
 void Runner::load(const Operands& operands, const Storage& by_columns) {
-  if (operands_ == &operands && by_columns_ == by_columns) return;
+  if (operands_ == operands.id() && by_columns_ == by_columns) return;
   unload();
   build();
   const Shape& shape = operands.shape();
@@ -105,17 +105,17 @@ void Runner::load(const Operands& operands, const Storage& by_columns) {
     request.red_zone_bytes = std::min(longest * longest * kFloatBytes, 16 * kMebibyte);
   }
   load_reply_ = call(request, kHousekeepingSeconds, operands.descriptors());
-  operands_ = &operands;
+  operands_ = operands.id();
   by_columns_ = by_columns;
 }
 
 void Runner::load_for_streams(const Operands& operands) {
-  if (operands_ == &operands) return;
+  if (operands_ == operands.id()) return;
   unload();
   build();
   call(Load{.shape = operands.shape(), .for_streams = true}, kHousekeepingSeconds,
        operands.descriptors());
-  operands_ = &operands;
+  operands_ = operands.id();
 }
 
 Reply Runner::run(const Operands& operands, const Run& run, double seconds_each) {
@@ -132,14 +132,14 @@ Reply Runner::run(const Operands& operands, const Run& run, double seconds_each)
 }
 
 void Runner::unload(bool audit) {
-  if (operands_ == nullptr) return;
-  operands_ = nullptr;
+  if (!operands_) return;
+  operands_.reset();
   call(Unload{.audit = audit && !for_probing_}, kHousekeepingSeconds);
 }
 
 void Runner::discard() {
   worker_.reset();
-  operands_ = nullptr;
+  operands_.reset();
 }
 
 void Runner::pause() const {

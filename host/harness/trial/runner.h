@@ -26,7 +26,7 @@ class Runner {
   // Whether the kernel gets the shared matrices themselves, rather than copies.
   bool works_in_place(const Shape& shape) const;
 
-  // The operands stay loaded, and must live, until unload().
+  // The operands stay loaded until unload().
   Reply run(const Operands& operands, const Run& run, double seconds_each);
   // The same in two steps, for panels. Only the first may start a worker.
   void load_for_streams(const Operands& operands);
@@ -56,7 +56,7 @@ class Runner {
   bool for_probing_;
   std::unique_ptr<Worker> worker_;
   std::vector<Signature> signatures_;
-  const Operands* operands_ = nullptr;
+  std::optional<uint64_t> operands_;  // the id of those that are loaded
   Storage by_columns_{};
   Reply load_reply_;
   std::string output_;

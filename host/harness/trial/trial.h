@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "engine/manifest/manifest.h"
 #include "harness/input/npy.h"
 #include "harness/launch/geometry.h"
+#include "harness/launch/launch.h"
 #include "harness/source/constants.h"
 #include "harness/source/defines.h"
 #include "harness/source/source.h"
@@ -21,7 +23,7 @@ namespace sgemm {
 // Stored verdicts are keyed by it. Raise it with any change that could alter one.
 constexpr int kCheckerVersion = 3;
 
-// A row of the table: a kernel with its parameters and launch, or a library.
+// A kernel with its parameters, or a library.
 struct Candidate {
   std::string name;
   Engine engine = Engine::file;
@@ -43,7 +45,7 @@ struct Candidate {
   }
 };
 
-// What every candidate is tried on. A trial is one Candidate on one Workload.
+// The problem and its data.
 struct Workload {
   Shape shape;
   DataKind data = DataKind::uniform;
@@ -56,60 +58,43 @@ struct Workload {
   Workload with(const Shape& other, DataKind kind) const { return {other, kind, seed, transposed}; }
 };
 
-struct Transfers {
-  double upload_ms = 0;
-  double download_ms = 0;
-};
+// One kernel on one problem.
+struct Trial {
+  std::shared_ptr<const Candidate> candidate;
+  Workload workload;
+  Launch launch;  // for a .cl file
 
-// What one of several devices did of a product.
-struct DeviceShare {
-  int device = 0;
-  int64_t rows = 0;
-  int64_t panels = 0;
-  double ms = 0;  // with its transfers
-};
-
-struct Outcome {
-  std::string kernel;
-  Shape shape;
-  Status status = Status::ok;
-  std::string message;
-  std::string launch;                   // how it was run
-  std::string tuning;                   // where its parameters came from, if from a stored tuning
-  std::optional<BoundLaunch> geometry;  // for a .cl file
-  std::vector<std::string> notes;       // what a reader should know of its figures
-  std::string output;                   // the start of what the kernel printed
-  std::optional<Timing> timing;         // only for a kernel that is ok
-  std::optional<double> error;
-  Route route;  // of `split` or `auto`, on the data that was timed
-  std::optional<Transfers> transfers;
-  std::vector<DeviceShare> shares;  // if it went through in panels
-  std::vector<float> first_expected;
-  std::vector<float> first_actual;
-
-  std::optional<double> gflops() const {
-    return timing ? std::optional(shape.flops() / timing->median_ms / 1e6) : std::nullopt;
+  Trial with(const Shape& shape, DataKind data) const {
+    return {candidate, workload.with(shape, data), launch};
   }
 
-  std::optional<double> gflops_of(const DeviceShare& share) const {
-    return share.rows > 0 ? std::optional(Shape{share.rows, shape.n, shape.k, shape.batch}.flops() /
-                                          share.ms / 1e6)
-                          : std::nullopt;
-  }
+  // A digest of all its content, but for inputs that come from files.
+  std::string key() const;
 };
+
+// A digest of its manifest and its lines, with their places, which messages quote.
+std::string source_key(const Candidate& candidate);
+
+// For inputs that no kernel can foresee.
+uint64_t secret_seed();
+
+// To under two units. It keeps the remainders, so that a ragged size stays ragged and a multiple a
+// multiple.
+Shape shrink(const Shape& shape, int64_t unit);
 
 // Where and how trials are run.
 struct Settings {
   std::filesystem::path worker_program;
   DeviceInfo device;
   std::optional<double> timeout_seconds;  // for each build and each launch
-  double budget_seconds = 1.5;            // for timing each row
-  int64_t calls = 0;                      // to time of each row, in place of that
+  double budget_seconds = 1.5;            // for timing each kernel
+  int64_t calls = 0;                      // to time of each kernel, in place of that
   bool flush_caches = false;
   std::optional<TransferMode> end_to_end;  // the times then take in the transfers
   bool guard_pages = true;         // on a CPU device; without them it gets red zones, as a GPU does
   std::optional<Sandbox> sandbox;  // for untrusted code
   bool checks_races = true;        // of users' files, in a Comparison
+  size_t executors = 1;            // that share the device's memory
 };
 
 }  // namespace sgemm

@@ -20,8 +20,17 @@ struct FlawMap {
   std::vector<std::string> rows;  // a character for each block; none if nothing is wrong
 };
 
-// What all the bad elements have in common.
-enum class Symptom { none, unwritten, added_to_c, not_finite, imprecise };
+// What all the bad elements have in common, or what the wrong calls do.
+enum class Symptom {
+  none,
+  unwritten,
+  added_to_c,
+  not_finite,
+  imprecise,
+  depends_on_c,    // it is right with one poison in C, and not with the other
+  blas_arguments,  // it is right only for alpha = 1, beta = 0 and dense matrices
+  bad_work_group,  // host code went on after the driver had refused its size
+};
 
 // A tally of the bad elements of C, kept in constant memory, from which their pattern is told.
 class Flaws {

@@ -6,6 +6,7 @@
 #include "base/route.h"
 #include "base/status.h"
 #include "harness/launch/launch.h"
+#include "harness/timing/series.h"
 
 // For the values that both the protocol and stored files hold. A field that is renamed here is lost
 // from those files.
@@ -24,14 +25,10 @@ SGEMM_JSON_FIELDS(DeviceInfo, index, name, vendor, platform, driver, architectur
 SGEMM_JSON_FIELDS(Argument, kind, value)
 SGEMM_JSON_FIELDS(BoundLaunch, entry, arguments, by_columns, local, global)
 
-inline void to_json(Json& json, const Route& route) {
-  json = {{"bits", route.bits}};
-  if (route.repaired) json["repaired"] = *route.repaired;
-}
+SGEMM_JSON_FIELDS(Route, bits, repaired)
 
-inline void from_json(const Json& json, Route& route) {
-  route = {json.at("bits")};
-  if (json.contains("repaired")) route.repaired = json.at("repaired").get<double>();
-}
+// A pair, as there are many.
+inline void to_json(Json& json, const Sample& sample) { json = {sample.device_ms, sample.host_ms}; }
+inline void from_json(const Json& json, Sample& sample) { sample = {json.at(0), json.at(1)}; }
 
 }  // namespace sgemm

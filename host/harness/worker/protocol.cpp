@@ -9,7 +9,6 @@ namespace sgemm {
 
 SGEMM_JSON_FIELDS(Parameter, name, type, space, read_only)
 SGEMM_JSON_FIELDS(Signature, entry, parameters, required_local, local_bytes)
-SGEMM_JSON_FIELDS(Sample, device_ms, host_ms)
 SGEMM_JSON_FIELDS(ResourceLimits, file_bytes)  // the parent holds it to the rest
 SGEMM_JSON_FIELDS(Confinement, scratch, sandboxed, uses_gpu, readable, hidden, limits, user, group)
 SGEMM_JSON_FIELDS(Start, for_probing, confinement)

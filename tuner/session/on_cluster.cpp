@@ -1,4 +1,4 @@
-#include "tune_on_cluster.h"
+#include "session/on_cluster.h"
 
 #include <algorithm>
 
@@ -8,27 +8,26 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/input/kernel_file.h"
+#include "harness/trial/device_choice.h"
 #include "harness/trial/limits.h"
 #include "harness/worker/linux/host_memory.h"
-#include "options.h"
+#include "harness/worker/linux/process.h"
+#include "session/session.h"
 #include "target/making.h"
-#include "tune_session.h"
 
 namespace sgemm {
 namespace {
 
-constexpr const char* kJournalFile = "journal.jsonl";
 constexpr const char* kRoundFile = "shards/round.txt";
 
-Identity identity_of(const Arguments& arguments, const TuneRequest& request) {
+Identity identity_of(const TuneRequest& request) {
   const TargetRequest& target = request.target;
   std::error_code ignored;
   const bool is_file =
       !is_library_name(target.kernel) && std::filesystem::exists(target.kernel, ignored);
   const StudyOptions& study = request.study;
-  Words search = {
-      format_manifest(target.manifest), to_string(study.shape),
-      arguments.get("timeout").value_or(""),
+  std::vector<std::string> search = {
+      format_manifest(target.manifest), to_string(study.shape), request.timeout_text,
       formatted("{} {} {} {} {}", to_string(study.strategy), study.budget.count.value_or(0),
                 study.budget.seconds.value_or(0), study.seed, study.size_only)};
   for (const Defines& defines : {target.defines, target.defaults}) {
@@ -55,20 +54,18 @@ std::vector<Variables> parse_round(const std::string& text) {
 }
 
 bool lost_a_worker(const TuningResult& result) {
-  return std::ranges::any_of(
-      result.evaluations, [](const std::string& m) { return contains(m, "was killed by SIGKILL"); },
-      &Evaluation::message);
+  return std::ranges::any_of(result.evaluations, [](const Evaluation& evaluation) {
+    return evaluation.outcome.cause == Cause::outside_kill;
+  });
 }
 
 class ClusterTuning {
  public:
-  ClusterTuning(const Arguments& arguments, TuneRequest request, Sharding& sharding,
-                Progress& progress)
-      : arguments_(arguments),
-        request_(std::move(request)),
+  ClusterTuning(TuneRequest request, Sharding& sharding, Progress& progress)
+      : request_(std::move(request)),
         sharding_(sharding),
         progress_(progress),
-        identity_(identity_of(arguments, request_)) {}
+        identity_(identity_of(request_)) {}
 
   TuningResult merge() { return session_on(run("", 1).front().device).finish(FinalFrom::shards); }
 
@@ -76,7 +73,7 @@ class ClusterTuning {
     require_usable_request();
     sharding_.rejoin(request_.folder, progress_);
     gather_journals({});
-    const Shards original = sharding_.gather(array_for("original", 1));
+    const std::vector<ShardNote> original = sharding_.gather(array_for("original", 1));
     const DeviceInfo& device = original.front().device;
     const StudyOptions options = request_.study;
     const int64_t tasks = sharding_.tasks_for(options.budget.count.value_or(kMostShards));
@@ -111,25 +108,23 @@ class ClusterTuning {
   }
 
   TuneSession session_on(const DeviceInfo& device) const {
-    return {request_,
-            {.device = device, .timeout_seconds = read_seconds(arguments_, "timeout")},
-            progress_};
+    return {request_, {.device = device, .timeout_seconds = request_.timeout_seconds}, progress_};
   }
 
-  void gather_journals(const Shards& notes) const {
+  void gather_journals(const std::vector<ShardNote>& notes) const {
     std::vector<std::filesystem::path> journals;
     for (const auto& folder : shard_folders(request_.folder, notes))
       journals.push_back(folder / kJournalFile);
     create_folder(request_.folder);
-    gather_into_journal(request_.study.journal, journals);
+    Journal(request_.study.journal).gather(journals);
   }
 
   JobArray array_for(const std::string& stage, int64_t tasks, bool redoes_all = false) const {
     return {stage, tasks, identity_, {"--stage", stage}, redoes_all};
   }
 
-  Shards run(const std::string& stage, int64_t tasks, bool redoes_all = false) {
-    Shards notes = sharding_.gather(array_for(stage, tasks, redoes_all));
+  std::vector<ShardNote> run(const std::string& stage, int64_t tasks, bool redoes_all = false) {
+    std::vector<ShardNote> notes = sharding_.gather(array_for(stage, tasks, redoes_all));
     gather_journals(notes);
     return notes;
   }
@@ -150,7 +145,6 @@ class ClusterTuning {
     }
   }
 
-  const Arguments& arguments_;
   TuneRequest request_;
   Sharding& sharding_;
   Progress& progress_;
@@ -159,15 +153,15 @@ class ClusterTuning {
 
 }  // namespace
 
-std::optional<TuningResult> tune_as_shard(const Arguments& arguments, TuneRequest request,
-                                          Sharding& sharding, Progress& progress) {
-  const std::string stage = arguments.get("stage").value_or("");
-  const std::vector<DeviceInfo> devices = first_kind(read_devices(arguments), progress);
+std::optional<TuningResult> tune_as_shard(TuneRequest request, Sharding& sharding,
+                                          Progress& progress) {
+  const std::string stage = sharding.stage();
+  const std::vector<DeviceInfo> devices = first_kind(find_devices(request.device), progress);
   require_room(request.study.shape, devices[0], available_host_bytes());
-  const Settings settings{kThisProgram, devices[0], read_seconds(arguments, "timeout")};
-  Identity identity = identity_of(arguments, request);
+  const Settings settings{kThisProgram, devices[0], request.timeout_seconds};
+  Identity identity = identity_of(request);
   StudyOptions& options = request.study;
-  options.jobs = jobs_for_each(arguments, devices.size());
+  options.jobs = jobs_for_each(request.jobs, devices.size());
   if (!stage.empty() && stage != "original") {
     const DeviceInfo first =
         read_note(shard_folder(request.folder, {}, "original")).value_or(ShardNote{}).device;
@@ -203,9 +197,8 @@ std::optional<TuningResult> tune_as_shard(const Arguments& arguments, TuneReques
   return result;
 }
 
-TuningResult tune_by_shards(const Arguments& arguments, TuneRequest request, Sharding& sharding,
-                            Progress& progress) {
-  ClusterTuning tuning(arguments, std::move(request), sharding, progress);
+TuningResult tune_by_shards(TuneRequest request, Sharding& sharding, Progress& progress) {
+  ClusterTuning tuning(std::move(request), sharding, progress);
   return sharding.on_slurm() ? tuning.on_slurm() : tuning.merge();
 }
 

@@ -1,10 +1,23 @@
 #pragma once
 
 #include "engine/tunings/tuning_store.h"
+#include "study/study.h"
 #include "target/target.h"
-#include "tune_options.h"
 
 namespace sgemm {
+
+struct TuneRequest {
+  TargetRequest target;
+  StudyOptions study;
+  std::filesystem::path folder;
+  std::string device;  // as --device has it
+  std::optional<int> jobs;
+  std::optional<double> timeout_seconds;
+  std::string timeout_text;  // as it was typed
+};
+
+// On this machine, with one study for each kind of device.
+std::vector<TuningResult> tune_here(const TuneRequest& request, Progress& progress);
 
 // A request's study on one kind of device, and the files that it ends in.
 class TuneSession {
