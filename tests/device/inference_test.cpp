@@ -98,12 +98,12 @@ TEST_CASE("a tiled kernel with a bug does not pass in a work-group that is one i
 
 TEST_CASE("a define overrides a const int, and a given local size is kept") {
   CHECK_THAT(
-      try_kernel({{fixture("submissions/const-tile.cl")}, {}, {{"T", "8"}}}, {20, 30, 40}).launch,
+      try_kernel({{fixture("submissions/const-tile.cl")}, {}, {{"T", "8"}}}, {20, 30, 40}).settings,
       Has("-D T=8 --local 8,8 "));
   CHECK_THAT(try_kernel({.kernels = {fixture("submissions/one-per-item.cl")},
                          .launch = {.local = {"2", "32"}}},
                         {20, 30, 40})
-                 .launch,
+                 .settings,
              Has("--local 2,32 --global 'ceil_div(M,2)*2,ceil_div(N,32)*32'"));
 }
 
