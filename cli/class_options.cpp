@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "check/record_store.h"
 #include "harness/input/decode.h"
+#include "intake/download/names.h"
 #include "publish/earlier_grades.h"
 #include "publish/reports.h"
 
@@ -21,14 +22,22 @@ std::optional<double> read_out_of(const Arguments& arguments) {
   return points;
 }
 
-std::string read_names_encoding(const Arguments& arguments) {
-  const auto name = arguments.get("names-encoding");
+std::string read_encoding(const Arguments& arguments, const std::string& option) {
+  const auto name = arguments.get(option);
   if (name && (name->empty() || recode("kernel.cl", *name) != "kernel.cl"))
     throw InputError(
-        formatted("--names-encoding must be an encoding such as GBK, Big5, CP932, CP949, "
-                  "CP850 or CP866, not {}; `iconv -l` lists them",
-                  quote(*name)));
+        formatted("--{} must be an encoding such as GBK, Big5, CP932, CP949, "
+                  "CP850 or CP1252, not {}; `iconv -l` lists them",
+                  option, quote(*name)));
   return name.value_or("");
+}
+
+std::string read_table_encoding(const Arguments& arguments) {
+  if (arguments.has("table-encoding")) return read_encoding(arguments, "table-encoding");
+  // A Windows that writes its zips in one of these writes its tables in another encoding.
+  const std::string of_names = read_encoding(arguments, "names-encoding");
+  return grader::is_among(lowercase(of_names), {"cp437", "cp850", "cp852", "cp866"}) ? ""
+                                                                                     : of_names;
 }
 
 // The note of --overrides is about to be written there.
@@ -51,8 +60,8 @@ std::vector<Option> class_options() {
           {"Class", "groups", "FILE.csv",
            "Who works with whom, such as Canvas's export of a group set"},
           {"Class", "names-encoding", "NAME",
-           "Of names in old zips and tables that are not Unicode, such as GBK (default: a guess, "
-           "for a person to confirm)"},
+           "Of names in old zips, such as GBK (default: a guess, for a person to confirm)"},
+          {"Class", "table-encoding", "NAME", "Of tables that are not Unicode, such as CP1252"},
           {"Class", "folder", "NAME",
            "Take the code in folders of this name, where a repository has several assignments"},
           {"Class", "single", "", "PATH is one submission, whatever it holds"},
@@ -95,7 +104,7 @@ void require_gradescope_file(const Arguments& arguments, const std::filesystem::
 
 ClassFiles::ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
                        const std::filesystem::path& out)
-    : out_(out), names_encoding_(read_names_encoding(arguments)) {
+    : out_(out), table_encoding_(read_table_encoding(arguments)) {
   for (const std::string name : {"column", "out-of"}) {
     if (arguments.has(name) && !arguments.has("gradebook"))
       throw InputError(formatted("--{} describes a gradebook; name it with --gradebook", name));
@@ -104,21 +113,22 @@ ClassFiles::ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
     throw InputError(
         "--visibility is that of Gradescope's results; name their file with --gradescope");
   if (const auto path = arguments.get("roster"))
-    roster_ = grader::read_roster(inputs.emplace_back(*path), names_encoding_);
+    roster_ = grader::read_roster(inputs.emplace_back(*path), table_encoding_);
   if (const auto path = arguments.get("groups"))
-    groups_ = grader::read_groups(inputs.emplace_back(*path), names_encoding_);
+    groups_ = grader::read_groups(inputs.emplace_back(*path), table_encoding_);
   if (const auto path = arguments.get("gradebook")) {
     if (arguments.has("quick"))
       throw InputError(
           "the scores of --quick are only a first look, and do not go into a gradebook; leave one "
           "of the two out");
     gradebook.emplace(
-        gradebook_list_.emplace(grader::read_roster(inputs.emplace_back(*path), names_encoding_)),
+        gradebook_list_.emplace(grader::read_roster(inputs.emplace_back(*path), table_encoding_)),
         grader::GradebookChoices{arguments.get("column").value_or(""), rubric.title,
                                  rubric.max_score(), read_out_of(arguments)});
   }
   const grader::Sorting sorting{out, arguments.has("single") || arguments.has("gradescope"),
-                                arguments.get("folder").value_or(""), names_encoding_};
+                                arguments.get("folder").value_or(""),
+                                read_encoding(arguments, "names-encoding")};
   enrolment = grader::enrol_class(
       arguments.positional()[0], sorting,
       {roster_ ? &*roster_ : nullptr, gradebook_list_ ? &*gradebook_list_ : nullptr,
@@ -140,7 +150,7 @@ std::vector<grader::Override> ClassFiles::read_all_overrides(const Arguments& ar
   }
   std::vector<grader::Override> overrides;
   const auto read = [&](const std::filesystem::path& path) {
-    std::ranges::move(grader::read_overrides(inputs.emplace_back(path), max_score, names_encoding_),
+    std::ranges::move(grader::read_overrides(inputs.emplace_back(path), max_score, table_encoding_),
                       std::back_inserter(overrides));
   };
   if (!named_overrides_.empty()) read(named_overrides_);

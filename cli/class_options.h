@@ -39,7 +39,7 @@ class ClassFiles {
   std::vector<grader::Override> read_all_overrides(const Arguments& arguments, double max_score);
 
   std::filesystem::path out_;
-  std::string names_encoding_;
+  std::string table_encoding_;
   std::filesystem::path named_overrides_;
   std::optional<grader::Roster> groups_;
   std::optional<grader::Roster> roster_;

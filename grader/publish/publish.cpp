@@ -149,8 +149,7 @@ class Publisher {
   void recall_written_grades() {
     if (to_.gradebook->platform() != Platform::moodle) return;
     try {
-      for (const auto& [row, cell] :
-           to_.gradebook->changes_in(read_roster(to_.folder / kGradebookFile)))
+      for (const auto& [row, cell] : to_.gradebook->changes_in(to_.folder / kGradebookFile))
         ledger_.written_grades[row].insert(cell);
     } catch (const InputError&) {
       return;  // it is then no worksheet that could have been uploaded

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace sgemm {
 
@@ -8,6 +9,16 @@ namespace sgemm {
 struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// Calls `read`, and puts `place`, such as a file's name, before the message of an InputError.
+template <class Read>
+auto at_place(const std::string& place, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
 
 // A fault of the machine, such as no device or a full disk.
 struct MachineError : std::runtime_error {

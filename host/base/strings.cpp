@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <locale>
 #include <map>
 
 #include "base/format.h"
@@ -11,30 +12,18 @@
 namespace sgemm {
 namespace {
 
-struct Character {
-  char32_t code;
-  size_t bytes;
-};
-
-std::optional<Character> first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return Character{lead, 1};
-  const size_t bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) return std::nullopt;
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const unsigned char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xC0) != 0x80) return std::nullopt;
-    code = code << 6 | (next & 0x3FU);
-  }
-  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
-  if (overlong || (code >= 0xD800 && code < 0xE000) || code > 0x10FFFF) return std::nullopt;
-  return Character{code, bytes};
-}
-
 bool steers_terminal(char32_t code) {
   if (code == '\n' || code == '\t') return false;
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x202A && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069);
+}
+
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 }  // namespace
@@ -72,10 +61,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 std::string replaced(std::string text, std::string_view part, std::string_view replacement) {
-  for (size_t at = text.find(part); at != std::string::npos;
-       at = text.find(part, at + replacement.size()))
-    text.replace(at, part.size(), replacement);
-  return text;
+  std::string result;
+  size_t copied = 0;
+  for (size_t at = 0; (at = text.find(part, copied)) != std::string::npos;
+       copied = at + part.size())
+    result.append(text, copied, at - copied).append(replacement);
+  if (copied == 0) return text;
+  return result.append(text, copied);
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -89,29 +81,35 @@ bool is_identifier(std::string_view text) {
 }
 
 std::optional<int64_t> parse_integer(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return parse_number<int64_t>(text.substr(text.starts_with('+') ? 1 : 0));
 }
 
-std::optional<double> parse_real(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
+std::optional<double> parse_real(std::string_view text) { return parse_number<double>(text); }
 
 std::string_view without_json_tag(std::string_view message) {
   return message.substr(message.find(' ') + 1);
 }
 
+Character take_character(std::string_view& text) {
+  using Decoder = std::codecvt<char32_t, char8_t, std::mbstate_t>;
+  const auto* const start = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* end = start + 1;
+  char32_t code = *start;
+  char32_t* filled = &code + 1;
+  if (std::mbstate_t state{}; code >= 0x80) {
+    std::use_facet<Decoder>(std::locale::classic())
+        .in(state, start, start + text.size(), end, &code, &code + 1, filled);
+  }
+  // The library of g++ 12 lets surrogates through.
+  const bool is_valid = filled != &code && (code < 0xD800 || code > 0xDFFF);
+  const std::string_view bytes = text.substr(0, is_valid ? end - start : 1);
+  text.remove_prefix(bytes.size());
+  return {is_valid ? std::optional(code) : std::nullopt, bytes};
+}
+
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
-    const auto character = first_character(text);
-    if (!character) return false;
-    text.remove_prefix(character->bytes);
+    if (!take_character(text).code) return false;
   }
   return true;
 }
@@ -119,20 +117,17 @@ bool is_utf8(std::string_view text) {
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const auto character = first_character(text);
-    const std::string_view bytes = text.substr(0, character ? character->bytes : 1);
-    if (character && !steers_terminal(character->code)) {
+    if (const auto [code, bytes] = take_character(text); code && !steers_terminal(*code)) {
       result += bytes;
     } else {
       for (const unsigned char byte : bytes) result += formatted("\\x{:02x}", byte);
     }
-    text.remove_prefix(bytes.size());
   }
   return result;
 }
 
 std::string one_line(std::string_view text) {
-  return join(split(join(split(printable(text), '\n'), "\\n"), '\t'), "\\t");
+  return replaced(replaced(printable(text), "\n", "\\n"), "\t", "\\t");
 }
 
 std::string quote(std::string_view text) {

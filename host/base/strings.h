@@ -24,6 +24,13 @@ std::optional<double> parse_real(std::string_view text);
 // A message of the JSON library's, less the "[json.exception...]" that opens it.
 std::string_view without_json_tag(std::string_view message);
 
+struct Character {
+  std::optional<char32_t> code;  // none for a byte that is not UTF-8
+  std::string_view bytes;
+};
+
+// Takes the first character off a text that is not empty.
+Character take_character(std::string_view& text);
 bool is_utf8(std::string_view text);
 
 // Safe for a terminal: control characters other than newline and tab, direction overrides and

@@ -143,12 +143,11 @@ void decode_paths(std::span<Entry> entries, const std::string& names_encoding) {
   std::string legacy;
   for (const Entry& entry : entries) legacy += is_utf8(entry.path) ? "" : "/" + entry.path + "\n";
   if (legacy.empty()) return;
-  const bool is_given = !names_encoding.empty() && recode(legacy, names_encoding);
-  const std::string encoding = is_given ? names_encoding : encoding_of_names(legacy);
+  const Decoded all = decode(legacy, names_encoding);
   for (Entry& entry : entries) {
     if (is_utf8(entry.path)) continue;
-    entry.path = recode(entry.path, encoding).value_or(entry.path);
-    if (!is_given) entry.guessed_encoding = encoding;
+    entry.path = recode(entry.path, all.encoding).value_or(entry.path);
+    if (all.is_guess) entry.guessed_encoding = all.encoding;
   }
 }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/strings.h"
-#include "harness/input/decode.h"
 
 namespace sgemm::grader {
 namespace {
@@ -22,50 +21,9 @@ std::string mapped(std::string_view text, int options) {
   return copy;
 }
 
-struct Letter {
-  char32_t code = 0;
-  std::string_view bytes;
-
-  utf8proc_category_t category() const { return utf8proc_category(int32_t(code)); }
-  bool is_of_word() const {
-    return category() >= UTF8PROC_CATEGORY_LU && category() <= UTF8PROC_CATEGORY_NO;
-  }
-};
-
-std::vector<Letter> letters_of(std::string_view text) {
-  constexpr char32_t kNoCharacter = 0xFFFD;
-  std::vector<Letter> letters;
-  while (!text.empty()) {
-    int32_t code = 0;
-    const utf8proc_ssize_t size = utf8proc_iterate(
-        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
-    letters.push_back(
-        {size > 0 ? char32_t(code) : kNoCharacter, text.substr(0, size > 0 ? size : 1)});
-    text.remove_prefix(letters.back().bytes.size());
-  }
-  return letters;
-}
-
-bool is_korean(const std::vector<Letter>& letters) {
-  return std::ranges::all_of(letters, [](const Letter& letter) {
-    return letter.code < 0x80 || (letter.code >= 0xAC00 && letter.code <= 0xD7A3);
-  });
-}
-
-// Accented letters come one or two at a time, and no capital follows a small letter.
-bool is_western(const std::vector<Letter>& letters) {
-  int run = 0;
-  for (size_t i = 0; i < letters.size(); i++) {
-    const Letter& letter = letters[i];
-    run = letter.code < 0x80 ? 0 : run + 1;
-    if (run == 0 || letter.code == U'’' || letter.code == U'–') continue;
-    const bool is_capital = letter.category() == UTF8PROC_CATEGORY_LU;
-    if (run > 2 || letter.code < U'À' || letter.code > U'ž' || !letter.is_of_word() ||
-        (is_capital && i > 0 && letters[i - 1].category() == UTF8PROC_CATEGORY_LL)) {
-      return false;
-    }
-  }
-  return true;
+bool is_of_word(char32_t code) {
+  const utf8proc_category_t category = utf8proc_category(int32_t(code));
+  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
 
 }  // namespace
@@ -77,9 +35,9 @@ std::vector<std::string> words_of(std::string_view text, Accents accents) {
       mapped(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT |
                        (accents == Accents::stripped ? UTF8PROC_STRIPMARK : 0));
   std::vector<std::string> words(1);
-  for (const Letter& letter : letters_of(folded)) {
-    if (letter.is_of_word()) {
-      words.back() += letter.bytes;
+  for (std::string_view rest = folded; !rest.empty();) {
+    if (const auto [code, bytes] = take_character(rest); code && is_of_word(*code)) {
+      words.back() += bytes;
     } else if (!words.back().empty()) {
       words.emplace_back();
     }
@@ -147,34 +105,6 @@ std::set<std::pair<std::string, int64_t>> numbered_words(std::string_view text) 
     found.emplace(std::exchange(before, ""), parse_integer(word.substr(first, count)).value_or(-1));
   }
   return found;
-}
-
-std::string encoding_of_names(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  std::string guess = guess_encoding(bytes);
-  if (is_utf8(bytes) || guess.starts_with("UTF-16")) return guess;
-  const auto reads_as = [&](const std::string& encoding, const auto& is_plausible) {
-    const auto text = recode(std::string(bytes), encoding);
-    return text && is_plausible(letters_of(*text));
-  };
-  // EUC-KR is the common syllables of CP949, most of whose others could also be an accent and a
-  // letter.
-  if (reads_as("EUC-KR", is_korean)) return "CP949";
-  for (const char* encoding : {"CP1252", "CP850", "MACINTOSH"}) {
-    if (reads_as(encoding, is_western)) return encoding;
-  }
-  if (!guess.empty() && recode(std::string(bytes), guess)) return guess;
-  return reads_as("CP949", is_korean) ? "CP949" : "ISO-8859-1";
-}
-
-std::string encoding_of_table(std::string_view bytes, const std::string& given) {
-  std::string guess = encoding_of_names(bytes);
-  // Western Windows writes its zips in CP850 or CP437, and its tables in CP1252.
-  const auto as_western = recode(std::string(bytes), "CP1252");
-  const bool is_western_table = as_western && is_western(letters_of(*as_western)) &&
-                                (lowercase(given) == "cp850" || lowercase(given) == "cp437");
-  return given.empty() || guess.starts_with("UTF-") || is_western_table ? guess : given;
 }
 
 }  // namespace sgemm::grader

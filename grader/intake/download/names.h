@@ -37,10 +37,4 @@ bool names_overlap(std::string_view a, std::string_view b);
 // Each number in an assignment's name, with the word before it: {"hw", 5} for "HW 05: SGEMM".
 std::set<std::pair<std::string, int64_t>> numbered_words(std::string_view text);
 
-// The encoding of a few names, which is too little text to go by its statistics alone.
-std::string encoding_of_names(std::string_view bytes);
-
-// The same for a table. `given` is what the teacher says that names are in, or empty.
-std::string encoding_of_table(std::string_view bytes, const std::string& given);
-
 }  // namespace sgemm::grader

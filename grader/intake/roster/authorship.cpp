@@ -199,8 +199,10 @@ bool hand_to_authors(std::vector<Submission> submissions, const std::vector<Stud
 }
 
 std::string doubt_on_guess(const std::string& encoding) {
-  return formatted("its name was read as {0} by a guess; if it is right, give --names-encoding {0}",
-                   encoding);
+  return formatted(
+      "its name was read as {} by a guess; give --names-encoding with that encoding, or with "
+      "the right one, such as CP850, CP949 or GBK",
+      encoding);
 }
 
 }  // namespace sgemm::grader

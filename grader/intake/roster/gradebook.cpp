@@ -234,11 +234,12 @@ std::string Gradebook::version_of(const CsvRow& row) const {
 
 std::string Gradebook::row_version(size_t row) const { return version_of(list_.sheet.rows()[row]); }
 
-std::map<std::string, std::string> Gradebook::changes_in(const Roster& copy) const {
+std::map<std::string, std::string> Gradebook::changes_in(const std::filesystem::path& copy) const {
   std::map<std::string, std::string> own;
   for (const CsvRow& row : list_.sheet.rows()) own[version_of(row)] = row.cell(column_);
   std::map<std::string, std::string> changes;
-  for (const CsvRow& row : copy.sheet.rows()) {
+  const Roster uploaded = read_roster(copy, list_.sheet.encoding());
+  for (const CsvRow& row : uploaded.sheet.rows()) {
     const auto same = own.find(version_of(row));
     if (same != own.end() && same->second != row.cell(column_))
       changes[same->first] = row.cell(column_);

@@ -42,8 +42,9 @@ class Gradebook {
   bool is_locked(size_t row) const;
   std::string grade_date(size_t row) const;
   std::string row_version(size_t row) const;
-  // The cells of a copy of the worksheet that are not as they are here, by those names.
-  std::map<std::string, std::string> changes_in(const Roster& copy) const;
+  // The cells of a copy of the worksheet that are not as they are here, by those names. Throws
+  // InputError.
+  std::map<std::string, std::string> changes_in(const std::filesystem::path& copy) const;
 
  private:
   std::string version_of(const CsvRow& row) const;

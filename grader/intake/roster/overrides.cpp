@@ -9,13 +9,13 @@
 namespace sgemm::grader {
 
 std::vector<Override> read_overrides(const std::filesystem::path& path, double max_score,
-                                     const std::string& names_encoding) {
+                                     const std::string& encoding) {
   const auto is_header = [](std::span<const CsvRow> rows) {
     return find_column(rows[0], {"id"}) && find_column(rows[0], {"reason"}) &&
            find_column(rows[0], {"score", "adjust", "file"});
   };
-  const Sheet sheet(path, names_encoding, is_header,
-                    "the columns id and reason, and score, adjust or file");
+  const Sheet sheet(path, encoding,
+                    {is_header, "the columns id and reason, and score, adjust or file"});
   std::vector<Override> overrides;
   for (const CsvRow& row : sheet.rows()) {
     const auto cell = [&](std::string_view name) {
@@ -40,7 +40,7 @@ std::vector<Override> read_overrides(const std::filesystem::path& path, double m
                          points("adjust").value_or(0),
                          cell("file"),
                          cell("reason"),
-                         formatted("{}:{}", sheet.name(), row.line)};
+                         sheet.place(row)};
     if (entry.id.empty()) throw sheet.mistake(row, "give the student's id");
     if (entry.reason.empty())
       throw sheet.mistake(row, "give a reason; the student's page shows it");

@@ -24,6 +24,6 @@ struct Override {
 
 // `max_score` is the rubric's. Throws InputError.
 std::vector<Override> read_overrides(const std::filesystem::path& path, double max_score,
-                                     const std::string& names_encoding = "");
+                                     const std::string& encoding = "");
 
 }  // namespace sgemm::grader

@@ -188,13 +188,16 @@ void require_distinct(Roster& roster) {
 
 }  // namespace
 
-Roster read_roster(const std::filesystem::path& path, const std::string& names_encoding) {
+Roster read_roster(const std::filesystem::path& path, const std::string& encoding) {
   const auto is_header = [](std::span<const CsvRow> rows) {
     return is_plain_header(rows[0]) || is_moodle_header(rows);
   };
-  Roster roster{{path, names_encoding, is_header,
-                 "a column named id, login, email or name, or to be Canvas's gradebook or Moodle's "
-                 "worksheet"}};
+  Roster roster{
+      {path,
+       encoding,
+       {is_header,
+        "a column named id, login, email or name, or to be Canvas's gradebook or Moodle's "
+        "worksheet"}}};
   const Sheet& sheet = roster.sheet;
   std::vector<CsvRow> all = {sheet.header()};
   all.insert(all.end(), sheet.rows().begin(), sheet.rows().end());
@@ -219,8 +222,8 @@ Roster read_roster(const std::filesystem::path& path, const std::string& names_e
   return roster;
 }
 
-Roster read_groups(const std::filesystem::path& path, const std::string& names_encoding) {
-  Roster roster = read_roster(path, names_encoding);
+Roster read_groups(const std::filesystem::path& path, const std::string& encoding) {
+  Roster roster = read_roster(path, encoding);
   const auto column = roster.sheet.column(kGroupColumns);
   if (!column) {
     throw InputError(roster.sheet.name() +

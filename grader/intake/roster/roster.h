@@ -34,10 +34,10 @@ struct Roster {
 };
 
 // Throws InputError.
-Roster read_roster(const std::filesystem::path& path, const std::string& names_encoding = "");
+Roster read_roster(const std::filesystem::path& path, const std::string& encoding = "");
 
 // A roster with a column of groups, such as Canvas's export of a group set. Throws InputError.
-Roster read_groups(const std::filesystem::path& path, const std::string& names_encoding = "");
+Roster read_groups(const std::filesystem::path& path, const std::string& encoding = "");
 
 // A student's number, login or address without what a spreadsheet has added. Throws InputError if
 // digits were lost.

@@ -12,71 +12,39 @@
 namespace sgemm::grader {
 namespace {
 
-// Without what a spreadsheet puts round text, and what comes of pasting.
-std::string plain_cell(const std::string& cell) {
-  std::string text(trim(replaced(replaced(composed(cell), "\u00A0", " "), "\u200B", "")));
-  if (text.starts_with("=\"") && text.ends_with('"') && text.size() > 2)
-    return text.substr(2, text.size() - 3);
-  return text == "\x1a" ? "" : text;
+// A few names are too little text to guess an encoding from, and a misread name would go unseen.
+Decoded read_sheet(const std::string& name, const std::string& encoding) {
+  const std::string bytes = read_file(name, 32 * kMebibyte);
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+    throw InputError(name + " is a workbook or an archive; save the sheet as CSV");
+  Decoded saved = decode(bytes, encoding);
+  if (contains(saved.text, {"\0", 1}))
+    throw InputError(name + " is not a text file; save it as CSV UTF-8");
+  if (!saved.is_guess && recode(saved.text, "UTF-8", saved.encoding) == bytes) return saved;
+  const std::vector<std::string> lines = split(bytes, '\n');
+  const auto line = std::find_if_not(lines.begin(), lines.end() - 1, is_utf8);
+  throw InputError(formatted(
+      "{}:{}: {} is not in {}, so names could be misread; save the table as CSV UTF-8, or give "
+      "--table-encoding, as CP1252 for Windows in western Europe and the Americas, or as "
+      "MACINTOSH, CP949 or GBK",
+      name, 1 + (line - lines.begin()), quote(trim(*line)),
+      encoding.empty() ? "Unicode" : encoding));
 }
 
-std::vector<CsvRow> filled_rows(std::string_view text, char separator) {
-  std::vector<CsvRow> rows = split_csv(text, separator);
-  for (CsvRow& row : rows) std::ranges::transform(row.cells, row.cells.begin(), plain_cell);
-  std::erase_if(rows, [](const CsvRow& row) {
-    return join(row.cells, "").empty() || row.cells[0].starts_with("# ") ||
-           row.cells[0].starts_with("```") || (row.line == 1 && row.cells[0].starts_with("sep="));
-  });
-  return rows;
-}
+size_t mark_bytes(const Decoded& saved) { return saved.text.starts_with("\uFEFF") ? 3 : 0; }
 
 }  // namespace
 
-Sheet::Sheet(const std::filesystem::path& path, const std::string& names_encoding,
-             const IsHeader& is_header, std::string_view needs)
-    : name_(path) {
-  constexpr size_t kMostTitleRows = 20;
-  decode(read_file(path, 32 * kMebibyte), names_encoding);
-  std::vector<CsvRow> best;
-  // A tab comes first, so that a single column is not split at the commas in its names.
-  for (const char separator : {'\t', ',', ';', '|'}) {
-    const std::vector<CsvRow> rows = filled_rows(text_, separator);
-    for (size_t i = 0; i < std::min(rows.size(), kMostTitleRows); i++) {
-      if (!is_header(std::span(rows).subspan(i)) ||
-          (!best.empty() && rows[i].cells.size() <= best[0].cells.size()))
-        continue;
-      best.assign(rows.begin() + int64_t(i), rows.end());
-      separator_ = separator;
-      if (best[0].cells.size() > 1) break;  // a lone word may yet be a title
-    }
-  }
-  if (best.empty()) throw InputError(formatted("{} has no header row; it needs {}", name_, needs));
-  keep_rows(best);
-}
+Sheet::Sheet(const std::filesystem::path& path, const std::string& encoding, const CsvKind& kind)
+    : Sheet(read_sheet(path, encoding), path, kind) {}
 
-void Sheet::decode(const std::string& bytes, const std::string& names_encoding) {
-  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0"))
-    throw InputError(name_ + " is a workbook or an archive; save the sheet as CSV");
-  encoding_ = encoding_of_table(bytes, names_encoding);
-  const auto text = recode(bytes, encoding_);
-  if (!text || contains(*text, {"\0", 1}) || recode(*text, "UTF-8", encoding_) != bytes)
-    throw InputError(name_ + " is not text in an encoding that can be told; save it as CSV UTF-8");
-  mark_ = text->starts_with("\uFEFF") ? "\uFEFF" : "";
-  text_ = text->substr(mark_.size());
-}
-
-void Sheet::keep_rows(std::span<const CsvRow> rows) {
-  header_ = rows.front();
-  for (const CsvRow& row : rows) {
-    if (row.unclosed_quote) throw mistake(row, "a quotation mark is never closed");
-    for (size_t i = header_.cells.size(); i < row.cells.size(); i++) {
-      if (!row.cells[i].empty())
-        throw mistake(row, formatted("the row has more cells than the header; put quotation marks "
-                                     "round text that has {} in it",
-                                     quote({&separator_, 1})));
-    }
-    if (row.cells != header_.cells) rows_.push_back(row);
-  }
+Sheet::Sheet(const Decoded& saved, const std::string& name, const CsvKind& kind)
+    : CsvTable(name, saved.text.substr(mark_bytes(saved)), kind),
+      encoding_(saved.encoding),
+      mark_(saved.text, 0, mark_bytes(saved)),
+      text_(saved.text, mark_bytes(saved)) {
+  std::ranges::transform(header_.cells, header_.cells.begin(), composed);
+  for (CsvRow& row : rows_) std::ranges::transform(row.cells, row.cells.begin(), composed);
 }
 
 std::optional<size_t> Sheet::column(std::initializer_list<std::string_view> names) const {
@@ -87,10 +55,6 @@ std::optional<size_t> Sheet::column(std::initializer_list<std::string_view> name
   if (find_column(others, {squeezed(name, Accents::stripped)}))
     throw mistake(header_, formatted("two columns are named {}; remove one", quote(name)));
   return found;
-}
-
-InputError Sheet::mistake(const CsvRow& row, const std::string& cause) const {
-  return InputError{formatted("{}:{}: {}", name_, row.line, cause)};
 }
 
 // With its quotation marks; empty past the row's end.

@@ -14,7 +14,10 @@
 
 namespace sgemm {
 
-std::string guess_encoding(std::string_view bytes) {
+namespace {
+
+// By iconv's name for it, with the byte order, so that text can be written back as it was.
+std::string detect_encoding(std::string_view bytes) {
   // uchardet knows UTF-16 only by its byte order mark. Without one, ASCII leaves a NUL in each
   // pair.
   if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0))
@@ -24,8 +27,11 @@ std::string guess_encoding(std::string_view bytes) {
                                                                        uchardet_delete);
   uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
   uchardet_data_end(detector.get());
-  return uchardet_get_charset(detector.get());
+  const std::string name = uchardet_get_charset(detector.get());
+  return name + (name != "UTF-16" && name != "UTF-32" ? "" : bytes[0] == '\xFF' ? "LE" : "BE");
 }
+
+}  // namespace
 
 std::optional<std::string> recode(std::string bytes, const std::string& encoding,
                                   const std::string& wanted) {
@@ -43,32 +49,27 @@ std::optional<std::string> recode(std::string bytes, const std::string& encoding
   return text;
 }
 
-std::string decode_text(std::string_view bytes) {
-  auto converted = recode(std::string(bytes), guess_encoding(bytes));
-  // Latin-1 takes any bytes and keeps the ASCII, which is all the code: only comments suffer.
-  if (!converted) converted = recode(std::string(bytes), "ISO-8859-1");
-  std::string text = converted.value_or(std::string(bytes));
-  if (text.starts_with("\uFEFF")) text.erase(0, 3);
-
-  std::string result;
-  for (size_t i = 0; i < text.size(); i++) {
-    if (text.compare(i, 2, "\u00A0") == 0) {
-      result += ' ';  // a no-break space, as pasted from slides and web pages
-      i++;
-    } else if (text[i] != '\r') {
-      result += text[i];
-    } else if (text.compare(i, 2, "\r\n") != 0 && text.compare(i, 3, "\r\r\n") != 0) {
-      result += '\n';
-    }
-  }
-  if (result.ends_with('\x1a')) result.pop_back();  // DOS's end of file
-  return result;
+Decoded decode(std::string_view bytes, const std::string& given) {
+  Decoded decoded{std::string(bytes), detect_encoding(bytes)};
+  if (decoded.encoding == "UTF-8" && is_utf8(bytes)) return decoded;
+  if (!decoded.is_unicode() && !given.empty()) decoded.encoding = given;
+  decoded.is_guess = !decoded.is_unicode() && given.empty();
+  if (auto text = recode(decoded.text, decoded.encoding))
+    return {std::move(*text), decoded.encoding, decoded.is_guess};
+  return {recode(decoded.text, kAnyBytes).value_or(decoded.text), kAnyBytes, true};
 }
 
-std::string read_text_file(const std::filesystem::path& path, std::string* bytes) {
-  const std::string saved = read_file(path, kLargestTextBytes);
-  if (bytes != nullptr) *bytes = saved;
-  return decode_text_file(saved, path);
+std::string decode_text(std::string_view bytes) {
+  std::string text = decode(bytes).text;
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
+  if (text.ends_with('\x1a')) text.pop_back();  // DOS's end of file
+  for (const char* line_end : {"\r\r\n", "\r\n", "\r"})
+    text = replaced(std::move(text), line_end, "\n");
+  return replaced(std::move(text), "\u00A0", " ");  // as pasted from slides and web pages
+}
+
+std::string read_text_file(const std::filesystem::path& path) {
+  return decode_text_file(read_file(path, kLargestTextBytes), path);
 }
 
 std::string decode_text_file(std::string_view bytes, const std::string& name) {

@@ -11,8 +11,20 @@ namespace sgemm {
 
 constexpr int64_t kLargestTextBytes = 4 * kMebibyte;
 
-// By iconv's name for it; empty if there is no telling.
-std::string guess_encoding(std::string_view bytes);
+// Latin-1 has a character for every byte, and keeps the ASCII.
+constexpr const char* kAnyBytes = "ISO-8859-1";
+
+struct Decoded {
+  std::string text;       // in UTF-8, with any byte order mark and line ends as they were
+  std::string encoding;   // by iconv's name for it
+  bool is_guess = false;  // right for ASCII, such as code, but not to be trusted with a name
+
+  bool is_unicode() const { return encoding.starts_with("UTF-"); }
+};
+
+// The one place where bytes become text. `given` is the encoding of what is not Unicode; without
+// it, uchardet guesses. Bytes that are not of their encoding are taken as kAnyBytes, by a guess.
+Decoded decode(std::string_view bytes, const std::string& given = "");
 
 // Nothing if the bytes are not of that encoding.
 std::optional<std::string> recode(std::string bytes, const std::string& encoding,
@@ -25,7 +37,6 @@ std::string decode_text(std::string_view bytes);
 std::string decode_text_file(std::string_view bytes, const std::string& name);
 
 // Throws InputError if the file cannot be read, is not text, or is over 4 MiB.
-// `bytes`, if given, gets the file as it was saved.
-std::string read_text_file(const std::filesystem::path& path, std::string* bytes = nullptr);
+std::string read_text_file(const std::filesystem::path& path);
 
 }  // namespace sgemm

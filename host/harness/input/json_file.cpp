@@ -60,11 +60,7 @@ std::string with_nulls(std::string_view text) {
 }  // namespace
 
 std::string read_json_text(const std::filesystem::path& path) {
-  const std::string bytes = read_unzipped(path);
-  // Decoding would be most of the time that a large file takes, and JSON minds no line ends.
-  const bool plain =
-      bytes.starts_with('{') && bytes.find('\0') == std::string::npos && is_utf8(bytes);
-  return plain ? with_nulls(bytes) : with_nulls(decode_text(bytes));
+  return with_nulls(decode_text(read_unzipped(path)));
 }
 
 }  // namespace sgemm

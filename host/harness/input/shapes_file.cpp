@@ -49,16 +49,10 @@ std::optional<Columns> as_header(const CsvRow& record) {
 
 NamedShape read_shape(const CsvRow& record, const Columns& columns,
                       const std::vector<std::string>& other_columns) {
-  if (record.unclosed_quote) throw InputError("a quotation mark is never closed");
-  for (size_t i = columns.size(); i < record.cells.size(); i++) {
-    if (!record.cells[i].empty()) throw InputError("the row has more cells than the header");
-  }
   const auto cell = [&](const std::string& name) -> std::string {
     if (columns.count(name) > 1) throw InputError("the header has two columns named " + name);
     const auto column = columns.find(name);
-    return column != columns.end() && column->second < record.cells.size()
-               ? record.cells[column->second]
-               : "";
+    return column != columns.end() ? record.cell(column->second) : "";
   };
   const auto size = [&](const std::string& name) {
     if (contains(cell(name), "E+")) {
@@ -77,16 +71,9 @@ NamedShape read_shape(const CsvRow& record, const Columns& columns,
   return named;
 }
 
-bool is_filler(const CsvRow& record, const Columns& columns) {
-  const auto& cells = record.cells;
-  const auto filled =
-      std::count_if(cells.begin(), cells.end(), [](const auto& c) { return !c.empty(); });
-  const auto numeric = [](const std::string& cell) { return parse_integer(cell).has_value(); };
-  // "#1,64,64,64" is a shape named #1 where names come first; else it is a row switched off.
-  const auto name = columns.find("name");
-  const bool named_so = name != columns.end() && name->second == 0 && cells[0].size() > 1 &&
-                        numeric(cells[0].substr(1));
-  return filled == 0 || (cells[0].starts_with('#') && !named_so) || as_header(record) == columns;
+// "#1,64,64,64" is a shape named #1 where names come first; else it is a row switched off.
+bool is_shapes_comment(const CsvRow& row) {
+  return row.cells[0].starts_with('#') && !parse_integer(row.cells[0].substr(1)) && !as_header(row);
 }
 
 // A spreadsheet's last row may add up the others.
@@ -104,27 +91,23 @@ bool ends_in_total(const std::vector<NamedShape>& shapes) {
 
 std::vector<NamedShape> parse_shapes(std::string_view text, const std::string& file_name,
                                      const std::vector<std::string>& other_columns) {
-  for (const char separator : {',', ';', '\t', '|', ' '}) {
-    std::optional<Columns> columns;
-    std::vector<NamedShape> shapes;
-    for (const CsvRow& record : split_csv(text, separator)) {
-      if (!columns) {
-        columns = as_header(record);
-      } else if (!is_filler(record, *columns)) {
-        try {
-          shapes.push_back(read_shape(record, *columns, other_columns));
-        } catch (const InputError& error) {
-          throw InputError(formatted("{}:{}: {}", file_name, record.line, error.what()));
-        }
-      }
-    }
-    if (!shapes.empty() && ends_in_total(shapes)) shapes.pop_back();
-    if (!shapes.empty()) return shapes;
-    if (columns) throw InputError(file_name + " has a header but no shapes; add a row under it");
+  const CsvTable table(
+      file_name, text,
+      {[](std::span<const CsvRow> rows) { return as_header(rows[0]).has_value(); },
+       "the columns m, n and k, and may have name, batch, transpose_a and transpose_b",
+       is_shapes_comment, true});
+  const Columns columns = as_header(table.header()).value();
+  const bool names_come_first = column_name(table.header().cells[0]) == "name";
+  std::vector<NamedShape> shapes;
+  for (const CsvRow& row : table.rows()) {
+    if ((row.cells[0].starts_with('#') && !names_come_first) || as_header(row) == columns) continue;
+    shapes.push_back(
+        at_place(table.place(row), [&] { return read_shape(row, columns, other_columns); }));
   }
-  throw InputError(file_name +
-                   " has no header row; it needs the columns m, n and k, and may have name, batch, "
-                   "transpose_a and transpose_b");
+  if (!shapes.empty() && ends_in_total(shapes)) shapes.pop_back();
+  if (shapes.empty())
+    throw InputError(file_name + " has a header but no shapes; add a row under it");
+  return shapes;
 }
 
 }  // namespace sgemm
