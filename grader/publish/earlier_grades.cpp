@@ -4,15 +4,14 @@
 #include <map>
 
 #include "base/files.h"
+#include "base/format_version.h"
 #include "base/json.h"
 #include "base/strings.h"
 
 namespace sgemm::grader {
 namespace {
 
-std::optional<double> stored_number(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(json.get<double>());
-}
+std::optional<double> stored_number(const Json& json) { return json.get<std::optional<double>>(); }
 
 Mark stored_mark(const Json& json) {
   Mark mark{.status = parse_status(json.at("status").get<std::string>()),
@@ -80,10 +79,8 @@ std::optional<Grades> read_earlier_grades(const std::filesystem::path& folder) {
   if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
   const Json json = Json::parse(read_file(path, INT64_MAX), nullptr, false);
   if (!json.contains("format") || !json.contains("yardsticks")) return std::nullopt;
-  if (json["format"] != 1)
-    throw InputError(quote(path.string()) +
-                     " is of a later format; use a newer sgemm, or another --out");
   try {
+    require_known_format(json["format"], 1, quote(path.string()));
     Grades grades;
     for (const Json& entry : json.at("submissions"))
       grades.submissions.push_back(stored_grade(entry, json));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -35,5 +36,10 @@ std::string json_text(const Json& value, int indent = 2);
 
 // The same for an object of "format": 1 and then the keys.
 std::string json_document(const Json& keys);
+
+// Gives `read` what json_document wrote. Throws InputError for a later format, and for text that is
+// not JSON or lacks what `read` asks of it: "NAME is FLAW (the cause); FIX".
+void read_json_document(std::string_view text, std::string_view name, std::string_view flaw,
+                        std::string_view fix, const std::function<void(const Json&)>& read);
 
 }  // namespace sgemm

@@ -1,12 +1,12 @@
 #include "report/output_ledger.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
+#include "base/json.h"
 #include "base/strings.h"
 
 namespace sgemm {
@@ -25,16 +25,11 @@ OutputLedger::OutputLedger(std::filesystem::path folder, Recogniser recognise)
     : folder_(std::move(folder)), recognise_(std::move(recognise)) {
   const std::filesystem::path path = folder_ / kLedgerFile;
   if (!is_there(path)) return;
-  try {
-    const nlohmann::json json = nlohmann::json::parse(read_file(path, INT64_MAX));
-    if (json.at("format") != 1)
-      throw InputError(quote(path.string()) +
-                       " is of a later format; use a newer sgemm, or another --out");
-    json.at("files").get_to(digests_);
-    json.at("worksheet").get_to(written_grades);
-  } catch (const nlohmann::json::exception&) {
-    throw InputError(quote(path.string()) + " is damaged; remove it, and run the command again");
-  }
+  read_json_document(read_file(path, INT64_MAX), quote(path.string()), "damaged",
+                     "remove it, and run the command again", [&](const Json& json) {
+                       json.at("files").get_to(digests_);
+                       json.at("worksheet").get_to(written_grades);
+                     });
 }
 
 OutputLedger::State OutputLedger::state_of(const std::string& name) const {
@@ -70,11 +65,8 @@ void OutputLedger::write(const std::vector<std::pair<std::string, std::string>>&
     if (!now.empty()) known.push_back(now);
     changed.push_back(&file);
   }
-  write_file(
-      folder_ / kLedgerFile,
-      {nlohmann::json{{"format", 1}, {"files", digests_}, {"worksheet", written_grades}}.dump(
-           2, ' ', false, nlohmann::json::error_handler_t::replace),
-       "\n"});
+  write_file(folder_ / kLedgerFile,
+             {json_document({{"files", digests_}, {"worksheet", written_grades}})});
   for (const auto* file : changed) write_file(folder_ / file->first, {file->second});
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/format_version.h"
 #include "base/strings.h"
 #include "report/json_report.h"
 #include "report/table.h"
@@ -96,8 +97,8 @@ std::optional<TransferStudy> parse_transfers(std::string_view json) {
       if (!row.at("spread").is_null()) outcome.spread = row.at("spread").get<double>();
       study.outcomes.push_back(outcome);
     }
-    return document.at("format") == 1 && !study.outcomes.empty() ? std::optional(study)
-                                                                 : std::nullopt;
+    require_known_format(document.at("format"), 1, "it");
+    return study.outcomes.empty() ? std::nullopt : std::optional(study);
   } catch (const Json::exception&) {
     return {};
   } catch (const InputError&) {

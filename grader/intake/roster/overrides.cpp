@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/format.h"
+#include "base/format_version.h"
 #include "base/strings.h"
 #include "intake/roster/roster.h"
 
@@ -33,8 +34,7 @@ std::vector<Override> read_overrides(const std::filesystem::path& path, double m
                                            quote(cell(name)), *value, std::round(1000 * *value)));
       return value;
     };
-    if (points("format").value_or(1) != 1)
-      throw sheet.mistake(row, "this sgemm reads format 1; a later one needs a newer sgemm");
+    require_known_format(std::llround(points("format").value_or(1)), 1, sheet.place(row));
     const Override entry{read_key(sheet, row, sheet.column({"id"}).value()),
                          points("score"),
                          points("adjust").value_or(0),

@@ -3,15 +3,14 @@
 #include <numeric>
 
 #include "base/embedded.h"
+#include "engine/manifest/toml_file.h"
 #include "harness/input/decode.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
-#include "intake/rubric/section.h"
 
 namespace sgemm::grader {
 namespace {
 
-constexpr int64_t kRubricFormat = 1;
 constexpr double kMostPoints = 1e6;
 constexpr double kLargestNumber = 1e9;
 
@@ -144,13 +143,6 @@ void read_limits(const toml::node& node, Rubric& rubric) {
 }
 
 Rubric read_tables(const toml::table& table, const std::filesystem::path& folder) {
-  // A later format may have other keys, and then its number is the cause to name.
-  if (const toml::node* format = table.get("format");
-      format != nullptr && format->value_exact<int64_t>() != kRubricFormat) {
-    throw Mistake(
-        *format,
-        formatted("this sgemm reads format = {}; a later one needs a newer sgemm", kRubricFormat));
-  }
   const Section top(table, "the top of the file",
                     {"format", "title", "host", "forbidden", "correctness", "speed", "tolerance",
                      "penalties", "limits"});
@@ -180,14 +172,8 @@ Rubric read_tables(const toml::table& table, const std::filesystem::path& folder
 }  // namespace
 
 Rubric parse_rubric(std::string_view text, const std::filesystem::path& file) {
-  try {
-    return read_tables(toml::parse(text), file.parent_path());
-  } catch (const toml::parse_error& error) {
-    throw InputError(formatted("{}:{}: not valid TOML: {}", file.string(),
-                               error.source().begin.line, error.description()));
-  } catch (const Mistake& mistake) {
-    throw InputError(formatted("{}:{}: {}", file.string(), mistake.line, mistake.what()));
-  }
+  return read_toml(
+      text, file, [&](const toml::table& table) { return read_tables(table, file.parent_path()); });
 }
 
 std::string rubric_text(const std::filesystem::path& file) {

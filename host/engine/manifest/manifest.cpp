@@ -1,37 +1,24 @@
 #include "engine/manifest/manifest.h"
 
-#include <toml++/toml.h>
+#include <sstream>
 
 #include "base/embedded.h"
-#include "base/error.h"
-#include "base/format.h"
-#include "base/strings.h"
+#include "engine/manifest/toml_file.h"
 
 namespace sgemm {
 namespace {
 
-constexpr int64_t kManifestFormat = 1;
-
-std::string read_string(const toml::node& node) {
-  if (!node.is_string()) throw InputError("must be a string in quotes");
-  return node.as_string()->get();
-}
-
 // A lone value counts as a list of one.
 std::vector<const toml::node*> items_of(const toml::node& node) {
-  if (!node.is_array()) return {&node};
-  std::vector<const toml::node*> items;
-  for (const toml::node& item : *node.as_array()) items.push_back(&item);
-  return items;
+  return node.is_array() ? items_in(node) : std::vector{&node};
 }
 
 std::vector<std::string> read_expressions(const toml::node& node) {
   std::vector<std::string> texts;
   for (const toml::node* item : items_of(node)) {
-    if (!item->is_string() && !item->is_integer()) {
-      throw InputError("must be a list of whole numbers or expressions in quotes");
-    }
-    texts.push_back(item->is_string() ? read_string(*item)
+    if (!item->is_string() && !item->is_integer())
+      throw Mistake(*item, "give a list of whole numbers, or of expressions in quotes");
+    texts.push_back(item->is_string() ? read_text(*item)
                                       : std::to_string(item->as_integer()->get()));
     const Expression syntax_checked(texts.back());
   }
@@ -40,78 +27,56 @@ std::vector<std::string> read_expressions(const toml::node& node) {
 
 std::vector<std::string> read_range(const toml::node& node) {
   std::vector<std::string> sizes = read_expressions(node);
-  if (sizes.empty() || sizes.size() > 3) throw InputError("must have 1 to 3 dimensions");
+  if (sizes.empty() || sizes.size() > 3) throw Mistake(node, "give 1 to 3 dimensions");
   return sizes;
 }
 
 std::vector<std::string> read_transposed(const toml::node& node) {
   std::vector<std::string> names = read_expressions(node);
   for (const std::string& name : names) {
-    if (name != "A" && name != "B") throw InputError(R"(can list only "A" and "B")");
+    if (name != "A" && name != "B") throw Mistake(node, R"(transposed can list only "A" and "B")");
   }
   return names;
 }
 
 ParameterValues read_parameters(const toml::node& node) {
-  if (!node.is_table()) throw InputError("must be a table, written [parameters]");
+  if (!node.is_table()) throw Mistake(node, "write [parameters] on a line of its own");
   ParameterValues parameters;
   for (const auto& [key, list] : *node.as_table()) {
     const std::string name(key.str());
-    const auto mistake = [&] {
-      return InputError(formatted(
-          "{} must be a C name with a list of whole numbers; other keys go above [parameters]",
-          quote(name)));
-    };
-    if (!is_identifier(name) || items_of(list).empty()) throw mistake();
-    for (const toml::node* item : items_of(list)) {
-      if (!item->is_integer()) throw mistake();
-      parameters[name].push_back(item->as_integer()->get());
-    }
+    const std::vector<const toml::node*> items = items_of(list);
+    if (!is_identifier(name) || items.empty() ||
+        !std::ranges::all_of(items, &toml::node::is_integer))
+      throw Mistake(
+          list,
+          quote(name) +
+              " must be a C name with a list of whole numbers; other keys go above [parameters]");
+    for (const toml::node* item : items) parameters[name].push_back(item->as_integer()->get());
   }
   return parameters;
 }
 
-void check_format(const toml::node& node) {
-  if (!node.is_integer()) throw InputError("must be a whole number, without quotes");
-  if (node.value_exact<int64_t>() != kManifestFormat) {
-    throw InputError(
-        formatted("this sgemm reads format {}; a later one needs a newer sgemm", kManifestFormat));
-  }
+Manifest read_manifest_table(const toml::table& table) {
+  const Section top(table, "a manifest",
+                    {"format", "entry", "arguments", "layout", "transposed", "local", "global",
+                     "constraints", "parameters"});
+  const auto read_layout = [](const toml::node& node) { return parse_layout(read_text(node)); };
+  Manifest manifest;
+  top.read("entry", read_text, manifest.entry);
+  top.read("arguments", read_expressions, manifest.arguments);
+  top.read("layout", read_layout, manifest.layout);
+  top.read("transposed", read_transposed, manifest.transposed);
+  top.read("local", read_range, manifest.local);
+  top.read("global", read_range, manifest.global);
+  top.read("constraints", read_expressions, manifest.constraints);
+  top.read("parameters", read_parameters, manifest.parameters);
+  return manifest;
 }
 
-void read_key(Manifest& manifest, std::string_view key, const toml::node& node) {
-  if (key == "format") {
-    check_format(node);
-  } else if (key == "entry") {
-    manifest.entry = read_string(node);
-  } else if (key == "arguments") {
-    manifest.arguments = read_expressions(node);
-  } else if (key == "layout") {
-    manifest.layout = parse_layout(read_string(node));
-  } else if (key == "transposed") {
-    manifest.transposed = read_transposed(node);
-  } else if (key == "local") {
-    manifest.local = read_range(node);
-  } else if (key == "global") {
-    manifest.global = read_range(node);
-  } else if (key == "constraints") {
-    manifest.constraints = read_expressions(node);
-  } else if (key == "parameters") {
-    manifest.parameters = read_parameters(node);
-  } else {
-    throw InputError(
-        "unknown key; there are format, entry, arguments, layout, transposed, local, global, "
-        "constraints and [parameters]");
-  }
-}
-
-std::string toml_string(std::string_view text) {
-  std::string escaped;
-  for (const unsigned char c : text) {
-    const bool plain = c >= ' ' && c != '"' && c != '\\' && c != '\x7f';
-    escaped += plain ? std::string(1, char(c)) : formatted("\\u{:04x}", int{c});
-  }
-  return '"' + escaped + '"';
+std::string toml_string(const std::string& text) {
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value(text), toml::format_flags::none);
+  return quoted.str();
 }
 
 std::string toml_list(std::string_view key, std::vector<std::string> items) {
@@ -122,26 +87,7 @@ std::string toml_list(std::string_view key, std::vector<std::string> items) {
 }  // namespace
 
 Manifest parse_manifest(std::string_view text, const std::string& file_name) {
-  toml::table table;
-  try {
-    table = toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError(formatted("{}:{}: not valid TOML: {}", file_name, error.source().begin.line,
-                               error.description()));
-  }
-  Manifest manifest;
-  const auto read = [&](std::string_view key, const toml::node& node) {
-    try {
-      read_key(manifest, key, node);
-    } catch (const InputError& error) {
-      throw InputError(
-          formatted("{}:{}: {}: {}", file_name, node.source().begin.line, key, error.what()));
-    }
-  };
-  // A later format may have other keys, and then its number is the cause to name.
-  if (const toml::node* format = table.get("format")) read("format", *format);
-  for (const auto& [key, node] : table) read(key.str(), node);
-  return manifest;
+  return read_toml(text, file_name, read_manifest_table);
 }
 
 Variables device_limits(const DeviceInfo& device) {
@@ -154,7 +100,7 @@ Manifest embedded_manifest(const std::string& path) {
 }
 
 std::string format_manifest(const Manifest& manifest) {
-  std::string text = formatted("format = {}\n", kManifestFormat);
+  std::string text = "format = 1\n";
   if (!manifest.entry.empty()) text += formatted("entry = {}\n", toml_string(manifest.entry));
   if (manifest.layout) {
     text += formatted("layout = \"{}-major\"\n",

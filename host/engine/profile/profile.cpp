@@ -1,20 +1,18 @@
 #include "engine/profile/profile.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/strings.h"
+#include "base/json.h"
 
 namespace sgemm {
+
+SGEMM_JSON_FIELDS(IssueRate, cycles_per_instruction, gflops_at_full_clock, vendor_ratio, checksum)
+
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kProfileFormat = 1;
 
 // Calls visit(key, member) for what a profile keeps of its device.
 template <class Device, class Visit>
@@ -37,13 +35,7 @@ void for_each_member(Device& device, const Visit& visit) {
 ProbeResult read_probe(const Json& entry) {
   ProbeResult probe{entry.at("name"), entry.at("value"), entry.at("unit"),
                     entry.value("spread", 0.0)};
-  if (!entry.contains("cycles_per_instruction")) return probe;
-  probe.issue = {entry.at("cycles_per_instruction"),
-                 entry.at("gflops_at_full_clock"),
-                 {},
-                 entry.at("checksum")};
-  if (const Json& ratio = entry.at("vendor_ratio"); !ratio.is_null())
-    probe.issue->vendor_ratio = ratio.get<double>();
+  if (entry.contains("cycles_per_instruction")) probe.issue = entry.get<IssueRate>();
   return probe;
 }
 
@@ -86,28 +78,14 @@ std::string format_profile(const Profile& profile) {
   Json probes = Json::array();
   for (const auto& [name, value, unit, spread, issue] : profile.probes) {
     probes.push_back({{"name", name}, {"value", value}, {"unit", unit}, {"spread", spread}});
-    if (!issue) continue;
-    probes.back().update(
-        {{"cycles_per_instruction", issue->cycles_per_instruction},
-         {"gflops_at_full_clock", issue->gflops_at_full_clock},
-         {"vendor_ratio", issue->vendor_ratio ? Json(*issue->vendor_ratio) : Json()},
-         {"checksum", issue->checksum}});
+    if (issue) probes.back().update(Json(*issue));
   }
-  const Json document = {{"format", kProfileFormat},
-                         {"device", device},
-                         {"probes", probes},
-                         {"warnings", profile.warnings}};
-  return document.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+  return json_document({{"device", device}, {"probes", probes}, {"warnings", profile.warnings}});
 }
 
 Profile parse_profile(std::string_view text) {
-  try {
-    const Json document = Json::parse(text);
-    if (document.at("format") != kProfileFormat) {
-      throw InputError(
-          formatted("this sgemm reads format {}; a later one needs a newer sgemm", kProfileFormat));
-    }
-    Profile profile;
+  Profile profile;
+  const auto read = [&](const Json& document) {
     for (const Json& entry : document.at("probes")) profile.probes.push_back(read_probe(entry));
     const Json& device = document.at("device");
     for_each_member(profile.device,
@@ -116,12 +94,10 @@ Profile parse_profile(std::string_view text) {
       if (device.at("kind") == to_string(kind)) profile.device.kind = kind;
     }
     profile.warnings = document.value("warnings", profile.warnings);
-    require_usable(profile);
-    return profile;
-  } catch (const Json::exception& error) {
-    throw InputError(formatted("it is not a profile ({}); `sgemm probe --json` writes one",
-                               without_json_tag(error.what())));
-  }
+  };
+  read_json_document(text, "it", "not a profile", "`sgemm probe --json` writes one", read);
+  require_usable(profile);
+  return profile;
 }
 
 // Virtual machines give one name to processors with other vector units, and other numbers of cores.

@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/strings.h"
+#include "base/json.h"
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {
 namespace {
-
-constexpr int kTuningsFormat = 1;
 
 int64_t nearest_power_of_two(int64_t size) {
   return int64_t{1} << std::lround(std::log2(double(std::max<int64_t>(1, size))));
@@ -68,7 +65,7 @@ std::string shape_class(const Shape& shape, const DeviceInfo& device) {
 }
 
 std::string format_tunings(const std::vector<Tuning>& tunings) {
-  nlohmann::json entries = nlohmann::json::array();
+  Json entries = Json::array();
   for (const Tuning& tuning : tunings) {
     entries.push_back({{"kernel", tuning.kernel},
                        {"device", tuning.device},
@@ -83,19 +80,13 @@ std::string format_tunings(const std::vector<Tuning>& tunings) {
                        {"params", tuning.parameters},
                        {"median_ms", tuning.median_ms}});
   }
-  const nlohmann::json document = {{"format", kTuningsFormat}, {"tunings", entries}};
-  return document.dump(2, ' ', true, nlohmann::json::error_handler_t::replace) + "\n";
+  return json_document({{"tunings", entries}});
 }
 
 std::vector<Tuning> parse_tunings(std::string_view text) {
-  try {
-    const nlohmann::json document = nlohmann::json::parse(text);
-    if (document.at("format") != kTuningsFormat) {
-      throw InputError(
-          formatted("this sgemm reads format {}; a later one needs a newer sgemm", kTuningsFormat));
-    }
-    std::vector<Tuning> tunings;
-    for (const nlohmann::json& entry : document.at("tunings")) {
+  std::vector<Tuning> tunings;
+  read_json_document(text, "it", "damaged", "remove it, or tune again", [&](const Json& document) {
+    for (const Json& entry : document.at("tunings")) {
       tunings.push_back({entry.at("kernel"), entry.at("device"), entry.at("architecture"),
                          entry.at("vendor"), entry.at("kind"), entry.at("driver"),
                          Shape{entry.at("m"), entry.at("n"), entry.at("k"), entry.at("batch")},
@@ -103,11 +94,8 @@ std::vector<Tuning> parse_tunings(std::string_view text) {
       if (!is_tunable(tunings.back().shape))
         throw InputError("it is damaged (no tuning has such sizes); remove it, or tune again");
     }
-    return tunings;
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError(
-        formatted("it is damaged ({}); remove it, or tune again", without_json_tag(error.what())));
-  }
+  });
+  return tunings;
 }
 
 }  // namespace sgemm

@@ -6,13 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "base/error.h"
-#include "base/format.h"
+#include "base/format_version.h"
 #include "base/strings.h"
 
-// Strict reading of TOML, in which every mistake knows its line.
+// Strict reading of manifests and rubrics, in which every mistake knows its line.
 
-namespace sgemm::grader {
+namespace sgemm {
 
 struct Mistake : std::runtime_error {
   Mistake(const toml::node& node, const std::string& cause)
@@ -73,11 +72,30 @@ class Section {
   // Leaves `value` as it is if the key is absent.
   template <class Read, class Value>
   void read(std::string_view key, const Read& reader, Value& value) const {
-    if (const toml::node* node = find(key)) value = reader(*node);
+    if (const toml::node* node = find(key)) value = at(*node, [&] { return reader(*node); });
   }
 
  private:
   const toml::table* table_;
 };
 
-}  // namespace sgemm::grader
+// Returns what `read` makes of the file's table. Throws an InputError that names the line.
+template <class Read>
+auto read_toml(std::string_view text, const std::string& file_name, const Read& read) {
+  try {
+    const toml::table table = toml::parse(text);
+    // A later format may have other keys, and then its number is the cause to name.
+    if (const toml::node* format = table.get("format")) {
+      if (!format->is_integer()) throw Mistake(*format, "give a whole number, without quotes");
+      at(*format, [&] { require_known_format(format->value_or(int64_t{}), 1, "the file"); });
+    }
+    return read(table);
+  } catch (const toml::parse_error& error) {
+    throw InputError(formatted("{}:{}: not valid TOML: {}", file_name, error.source().begin.line,
+                               error.description()));
+  } catch (const Mistake& mistake) {
+    throw InputError(formatted("{}:{}: {}", file_name, mistake.line, mistake.what()));
+  }
+}
+
+}  // namespace sgemm
