@@ -1,7 +1,7 @@
 #include "exchange/python.h"
 
 #include <algorithm>
-#include <cctype>
+#include <array>
 
 #include "base/error.h"
 #include "base/format.h"
@@ -41,256 +41,127 @@ Fraction combine(const Fraction& a, std::string_view symbol, const Fraction& b) 
   return {infix(left, symbol, right), keeps_scale ? common : "1"};
 }
 
-// Recursive descent, with a method for each level of Python's precedence.
-class PythonParser {
+Fraction choose(const std::string& condition, const Fraction& if_true, const Fraction& if_false) {
+  const auto either = [&](const std::string& a, const std::string& b) {
+    return a == b ? a : formatted("({} ? {} : {})", condition, a, b);
+  };
+  return {either(if_true.top, if_false.top), either(if_true.bottom, if_false.bottom)};
+}
+
+// Gives the tree of an expression Python's meaning.
+class Translator {
+  using Node = Syntax::Node;
+
  public:
-  explicit PythonParser(std::string_view text) : text_(text) {
-    constexpr size_t kLongestText = 20'000;
-    if (text.size() > kLongestText) throw InputError("the expression is too long");
-  }
+  explicit Translator(const Syntax& syntax) : syntax_(syntax) {}
 
-  void finish() {
-    if (!peek().empty()) fail("expected an operator");
-  }
-
-  Fraction conditional() {
-    constexpr int kDeepest = 100;
-    if (++depth_ > kDeepest) fail("too many brackets");
-    Fraction value = either();
-    if (accept("if")) {
-      const std::string condition = either().top;
-      expect("else");
-      const Fraction other = conditional();
-      const auto choose = [&](const std::string& a, const std::string& b) {
-        return a == b ? a : formatted("({} ? {} : {})", condition, a, b);
-      };
-      value = {choose(value.top, other.top), choose(value.bottom, other.bottom)};
+  Fraction value_of(const Node& node) const {
+    const std::string& symbol = node.symbol;
+    const size_t count = node.operands.size();
+    const auto value = [&](size_t i) { return value_of(operand(node, i)); };
+    if (symbol.empty()) return {std::to_string(node.number), "1" + std::string(node.decimals, '0')};
+    if (symbol == "True" || symbol == "False") return {symbol == "True" ? "1" : "0"};
+    if (count == 0 && is_identifier(symbol)) return {symbol};
+    if (count == 1 && symbol == "(") return value(0);
+    if (count == 1 && symbol == "int") return {whole(value(0))};
+    if (count == 1 && symbol == "not") return {"!" + value(0).top};
+    if (count == 1 && symbol == "-") return combine({"0"}, "-", value(0));
+    if (is_list(node) || symbol == "int") syntax_.fail(node.position, "expected one number");
+    Fraction result = value(0);
+    if (symbol == "?") return choose(result.top, value(1), value(2));
+    if (symbol == "**") return power(node, result, whole(value(1)));
+    if (symbol == "in" || symbol == "not") {
+      Fraction any{"0"};
+      for (const int64_t item : list_of(operand(node, 1)))
+        any = combine(any, "||", combine(result, "==", {std::to_string(item)}));
+      return {(symbol == "not" ? "!" : "") + any.top};
     }
-    depth_--;
-    return value;
+    for (size_t i = 1; i < count; i++)
+      result = combine(result, symbol == "and" ? "&&" : symbol == "or" ? "||" : symbol, value(i));
+    return result;
   }
 
-  std::vector<int64_t> lists() {
+  std::vector<int64_t> list_of(const Node& node) const {
+    const bool joins = node.symbol == "+" || node.symbol == "list";
+    if (!joins && !is_list(node))
+      syntax_.fail(node.position, "expected a list such as [16, 32], or a range");
+    if (node.symbol == "for") return comprehension(node);
     std::vector<int64_t> values;
-    do {
-      for (const int64_t value : list()) values.push_back(value);
-    } while (accept("+"));
-    return values;
+    for (const size_t item : node.operands) {
+      const Node& part = syntax_.nodes[item];
+      for (const int64_t value : joins ? list_of(part) : std::vector{integer(part)})
+        values.push_back(value);
+    }
+    return node.symbol == "range" ? range(node, values) : values;
   }
 
  private:
-  std::string_view peek() {
-    const auto is_word = [](char c) {
-      return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
-    };
-    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
-    const std::string_view rest = text_.substr(at_);
-    for (const std::string_view pair : {"**", "//", "==", "!=", "<=", ">="}) {
-      if (rest.starts_with(pair)) return pair;
-    }
-    const size_t word = std::find_if_not(rest.begin(), rest.end(), is_word) - rest.begin();
-    return rest.substr(0, std::max<size_t>(1, word));
+  static bool is_list(const Node& node) {
+    return std::ranges::count(std::array{"(", "[", "{", "for", "list", "range"}, node.symbol) > 0;
   }
 
-  bool accept(std::string_view token) {
-    if (peek() != token) return false;
-    at_ += token.size();
-    return true;
-  }
+  const Node& operand(const Node& node, size_t i) const { return syntax_.nodes[node.operands[i]]; }
 
-  std::string_view accept_any(std::initializer_list<std::string_view> tokens) {
-    for (const std::string_view token : tokens) {
-      if (accept(token)) return token;
-    }
-    return "";
-  }
-
-  void expect(std::string_view token) {
-    if (!accept(token)) fail(formatted("expected '{}'", token));
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError(formatted("{}\n  {}\n  {}^", cause, text_, std::string(at_, ' ')));
-  }
-
-  Fraction either() {
-    Fraction value = both();
-    while (accept("or")) value = combine(value, "||", both());
-    return value;
-  }
-
-  Fraction both() {
-    Fraction value = negation();
-    while (accept("and")) value = combine(value, "&&", negation());
-    return value;
-  }
-
-  Fraction negation() {
-    std::string nots;
-    while (accept("not")) nots += '!';
-    Fraction value = comparison();
-    return nots.empty() ? value : Fraction{nots + value.top};
-  }
-
-  // a < b < c means a < b and b < c.
-  Fraction comparison() {
-    Fraction left = sum();
-    if (const bool negated = accept("not"); negated || peek() == "in") {
-      expect("in");
-      Fraction any{"0"};
-      for (const int64_t value : lists())
-        any = combine(any, "||", combine(left, "==", {std::to_string(value)}));
-      return {(negated ? "!" : "") + any.top};
-    }
-    std::optional<Fraction> all;
-    for (std::string_view symbol;
-         !(symbol = accept_any({"==", "!=", "<=", ">=", "<", ">"})).empty();) {
-      const Fraction right = sum();
-      const Fraction link = combine(left, symbol, right);
-      all = all ? combine(*all, "&&", link) : link;
-      left = right;
-    }
-    return all.value_or(left);
-  }
-
-  Fraction sum() {
-    Fraction value = product();
-    for (std::string_view symbol; !(symbol = accept_any({"+", "-"})).empty();)
-      value = combine(value, symbol, product());
-    return value;
-  }
-
-  Fraction product() {
-    Fraction value = power();
-    for (std::string_view symbol; !(symbol = accept_any({"*", "/", "//", "%"})).empty();)
-      value = combine(value, symbol, power());
-    return value;
-  }
-
-  Fraction power() {
+  Fraction power(const Node& node, const Fraction& base, const std::string& exponent) const {
     constexpr int64_t kHighest = 62;
-    const bool negative = accept("-");
-    Fraction value = atom();
-    if (accept("**")) {
-      const Fraction base = value;
-      const std::string exponent = whole(atom());
-      const int64_t times = parse_integer(exponent).value_or(-1);
-      if (whole(base) == "2") {
-        value = {infix("1", "<<", exponent)};
-      } else if (times < 0 || times > kHighest) {
-        fail("a power needs the base 2, or a whole number for its exponent");
-      } else {
-        value = {"1"};
-        for (int64_t i = 0; i < times; i++) value = combine(value, "*", base);
-      }
-    }
-    return negative ? combine({"0"}, "-", value) : value;
+    if (whole(base) == "2") return {infix("1", "<<", exponent)};
+    const int64_t times = parse_integer(exponent).value_or(-1);
+    if (times < 0 || times > kHighest)
+      syntax_.fail(node.position, "a power needs the base 2, or a whole number for its exponent");
+    Fraction value{"1"};
+    for (int64_t i = 0; i < times; i++) value = combine(value, "*", base);
+    return value;
   }
 
-  Fraction atom() {
-    if (accept("True")) return {"1"};
-    if (accept("False")) return {"0"};
-    if (const std::string_view call = accept_any({"min", "max", "int"});
-        !call.empty() || peek() == "(") {
-      expect("(");
-      Fraction value = conditional();
-      while (call.starts_with('m') && accept(",")) value = combine(value, call, conditional());
-      expect(")");
-      return call == "int" ? Fraction{whole(value)} : value;
-    }
-    const std::string token(peek());
-    const std::vector<std::string> parts = split(token, '.');
-    const auto digits = parse_integer(join(parts, ""));
-    if (!is_identifier(token) && (!digits || parts.size() > 2))
-      fail("expected a number, a name or '('");
-    at_ += token.size();
-    if (!digits) return {token};
-    return {std::to_string(*digits),
-            "1" + std::string(parts.size() > 1 ? parts[1].size() : 0, '0')};
-  }
-
-  int64_t integer(const Fraction& value, const Variables& variables = {}) const {
+  int64_t integer(const Node& node, const Variables& variables = {}) const {
+    const Fraction value = value_of(node);
     if (evaluate(infix(value.top, "%", value.bottom), variables) != 0)
-      fail("only whole numbers can be tuned");
+      syntax_.fail(node.position, "only whole numbers can be tuned");
     return evaluate(whole(value), variables);
   }
 
-  std::vector<int64_t> range() {
+  std::vector<int64_t> range(const Node& node, std::vector<int64_t> bounds) const {
     constexpr size_t kMostValues = 100'000;
-    expect("(");
-    std::vector<int64_t> bounds = {integer(conditional())};
-    while (bounds.size() < 3 && accept(",")) bounds.push_back(integer(conditional()));
+    if (bounds.empty() || bounds.size() > 3)
+      syntax_.fail(node.position, "a range takes 1 to 3 numbers");
     if (bounds.size() == 1) bounds.insert(bounds.begin(), 0);
     bounds.resize(3, 1);
     std::vector<int64_t> values;
     for (int64_t value = bounds[0]; bounds[2] < 0 ? value > bounds[1] : value < bounds[1];) {
       values.push_back(value);
-      if (values.size() > kMostValues) fail("a range may have 100,000 values");
+      if (values.size() > kMostValues)
+        syntax_.fail(node.position, "a range may have 100,000 values");
       if (__builtin_add_overflow(value, bounds[2], &value)) break;
     }
-    expect(")");
     return values;
   }
 
-  std::vector<int64_t> comprehension(const Fraction& element) {
-    const std::string name(peek());
-    at_ += name.size();
-    expect("in");
-    const std::vector<int64_t> inputs = lists();
-    const std::string condition = accept("if") ? either().top : "1";
+  std::vector<int64_t> comprehension(const Node& node) const {
+    const Expression condition(node.operands.size() > 3 ? value_of(operand(node, 3)).top : "1");
     std::vector<int64_t> values;
-    for (const int64_t input : inputs) {
-      if (evaluate(condition, {{name, input}}) != 0)
-        values.push_back(integer(element, {{name, input}}));
+    for (const int64_t input : list_of(operand(node, 2))) {
+      const Variables variables = {{operand(node, 1).symbol, input}};
+      if (condition.evaluate(variables) != 0)
+        values.push_back(integer(operand(node, 0), variables));
     }
     return values;
   }
 
-  std::vector<int64_t> list() {
-    if (accept("range")) return range();
-    std::vector<int64_t> values;
-    if (accept("list")) {
-      expect("(");
-      values = accept("range") ? range() : std::vector<int64_t>();
-      expect(")");
-      return values;
-    }
-    const std::string_view opening = accept_any({"[", "(", "{"});
-    if (opening.empty()) fail("expected a list such as [16, 32], or a range");
-    const std::string_view closing = opening == "[" ? "]" : opening == "(" ? ")" : "}";
-    while (peek() != closing) {
-      const Fraction element = conditional();
-      if (values.empty() && accept("for")) {
-        values = comprehension(element);
-        break;
-      }
-      values.push_back(integer(element));
-      if (!accept(",")) break;
-    }
-    expect(closing);
-    return values;
-  }
-
-  std::string_view text_;
-  size_t at_ = 0;
-  int depth_ = 0;
+  const Syntax& syntax_;
 };
 
 }  // namespace
 
 std::string translate_python(std::string_view expression) {
-  PythonParser parser(expression);
-  const std::string text = whole(parser.conditional());
-  parser.finish();
+  const Syntax syntax(expression, Dialect::python);
+  const std::string text = whole(Translator(syntax).value_of(syntax.root()));
   const Expression syntax_checked(text);
   return text.starts_with('(') ? text.substr(1, text.size() - 2) : text;
 }
 
 std::vector<int64_t> evaluate_python_list(std::string_view text) {
-  PythonParser parser(text);
-  std::vector<int64_t> values = parser.lists();
-  parser.finish();
-  return values;
+  const Syntax syntax(text, Dialect::python);
+  return Translator(syntax).list_of(syntax.root());
 }
 
 }  // namespace sgemm

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <string>
-#include <string_view>
-#include <vector>
+
+#include "engine/manifest/syntax.h"
 
 namespace sgemm {
 
@@ -17,9 +15,9 @@ std::string format_variables(const Variables& variables);
 // Mistakes, overflow and division by zero are InputErrors that point at the place.
 class Expression {
  public:
-  explicit Expression(std::string_view text);
+  explicit Expression(std::string_view text) : syntax_(text, Dialect::c) {}
 
-  int64_t evaluate(const Variables& variables) const;
+  int64_t evaluate(const Variables& variables) const { return evaluate(syntax_.root(), variables); }
   // As a constraint: whether it has a value, and that is not 0.
   bool holds(const Variables& variables) const;
   bool names_only(const Variables& variables) const;
@@ -27,22 +25,13 @@ class Expression {
   void require_names(const Variables& variables) const;
 
  private:
-  friend class ExpressionParser;
-
-  struct Node {
-    std::string symbol;  // an operator, function or variable; empty for a number
-    size_t position = 0;
-    int64_t number = 0;
-    std::vector<size_t> operands;
-  };
+  using Node = Syntax::Node;
 
   int64_t evaluate(const Node& node, const Variables& variables) const;
   int64_t look_up(const Node& node, const Variables& variables) const;
   int64_t apply(const Node& node, int64_t left, int64_t right) const;
-  [[noreturn]] void fail(size_t position, const std::string& cause) const;
 
-  std::string text_;
-  std::vector<Node> nodes_;  // the root is the last
+  Syntax syntax_;
 };
 
 inline int64_t evaluate(std::string_view text, const Variables& variables) {

@@ -55,12 +55,15 @@ size_t token_length(std::string_view rest) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source) {
+std::vector<Token> tokenize(std::string_view source, Dialect dialect) {
   std::vector<Token> tokens;
   bool starts_line = true;
   for (size_t at = 0; at < source.size();) {
     const std::string_view rest = source.substr(at);
-    if (const size_t skipped = splice_length(rest) + comment_length(rest); skipped > 0) {
+    if (dialect == Dialect::python && (rest.starts_with("//") || rest.starts_with("**"))) {
+      tokens.push_back({rest.substr(0, 2), at});
+      at += 2;
+    } else if (const size_t skipped = splice_length(rest) + comment_length(rest); skipped > 0) {
       at += skipped;
     } else if (std::isspace(static_cast<unsigned char>(rest.front())) != 0) {
       starts_line = starts_line || rest.front() == '\n';

@@ -20,8 +20,11 @@ struct Token {
 
 using Tokens = std::span<const Token>;
 
+// T1 files have Python's expressions, in which // and ** are operators.
+enum class Dialect { c, python };
+
 // Comments are left out. Never fails: what is no token comes a character at a time.
-std::vector<Token> tokenize(std::string_view source);
+std::vector<Token> tokenize(std::string_view source, Dialect dialect = Dialect::c);
 
 std::vector<Tokens> split_lines(Tokens tokens);
 
