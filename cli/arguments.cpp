@@ -9,6 +9,7 @@
 #include <cxxopts.hpp>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
 
@@ -112,7 +113,7 @@ void Arguments::require_outputs_apart() const {
   };
   for (const auto& [output, path] : values_) {
     std::error_code ignored;
-    if (!is_output(output) || !std::filesystem::is_regular_file(path, ignored)) continue;
+    if (!is_output(output) || !is_ordinary_file(path)) continue;
     for (const auto& [name, other] : named) {
       if (name == output || !std::filesystem::equivalent(path, other, ignored)) continue;
       throw InputError(formatted("--{} would replace {}, which is also {}; name another file",

@@ -26,10 +26,8 @@ int autograder_command(const Words& words) {
   if (!lowercase(path).ends_with(".zip"))
     throw InputError("--out must end in .zip, and is " + quote(path));
   require_writable(path);
-  std::error_code ignored;
   // A zip's names are not compressed.
-  if (!arguments.has("out") && std::filesystem::exists(path, ignored) &&
-      !contains(read_file(path, INT64_MAX), "visibility.txt"))
+  if (!arguments.has("out") && path_exists(path) && !contains(read_file(path), "visibility.txt"))
     throw InputError(quote(path) +
                      " is there already, and sgemm did not write it; name a file with --out");
   const std::vector<grader::Packed> files =

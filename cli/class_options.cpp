@@ -42,9 +42,8 @@ std::string read_table_encoding(const Arguments& arguments) {
 
 // The note of --overrides is about to be written there.
 void require_own_note(const std::filesystem::path& note) {
-  std::error_code ignored;
-  if (!std::filesystem::exists(note, ignored)) return;
-  const std::string bytes = read_file(note, INT64_MAX);
+  if (!path_exists(note)) return;
+  const std::string bytes = read_file(note);
   if (!contains(bytes, "\"format\"") || !contains(bytes, "\"file\""))
     throw InputError(
         formatted("the results would replace {}, which sgemm did not write; move it away, or name "
@@ -93,10 +92,9 @@ std::string read_visibility(const Arguments& arguments) {
 void require_gradescope_file(const Arguments& arguments, const std::filesystem::path& out) {
   const auto path = arguments.get("gradescope");
   if (!path) return;
-  std::error_code ignored;
   const bool is_report = is_same_path(*path, out / "grades.json");
-  const bool is_there = std::filesystem::is_regular_file(*path, ignored);
-  if (is_report || (is_there && !grader::is_gradescope_results(read_file(*path, INT64_MAX))))
+  const bool is_there = is_ordinary_file(*path);
+  if (is_report || (is_there && !grader::is_gradescope_results(read_file(*path))))
     throw InputError(formatted(
         "--gradescope would replace {}, which is not Gradescope's results; name another file",
         quote(*path)));
@@ -155,7 +153,7 @@ std::vector<grader::Override> ClassFiles::read_all_overrides(const Arguments& ar
   };
   if (!named_overrides_.empty()) read(named_overrides_);
   const std::filesystem::path usual = out_ / "overrides.csv";
-  if (!out_.empty() && std::filesystem::exists(usual, ignored) &&
+  if (!out_.empty() && path_exists(usual) &&
       !std::filesystem::equivalent(usual, named_overrides_, ignored))
     read(usual);
   return overrides;

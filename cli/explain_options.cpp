@@ -85,11 +85,8 @@ std::vector<ExplainedCase> read_cases(const Arguments& arguments) {
   make_case(arguments, {});  // so that a bad option is not put down to a line of the file
   std::vector<ExplainedCase> cases;
   for (const NamedShape& named : parse_shapes(read_text_file(*path), *path, {"dtype", "merge"})) {
-    try {
-      cases.push_back(make_case(arguments, named));
-    } catch (const InputError& error) {
-      throw InputError(formatted("{}:{}: {}", *path, named.line, error.what()));
-    }
+    cases.push_back(at_place(formatted("{}:{}", *path, named.line),
+                             [&] { return make_case(arguments, named); }));
   }
   return cases;
 }
@@ -113,11 +110,7 @@ std::optional<Profile> read_profile(const Arguments& arguments) {
   if (const std::string card = lowercase(*path); card == "h100" || card == "h200")
     return parse_profile(embedded_file(formatted("data/profiles/{}.json", card)));
   const std::string text = read_text_file(*path);
-  try {
-    return parse_profile(text);
-  } catch (const InputError& error) {
-    throw InputError(formatted("{}: {}", *path, error.what()));
-  }
+  return at_place(*path, [&] { return parse_profile(text); });
 }
 
 }  // namespace sgemm

@@ -24,8 +24,7 @@ int init_command(const Words& words) {
   const std::vector<grader::Packed> files = grader::starter_files(arguments.has("host"));
   std::vector<std::string> names;
   for (const grader::Packed& file : files) {
-    std::error_code ignored;
-    if (fs::exists(fs::symlink_status(folder / file.path, ignored)))
+    if (is_name_taken(folder / file.path))
       throw InputError(quote((folder / file.path).string()) +
                        " is there already; name another folder");
     names.push_back(file.path);

@@ -24,14 +24,8 @@ int64_t read_block_bytes(const Arguments& arguments) {
 // file.
 std::optional<std::string> finished_already(const std::string& path, const TransferStudy& asked) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored) || std::filesystem::is_empty(path, ignored))
-    return {};
-  std::string text;
-  try {
-    text = read_text_file(path);
-  } catch (const InputError&) {
-    text.clear();
-  }
+  if (!is_ordinary_file(path) || std::filesystem::is_empty(path, ignored)) return {};
+  const std::string text = result_of([&] { return read_text_file(path); }).value_or("");
   const std::optional<TransferStudy> found = parse_transfers(text);
   if (!found) {
     throw InputError(formatted(

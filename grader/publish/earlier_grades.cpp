@@ -75,9 +75,8 @@ void take_override(const std::optional<Override>& now, Grade& grade) {
 
 std::optional<Grades> read_earlier_grades(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "grades.json";
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  const Json json = Json::parse(read_file(path, INT64_MAX), nullptr, false);
+  if (!is_ordinary_file(path)) return std::nullopt;
+  const Json json = Json::parse(read_file(path), nullptr, false);
   if (!json.contains("format") || !json.contains("yardsticks")) return std::nullopt;
   try {
     require_known_format(json["format"], 1, quote(path.string()));

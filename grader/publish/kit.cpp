@@ -53,12 +53,10 @@ std::vector<Packed> autograder_files(const std::filesystem::path& rubric_file,
       formatted("ocl-icd-libopencl1\npocl-opencl-icd\nbinutils\n{}{}",
                 rubric.oclgrind_seconds > 0 ? "oclgrind\n" : "",
                 rubric.host ? "g++\nocl-icd-opencl-dev\nopencl-clhpp-headers\n" : "");
-  std::vector<Packed> files = {shipped("gradescope", "setup.sh"),
-                               shipped("gradescope", "run_autograder"),
-                               {"rubric.toml", rubric_text(rubric_file)},
-                               {"packages.txt", packages},
-                               {"visibility.txt", visibility + "\n"},
-                               {"sgemm", read_file(kThisProgram, INT64_MAX), true}};
+  std::vector<Packed> files = {
+      shipped("gradescope", "setup.sh"),         shipped("gradescope", "run_autograder"),
+      {"rubric.toml", rubric_text(rubric_file)}, {"packages.txt", packages},
+      {"visibility.txt", visibility + "\n"},     {"sgemm", read_file(kThisProgram), true}};
   if (rubric.speed && !rubric.speed->reference_file.empty()) add_reference(*rubric.speed, files);
   return files;
 }

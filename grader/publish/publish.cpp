@@ -143,7 +143,7 @@ class Publisher {
     const std::string page = feedback_page(untimed, grades_);
     return ledger_.state_of(grade.page) == OutputLedger::State::absent
                ? page
-               : with_verdict_of(page, read_file(to_.folder / grade.page, INT64_MAX));
+               : with_verdict_of(page, read_file(to_.folder / grade.page));
   }
 
   void recall_written_grades() {

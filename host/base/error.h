@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -17,6 +18,16 @@ auto at_place(const std::string& place, const Read& read) {
     return read();
   } catch (const InputError& error) {
     throw InputError(place + ": " + error.what());
+  }
+}
+
+// What `work` returns, or nothing if it throws an Error.
+template <class Error = InputError, class Work>
+auto result_of(const Work& work) -> std::optional<decltype(work())> {
+  try {
+    return work();
+  } catch (const Error&) {
+    return std::nullopt;
   }
 }
 

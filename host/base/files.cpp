@@ -54,6 +54,18 @@ fs::path xdg_folder(const char* variable, const char* in_home) {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+bool path_exists(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool is_ordinary_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_name_taken(const fs::path& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0;
+}
+
 std::string read_file(const fs::path& path, int64_t max_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw InputError(cannot("read", path, last_system_error()));

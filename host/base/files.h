@@ -13,8 +13,14 @@ namespace sgemm {
 // What errno says now.
 std::string last_system_error();
 
+// False, too, where there is no telling.
+bool path_exists(const std::filesystem::path& path);
+bool is_ordinary_file(const std::filesystem::path& path);
+// Also by a link that leads nowhere.
+bool is_name_taken(const std::filesystem::path& path);
+
 // Throws InputError if the file cannot be read or is longer than `max_bytes`.
-std::string read_file(const std::filesystem::path& path, int64_t max_bytes);
+std::string read_file(const std::filesystem::path& path, int64_t max_bytes = INT64_MAX);
 
 // Throws InputError if write_file could not create `path`: to be asked before long work.
 void require_writable(const std::filesystem::path& path);

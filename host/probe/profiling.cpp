@@ -123,7 +123,7 @@ std::optional<std::filesystem::path> store_profile(const Profile& profile, Progr
 
 std::optional<Profile> stored_profile(const DeviceInfo& device, Progress& progress) {
   const std::filesystem::path file = profile_file(device);
-  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return {};
+  if (!path_exists(file)) return {};
   try {
     return parse_profile(read_text_file(file));
   } catch (const InputError& error) {

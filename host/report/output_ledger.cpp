@@ -14,18 +14,13 @@ namespace {
 
 constexpr const char* kLedgerFile = ".sgemm-written.json";
 
-bool is_there(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
-}
-
 }  // namespace
 
 OutputLedger::OutputLedger(std::filesystem::path folder, Recogniser recognise)
     : folder_(std::move(folder)), recognise_(std::move(recognise)) {
   const std::filesystem::path path = folder_ / kLedgerFile;
-  if (!is_there(path)) return;
-  read_json_document(read_file(path, INT64_MAX), quote(path.string()), "damaged",
+  if (!is_name_taken(path)) return;
+  read_json_document(read_file(path), quote(path.string()), "damaged",
                      "remove it, and run the command again", [&](const Json& json) {
                        json.at("files").get_to(digests_);
                        json.at("worksheet").get_to(written_grades);
@@ -34,12 +29,11 @@ OutputLedger::OutputLedger(std::filesystem::path folder, Recogniser recognise)
 
 OutputLedger::State OutputLedger::state_of(const std::string& name) const {
   const std::filesystem::path path = folder_ / name;
-  std::error_code ignored;
-  if (!is_there(path)) return State::absent;
-  if (!std::filesystem::is_regular_file(path, ignored)) return State::foreign;
+  if (!is_name_taken(path)) return State::absent;
+  if (!is_ordinary_file(path)) return State::foreign;
   const auto listed = digests_.find(name);
   if (listed != digests_.end() && listed->second.empty()) return State::unproven;
-  const std::string bytes = read_file(path, INT64_MAX);
+  const std::string bytes = read_file(path);
   if (listed == digests_.end()) return recognise_(name, bytes);
   return std::ranges::count(listed->second, digest({bytes})) > 0 ? State::ours : State::foreign;
 }
@@ -60,7 +54,7 @@ void OutputLedger::write(const std::vector<std::pair<std::string, std::string>>&
     const auto& [name, bytes] = file;
     std::vector<std::string>& known = digests_[name] = {digest({bytes})};
     const std::string now =
-        is_there(folder_ / name) ? digest({read_file(folder_ / name, INT64_MAX)}) : "";
+        is_name_taken(folder_ / name) ? digest({read_file(folder_ / name)}) : "";
     if (now == known[0]) continue;
     if (!now.empty()) known.push_back(now);
     changed.push_back(&file);
@@ -78,7 +72,7 @@ void OutputLedger::remove(const std::string& name) {
 std::string OutputLedger::set_aside(const std::string& name) {
   const std::filesystem::path path = name;
   std::string spare;
-  for (int number = 1; spare.empty() || is_there(folder_ / spare); number++) {
+  for (int number = 1; spare.empty() || is_name_taken(folder_ / spare); number++) {
     spare = formatted("{}.outdated{}{}", path.stem().native(),
                       number > 1 ? formatted("-{}", number) : "", path.extension().native());
   }

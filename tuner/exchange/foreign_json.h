@@ -48,9 +48,7 @@ inline std::optional<int64_t> as_integer(const nlohmann::json& value) {
 template <class Read>
 auto in_json_file(const std::filesystem::path& path, Read read) {
   try {
-    return read();
-  } catch (const InputError& error) {
-    throw InputError(formatted("{}: {}", path.string(), error.what()));
+    return at_place(path, read);
   } catch (const nlohmann::json::exception& error) {
     constexpr size_t kLongest = 300;
     throw InputError(

@@ -17,19 +17,10 @@ std::string python_text(const json& value) {
   return substitute(value.dump(), {{"true", "True"}, {"false", "False"}});
 }
 
-template <class Read>
-auto in_part(const std::string& part, Read read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    throw InputError(formatted("{}: {}", part, error.what()));
-  }
-}
-
 void read_space(const json& space, TargetRequest& request) {
   for (const json& parameter : member(space, "TuningParameters")) {
     const std::string name = text_member(parameter, "Name");
-    in_part("the parameter " + quote(name), [&] {
+    at_place("the parameter " + quote(name), [&] {
       if (!is_identifier(name)) throw InputError("it must be a C name");
       if (lowercase(text_member(parameter, "Type", "")) == "string")
         throw InputError("only whole numbers can be tuned; give a fixed string with -D");
@@ -42,7 +33,7 @@ void read_space(const json& space, TargetRequest& request) {
     });
   }
   for (const json& condition : space.value("Conditions", json::array())) {
-    request.manifest.constraints.push_back(in_part("a condition", [&] {
+    request.manifest.constraints.push_back(at_place("a condition", [&] {
       return translate_python(python_text(member(condition, "Expression")));
     }));
   }
@@ -59,14 +50,14 @@ std::vector<std::string> sizes_of(const json& range) {
 // A grid with no M or N in it holds for one size alone, so it is left to be inferred.
 void read_launch(const json& kernel, Manifest& manifest) {
   for (const std::string& size : sizes_of(member(kernel, "LocalSize")))
-    manifest.local.push_back(in_part("LocalSize", [&] { return translate_python(size); }));
+    manifest.local.push_back(at_place("LocalSize", [&] { return translate_python(size); }));
   const std::vector<std::string> global = sizes_of(kernel.value("GlobalSize", json::object()));
   const std::string all = join(split(join(global, " "), '/'), " ");  // to C, // is a comment
   if (!mentions(all, "M") && !mentions(all, "N")) return;
   const bool counts_groups = lowercase(text_member(kernel, "GlobalSizeType", "OpenCL")) != "opencl";
   for (size_t i = 0; i < std::max(global.size(), manifest.local.size()); i++) {
     const std::string size =
-        i < global.size() ? in_part("GlobalSize", [&] { return translate_python(global[i]); })
+        i < global.size() ? at_place("GlobalSize", [&] { return translate_python(global[i]); })
                           : "1";
     manifest.global.push_back(counts_groups && i < manifest.local.size()
                                   ? formatted("({}) * ({})", size, manifest.local[i])

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 
-#include <fstream>
-
 #include "base/file_lock.h"
 #include "base/files.h"
 #include "base/format.h"
@@ -13,18 +11,16 @@
 namespace sgemm {
 namespace {
 
-bool first_line_starts_with(const std::filesystem::path& path, std::string_view start) {
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  return line.starts_with(start);
+bool file_starts_with(const std::filesystem::path& path, std::string_view start) {
+  return is_ordinary_file(path) && read_file(path).starts_with(start);
 }
 
 // A kernel and a T4 file bear no mark of ours, so they are known by the file that is beside them.
 bool looks_like_tuning_file(std::filesystem::path path, const std::string& bytes) {
   if (path.filename() == kReportFile) return contains(bytes, "#heat .dark");
   if (path.filename() == kResultsFile || path.filename() == kT4File)
-    return first_line_starts_with(path.replace_filename(kResultsFile), "format,number,");
-  return first_line_starts_with(path.replace_extension(".toml"), kTunedHeading);
+    return file_starts_with(path.replace_filename(kResultsFile), "format,number,");
+  return file_starts_with(path.replace_extension(".toml"), kTunedHeading);
 }
 
 // Two tuners must not leave the kernel of one beside the manifest of the other.
@@ -66,7 +62,7 @@ std::vector<std::string> write_tuning_files(
   for (const auto& [name, bytes] : files) {
     names.push_back(name);
     if (locked.ledger.state_of(name) == OutputLedger::State::unproven &&
-        read_file(folder / name, INT64_MAX) != bytes)
+        read_file(folder / name) != bytes)
       unproven.push_back(name);
   }
   locked.ledger.require_own(names);

@@ -39,13 +39,9 @@ struct Skeleton {
 };
 
 bool agree(const std::string& general, const std::string& particular, const Variables& parameters) {
-  if (general == particular) return true;
-  try {
-    const Variables variables = launch_variables(parameters, {100003, 70001, 50021}, {});
-    return evaluate(general, variables) == evaluate(particular, variables);
-  } catch (const InputError&) {
-    return false;
-  }
+  const Variables variables = launch_variables(parameters, {100003, 70001, 50021}, {});
+  const auto value = try_evaluate(general, variables);
+  return general == particular || (value && value == try_evaluate(particular, variables));
 }
 
 }  // namespace

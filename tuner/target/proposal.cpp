@@ -167,11 +167,8 @@ std::vector<std::string> implied_constraints(std::string_view source) {
                     spell(bracketed(piece.subspan(i + 1))));
       // A sum there is a division that rounds up, and so expects a remainder.
       if (constraint.find_first_of("+-") != std::string::npos) continue;
-      try {
-        if (evaluate(constraint, constants.values) != 0) constraints.insert(constraint);
-      } catch (const InputError&) {
-        continue;  // it is not made of constants
-      }
+      if (try_evaluate(constraint, constants.values).value_or(0) != 0)
+        constraints.insert(constraint);
     }
   }
   return {constraints.begin(), constraints.end()};

@@ -27,13 +27,8 @@ void TuningTarget::set_axes(const ParameterValues& parameters) {
 
 void TuningTarget::require_known_names(Variables others) const {
   others.merge(with_axes(fixed, axes));
-  for (const std::string& constraint : constraints) {
-    try {
-      Expression(constraint).require_names(others);
-    } catch (const InputError& error) {
-      throw InputError(formatted("in a constraint: {}", error.what()));
-    }
-  }
+  for (const std::string& constraint : constraints)
+    at_place("in a constraint", [&] { Expression(constraint).require_names(others); });
 }
 
 Space TuningTarget::space() const {

@@ -24,11 +24,8 @@ Ground ground_for(const HandedFile& taken, const HandedFile& other, const Prefer
 }
 
 bool same_content(const HandedFile& a, const HandedFile& b) {
-  try {
-    return OwnFiles::bytes_of(a) == OwnFiles::bytes_of(b);
-  } catch (const KernelFault&) {
-    return false;
-  }
+  const auto bytes = OwnFiles::readable_bytes(a);
+  return bytes && bytes == OwnFiles::readable_bytes(b);
 }
 
 bool is_newer(const HandedFile& file, const HandedFile& other) {

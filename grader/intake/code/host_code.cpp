@@ -17,14 +17,7 @@ namespace fs = std::filesystem;
 constexpr size_t kMostOtherFiles = 20;
 
 bool defines_function(const std::string& text, std::string_view name) {
-  const std::vector<Token> tokens = tokenize(text);
-  for (size_t i = 0; i + 1 < tokens.size(); i++) {
-    if (tokens[i].text != name || tokens[i + 1].text != "(") continue;
-    const size_t after = i + 1 + bracketed(Tokens(tokens).subspan(i + 1)).size();
-    if (after < tokens.size() && (tokens[after].text == "{" || tokens[after].text == "noexcept"))
-      return true;
-  }
-  return false;
+  return !function_body(tokenize(text), name).empty();
 }
 
 bool defines_entry(const std::string& text) {
@@ -32,11 +25,7 @@ bool defines_entry(const std::string& text) {
 }
 
 std::string text_if_readable(const HandedFile& file) {
-  try {
-    return decode_text(OwnFiles::bytes_of(file));
-  } catch (const KernelFault&) {
-    return "";
-  }
+  return decode_text(OwnFiles::readable_bytes(file).value_or(""));
 }
 
 fs::path folder_of(const HandedFile& file) { return fs::path(file.entry.path).parent_path(); }

@@ -34,9 +34,8 @@ std::optional<HandedFile> OwnFiles::at(const fs::path& path) const {
   }
   if (latest != nullptr) return *latest;
   // A lone kernel's folder is not listed to its depth.
-  std::error_code ignored;
   const fs::path fence = submission_.files.empty() ? "" : submission_.files[0].fence;
-  if (fence.empty() || !fs::is_regular_file(fence / path, ignored)) return std::nullopt;
+  if (fence.empty() || !is_ordinary_file(fence / path)) return std::nullopt;
   return HandedFile{.entry = {.path = path, .kind = Entry::Kind::link, .on_disk = fence / path},
                     .fence = fence};
 }
@@ -74,8 +73,7 @@ std::string OwnFiles::bytes_of(const HandedFile& file) {
     throw refuse("is a symbolic link that leads out of the submission; hand in the file itself");
   const fs::path& on_disk = file.entry.on_disk;
   std::error_code ignored;
-  if (!on_disk.empty() && !fs::is_regular_file(on_disk, ignored))
-    throw refuse("is not an ordinary file");
+  if (!on_disk.empty() && !is_ordinary_file(on_disk)) throw refuse("is not an ordinary file");
   if ((on_disk.empty() ? file.entry.size : int64_t(fs::file_size(on_disk, ignored))) >
       kLargestTextBytes)
     throw refuse("has more than 4 MiB");

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "base/error.h"
+#include "base/status.h"
 #include "harness/input/kernel_file.h"
 #include "intake/download/submission.h"
 
@@ -21,6 +23,9 @@ class OwnFiles : public SourceFiles {
   // read.
   std::string bytes(const std::filesystem::path& path) const override;
   static std::string bytes_of(const HandedFile& file);
+  static std::optional<std::string> readable_bytes(const HandedFile& file) {
+    return result_of<KernelFault>([&] { return bytes_of(file); });
+  }
 
   // With its includes pasted in, and its files named from `folder`. Throws like bytes().
   Source source(const std::string& path, const std::filesystem::path& folder,

@@ -44,11 +44,7 @@ Homework homework_of(const HandedFile& file, const std::string& title) {
 }
 
 bool is_untouched_skeleton(const HandedFile* file) {
-  try {
-    return has_usual_name(*file) && is_starter_kernel(OwnFiles::bytes_of(*file));
-  } catch (const KernelFault&) {
-    return false;
-  }
+  return has_usual_name(*file) && is_starter_kernel(OwnFiles::readable_bytes(*file).value_or(""));
 }
 
 class SubmissionReader {

@@ -214,8 +214,7 @@ Listing list_path(const fs::path& path, const Sorting& sorting) {
 }  // namespace
 
 Download read_download(const fs::path& path, const Sorting& sorting) {
-  std::error_code ignored;
-  if (fs::is_regular_file(path, ignored) && FileName(path.native()).is_kernel())
+  if (is_ordinary_file(path) && FileName(path.native()).is_kernel())
     return {.submissions = {lone_kernel(path, sorting)}, .is_class = false};
   Download download;
   try {

@@ -116,11 +116,9 @@ class TopKernel {
       copies_++;
       if (branch_ == nullptr || FileName(branch.name).copy == 0) branch_ = &branch;
     }
-    try {
-      if (branch_ != nullptr) text_ = read_entry(layout.listing, branch_->top, kLargestTextBytes);
-    } catch (const InputError&) {
-      text_ = "";  // the fault is reported when it is read for grading
-    }
+    // A fault is reported when it is read for grading.
+    const auto read = [&] { return read_entry(layout.listing, branch_->top, kLargestTextBytes); };
+    if (branch_ != nullptr) text_ = result_of(read).value_or("");
   }
 
   bool is_whole_submission() const {

@@ -27,10 +27,6 @@ Entry decoded_name(const std::string& name, const std::string& names_encoding) {
   return entry;
 }
 
-bool holds_results(const fs::path& folder) {
-  return access((folder / "records/.lock").c_str(), F_OK) == 0;
-}
-
 bool is_result(const std::string& name) {
   return is_among(name, {"records", "feedback", "shards", "index.html", "grades.csv", "grades.json",
                          "gradebook.csv", "overrides.csv"});
@@ -48,7 +44,7 @@ class Walker {
       : results_(results), names_encoding_(names_encoding), entries_(entries) {}
 
   void walk(const fs::path& folder, const std::string& above, int depth) {
-    const bool has_results = folder == results_ || holds_results(folder);
+    const bool has_results = folder == results_ || path_exists(folder / "records/.lock");
     const size_t first = entries_.size();
     std::error_code error;
     for (fs::directory_iterator next(folder, error); !error && next != end(next);

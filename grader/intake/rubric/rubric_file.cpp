@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/embedded.h"
+#include "base/files.h"
 #include "engine/manifest/toml_file.h"
 #include "harness/input/decode.h"
 #include "harness/trial/candidates.h"
@@ -177,8 +178,7 @@ Rubric parse_rubric(std::string_view text, const std::filesystem::path& file) {
 }
 
 std::string rubric_text(const std::filesystem::path& file) {
-  std::error_code ignored;
-  const bool built_in = file == "course" && !std::filesystem::is_regular_file(file, ignored);
+  const bool built_in = file == "course" && !is_ordinary_file(file);
   return built_in ? std::string(embedded_file("data/rubrics/course.toml")) : read_text_file(file);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "base/digest.h"
+#include "base/error.h"
 #include "base/files.h"
 
 namespace sgemm {
@@ -18,15 +19,10 @@ std::string seal_of(const fs::path& file, const std::string& binary) {
 }
 
 std::optional<std::string> read_sealed(const fs::path& file) {
-  try {
-    if (!fs::is_regular_file(file)) return {};
-    const std::string bytes = read_file(file, 64 * kMebibyte);
-    std::string contents = bytes.substr(bytes.find('\n') + 1);
-    if (bytes.starts_with(seal_of(file, contents))) return contents;
-    return {};
-  } catch (const std::exception&) {
-    return {};
-  }
+  if (!is_ordinary_file(file)) return {};
+  const std::string bytes = result_of([&] { return read_file(file, 64 * kMebibyte); }).value_or("");
+  const std::string contents = bytes.substr(bytes.find('\n') + 1);
+  return bytes.starts_with(seal_of(file, contents)) ? std::optional(contents) : std::nullopt;
 }
 
 void remove_oldest(const fs::path& folder, size_t kept) {
@@ -48,11 +44,9 @@ ProgramCache::ProgramCache(fs::path folder, cl::Device device)
 std::optional<cl::Program> ProgramCache::load(const cl::Context& context, const std::string& source,
                                               const std::string& options) const {
   const auto binary = read_sealed(file_for(source, options));
-  try {
-    return binary ? std::optional(build_binary(context, device_, *binary, options)) : std::nullopt;
-  } catch (const std::exception&) {
-    return {};
-  }
+  if (!binary) return {};
+  return result_of<std::exception>(
+      [&] { return build_binary(context, device_, *binary, options); });
 }
 
 void ProgramCache::save(const cl::Program& program, const std::string& source,

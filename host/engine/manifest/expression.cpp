@@ -16,12 +16,12 @@ std::string format_variables(const Variables& variables) {
   return join(settings, " ");
 }
 
-bool Expression::holds(const Variables& variables) const {
-  try {
-    return evaluate(variables) != 0;
-  } catch (const InputError&) {
-    return false;
-  }
+std::optional<int64_t> try_evaluate(std::string_view text, const Variables& variables) {
+  return result_of([&] { return evaluate(text, variables); });
+}
+
+std::optional<int64_t> Expression::try_evaluate(const Variables& variables) const {
+  return result_of([&] { return evaluate(variables); });
 }
 
 int64_t Expression::evaluate(const Node& node, const Variables& variables) const {

@@ -18,8 +18,9 @@ class Expression {
   explicit Expression(std::string_view text) : syntax_(text, Dialect::c) {}
 
   int64_t evaluate(const Variables& variables) const { return evaluate(syntax_.root(), variables); }
+  std::optional<int64_t> try_evaluate(const Variables& variables) const;
   // As a constraint: whether it has a value, and that is not 0.
-  bool holds(const Variables& variables) const;
+  bool holds(const Variables& variables) const { return try_evaluate(variables).value_or(0) != 0; }
   bool names_only(const Variables& variables) const;
   // Fails as evaluate() would for a name that is not among the variables.
   void require_names(const Variables& variables) const;
@@ -37,6 +38,8 @@ class Expression {
 inline int64_t evaluate(std::string_view text, const Variables& variables) {
   return Expression(text).evaluate(variables);
 }
+// Nothing if it is no expression, or has no value.
+std::optional<int64_t> try_evaluate(std::string_view text, const Variables& variables);
 
 // Splits "ceil_div(M, 8), N" at the commas outside brackets.
 std::vector<std::string> split_expressions(std::string_view list);

@@ -103,6 +103,16 @@ Tokens bracketed(Tokens tokens) {
   return tokens;
 }
 
+Tokens function_body(Tokens code, std::string_view name) {
+  for (size_t i = 0; i + 1 < code.size(); i++) {
+    if (code[i].text != name || code[i + 1].text != "(") continue;
+    const Tokens rest = code.subspan(i + 1 + bracketed(code.subspan(i + 1)).size());
+    if (!rest.empty() && (rest[0].text == "{" || rest[0].text == "noexcept"))
+      return bracketed(rest);
+  }
+  return {};
+}
+
 std::string spell(Tokens tokens) {
   std::string text;
   for (size_t i = 0; i < tokens.size(); i++) {

@@ -34,6 +34,9 @@ std::string_view directive_of(Tokens line);
 // From the opening bracket that `tokens` starts with to its partner, or else to the end.
 Tokens bracketed(Tokens tokens);
 
+// What follows the parameters where the function is defined; empty if it is not.
+Tokens function_body(Tokens code, std::string_view name);
+
 // The tokens' text, with a space wherever they stood apart.
 std::string spell(Tokens tokens);
 

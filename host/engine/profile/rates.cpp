@@ -7,18 +7,6 @@
 #include "engine/profile/ceilings.h"
 
 namespace sgemm {
-namespace {
-
-std::optional<Profile> readable_profile(const std::filesystem::path& file) {
-  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return {};
-  try {
-    return parse_profile(read_file(file, 4 * kMebibyte));
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
-}  // namespace
 
 std::optional<Machine> known_rates(const DeviceInfo& device) {
   if (device.kind == DeviceKind::cpu) return {};
@@ -27,8 +15,9 @@ std::optional<Machine> known_rates(const DeviceInfo& device) {
     return profile.device.name == device.name &&
            profile.device.compute_units == device.compute_units;
   };
-  if (const auto stored = readable_profile(profile_file(device)); stored && is_of_device(*stored))
-    return machine_of(*stored, kFloatBytes);
+  const auto stored =
+      result_of([&] { return parse_profile(read_file(profile_file(device), 4 * kMebibyte)); });
+  if (stored && is_of_device(*stored)) return machine_of(*stored, kFloatBytes);
   for (const char* file : {"data/profiles/h100.json", "data/profiles/h200.json"}) {
     if (const Profile shipped = parse_profile(embedded_file(file)); is_of_device(shipped))
       return machine_of(shipped, kFloatBytes);

@@ -64,9 +64,8 @@ TuningsByClass TuningStore::find_all(std::string_view kernel, const DeviceInfo& 
   for (const Kinship wanted : {Kinship::device, Kinship::architecture, Kinship::vendor}) {
     for (const FoundTuning& entry : tunings_) {
       const Tuning& tuning = entry.tuning;
-      std::error_code ignored;
       if (tuning.kernel == kernel && kinship(tuning, device) == wanted &&
-          !fs::exists(marker(tuning, device), ignored))
+          !path_exists(marker(tuning, device)))
         found[shape_class(tuning.shape, device)].push_back(entry);
     }
   }

@@ -19,8 +19,7 @@ namespace fs = std::filesystem;
 class DiskFiles : public SourceFiles {
  public:
   std::optional<fs::path> find(const fs::path& path) const override {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored) ? std::optional(path) : std::nullopt;
+    return is_ordinary_file(path) ? std::optional(path) : std::nullopt;
   }
 
   fs::path identity(const fs::path& path) const override {
@@ -105,10 +104,9 @@ Source read_kernel_source(const fs::path& path, const SourceFiles& files, int64_
 }
 
 Manifest read_manifest_beside(const fs::path& kernel) {
-  std::error_code ignored;
   for (const char* ending : {".toml", ".TOML"}) {
     const fs::path path = fs::path(kernel).replace_extension(ending);
-    if (fs::exists(path, ignored)) return parse_manifest(read_text_file(path), path.string());
+    if (path_exists(path)) return parse_manifest(read_text_file(path), path.string());
   }
   return {};
 }

@@ -65,7 +65,7 @@ Number from_bytes(const char* bytes) {
 }  // namespace
 
 NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
-  try {
+  at_place("cannot read " + quote(path_.string()), [&] {
     std::ifstream file(path_, std::ios::binary);
     if (!file) throw InputError(last_system_error());
     const std::string header = read_header(file);
@@ -89,9 +89,7 @@ NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
     if (held < double(batch_) * double(rows_) * double(columns_) * double(item_bytes_)) {
       throw InputError("it is shorter than its header says; save or copy it again");
     }
-  } catch (const InputError& error) {
-    throw InputError(formatted("cannot read {}: {}", quote(path_.string()), error.what()));
-  }
+  });
 }
 
 void NpyFile::read(std::span<float> values, bool transposed) const {

@@ -10,22 +10,9 @@
 namespace sgemm {
 namespace {
 
-Tokens function_body(Tokens code, std::string_view name) {
-  for (size_t i = 0; i + 1 < code.size(); i++) {
-    if (code[i].text != name || code[i + 1].text != "(") continue;
-    const Tokens rest = code.subspan(i + 1 + bracketed(code.subspan(i + 1)).size());
-    if (!rest.empty() && rest[0].text == "{") return bracketed(rest);
-  }
-  return {};
-}
-
 double extent(Tokens brackets, const Variables& constants) {
-  try {
-    const Tokens inside = brackets.subspan(1, std::max<size_t>(2, brackets.size()) - 2);
-    return double(std::max<int64_t>(0, evaluate(spell(inside), constants)));
-  } catch (const InputError&) {
-    return 0;
-  }
+  const Tokens inside = brackets.subspan(1, std::max<size_t>(2, brackets.size()) - 2);
+  return double(std::max<int64_t>(0, try_evaluate(spell(inside), constants).value_or(0)));
 }
 
 // `declaration` follows the word __local, as in: float a[T][T], b[T][T + 1];

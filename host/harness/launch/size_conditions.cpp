@@ -58,33 +58,23 @@ void SizeConditions::consider(Tokens tokens, std::string_view assigned) {
     text.append(word).append(" ");
   }
   if (!has_size) return;
-  try {
-    const Expression expression(text);
-    if (is_test) conditions_.push_back(expression);
-    if (is_identifier(assigned) && !depends_on_sizes(assigned))
-      derived_.emplace_back(assigned, expression);
-  } catch (const InputError&) {
-    return;  // it is not integer arithmetic
-  }
+  const auto expression = result_of([&] { return Expression(text); });
+  if (!expression) return;  // it is not integer arithmetic
+  if (is_test) conditions_.push_back(*expression);
+  if (is_identifier(assigned) && !depends_on_sizes(assigned))
+    derived_.emplace_back(assigned, *expression);
 }
 
 std::vector<bool> SizeConditions::on(const Shape& shape) const {
   const Variables passed = launch_variables(constants_, shape, launch_.by_columns);
   Variables variables = constants_;
-  const auto define = [&](const std::string& name, const Expression& value,
-                          const Variables& known) {
-    try {
-      variables[name] = value.evaluate(known);
-    } catch (const InputError&) {
-      variables[name] = 0;
-    }
-  };
   for (size_t i = 0; i < launch_.arguments.size(); i++) {
     const Parameter& parameter = launch_.signature.parameters.at(i);
     if (parameter.space == AddressSpace::value)
-      define(parameter.name, Expression(launch_.arguments[i]), passed);
+      variables[parameter.name] = try_evaluate(launch_.arguments[i], passed).value_or(0);
   }
-  for (const auto& [name, value] : derived_) define(name, value, variables);
+  for (const auto& [name, value] : derived_)
+    variables[name] = value.try_evaluate(variables).value_or(0);
   std::vector<bool> truths;
   truths.reserve(conditions_.size());
   for (const Expression& condition : conditions_) truths.push_back(condition.holds(variables));

@@ -231,11 +231,7 @@ class ConstantFinder {
     std::string text;
     int budget = 500;  // ends macros that recur or explode
     if (!expand(tokens, in_condition, budget, text)) return std::nullopt;
-    try {
-      return evaluate(text, found_.values);
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
+    return try_evaluate(text, found_.values);
   }
 
   bool expand(Tokens tokens, bool in_condition, int& budget, std::string& text) const {
