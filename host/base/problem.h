@@ -8,7 +8,7 @@ namespace sgemm {
 
 enum class Layout { row_major, column_major };
 
-// Where a matrix lies in its buffer, in elements.
+// Where a matrix lies in its buffer, in elements. It is `Strides` of kernels/common/basics.cl too.
 struct Strides {
   int64_t offset = 0;
   int64_t leading = 0;

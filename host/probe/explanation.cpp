@@ -56,8 +56,7 @@ Explanation choose_for_each(const Plans& by_rows, const Plans& banded, int64_t c
 }  // namespace
 
 double StrategyCost::redundant_share() const {
-  const Schedule& schedule = plan.schedule;
-  return 1 - Shape{schedule.m, schedule.n, schedule.k, schedule.batch}.flops() / plan.cost.flops;
+  return 1 - plan.schedule.shape().flops() / plan.cost.flops;
 }
 
 double StrategyCost::flops_per_step() const {

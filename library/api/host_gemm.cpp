@@ -21,17 +21,14 @@ size_t span_bytes(const Problem& problem, Matrix matrix) {
 }
 
 Problem row_major_problem(const Product& product) {
-  const auto strides = [](const Operand& operand) {
-    return Strides{operand.strides.offset, operand.strides.line};
-  };
   return {.shape = product.shape,
           .transpose_a = !product.a.along_k,
           .transpose_b = product.b.along_k,
           .alpha = product.alpha,
           .beta = product.beta,
-          .a = strides(product.a),
-          .b = strides(product.b),
-          .c = strides(product.c)};
+          .a = product.a.strides,
+          .b = product.b.strides,
+          .c = product.c.strides};
 }
 
 Problem without_gaps(Problem problem) {

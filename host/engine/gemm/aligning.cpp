@@ -1,6 +1,5 @@
-#include "engine/gemm/aligning.h"
-
 #include "base/arithmetic.h"
+#include "engine/gemm/gemm_call.h"
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {
@@ -8,7 +7,7 @@ namespace {
 
 // `Copy` of kernels/fast/align.cl.
 struct KernelCopy {
-  KernelStrides from;
+  Strides from;
   cl_uint lines = 0, length = 0, line_vectors = 0, vectors = 0;
 };
 

@@ -1,8 +1,7 @@
-#include "engine/gemm/cpu_path.h"
-
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "engine/gemm/gemm_call.h"
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {
@@ -77,10 +76,10 @@ void multiply_blocks(const Call& call, const Product& product, const Variables& 
                                              {"BLOCK_K", deepest},
                                              {"A_ALONG_K", int64_t{a.along_k}},
                                              {"STRIP_ROWS", strip_rows}});
-  set_arguments(kernel, a.buffer, a.strides.offset, a.strides.line, a.strides.batch, b.buffer,
-                b.strides.offset, b.strides.line, b.strides.batch, cl_int{b.along_k}, c.buffer,
-                c.strides.offset, c.strides.line, c.strides.batch, cl_int(shape.m), cl_int(shape.n),
-                cl_int(shape.k), cl_int(depth), alpha, beta,
+  set_arguments(kernel, a.buffer, a.strides.offset, a.strides.leading, a.strides.batch, b.buffer,
+                b.strides.offset, b.strides.leading, b.strides.batch, cl_int{b.along_k}, c.buffer,
+                c.strides.offset, c.strides.leading, c.strides.batch, cl_int(shape.m),
+                cl_int(shape.n), cl_int(shape.k), cl_int(depth), alpha, beta,
                 cl::Local(a_lines * (deepest + kLine) * kFloatBytes),
                 cl::Local(b_lines * depth * kFloatBytes));
   call.chain.launch(kernel, cl::NDRange(blocks.down, blocks.across, shape.batch),

@@ -8,10 +8,8 @@
 #include "engine/device/discovery.h"
 #include "engine/device/nvidia.h"
 #include "engine/gemm/argument_checks.h"
-#include "engine/gemm/cpu_path.h"
 #include "engine/gemm/packing.h"
 #include "engine/gemm/panels.h"
-#include "engine/gemm/scaling.h"
 #include "engine/model/split_plan.h"
 
 namespace sgemm {

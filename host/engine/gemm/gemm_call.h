@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/device_info.h"
+#include "engine/gemm/product.h"
 #include "engine/gemm/programs.h"
 #include "engine/gemm/workspace.h"
 
@@ -13,5 +14,15 @@ struct Call {
   Workspace& workspace;
   Chain& chain;
 };
+
+// `fast` on a CPU.
+void enqueue_on_cpu(const Call& call, const Product& product, const Variables& parameters);
+
+// C = beta * C: all that is left of a product whose alpha or K is zero.
+void enqueue_scaling(const Call& call, const Product& product);
+
+// Queues a copy, into the workspace, of each operand that cannot be read in whole aligned vectors.
+// Returns the product that has the copies in their place.
+Product enqueue_aligning(const Call& call, Product product);
 
 }  // namespace sgemm

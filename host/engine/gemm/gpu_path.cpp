@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "engine/gemm/aligning.h"
 
 namespace sgemm {
 namespace {
@@ -90,14 +89,19 @@ void limit_registers(const DeviceInfo& device, const KernelPlan& plan, Variables
   if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
 }
 
+Variables with_layout(Variables variables, const OperandLayout& layout) {
+  variables.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
+                    {"B_ALONG_K", int64_t{layout.b_along_k}},
+                    {"A_ALIGNED", int64_t{layout.a_aligned}},
+                    {"B_ALIGNED", int64_t{layout.b_aligned}}});
+  return variables;
+}
+
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {
-  const OperandLayout layout = layout_of(product);
-  Variables defines = plan.defines();
-  defines.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
-                  {"B_ALONG_K", int64_t{layout.b_along_k}},
-                  {"A_ALIGNED", int64_t{layout.a_aligned || plan.aligns}},
-                  {"B_ALIGNED", int64_t{layout.b_aligned || plan.aligns}},
-                  {"MERGED", int64_t{plan.schedule.merge > 1}}});
+  OperandLayout layout = layout_of(product);
+  if (plan.aligns) layout.a_aligned = layout.b_aligned = true;
+  Variables defines = with_layout(plan.defines(), layout);
+  defines["MERGED"] = int64_t{plan.schedule.merge > 1};
   limit_registers(device, plan, defines);
   return defines;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/gemm/gemm_call.h"
-#include "engine/gemm/product.h"
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {
@@ -21,6 +20,9 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave,
                          int64_t max_item_vectors);
 
 OperandLayout layout_of(const Product& product);
+
+// Adds the defines that say how A and B lie.
+Variables with_layout(Variables variables, const OperandLayout& layout);
 
 // SCALAR_STORES of kernels/fast/gpu.cl.
 bool stores_floats(const KernelPlan& plan, const OperandLayout& layout);

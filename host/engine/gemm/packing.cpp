@@ -24,8 +24,8 @@ KernelSource source_of(const Product& product, bool of_a) {
   const Operand& operand = of_a ? product.a : product.b;
   const int64_t extent = of_a ? product.shape.m : product.shape.n;
   return {.offset = operand.strides.offset,
-          .line_stride = operand.along_k ? operand.strides.line : 1,
-          .depth_stride = operand.along_k ? 1 : operand.strides.line,
+          .line_stride = operand.along_k ? operand.strides.leading : 1,
+          .depth_stride = operand.along_k ? 1 : operand.strides.leading,
           .batch_stride = operand.strides.batch,
           .extent = cl_int(extent),
           .padded = cl_int(round_up(extent, kBlockLines)),

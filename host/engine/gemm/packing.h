@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/gemm/gemm_call.h"
-#include "engine/gemm/product.h"
 #include "engine/model/plan.h"
 
 namespace sgemm {

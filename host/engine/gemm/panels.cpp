@@ -14,7 +14,7 @@ int64_t first_half(int64_t size) {
 }
 
 void skip(Operand& operand, int64_t count, bool along_k) {
-  operand.strides.offset += count * (operand.along_k == along_k ? 1 : operand.strides.line);
+  operand.strides.offset += count * (operand.along_k == along_k ? 1 : operand.strides.leading);
 }
 
 std::pair<Product, Product> halves(const Product& product) {
@@ -33,7 +33,7 @@ std::pair<Product, Product> halves(const Product& product) {
   } else if (m >= std::max(n, k)) {
     const int64_t at = cut(&Shape::m, first_half(m));
     skip(second.a, at, false);
-    second.c.strides.offset += at * second.c.strides.line;
+    second.c.strides.offset += at * second.c.strides.leading;
   } else if (n >= k) {
     const int64_t at = cut(&Shape::n, first_half(n));
     skip(second.b, at, false);

@@ -8,10 +8,7 @@ Product make_product(const Problem& problem, const cl::Buffer& a, const cl::Buff
                      const cl::Buffer& c) {
   const auto operand = [](const cl::Buffer& buffer, const Strides& strides, bool along_k) {
     const void* memory = buffer() != nullptr ? buffer.getInfo<CL_MEM_HOST_PTR>() : nullptr;
-    return Operand{buffer,
-                   {strides.offset, strides.leading, strides.batch},
-                   along_k,
-                   reinterpret_cast<uintptr_t>(memory) % 16 == 0};
+    return Operand{buffer, strides, along_k, reinterpret_cast<uintptr_t>(memory) % 16 == 0};
   };
   Product product{problem.shape,
                   problem.alpha,

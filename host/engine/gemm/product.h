@@ -7,16 +7,9 @@
 
 namespace sgemm {
 
-// `Strides` of kernels/common/basics.cl.
-struct KernelStrides {
-  cl_long offset = 0;
-  cl_long line = 0;
-  cl_long batch = 0;
-};
-
 // `Update` of kernels/common/output.cl.
 struct KernelUpdate {
-  KernelStrides strides;
+  Strides strides;
   cl_float alpha = 1;
   cl_float beta = 0;
   cl_int aligned = 0;
@@ -25,16 +18,16 @@ struct KernelUpdate {
 // A matrix in a buffer.
 struct Operand {
   cl::Buffer buffer;
-  KernelStrides strides;
+  Strides strides;
   bool along_k = false;        // for A and B: neighbours in memory are neighbours along K
   bool buffer_aligned = true;  // one over the host's own memory may not be
 
   // Whether each run of neighbours starts on a 16-byte boundary.
   bool aligned(int64_t batch) const {
-    return buffer_aligned && strides.offset % 4 == 0 && strides.line % 4 == 0 &&
+    return buffer_aligned && strides.offset % 4 == 0 && strides.leading % 4 == 0 &&
            (batch == 1 || strides.batch % 4 == 0);
   }
-  // For A or B, with so many `lines`: whether each quad is whole, and can be moved as a float4.
+  // For A or B, with so many `lines`: whether each vector is whole, and can be moved as a float4.
   bool has_aligned_vectors(int64_t batch, int64_t lines) const {
     return aligned(batch) && (along_k || lines % 4 == 0);
   }

@@ -1,6 +1,5 @@
-#include "engine/gemm/scaling.h"
-
 #include "base/arithmetic.h"
+#include "engine/gemm/gemm_call.h"
 #include "engine/gemm/panels.h"
 
 namespace sgemm {

@@ -6,20 +6,10 @@
 #include "base/format.h"
 #include "base/status.h"
 #include "engine/device/nvidia.h"
-#include "engine/gemm/cpu_path.h"
-#include "engine/gemm/scaling.h"
 #include "engine/gemm/test_product.h"
 
 namespace sgemm {
 namespace {
-
-Variables with_layout(Variables variables, const OperandLayout& layout) {
-  variables.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
-                    {"B_ALONG_K", int64_t{layout.b_along_k}},
-                    {"A_ALIGNED", int64_t{layout.a_aligned}},
-                    {"B_ALIGNED", int64_t{layout.b_aligned}}});
-  return variables;
-}
 
 void require_passed(Programs& programs, const std::vector<KernelBuild>& builds,
                     const std::function<bool()>& test) {
@@ -84,7 +74,7 @@ void require_right_on_cpu(Programs& programs, const DeviceInfo& device, const Va
 void require_right(Programs& programs, const DeviceInfo& device, const KernelPlan& plan,
                    const OperandLayout& layout) {
   const Schedule& usual = plan.schedule;
-  const Shape shape{usual.m, usual.n, usual.k, usual.batch};
+  const Shape shape = usual.shape();
   Variables variables = with_layout(plan.defines(), layout);
   variables["MERGED"] = int64_t{usual.merge > 1};
   OperandLayout tested = layout;

@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "engine/gemm/gemm_call.h"
-#include "engine/gemm/product.h"
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {

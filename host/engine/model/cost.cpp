@@ -75,7 +75,7 @@ Machine estimate_machine(const DeviceInfo& device) {
 
 Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& schedule) {
   const Tile& tile = kernel.tile;
-  const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
+  const Shape shape = schedule.shape();
   const double steps = double(schedule.whole_tiles + schedule.shared_tiles) * schedule.steps;
   const auto partial_bytes = double(schedule.partial_bytes());
   const auto bytes = [&](Matrix matrix) {

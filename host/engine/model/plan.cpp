@@ -48,8 +48,8 @@ std::vector<Schedule> schedules_of(const Family& family, const Variables& parame
   return schedules;
 }
 
-// Calls visit(variant, group, kernel, schedule, cost) for the valid variants that the
-// overrides change least.
+// Calls visit(plan, kernel) for each schedule of the valid variants that the overrides change
+// least.
 template <class Visit>
 void for_each_choice(const Family& family, const DeviceInfo& device, const Machine& machine,
                      const Shape& shape, const Variables& overrides, const Visit& visit) {
@@ -63,7 +63,7 @@ void for_each_choice(const Family& family, const DeviceInfo& device, const Machi
   }
   std::optional<int> least_changes;
   std::string refusal;
-  for (const auto& [changes, variant] : by_changes) {
+  for (auto& [changes, variant] : by_changes) {
     if (least_changes && changes > *least_changes) break;
     if (const auto fault = parameter_fault(family.stem, variant.parameters, device)) {
       if (refusal.empty()) refusal = *fault;
@@ -74,12 +74,19 @@ void for_each_choice(const Family& family, const DeviceInfo& device, const Machi
                             .resident = resident_groups(device, group, variant.registers),
                             .speed = variant.speed,
                             .least_k_block_us = group.least_k_block_us};
+    KernelPlan plan{.stem = family.stem,
+                    .parameters = std::move(variant.parameters),
+                    .items = group.items,
+                    .wave = kernel.resident * machine.cores,
+                    .tile = group.tile,
+                    .aligns = family.aligns};
     for (const Schedule& schedule :
-         schedules_of(family, variant.parameters, kernel, shape, machine.cores)) {
+         schedules_of(family, plan.parameters, kernel, shape, machine.cores)) {
       least_changes = changes;
-      Cost cost = predict(machine, kernel, schedule);
-      if (family.add_other_kernels) family.add_other_kernels(variant.parameters, schedule, cost);
-      visit(variant, group, kernel, schedule, cost);
+      plan.schedule = schedule;
+      plan.cost = predict(machine, kernel, schedule);
+      if (family.add_other_kernels) family.add_other_kernels(plan.parameters, schedule, plan.cost);
+      visit(plan, kernel);
     }
   }
   if (!least_changes) throw InputError(refusal);
@@ -101,19 +108,11 @@ int64_t KernelPlan::register_limit(const DeviceInfo& device) const {
 KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Machine& machine,
                        const Shape& shape, const Variables& overrides) {
   KernelPlan best{.cost = {.predicted_us = HUGE_VAL}};
-  for_each_choice(family, device, machine, shape, overrides,
-                  [&](const Variant& variant, const Group& group, const TileKernel& kernel,
-                      const Schedule& schedule, const Cost& cost) {
-                    if (cost.predicted_us >= best.cost.predicted_us) return;
-                    best = {family.stem,
-                            variant.parameters,
-                            schedule,
-                            group.items,
-                            kernel.resident * machine.cores,
-                            cost,
-                            group.tile,
-                            family.aligns};
-                  });
+  const auto keep_better = [&](const KernelPlan& plan, const TileKernel& /*kernel*/) {
+    if (plan.cost.predicted_us >= best.cost.predicted_us) return;
+    best = plan;
+  };
+  for_each_choice(family, device, machine, shape, overrides, keep_better);
   return best;
 }
 
@@ -121,20 +120,14 @@ std::vector<KernelPlan> all_plans(const Family& family, const DeviceInfo& device
                                   const Machine& machine, const Shape& shape,
                                   const Variables& overrides) {
   std::vector<KernelPlan> plans;
-  for_each_choice(
-      family, device, machine, shape, overrides,
-      [&](const Variant& variant, const Group& group, const TileKernel& kernel,
-          const Schedule& schedule, const Cost& cost) {
-        Variables parameters = variant.parameters;
-        parameters["SHARES"] = ceil_div(schedule.sharers, machine.cores);
-        parameters["STRATEGY"] = int64_t(schedule.strategy());
-        const std::vector<Schedule> asked =
-            schedules_of(family, parameters, kernel, shape, machine.cores);
-        // A limit on the sharers may have made it what no parameters ask for.
-        if (asked.front().sharers != schedule.sharers) return;
-        plans.push_back({family.stem, parameters, schedule, group.items,
-                         kernel.resident * machine.cores, cost, group.tile, family.aligns});
-      });
+  const auto add = [&](KernelPlan plan, const TileKernel& kernel) {
+    plan.parameters["SHARES"] = ceil_div(plan.schedule.sharers, machine.cores);
+    plan.parameters["STRATEGY"] = int64_t(plan.schedule.strategy());
+    const auto asked = schedules_of(family, plan.parameters, kernel, shape, machine.cores);
+    // A limit on the sharers may have made it what no parameters ask for.
+    if (asked.front().sharers == plan.schedule.sharers) plans.push_back(std::move(plan));
+  };
+  for_each_choice(family, device, machine, shape, overrides, add);
   return plans;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/model/schedule.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/arithmetic.h"
@@ -35,16 +36,8 @@ int64_t most_sharers(const Schedule& schedule, int64_t shared) {
 }  // namespace
 
 std::string_view to_string(TileStrategy strategy) {
-  switch (strategy) {
-    case TileStrategy::split_k:
-      return "split_k";
-    case TileStrategy::stream_k:
-      return "stream_k";
-    case TileStrategy::merge_batch:
-      return "merge_batch";
-    default:
-      return "tiled";
-  }
+  constexpr std::array kNames = {"tiled", "split_k", "stream_k", "merge_batch"};
+  return kNames.at(size_t(strategy) - 1);
 }
 
 int64_t Schedule::partial_bytes() const { return slots() * tile_m * tile_n * kFloatBytes; }

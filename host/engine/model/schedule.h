@@ -38,6 +38,7 @@ struct Schedule {
   int32_t whole_tiles, shared_tiles, sharers;
   int32_t periods, inverse;
 
+  Shape shape() const { return {m, n, k, batch}; }
   int64_t jobs() const { return int64_t{whole_tiles} + sharers; }
   int64_t slots() const { return int64_t{shared_tiles} + sharers; }
   int64_t partial_bytes() const;

@@ -78,9 +78,8 @@ Speed speed_of(const TensorTiling& tiling, bool transposed, const OperandLayout&
 // that which would only add up the partial sums.
 void add_packing_and_repair(const Machine& machine, const Variables& values,
                             const Schedule& schedule, Cost& cost) {
-  const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
-  const auto bytes =
-      double(packed_lines(shape, values)) * double(round_up(shape.k, kKBlockDepth) * kFloatBytes);
+  const auto bytes = double(packed_lines(schedule.shape(), values)) *
+                     double(round_up(schedule.k, kKBlockDepth) * kFloatBytes);
   if (bytes > 0) add_copy(machine, bytes, cost);
   cost.predicted_us += kLaterLaunch * machine.launch_us;
 }
