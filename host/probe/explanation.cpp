@@ -61,15 +61,15 @@ double StrategyCost::redundant_share() const {
 
 double StrategyCost::flops_per_step() const {
   const Schedule& schedule = plan.schedule;
-  return plan.cost.flops / (schedule.whole_tiles + schedule.shared_tiles) / schedule.steps;
+  return plan.cost.flops / (schedule.whole_tiles + schedule.shared_tiles) / schedule.k_blocks;
 }
 
 int64_t StrategyCost::steps_per_core() const {
   const Schedule& schedule = plan.schedule;
-  const int64_t whole = ceil_div(schedule.whole_tiles, cores) * schedule.steps;
+  const int64_t whole = ceil_div(schedule.whole_tiles, cores) * schedule.k_blocks;
   if (schedule.sharers == 0) return whole;
   return whole + ceil_div(schedule.sharers, cores) *
-                     ceil_div(int64_t{schedule.shared_tiles} * schedule.steps, schedule.sharers);
+                     ceil_div(int64_t{schedule.shared_tiles} * schedule.k_blocks, schedule.sharers);
 }
 
 std::string_view StrategyCost::limit() const {
@@ -111,7 +111,7 @@ Explanation explain_ideal(const Machine& machine, const Question& question) {
       int64_t(std::ceil(std::sqrt(double(machine.cores) * double(tile.n) / double(tile.m))));
   add(banded, tile, band, TileStrategy::split_k);
   add(banded, tile, band, TileStrategy::stream_k);
-  // Where a tile is a whole entry, or several, so is a step.
+  // Where a tile is a whole entry, or several, so is a k-block.
   if (merge > 1) add(banded, {merge * m, merge * n, k}, 1, TileStrategy::merge_batch);
   if (batch > 1 && tile.m == m && tile.n == n) tile.k = k;
   add(by_rows, tile, 1, TileStrategy::tiled);

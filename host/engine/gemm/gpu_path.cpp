@@ -64,14 +64,14 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave,
   const int64_t vectors = int64_t{std::min(schedule.tile_m, schedule.m)} * schedule.tile_n / 4;
   const int64_t room = wave * items / (vectors * schedule.shared_tiles);
   const uint64_t wanted = ceil_div(schedule.sharers / schedule.shared_tiles, kSlotsEach);
-  const auto teams = int64_t(std::min(
+  const auto chains = int64_t(std::min(
       {std::bit_ceil(wanted), std::bit_floor<uint64_t>(std::max<int64_t>(room, 1)), uint64_t{32}}));
-  const int64_t held =
-      teams > 1
+  const int64_t item_vectors =
+      chains > 1
           ? 1
           : std::min(max_item_vectors, ceil_div(vectors * schedule.shared_tiles, wave * items));
-  const int64_t jobs_each_tile = ceil_div(vectors * teams, held * items);
-  return {cl_int(teams), cl_int(held), cl_int(jobs_each_tile),
+  const int64_t jobs_each_tile = ceil_div(vectors * chains, item_vectors * items);
+  return {cl_int(chains), cl_int(item_vectors), cl_int(jobs_each_tile),
           cl_int(jobs_each_tile * schedule.shared_tiles)};
 }
 

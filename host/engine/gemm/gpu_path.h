@@ -12,7 +12,7 @@ struct ReadyPlan : KernelPlan {
 
 // `Reduction` of kernels/common/slots.cl, which explains it.
 struct Reduction {
-  cl_int teams = 1, held = 1, jobs_each_tile = 1, jobs = 0;
+  cl_int chains = 1, item_vectors = 1, jobs_each_tile = 1, jobs = 0;
 };
 
 // For a kernel of which the device holds `wave` work-groups, with `items` work-items each.

@@ -64,7 +64,7 @@ bool can_pack(const Shape& shape, const Variables& parameters) {
 }
 
 Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands& operands,
-                       const KernelPlan& plan, bool emulated, const cl::Buffer& verdict) {
+                       const KernelPlan& plan, bool emulated, const cl::Buffer& status) {
   constexpr int64_t kItems = 256;
   constexpr int64_t kSampleGroups = 8;
   // With fewer lines for each core, a work-group's walk through K would outlast the packing.
@@ -84,7 +84,7 @@ Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands
       call.programs.kernel("kernels/split/pack", "pack", {{"EMULATED", int64_t{emulated}}});
   set_arguments(kernel, operands.row_buffer, operands.rows, operands.column_buffer,
                 operands.columns, cl_int(shape.batch), cl_int(shape.k), operands.tolerance,
-                cl_uint(samples), cl_uint(row_groups), packed.parts, packed.scales, verdict,
+                cl_uint(samples), cl_uint(row_groups), packed.parts, packed.scales, status,
                 cl_int{call.workspace.status_parity()});
   call.chain.launch_groups(kernel, samples + row_groups + groups_for(operands.columns), kItems,
                            false);

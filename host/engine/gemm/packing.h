@@ -41,6 +41,6 @@ bool can_pack(const Shape& shape, const Variables& parameters);
 
 // Packs the operands that the plan asks for, and tries the certificate on a sample.
 Packed enqueue_packing(const Call& call, const Shape& shape, const SplitOperands& operands,
-                       const KernelPlan& plan, bool emulated, const cl::Buffer& verdict);
+                       const KernelPlan& plan, bool emulated, const cl::Buffer& status);
 
 }  // namespace sgemm

@@ -20,12 +20,13 @@ void require_passed(Programs& programs, const std::vector<KernelBuild>& builds,
                               builds.front().stem));
 }
 
-// Two tiles each way with the last of each cut short, and a few steps with the last cut short too.
+// Two tiles each way with the last of each cut short, and a few k-blocks with the last cut short
+// too.
 Shape shape_over(const Tile& tile, int64_t batch) {
   return {tile.m + 4, tile.n + 4, 4 * tile.k + 4, batch};
 }
 
-// The plan's kernel on another shape. Where it shares tiles, some are whole and some in pieces.
+// The plan's kernel on another shape. Where it shares tiles, some are whole and some in work units.
 ReadyPlan plan_on(const Shape& shape, KernelPlan plan) {
   const Schedule& usual = plan.schedule;
   const TileStrategy strategy = usual.merge > 1     ? TileStrategy::merge_batch

@@ -86,13 +86,13 @@ void enqueue_split(const Call& call, const Product& product, SplitPlans& plans, 
       workspace.take(Workspace::kPartials, schedule.partial_bytes(), call.chain);
   const cl::Buffer flags = workspace.take(
       Workspace::kFlags, microtiles_of(shape) * int64_t{sizeof(cl_uint)}, call.chain);
-  const cl::Buffer verdict = workspace.take(Workspace::kStatus, kStatusBytes, call.chain);
-  const cl_int bank = workspace.status_parity();
+  const cl::Buffer status = workspace.take(Workspace::kStatus, kStatusBytes, call.chain);
+  const cl_int parity = workspace.status_parity();
 
-  const Packed packed = enqueue_packing(call, shape, operands, plans.multiply, emulated, verdict);
+  const Packed packed = enqueue_packing(call, shape, operands, plans.multiply, emulated, status);
   set_arguments(multiply, operands.row_buffer, operands.rows, operands.column_buffer,
                 operands.columns, packed.parts, packed.scales, operands.tolerance, c.buffer,
-                product.update(), partials, schedule, flags, verdict, bank, cl_int{first_panel});
+                product.update(), partials, schedule, flags, status, parity, cl_int{first_panel});
   // Only wgmma.cl gains by staying from tile to tile.
   const bool stays = has_producer(plans.multiply.parameters);
   call.chain.launch_groups(multiply,
@@ -104,7 +104,7 @@ void enqueue_split(const Call& call, const Product& product, SplitPlans& plans, 
     set_arguments(*repair, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                   partials, schedule,
                   plan_reduction(schedule, plans.repair.items, groups, kMaxItemVectors),
-                  plans.repair.schedule, flags, verdict, bank, cl_int{packed.parts() != nullptr},
+                  plans.repair.schedule, flags, status, parity, cl_int{packed.parts() != nullptr},
                   cl_uint(plans.most_microtiles));
     call.chain.launch_groups(*repair, groups, plans.repair.items, true);
   }

@@ -28,12 +28,12 @@ class Workspace {
   // Ends a call.
   void give_back(const Chain& chain);
 
-  // The flags and the verdict start as zeros, and a whole call of `split` leaves them fit for the
+  // The flags and the status start as zeros, and a whole call of `split` leaves them fit for the
   // next. After any other, they must start afresh.
   void forget_flags();
-  // The verdict has two banks that are used in turn.
-  int status_parity() const { return verdict_bank_; }
-  void flip_status_parity() { verdict_bank_ = 1 - verdict_bank_; }
+  // Calls use the two halves of the status in turn, by their parity.
+  int status_parity() const { return status_parity_; }
+  void flip_status_parity() { status_parity_ = 1 - status_parity_; }
 
   // Waits for the last call, and reads the start of a buffer that it took.
   void read(Use use, size_t bytes, void* to) const;
@@ -46,7 +46,7 @@ class Workspace {
   cl::Event last_use_;  // the end of that call's chain
   bool behind_wait_list_ = false;
   bool taken_ = false;
-  int verdict_bank_ = 0;
+  int status_parity_ = 0;
 };
 
 // The workspaces of the queues that were used last. Queues that shared one would have to wait for

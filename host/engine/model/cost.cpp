@@ -10,14 +10,14 @@ namespace {
 
 constexpr double kMicroseconds = 1e6;
 
-// The busiest core's time, where each of the jobs has so many steps and turns.
+// The busiest core's time, where each of the jobs has so many k-blocks and turns.
 double jobs_us(const Machine& machine, const TileKernel& kernel, double work_us, int64_t jobs,
-               int64_t steps, double turns) {
+               int64_t k_blocks, double turns) {
   const auto together_us = [&](int64_t count) {
     if (count == 0) return 0.0;
     const auto groups = double(count);
     return turns * kernel.speed.turn_us * std::sqrt(groups) +
-           double(steps) * std::hypot(groups * work_us, kernel.speed.stall_us);
+           double(k_blocks) * std::hypot(groups * work_us, kernel.speed.stall_us);
   };
   const int64_t each = ceil_div(jobs, machine.cores);
   const int64_t full_rounds = each / kernel.resident;
@@ -30,10 +30,11 @@ double compute_us(const Machine& machine, const TileKernel& kernel, const Schedu
   const double work_us = std::max(
       kernel.least_k_block_us, kMicroseconds * 2 * double(tile.m) * double(tile.n) *
                                    double(tile.k) / (machine.core_flops * kernel.speed.peak_share));
-  const double whole_us = jobs_us(machine, kernel, work_us, schedule.whole_tiles, schedule.steps,
+  const double whole_us = jobs_us(machine, kernel, work_us, schedule.whole_tiles, schedule.k_blocks,
                                   kernel.speed.unaligned_c);
   if (schedule.sharers == 0) return whole_us;
-  const int64_t share = ceil_div(int64_t{schedule.shared_tiles} * schedule.steps, schedule.sharers);
+  const int64_t share =
+      ceil_div(int64_t{schedule.shared_tiles} * schedule.k_blocks, schedule.sharers);
   return whole_us + jobs_us(machine, kernel, work_us, schedule.sharers, share, streams ? 2 : 1);
 }
 
@@ -76,7 +77,7 @@ Machine estimate_machine(const DeviceInfo& device) {
 Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& schedule) {
   const Tile& tile = kernel.tile;
   const Shape shape = schedule.shape();
-  const double steps = double(schedule.whole_tiles + schedule.shared_tiles) * schedule.steps;
+  const double k_blocks = double(schedule.whole_tiles + schedule.shared_tiles) * schedule.k_blocks;
   const auto partial_bytes = double(schedule.partial_bytes());
   const auto bytes = [&](Matrix matrix) {
     return double(shape.elements(matrix)) * double(kernel.element_bytes);
@@ -84,7 +85,7 @@ Cost predict(const Machine& machine, const TileKernel& kernel, const Schedule& s
   const double loads = bytes(kA) * schedule.tiles_across + bytes(kB) * schedule.tiles_down;
   const double reads = memory_reads(machine, kernel, schedule, bytes(kA), bytes(kB));
   const bool stays_cached = bytes(kA) + bytes(kB) + bytes(kC) <= machine.cache_bytes;
-  Cost cost{.flops = 2 * steps * double(tile.m) * double(tile.n) * double(tile.k),
+  Cost cost{.flops = 2 * k_blocks * double(tile.m) * double(tile.n) * double(tile.k),
             .read_bytes = reads + partial_bytes,
             .loaded_bytes = loads + partial_bytes,
             .written_bytes = bytes(kC) + partial_bytes,

@@ -24,8 +24,8 @@ Machine estimate_machine(const DeviceInfo& device);
 // How fast one variant of a kernel was measured to be.
 struct Speed {
   double peak_share = 1;   // of core_flops, in a core that is full; tensor cores exceed 1
-  double stall_us = 0;     // of each step, which only other work-groups can fill
-  double turn_us = 0;      // to start a piece and store its sums
+  double stall_us = 0;     // of each k-block, which only other work-groups can fill
+  double turn_us = 0;      // to start a work unit and store its sums
   double unaligned_c = 1;  // how much longer that takes for a whole tile, as C lies in this call
 };
 
@@ -34,7 +34,7 @@ struct TileKernel {
   int64_t resident = 1;  // work-groups that a core holds at once
   Speed speed;
   int64_t element_bytes = 4;    // of A, B and C; partial sums are always FP32
-  double least_k_block_us = 0;  // that the tensor cores need for a step
+  double least_k_block_us = 0;  // that the tensor cores need for a k-block
 };
 
 // Flops and bytes are for the whole device, and count the padding of tiles.

@@ -16,7 +16,7 @@ struct Tiling {
   int64_t tile_m, tile_n, tile_k, item_m, item_n, teams, lead, order;
   int64_t registers;
   Speed speed;
-  double unaligned;  // how much longer a step takes with scalar loads; 4 where they cause spills
+  double unaligned;  // how much longer a k-block takes with scalar loads; 4 where they cause spills
 };
 
 // Fitted to an H200, as docs/model.md describes.
@@ -79,8 +79,9 @@ Family tiled_family(const DeviceInfo& device, const OperandLayout& layout) {
   }
   family.describe = [](const Variables& values) {
     const Tile tile{values.at("TILE_M"), values.at("TILE_N"), values.at("TILE_K"), 4};
-    const int64_t members = tile.m * tile.n / (values.at("ITEM_M") * values.at("ITEM_N"));
-    return Group{tile, members * values.at("TEAMS"), 2 * tile.k * (tile.m + tile.n) * kFloatBytes};
+    const int64_t team_items = tile.m * tile.n / (values.at("ITEM_M") * values.at("ITEM_N"));
+    return Group{tile, team_items * values.at("TEAMS"),
+                 2 * tile.k * (tile.m + tile.n) * kFloatBytes};
   };
   return family;
 }

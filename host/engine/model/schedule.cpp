@@ -16,9 +16,10 @@ int64_t modular_inverse(int64_t value, int64_t modulus) {
 }
 
 std::optional<Schedule> share_tiles(Schedule schedule, int64_t shared, int64_t sharers) {
-  // The kernels multiply sharers by steps in 32 bits.
-  const int64_t steps = shared * schedule.steps;
-  if (shared == 0 || sharers > steps || sharers * steps > kMaxSize || sharers <= shared) return {};
+  // The kernels multiply sharers by k-blocks in 32 bits.
+  const int64_t k_blocks = shared * schedule.k_blocks;
+  if (shared == 0 || sharers > k_blocks || sharers * k_blocks > kMaxSize || sharers <= shared)
+    return {};
   schedule.whole_tiles -= int32_t(shared);
   schedule.shared_tiles = int32_t(shared);
   schedule.sharers = int32_t(sharers);
@@ -29,8 +30,8 @@ std::optional<Schedule> share_tiles(Schedule schedule, int64_t shared, int64_t s
 }
 
 int64_t most_sharers(const Schedule& schedule, int64_t shared) {
-  const int64_t steps = std::max<int64_t>(1, shared * schedule.steps);
-  return std::min(steps, kMaxSize / steps);
+  const int64_t k_blocks = std::max<int64_t>(1, shared * schedule.k_blocks);
+  return std::min(k_blocks, kMaxSize / k_blocks);
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ std::optional<Schedule> make_schedule(const Shape& shape, const Tile& tile, int6
                     .merge = 1,
                     .lines_m = padded(shape.m),
                     .lines_n = padded(shape.n),
-                    .steps = int32_t(ceil_div(shape.k, tile.k)),
+                    .k_blocks = int32_t(ceil_div(shape.k, tile.k)),
                     .whole_tiles = int32_t(tiles)};
   switch (strategy) {
     case TileStrategy::split_k:

@@ -11,14 +11,14 @@ namespace sgemm {
 // How the tiles of C are shared among work-groups. The numbers are the values of STRATEGY.
 enum class TileStrategy {
   tiled = 1,    // a tile each
-  split_k,      // every tile is cut along K into the same number of pieces
-  stream_k,     // whole waves of tiles, and then the steps of the rest in even shares
+  split_k,      // every tile is cut along K into the same number of work units
+  stream_k,     // whole waves of tiles, and then the k-blocks of the rest in even shares
   merge_batch,  // several products lie along the diagonal of each tile
 };
 
 std::string_view to_string(TileStrategy strategy);
 
-// What a work-group takes in one step.
+// What a work-group takes in one k-block.
 struct Tile {
   int64_t m = 1;
   int64_t n = 1;
@@ -34,7 +34,7 @@ struct Schedule {
   int32_t band;
   int32_t merge;
   int32_t lines_m, lines_n;
-  int32_t steps;
+  int32_t k_blocks;
   int32_t whole_tiles, shared_tiles, sharers;
   int32_t periods, inverse;
 
@@ -42,7 +42,7 @@ struct Schedule {
   int64_t jobs() const { return int64_t{whole_tiles} + sharers; }
   int64_t slots() const { return int64_t{shared_tiles} + sharers; }
   int64_t partial_bytes() const;
-  // The jobs that have pieces of two tiles.
+  // The jobs that have work units of two tiles.
   int64_t second_units() const { return shared_tiles - periods; }
   TileStrategy strategy() const;
 };

@@ -13,7 +13,7 @@ struct TensorTiling {
   int64_t wgmma, packed, warpgroups, columns, stages;
   int64_t registers;
   Speed speed;
-  double unaligned;  // how much longer a step takes if what is not packed comes float by float
+  double unaligned;  // how much longer a k-block takes if what is not packed comes float by float
 };
 
 // Fitted to an H200, as docs/model.md describes.
@@ -166,7 +166,7 @@ bool split_is_faster(const DeviceInfo& device, const Machine& machine, const Sha
 }
 
 int64_t most_microtiles(const Machine& machine, const KernelPlan& repair) {
-  // At each depth a patch reads 12 floats, which cost about twice that in whole sectors.
+  // At each depth a microtile reads 12 floats, which cost about twice that in whole sectors.
   constexpr double kBytesEachDepth = 96;
   constexpr double kLatencyUs = 1.5;
   constexpr double kShareOfTime = 0.7;

@@ -6,7 +6,7 @@
 
 namespace sgemm {
 
-// Operands become FP16 parts in blocks of lines, and along K in steps of two layers.
+// Operands become FP16 parts in blocks of lines, and along K in k-blocks of two layers.
 constexpr int64_t kBlockLines = 16;
 constexpr int64_t kLayerDepth = 32;
 constexpr int64_t kKBlockDepth = 2 * kLayerDepth;
@@ -37,8 +37,8 @@ std::vector<KernelPlan> split_plans(const DeviceInfo& device, const Machine& mac
 bool split_is_faster(const DeviceInfo& device, const Machine& machine, const Shape& shape,
                      bool wgmma, const OperandLayout& layout);
 
-// How many patches can be repaired one by one, well within the time that all of `repair`'s tiles
-// take.
+// How many microtiles can be repaired one by one, well within the time that all of `repair`'s
+// tiles take.
 int64_t most_microtiles(const Machine& machine, const KernelPlan& repair);
 
 }  // namespace sgemm
