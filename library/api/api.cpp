@@ -61,8 +61,15 @@ Arithmetic read_arithmetic(sgemm_arithmetic arithmetic) {
 }
 
 // A negative number that became a size_t on its way here is negative again.
-Shape read_shape(size_t m, size_t n, size_t k, size_t batch) {
-  return {int64_t(m), int64_t(n), int64_t(k), int64_t(batch)};
+Problem read_problem(sgemm_layout layout, sgemm_transpose transpose_a, sgemm_transpose transpose_b,
+                     size_t m, size_t n, size_t k, size_t batch, float alpha, float beta) {
+  const Shape shape{int64_t(m), int64_t(n), int64_t(k), int64_t(batch)};
+  return {shape,
+          read_layout(layout),
+          read_transpose(transpose_a, kA),
+          read_transpose(transpose_b, kB),
+          alpha,
+          beta};
 }
 
 Strides read_strides(size_t offset, size_t leading, size_t stride, size_t batch) {
@@ -137,15 +144,10 @@ sgemm_status sgemm_gemm_strided_batched(
     size_t ldc, size_t c_stride, size_t batch, sgemm_arithmetic arithmetic, cl_command_queue queue,
     cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   return status_from([&] {
-    const Problem problem{read_shape(m, n, k, batch),
-                          read_layout(layout),
-                          read_transpose(transpose_a, kA),
-                          read_transpose(transpose_b, kB),
-                          alpha,
-                          beta,
-                          read_strides(a_offset, lda, a_stride, batch),
-                          read_strides(b_offset, ldb, b_stride, batch),
-                          read_strides(c_offset, ldc, c_stride, batch)};
+    Problem problem = read_problem(layout, transpose_a, transpose_b, m, n, k, batch, alpha, beta);
+    problem.a = read_strides(a_offset, lda, a_stride, batch);
+    problem.b = read_strides(b_offset, ldb, b_stride, batch);
+    problem.c = read_strides(c_offset, ldc, c_stride, batch);
     const Arithmetic chosen = read_arithmetic(arithmetic);
     require_own_opencl();
     const BorrowedQueue borrowed(queue);
@@ -164,15 +166,10 @@ sgemm_status sgemm_gemm_host(sgemm_layout layout, sgemm_transpose transpose_a,
                              const float* a, size_t lda, const float* b, size_t ldb, float beta,
                              float* c, size_t ldc, sgemm_arithmetic arithmetic) {
   return status_from([&] {
-    const Problem problem{read_shape(m, n, k, 1),
-                          read_layout(layout),
-                          read_transpose(transpose_a, kA),
-                          read_transpose(transpose_b, kB),
-                          alpha,
-                          beta,
-                          {.leading = int64_t(lda)},
-                          {.leading = int64_t(ldb)},
-                          {.leading = int64_t(ldc)}};
+    Problem problem = read_problem(layout, transpose_a, transpose_b, m, n, k, 1, alpha, beta);
+    problem.a.leading = int64_t(lda);
+    problem.b.leading = int64_t(ldb);
+    problem.c.leading = int64_t(ldc);
     const Arithmetic chosen = read_arithmetic(arithmetic);
     check_arguments(problem, {a, b, c});
     if (!problem.touches(kA)) return scale_on_host(problem, c);

@@ -1,6 +1,8 @@
 // cblas_sgemm and sgemm_, with 32-bit integers. In front of a BLAS with 64-bit ones, they hand
 // every call over as it came.
 
+#include <string_view>
+
 #include "blas/integer_width.h"
 #include "blas/routing.h"
 #include "drop_in/next_library.h"
@@ -76,18 +78,8 @@ void refuse_cblas(int place) {
 }
 
 sgemm_transpose read_letter(char letter) {
-  switch (letter) {
-    case 'N':
-    case 'n':
-      return SGEMM_NO_TRANSPOSE;
-    case 'T':
-    case 't':
-    case 'C':
-    case 'c':
-      return SGEMM_TRANSPOSE;
-    default:
-      return 0;
-  }
+  if (letter == 'N' || letter == 'n') return SGEMM_NO_TRANSPOSE;
+  return std::string_view("TtCc").find(letter) != std::string_view::npos ? SGEMM_TRANSPOSE : 0;
 }
 
 }  // namespace
