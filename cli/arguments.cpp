@@ -59,7 +59,7 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
                                                    "Print one JSON document, and nothing else");
   std::vector<std::string> groups = {""};
   for (const Option& option : options) {
-    if (option.group != "Hidden" && std::count(groups.begin(), groups.end(), option.group) == 0)
+    if (option.group != "Hidden" && std::ranges::count(groups, option.group) == 0)
       groups.push_back(option.group);
     if (option.value.empty()) {
       parser.add_options(option.group)(option.name, option.help);
@@ -74,12 +74,12 @@ Arguments::Arguments(const std::string& usage, const std::vector<Option>& option
   // The parser would take a negative size for options, and knows no -DNAME=VALUE in one word.
   Words prepared;
   for (const std::string& word : with_usual_values(with_letters_apart(words, options), options)) {
-    const bool is_value = !prepared.empty() &&
-                          std::count(takes_value_.begin(), takes_value_.end(), prepared.back()) > 0;
+    const bool is_value =
+        !prepared.empty() && std::ranges::count(takes_value_, prepared.back()) > 0;
     if (!is_value && (is_negative_number(word) || !word.starts_with('-'))) {
       positional_.push_back(word);
     } else if (!is_value && word.size() > 2 &&
-               std::count(takes_value_.begin(), takes_value_.end(), word.substr(0, 2)) > 0) {
+               std::ranges::count(takes_value_, word.substr(0, 2)) > 0) {
       prepared.insert(prepared.end(), {word.substr(0, 2), word.substr(2)});
     } else {
       prepared.push_back(word);

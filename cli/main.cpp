@@ -90,7 +90,7 @@ int dispatch(const Words& words) {
 
 int report_failure(const Words& words, const std::string& message, int exit_code) {
   std::fputs(formatted("sgemm: {}\n", printable(message)).c_str(), stderr);
-  if (!printed_already && std::count(words.begin(), words.end(), "--json") > 0)
+  if (!printed_already && std::ranges::count(words, "--json") > 0)
     std::fputs(error_json(message, exit_code).c_str(), stdout);
   return exit_code;
 }

@@ -6,7 +6,7 @@
 namespace sgemm {
 
 double quantile(std::vector<double> values, double fraction) {
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   const double position = std::clamp(fraction, 0.0, 1.0) * double(values.size() - 1);
   const auto below = static_cast<size_t>(position);
   const size_t above = std::min(below + 1, values.size() - 1);

@@ -33,9 +33,8 @@ void measure_case(ExplainedCase& explained, const std::vector<std::string>& kern
     Candidate candidate = candidate_named("fast");
     candidate.name = strategy.name;
     candidate.defines = to_defines(strategy.plan.parameters);
-    const auto twin =
-        std::find_if(candidates.begin(), candidates.end(),
-                     [&](const Candidate& other) { return other.defines == candidate.defines; });
+    const auto twin = std::ranges::find_if(
+        candidates, [&](const Candidate& other) { return other.defines == candidate.defines; });
     row_of[strategy.name] = twin - candidates.begin();
     if (twin == candidates.end()) candidates.push_back(candidate);
   }

@@ -128,8 +128,8 @@ const StrategyCost& recommend(const Explanation& explanation) {
     return std::tuple{!strategy.applies(), float(cost.predicted_us), cost.read_bytes,
                       strategy.name != "iter_batch"};
   };
-  return *std::min_element(explanation.begin(), explanation.end(),
-                           [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  return *std::ranges::min_element(explanation,
+                                   [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
 }  // namespace sgemm

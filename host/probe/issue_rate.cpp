@@ -39,8 +39,7 @@ double usual_cycles(const std::vector<SmReading>& readings) {
   std::vector<double> cycles;
   for (const SmReading& reading : readings) {
     const auto is_there = [&](const SmReading& other) { return other.sm == reading.sm; };
-    if (std::count_if(readings.begin(), readings.end(), is_there) == 1)
-      cycles.push_back(double(reading.cycles));
+    if (std::ranges::count_if(readings, is_there) == 1) cycles.push_back(double(reading.cycles));
   }
   if (cycles.empty()) throw KernelFault(Cause::unsupported, "no work-group had an SM to itself");
   return median(cycles);

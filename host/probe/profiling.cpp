@@ -48,16 +48,16 @@ void add_throughputs(Profile& profile, ProbeWorker& prober) {
     const char* name;
     Instrument instrument;
     std::string unit;
+    double rank = 1;  // of the run that counts, as a quantile
   };
-  for (const auto& [name, instrument, unit] :
+  for (const auto& [name, instrument, unit, rank] :
        {Entry{"fma", Instrument::fma, "GFLOP/s"},
         Entry{"global_bandwidth", Instrument::global_bandwidth, "GB/s"},
         Entry{"local_bandwidth", Instrument::local_bandwidth, "GB/s"},
-        Entry{"launch_latency", Instrument::launch_latency, "us"},
-        Entry{"launch_interval", Instrument::launch_interval, "us"}}) {
+        Entry{"launch_latency", Instrument::launch_latency, "us", 0.5},
+        Entry{"launch_interval", Instrument::launch_interval, "us", 0.5}}) {
     const std::vector<double> values = prober.read(name, instrument).values;
-    profile.probes.push_back(
-        {name, quantile(values, unit == "us" ? 0.5 : 1), unit, relative_spread(values)});
+    profile.probes.push_back({name, quantile(values, rank), unit, relative_spread(values)});
   }
 }
 

@@ -65,7 +65,7 @@ double ModeOutcome::moving_ms() const {
 }
 
 bool TransferStudy::passed() const {
-  return std::all_of(outcomes.begin(), outcomes.end(), [](const ModeOutcome& outcome) {
+  return std::ranges::all_of(outcomes, [](const ModeOutcome& outcome) {
     return outcome.status == Status::ok || outcome.status == Status::unsupported;
   });
 }

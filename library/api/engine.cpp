@@ -76,7 +76,7 @@ std::shared_ptr<Engine> engine_for(const cl::CommandQueue& queue) {
   Engines dropped;  // after the lock is given up, as a driver may take its time
   auto& [mutex, engines] = registry();
   const std::lock_guard lock(mutex);
-  const auto found = std::find_if(engines.begin(), engines.end(), [&](const auto& engine) {
+  const auto found = std::ranges::find_if(engines, [&](const auto& engine) {
     return engine->context()() == context() && engine->device()() == device();
   });
   if (found != engines.end()) {

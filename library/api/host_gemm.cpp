@@ -52,10 +52,9 @@ void HostGemm::multiply(Arithmetic arithmetic, const Problem& problem, const flo
                         const float* b, float* c) {
   // OpenCL takes no pointers to const. A and B are only read.
   const Pointers pointers = {const_cast<float*>(a), const_cast<float*>(b), c};
-  const bool in_place =
-      works_in_place(info_) && std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
-        return span_bytes(problem, matrix) <= size_t(info_.max_buffer_bytes);
-      });
+  const bool in_place = works_in_place(info_) && std::ranges::all_of(kMatrices, [&](Matrix matrix) {
+                          return span_bytes(problem, matrix) <= size_t(info_.max_buffer_bytes);
+                        });
   changed_c_ = false;
   try {
     if (in_place) {
@@ -126,7 +125,7 @@ void HostGemm::multiply_copies(Arithmetic arithmetic, const Problem& problem,
 // A sixth of the memory each leaves room for the workspace of `split`, and for other programs.
 bool HostGemm::has_room_for(const Shape& shape) const {
   const int64_t room = std::min(info_.max_buffer_bytes, info_.memory_bytes / 6) / kFloatBytes;
-  return std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
+  return std::ranges::all_of(kMatrices, [&](Matrix matrix) {
     return round_up(shape.rows(matrix), kCopyAlignment) <=
            room / round_up(shape.columns(matrix), kCopyAlignment);
   });

@@ -150,9 +150,8 @@ void add_axis(const std::string& name, const std::vector<Recording>& recordings,
   };
   for (const Recording& recording : recordings) places[value_in(recording)];
   Axis& axis = space.axes.emplace_back(Axis{name});
-  const bool integers = std::all_of(places.begin(), places.end(), [](const auto& entry) {
-    return entry.first.is_number_integer();
-  });
+  const bool integers = std::ranges::all_of(
+      places, [](const auto& entry) { return entry.first.is_number_integer(); });
   for (auto& [value, place] : places) {
     place = int(axis.values.size());
     axis.values.push_back(integers ? value.get<int64_t>() : place);

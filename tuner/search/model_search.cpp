@@ -58,7 +58,7 @@ class ModelSearch : public Search {
     pending_.erase(point);
     if (ms) {
       const std::pair entry(std::log(*ms), point);
-      timed_.insert(std::upper_bound(timed_.begin(), timed_.end(), entry), entry);
+      timed_.insert(std::ranges::upper_bound(timed_, entry), entry);
     } else {
       failed_.insert(failed_.begin(), point);
     }
@@ -151,7 +151,7 @@ class ModelSearch : public Search {
           chances.empty() ? 1 : normal_below(chances[i].mean / chances[i].deviation);
       ranking.emplace_back(-chance * expected_improvement(times[i], best), points[i]);
     }
-    std::sort(ranking.begin(), ranking.end());
+    std::ranges::sort(ranking);
     ranking.erase(std::unique(ranking.begin(), ranking.end()), ranking.end());
   }
 

@@ -29,7 +29,7 @@ Space::Space(std::vector<Axis> axes, const std::vector<std::string>& constraints
 }
 
 Space::Space(std::vector<Axis> axes, std::vector<Point> points) : axes_(std::move(axes)) {
-  std::sort(points.begin(), points.end());
+  std::ranges::sort(points);
   listing_ = std::move(points);
 }
 
@@ -42,8 +42,9 @@ double Space::combinations() const {
 // Sets the axis's variable, and tests the constraints that this completes.
 bool Space::holds_at(size_t axis, const Point& point, Variables& variables) const {
   variables[axes_[axis].name] = axes_[axis].values[point[axis]];
-  return std::all_of(constraints_[axis].begin(), constraints_[axis].end(),
-                     [&](const Expression& constraint) { return constraint.holds(variables); });
+  return std::ranges::all_of(constraints_[axis], [&](const Expression& constraint) {
+    return constraint.holds(variables);
+  });
 }
 
 bool Space::allows(const Point& point) const {
@@ -134,7 +135,7 @@ std::optional<Point> Space::locate(const Variables& parameters) const {
   for (const Axis& axis : axes_) {
     const auto given = parameters.find(axis.name);
     if (given == parameters.end()) return std::nullopt;
-    const auto found = std::find(axis.values.begin(), axis.values.end(), given->second);
+    const auto found = std::ranges::find(axis.values, given->second);
     if (found == axis.values.end()) return std::nullopt;
     point.push_back(int(found - axis.values.begin()));
   }

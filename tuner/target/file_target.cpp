@@ -43,8 +43,7 @@ void start_undefined_parameters(TuningTarget& target, const TargetRequest& reque
   variables.merge(find_constants(compiled_text(target.original)).values);
   variables.insert(target.fixed.begin(), target.fixed.end());
   const auto holds = [&](const std::string& text) { return Expression(text).holds(variables); };
-  if (!values.empty() &&
-      !std::all_of(target.constraints.begin(), target.constraints.end(), holds)) {
+  if (!values.empty() && !std::ranges::all_of(target.constraints, holds)) {
     const Space space = target.space();
     if (const auto first = space.after(std::nullopt)) {
       Variables allowed = space.values_at(*first);

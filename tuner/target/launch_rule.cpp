@@ -83,7 +83,7 @@ std::vector<Pair> LaunchRule::likely_local_sizes(const Variables& parameters) co
       const double side = law.at(parameters);
       std::vector<int64_t>& found = sides.at(i);
       if (side == std::floor(side) && side <= kLargestSide && found.size() < kMostSides &&
-          std::count(found.begin(), found.end(), int64_t(side)) == 0)
+          std::ranges::count(found, int64_t(side)) == 0)
         found.push_back(int64_t(side));
     }
   }
@@ -102,10 +102,9 @@ std::optional<std::string> LaunchRule::generalise(List list, size_t index) const
     skeletons.emplace_back((launch.*list)[index]);
   }
   const std::vector<std::string> pieces =
-      std::max_element(
-          skeletons.begin(), skeletons.end(),
-          [](const Skeleton& a, const Skeleton& b) { return a.numbers.size() < b.numbers.size(); })
-          ->pieces;
+      std::ranges::max_element(skeletons, [](const Skeleton& a, const Skeleton& b) {
+        return a.numbers.size() < b.numbers.size();
+      })->pieces;
   std::string general = pieces.front();
   for (size_t slot = 0; slot + 1 < pieces.size(); slot++) {
     PowerLaws laws(names_);

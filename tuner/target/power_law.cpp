@@ -26,7 +26,7 @@ std::vector<PowerLaw> unscaled_laws(const std::vector<std::string>& names) {
     for (const std::string& name : names) {
       if (law.below.empty() && (law.above.empty() || name >= law.above.back()))
         laws.emplace_back(law).above.push_back(name);
-      if (std::count(law.above.begin(), law.above.end(), name) == 0 &&
+      if (std::ranges::count(law.above, name) == 0 &&
           (law.below.empty() || name >= law.below.back()))
         laws.emplace_back(law).below.push_back(name);
     }

@@ -13,8 +13,7 @@ namespace sgemm {
 namespace {
 
 bool has_axis(const TuningTarget& target, const std::string& name) {
-  return std::any_of(target.axes.begin(), target.axes.end(),
-                     [&](const Axis& axis) { return axis.name == name; });
+  return std::ranges::any_of(target.axes, [&](const Axis& axis) { return axis.name == name; });
 }
 
 // No check would see what another value did to the file's other kernels.

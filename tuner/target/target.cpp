@@ -77,8 +77,8 @@ Candidate TuningTarget::configured(const Variables& parameters, const Manifest& 
 
 bool names_a_size(const std::string& expression) {
   const Variables sizes = launch_variables({}, {}, {});
-  return std::any_of(sizes.begin(), sizes.end(),
-                     [&](const auto& size) { return mentions(expression, size.first); });
+  return std::ranges::any_of(sizes,
+                             [&](const auto& size) { return mentions(expression, size.first); });
 }
 
 }  // namespace sgemm

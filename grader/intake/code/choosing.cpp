@@ -74,10 +74,10 @@ Choice choose_file(std::vector<const HandedFile*> files, const std::string& what
   const HandedFile& taken = *files.front();
   if (files.size() == 1) return {&taken};
   const std::string opening =
-      formatted("Of {} files that could be {}, {} was taken", files.size(), what, taken.entry.path);
+      formatted("of {} files that could be {}, {} was taken", files.size(), what, taken.entry.path);
   std::erase_if(
       files, [&](const HandedFile* file) { return file == &taken || same_content(taken, *file); });
-  if (files.empty()) return {&taken, opening + ": they are the same."};
+  if (files.empty()) return {&taken, opening + ": they are the same"};
 
   const auto candidate = std::ranges::find_if(files, [&](const HandedFile* file) {
     return !is_ruled_out(*file, taken, first, submission.platform);
@@ -96,7 +96,7 @@ Choice choose_file(std::vector<const HandedFile*> files, const std::string& what
       "it was changed later",
       "nothing tells them apart, and it comes first"};
   return {&taken,
-          formatted("{} before {}: {}{}.", opening, other.entry.path,
+          formatted("{} before {}: {}{}", opening, other.entry.path,
                     reasons.at(ground_for(taken, other, first)),
                     doubtful && is_newer(other, taken) ? ", but the other is newer" : ""),
           doubtful, runner_up == files.end() ? "" : (*runner_up)->entry.path};

@@ -10,7 +10,7 @@ namespace sgemm::grader {
 
 struct Choice {
   const HandedFile* file = nullptr;
-  std::string reason;     // a sentence; empty if there was nothing to choose
+  std::string reason;     // a clause; empty if there was nothing to choose
   bool doubtful = false;  // a person should confirm it
   std::string runner_up;  // a file that only its name has ruled out
 };

@@ -47,6 +47,10 @@ bool is_untouched_skeleton(const HandedFile* file) {
   return has_usual_name(*file) && is_starter_kernel(OwnFiles::readable_bytes(*file).value_or(""));
 }
 
+std::string as_sentence(const std::string& clause) {
+  return char(std::toupper(uint8_t(clause[0]))) + clause.substr(1) + ".";
+}
+
 class SubmissionReader {
  public:
   SubmissionReader(const Submission& submission, const Rubric& rubric)
@@ -83,8 +87,8 @@ class SubmissionReader {
   const HandedFile& take(const Choice& choice, std::string& name) {
     name = choice.file->entry.path;
     receipt().late |= choice.file->late;
-    if (!choice.reason.empty()) receipt().notes.push_back(choice.reason);
-    if (choice.doubtful) doubt("o" + choice.reason.substr(1, choice.reason.size() - 2));
+    if (!choice.reason.empty()) receipt().notes.push_back(as_sentence(choice.reason));
+    if (choice.doubtful) doubt(choice.reason);
     return *choice.file;
   }
 
@@ -131,8 +135,8 @@ class SubmissionReader {
       doubt(formatted("{} seems to be for another assignment than {}", path, rubric_.title));
     if (choice.reason.empty() && count > 1)
       choice.reason = formatted(
-          "Of {} .cl files, {} was taken: each other one is a header, the skeleton, or for another "
-          "assignment.",
+          "of {} .cl files, {} was taken: each other one is a header, the skeleton, or for another "
+          "assignment",
           count, path);
     return choice;
   }

@@ -48,8 +48,8 @@ std::string join_lines(std::string_view text) {
 // directive, so within a line it stays a comment.
 std::string blanked(std::string_view gap, bool within_line) {
   std::string blanks(gap);
-  std::replace_if(
-      blanks.begin(), blanks.end(), [](char c) { return c != '\n'; }, ' ');
+  std::ranges::replace_if(
+      blanks, [](char c) { return c != '\n'; }, ' ');
   return within_line && contains(gap, "\n") ? " /*" + blanks + "*/" : blanks;
 }
 

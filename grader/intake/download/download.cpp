@@ -211,6 +211,20 @@ Listing list_path(const fs::path& path, const Sorting& sorting) {
   return listing;
 }
 
+// Adds a number to the ids that several share, and sorts by them.
+void tell_apart(std::vector<Submission>& submissions) {
+  std::map<std::string, int> counts;
+  for (const Submission& submission : submissions) counts[submission.id]++;
+  std::map<std::string, int> seen;
+  for (Submission& submission : submissions) {
+    if (counts[submission.id] == 1) continue;
+    const std::string place = std::to_string(++seen[submission.id]);
+    submission.id += "_" + (submission.number.empty() ? place : submission.number);
+    while (!counts.emplace(submission.id, 1).second) submission.id += "_";
+  }
+  std::ranges::stable_sort(submissions, {}, &Submission::id);
+}
+
 }  // namespace
 
 Download read_download(const fs::path& path, const Sorting& sorting) {
@@ -236,19 +250,6 @@ Download read_download(const fs::path& path, const Sorting& sorting) {
   if (!sorting.folder.empty()) keep_to_folder(download.submissions, sorting.folder);
   tell_apart(download.submissions);
   return download;
-}
-
-void tell_apart(std::vector<Submission>& submissions) {
-  std::map<std::string, int> counts;
-  for (const Submission& submission : submissions) counts[submission.id]++;
-  std::map<std::string, int> seen;
-  for (Submission& submission : submissions) {
-    if (counts[submission.id] == 1) continue;
-    const std::string place = std::to_string(++seen[submission.id]);
-    submission.id += "_" + (submission.number.empty() ? place : submission.number);
-    while (!counts.emplace(submission.id, 1).second) submission.id += "_";
-  }
-  std::ranges::stable_sort(submissions, {}, &Submission::id);
 }
 
 void merge_into(Submission& whole, Submission part) {

@@ -23,9 +23,6 @@ struct Sorting {
 // as a folder or an archive; or one kernel. Throws InputError if there is no submission.
 Download read_download(const std::filesystem::path& path, const Sorting& sorting);
 
-// Adds a number to the ids that several share, and sorts by them.
-void tell_apart(std::vector<Submission>& submissions);
-
 // For two of one student.
 void merge_into(Submission& whole, Submission part);
 

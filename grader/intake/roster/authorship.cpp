@@ -19,10 +19,11 @@ void hand_to(Enrolled& student, Submission submission, const Match& match) {
     submission.name = own.name;
     own = std::move(submission);
     student.matched_by = match.how;
+    student.is_matched_by_group = match.by == Match::By::group;
     return;
   }
   // Canvas's numbers say which of a group's uploads is the latest.
-  const bool are_uploads = match.by == Match::By::group && match.how == student.matched_by &&
+  const bool are_uploads = match.by == Match::By::group && student.is_matched_by_group &&
                            submission.platform == Platform::canvas &&
                            own.platform == Platform::canvas;
   if (!are_uploads) {

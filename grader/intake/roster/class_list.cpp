@@ -74,19 +74,16 @@ void add_identity(Student& student, const Student& listed) {
 
 }  // namespace
 
-std::vector<Student> join_tables(const Roster* roster, const Roster* gradebook,
-                                 const Roster* groups) {
-  const Roster* const first = roster != nullptr      ? roster
-                              : gradebook != nullptr ? gradebook
-                                                     : groups;
+std::vector<Student> join_tables(const ClassLists& lists) {
+  const Roster* const first = lists.first();
   if (first == nullptr) return {};
   std::vector<Student> students = first->students;
   for (Student& student : students) {
     student.platform_name = student.name;
-    if (first != gradebook) student.row.reset();
+    if (first != lists.gradebook) student.row.reset();
   }
-  if (gradebook != nullptr && first != gradebook) {
-    for_each_listed(students, *gradebook, [](Student& student, const Student& listed) {
+  if (lists.gradebook != nullptr && first != lists.gradebook) {
+    for_each_listed(students, *lists.gradebook, [](Student& student, const Student& listed) {
       add_identity(student, listed);
       student.row = listed.row;
       student.section = listed.section;
@@ -95,8 +92,8 @@ std::vector<Student> join_tables(const Roster* roster, const Roster* gradebook,
       if (!listed.unread_cells.empty()) student.unread_cells = listed.unread_cells;
     });
   }
-  if (groups != nullptr && first != groups) {
-    for_each_listed(students, *groups, [](Student& student, const Student& listed) {
+  if (lists.groups != nullptr && first != lists.groups) {
+    for_each_listed(students, *lists.groups, [](Student& student, const Student& listed) {
       add_identity(student, listed);
       student.group = listed.group;
     });

@@ -49,9 +49,7 @@ void apply_override(const Override& entry, Enrolled& student, bool is_class) {
 class ClassReader {
  public:
   explicit ClassReader(const ClassLists& lists)
-      : lists_(lists),
-        students_(join_tables(lists.roster, lists.gradebook, lists.groups)),
-        has_roster_(!students_.empty()) {}
+      : lists_(lists), students_(join_tables(lists)), has_roster_(!students_.empty()) {}
 
   Enrolment enrol(const std::filesystem::path& path, Sorting sorting) {
     Download download = read(path, std::move(sorting));
@@ -135,12 +133,9 @@ class ClassReader {
           "ids; turn Anonymous Grading off for the assignment and download it again, or grade "
           "without a table and enter the scores in SpeedGrader");
     }
-    const Roster* const table = lists_.roster != nullptr      ? lists_.roster
-                                : lists_.gradebook != nullptr ? lists_.gradebook
-                                                              : lists_.groups;
     throw InputError(formatted(
         "no submission, such as {}, matches a student of {}, such as {}; {}",
-        quote(example.origins[0]), table->sheet.name(), quote(students_[0].id),
+        quote(example.origins[0]), lists_.first()->sheet.name(), quote(students_[0].id),
         example.guessed_encoding.empty()
             ? "give the list of this course and assignment, --groups if the work is by groups, or "
               "--single if PATH is one student's"

@@ -17,6 +17,7 @@ struct Enrolled {
   std::optional<size_t> gradebook_row;
   std::optional<Override> override;
   bool keeps_grade = false;  // from an earlier run, as this one does not have the work
+  bool is_matched_by_group = false;
 };
 
 // Whom an earlier run with the same --out has graded, and from what.
@@ -46,6 +47,9 @@ struct ClassLists {
   const Roster* groups = nullptr;
   std::vector<EarlierGrade> earlier;
   std::vector<std::string> again;  // any ids, numbers or names of students or groups
+
+  // The table that says who is in the class, or null.
+  const Roster* first() const { return roster ? roster : gradebook ? gradebook : groups; }
 };
 
 // Reads the download, and matches it with the lists. Throws InputError.

@@ -16,8 +16,7 @@ using Columns = std::vector<size_t>;
 std::vector<CsvRow> rows_of_students(const Roster& list) {
   std::vector<CsvRow> rows;
   rows.reserve(list.students.size());
-  for (const Student& student : list.students)
-    rows.push_back(list.sheet.rows()[student.row.value()]);
+  for (const Student& student : list.students) rows.push_back(list.row_of(student));
   return rows;
 }
 
@@ -70,7 +69,7 @@ void require_own_assignment(const Roster& list, size_t column, const std::string
                                [&](const auto& word) { return word.second == wanted.second; });
   });
   const bool is_graded = std::ranges::any_of(list.students, [&](const Student& student) {
-    return !list.sheet.rows()[student.row.value()].cell(column).empty();
+    return !list.row_of(student).cell(column).empty();
   });
   const bool is_other = !own.empty() && !listed.empty() && !shares_number;
   if (!is_graded && !is_other) return;
@@ -115,7 +114,7 @@ size_t choose_column(const Roster& list, const GradebookChoices& choices) {
                    formatted("{} column is named {}", named.empty() ? "no" : "more than one",
                              quote(choices.column)));
   const bool names_students = std::ranges::all_of(list.students, [&](const Student& student) {
-    const std::string cell = sheet.rows()[student.row.value()].cell(named[0]);
+    const std::string cell = list.row_of(student).cell(named[0]);
     return !cell.empty() && (!parse_points(cell) || cell == student.number ||
                              std::ranges::count(student.keys, cell) > 0);
   });

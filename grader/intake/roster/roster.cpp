@@ -176,7 +176,7 @@ void require_distinct(Roster& roster) {
                                   ? student.keys[0]
                                   : "";
     if (counts[student.id] > 1 && !other.empty()) student.id += "_" + other;
-    const CsvRow& row = roster.sheet.rows()[student.row.value()];
+    const CsvRow& row = roster.row_of(student);
     const auto [first, is_new] =
         lines.emplace(student.number.empty() ? lowercase(student.id) : student.number, row.line);
     if (!is_new)
@@ -234,7 +234,7 @@ Roster read_groups(const std::filesystem::path& path, const std::string& encodin
   std::map<std::string, std::string> spellings;
   for (Student& student : roster.students) {
     if (student.group) continue;
-    const std::string name = roster.sheet.rows()[student.row.value()].cell(*column);
+    const std::string name = roster.row_of(student).cell(*column);
     const std::string key = replaced(lowercase(name), " ", "");
     student.group =
         is_among(key, {"-", "none", "n/a"}) ? "" : spellings.emplace(key, name).first->second;

@@ -31,6 +31,8 @@ struct Roster {
   Sheet sheet;
   Platform platform = Platform::none;
   std::vector<Student> students;
+
+  const CsvRow& row_of(const Student& student) const { return sheet.rows()[student.row.value()]; }
 };
 
 // Throws InputError.

@@ -55,8 +55,7 @@ double Rubric::max_score() const {
 
 std::vector<Shape> Rubric::all_shapes() const {
   std::vector<Shape> shapes = correctness ? correctness->shapes : std::vector<Shape>{};
-  if (speed && std::count(shapes.begin(), shapes.end(), speed->shape) == 0)
-    shapes.push_back(speed->shape);
+  if (speed && std::ranges::count(shapes, speed->shape) == 0) shapes.push_back(speed->shape);
   return shapes;
 }
 

@@ -25,7 +25,7 @@ Shape read_shape(const toml::node& node) {
     sizes = split(lowercase(replaced(*text, "×", "x")), 'x');
   for (const toml::node* size : node.is_array() ? items_in(node) : std::vector<const toml::node*>{})
     sizes.push_back(size->is_integer() ? std::to_string(size->value_or(int64_t{})) : "");
-  if (sizes.size() != 3 || std::count(sizes.begin(), sizes.end(), "") > 0)
+  if (sizes.size() != 3 || std::ranges::count(sizes, "") > 0)
     throw Mistake(node, R"(a shape is three whole numbers, as [M, N, K] or "MxNxK")");
   return at(node, [&] {
     const Shape shape{parse_size(trim(sizes[0]), "M"), parse_size(trim(sizes[1]), "N"),
@@ -41,7 +41,7 @@ void read_correctness(const toml::node& node, Rubric& rubric) {
   if (const toml::node* shapes = section.find("shapes")) {
     for (const toml::node* item : items_in(*shapes)) {
       const Shape shape = read_shape(*item);
-      if (std::count(correctness.shapes.begin(), correctness.shapes.end(), shape) > 0)
+      if (std::ranges::count(correctness.shapes, shape) > 0)
         throw Mistake(*item, to_string(shape) + " is listed twice; give it more points instead");
       correctness.shapes.push_back(shape);
     }

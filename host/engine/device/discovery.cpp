@@ -60,12 +60,11 @@ std::vector<cl::Device> all_devices(const std::optional<cl::Platform>& unlisted)
     for (const cl::Device& device : devices) {
       // A driver that is registered twice lists its devices twice.
       const auto same = [&](const cl::Device& known) { return known() == device(); };
-      if (std::none_of(all.begin(), all.end(), same)) all.push_back(device);
+      if (std::ranges::none_of(all, same)) all.push_back(device);
     }
   }
-  std::stable_sort(all.begin(), all.end(), [](const cl::Device& a, const cl::Device& b) {
-    return rank_of(a) < rank_of(b);
-  });
+  std::ranges::stable_sort(
+      all, [](const cl::Device& a, const cl::Device& b) { return rank_of(a) < rank_of(b); });
   return all;
 }
 

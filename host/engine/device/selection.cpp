@@ -48,9 +48,8 @@ std::vector<DeviceInfo> select_devices(const std::vector<DeviceInfo>& devices,
   for (const std::string& part : split(lowercase(choice), ',')) {
     const std::string item(trim(part));
     if (item == "all") return devices;
-    const auto found = std::find_if(devices.begin(), devices.end(), [&](const DeviceInfo& device) {
-      return matches(device, item);
-    });
+    const auto found = std::ranges::find_if(
+        devices, [&](const DeviceInfo& device) { return matches(device, item); });
     if (found == devices.end()) fail_to_match(devices, item);
     if (seen.insert(found->index).second) chosen.push_back(*found);
   }

@@ -35,7 +35,7 @@ cl::Event Chain::event() const {
 
 bool Chain::would_wait_for(const cl::Event& end) const {
   const auto is_end = [&](const cl::Event& event) { return event() == end(); };
-  return end() != nullptr && std::none_of(after_.begin(), after_.end(), is_end) &&
+  return end() != nullptr && std::ranges::none_of(after_, is_end) &&
          end.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE;
 }
 

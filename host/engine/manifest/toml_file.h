@@ -61,7 +61,7 @@ class Section {
       : table_(node.as_table()) {
     if (table_ == nullptr) throw Mistake(node, formatted("write {} on a line of its own", name));
     for (const auto& [key, value] : *table_) {
-      if (std::count(keys.begin(), keys.end(), key.str()) > 0) continue;
+      if (std::ranges::count(keys, key.str()) > 0) continue;
       throw Mistake(value, formatted("unknown key {}; {} takes {}", quote(key.str()), name,
                                      join(keys, ", ")));
     }

@@ -26,9 +26,8 @@ class Constraints {
     if (answers.size() == kMostAnswers) answers.clear();
     Variables variables = device_limits(device);
     variables.insert(parameters.begin(), parameters.end());
-    const auto broken = std::find_if(parsed_.begin(), parsed_.end(), [&](const auto& constraint) {
-      return !constraint.second.holds(variables);
-    });
+    const auto broken = std::ranges::find_if(
+        parsed_, [&](const auto& constraint) { return !constraint.second.holds(variables); });
     return answers[parameters] = broken == parsed_.end() ? "" : broken->first;
   }
 

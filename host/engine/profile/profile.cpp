@@ -54,8 +54,8 @@ void require_usable(const Profile& profile) {
 }  // namespace
 
 double Profile::value(std::string_view name) const {
-  const auto found = std::find_if(probes.begin(), probes.end(),
-                                  [&](const ProbeResult& probe) { return probe.name == name; });
+  const auto found =
+      std::ranges::find_if(probes, [&](const ProbeResult& probe) { return probe.name == name; });
   return found != probes.end() ? found->value : 0;
 }
 

@@ -18,7 +18,7 @@ int64_t nearest_power_of_two(int64_t size) {
 // What `sgemm tune` accepts. The model's arithmetic rests on that.
 bool is_tunable(const Shape& shape) {
   return std::min({shape.m, shape.n, shape.k, shape.batch}) >= 1 &&
-         std::all_of(kMatrices.begin(), kMatrices.end(), [&](Matrix matrix) {
+         std::ranges::all_of(kMatrices, [&](Matrix matrix) {
            return shape.rough_elements(matrix) <= double(kMaxSize);
          });
 }

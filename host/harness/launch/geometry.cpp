@@ -72,8 +72,8 @@ std::vector<Pair> all_local_sizes(const Clues& clues, int64_t most_items) {
       if (x * y <= most_items && clues.allows({x, y})) sizes.push_back({x, y});
     }
   }
-  std::stable_sort(sizes.begin(), sizes.end(),
-                   [](const Pair& a, const Pair& b) { return a[0] * a[1] < b[0] * b[1]; });
+  std::ranges::stable_sort(sizes,
+                           [](const Pair& a, const Pair& b) { return a[0] * a[1] < b[0] * b[1]; });
   return sizes;
 }
 

@@ -53,8 +53,7 @@ Storage storage_of(const Manifest& manifest) {
   Storage by_columns;
   for (const Matrix matrix : kMatrices) {
     const auto& names = manifest.transposed;
-    const bool transposed =
-        std::count(names.begin(), names.end(), std::string(1, name_of(matrix))) > 0;
+    const bool transposed = std::ranges::count(names, std::string(1, name_of(matrix))) > 0;
     by_columns[matrix] = (manifest.layout == Layout::column_major) != transposed;
   }
   return by_columns;

@@ -33,7 +33,7 @@ double declared_bytes(Tokens declaration, const Constants& constants, Tokens bod
     }
     // A compiler drops an array that nothing uses.
     const auto names_it = [&](const Token& token) { return token.text == name; };
-    if (std::count_if(body.begin(), body.end(), names_it) > 1) elements += count;
+    if (std::ranges::count_if(body, names_it) > 1) elements += count;
   }
   return elements * float_lanes(type) * kFloatBytes;
 }

@@ -43,9 +43,9 @@ bool means_to_transpose(const Signature& kernel, const std::vector<Signature>& a
     return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans");
   };
   return contains(lowercase(kernel.entry), "trans") ||
-         std::any_of(kernel.parameters.begin(), kernel.parameters.end(), says_so) ||
-         std::any_of(all.begin(), all.end(),
-                     [](const Signature& other) { return global_pointers(other) == 2; });
+         std::ranges::any_of(kernel.parameters, says_so) ||
+         std::ranges::any_of(all,
+                             [](const Signature& other) { return global_pointers(other) == 2; });
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
 
 Launch as_declared(Launch found, const std::vector<Launch>& readings,
                    const std::vector<Signature>& signatures) {
-  const auto declared = std::find_if(readings.begin(), readings.end(), [&](const Launch& reading) {
+  const auto declared = std::ranges::find_if(readings, [&](const Launch& reading) {
     return reading.signature.entry == found.signature.entry;
   });
   if (transposed_input(found.by_columns) && !means_to_transpose(found.signature, signatures)) {

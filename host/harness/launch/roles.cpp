@@ -25,8 +25,7 @@ std::vector<std::string> words_of(const std::string& name) {
 }
 
 bool has_any(const std::vector<std::string>& words, const std::set<std::string>& wanted) {
-  return std::any_of(words.begin(), words.end(),
-                     [&](const auto& word) { return wanted.contains(word); });
+  return std::ranges::any_of(words, [&](const auto& word) { return wanted.contains(word); });
 }
 
 std::string matrix_by_name(const std::string& name) {
@@ -66,8 +65,8 @@ std::vector<Roles> ranked_orders(Roles roles, size_t count, Score score) {
     for (size_t i = 0; i < count; i++) next.push_back(roles[order[i]]);
   } while (std::next_permutation(order.begin(), order.end()));
   orders.erase(std::unique(orders.begin(), orders.end()), orders.end());
-  std::stable_sort(orders.begin(), orders.end(),
-                   [&](const Roles& a, const Roles& b) { return score(a) > score(b); });
+  std::ranges::stable_sort(orders,
+                           [&](const Roles& a, const Roles& b) { return score(a) > score(b); });
   return orders;
 }
 
@@ -99,7 +98,7 @@ std::vector<Roles> size_orders(const Signature& signature, const Indices& sizes)
   Roles named;
   for (const size_t index : sizes) named.push_back(size_by_name(signature.parameters[index].name));
   if (sizes.size() > 3) {
-    const auto unknown = std::find(named.begin(), named.end(), "");
+    const auto unknown = std::ranges::find(named, "");
     if (unknown == named.end()) return {named};
     refuse_signature(describe_parameter(signature, sizes[unknown - named.begin()]) +
                      " is not a size that sgemm knows");

@@ -68,8 +68,8 @@ class ConstantFinder {
     for (const auto& [name, body] : macros_) {
       if (const auto value = value_of(body)) found_.values[std::string(name)] = *value;
     }
-    std::sort(found_.definitions.begin(), found_.definitions.end(),
-              [](const Definition& a, const Definition& b) { return a.begin < b.begin; });
+    std::ranges::sort(found_.definitions,
+                      [](const Definition& a, const Definition& b) { return a.begin < b.begin; });
     return found_;
   }
 
@@ -279,8 +279,7 @@ std::optional<Token> lone_number(std::string_view value) {
 
 bool mentions(std::string_view source, std::string_view name) {
   const std::vector<Token> tokens = tokenize(source);
-  return std::any_of(tokens.begin(), tokens.end(),
-                     [&](const Token& token) { return token.text == name; });
+  return std::ranges::any_of(tokens, [&](const Token& token) { return token.text == name; });
 }
 
 }  // namespace sgemm
