@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-
 #include "arguments.h"
-#include "base/progress.h"
 #include "intake/roster/enrolment.h"
 #include "intake/roster/gradebook.h"
 #include "intake/rubric/rubric.h"

@@ -10,7 +10,6 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"

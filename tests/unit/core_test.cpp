@@ -28,6 +28,8 @@ TEST_CASE("elements are named by row, column and product") {
 TEST_CASE("text cannot steer a terminal") {
   CHECK(printable("a\x1b[2Jb\r") == "a\\x1b[2Jb\\x0d");
   CHECK(printable("\xc2\x9b\xff") == "\\xc2\\x9b\\xff");
+  CHECK(printable("\xed\xa0\x80\xc0\xaf\xf4\x90\x80\x80\xea\xb0") ==
+        R"(\xed\xa0\x80\xc0\xaf\xf4\x90\x80\x80\xea\xb0)");
   CHECK(printable("행렬 é\n") == "행렬 é\n");
   CHECK(one_line("a\nb\tc") == "a\\nb\\tc");
 }

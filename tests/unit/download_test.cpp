@@ -65,8 +65,8 @@ TEST_CASE("submissions are found as people lay them out") {
                         "taken before hw5/old/kernel.cl: the other lies in"));
   CHECK_THAT(found, Has("\nbo: main.cl Of 2 .cl files") && Has("\ncy: cy.cl\ndi: ") &&
                         Has(".cl ! Of 2 files"));
-  CHECK_THAT(found,
-             Has("\ned: kernel.cl ! The manifest is left out") && Has("kernel.toml:1: locale"));
+  CHECK_THAT(found, Has("\ned: kernel.cl ! The manifest is left out") &&
+                        Has("kernel.toml:1: unknown key 'locale'"));
   CHECK_THAT(found, Has("\nfay: fay.cl\ngus: refused") && Has("\nhal: refused") && !Has("out:"));
   CHECK_THAT(found, Has("\nivy late: kernel.cl.txt\njo: kernel (2).cl Of 2") &&
                         Has("later copy.\n? notes.pdf\n"));
@@ -117,10 +117,12 @@ TEST_CASE("Moodle's names are read in each form, wrapping and encoding") {
   const auto in = [](const char* encoding, const char* text) {
     return recode(text, "UTF-8", encoding).value();
   };
-  CHECK_THAT(sorted_out(moodle("Jo", in("CP949", "김민수"), in("CP949", "숙제"), "/")),
+  CHECK_THAT(sorted_out(moodle("Jo", in("CP949", "김민수"), in("CP949", "숙제"), "/"),
+                        {.names_encoding = "CP949"}),
              Has("\n김민수: hw.zip/숙제/kernel.cl\n"));
   for (const char* encoding : {"CP437", "CP850", "CP1252"})
-    CHECK(sorted_out(moodle(in(encoding, "José Núñez"), in(encoding, "Müller"), "a", "/")) ==
+    CHECK(sorted_out(moodle(in(encoding, "José Núñez"), in(encoding, "Müller"), "a", "/"),
+                     {.names_encoding = encoding}) ==
           "José Núñez: Kernel.CL\nMüller: hw.zip/a/kernel.cl\n");
 }
 

@@ -41,6 +41,14 @@ TEST_CASE("Python's expressions keep their meaning") {
   CHECK(value("a not in [1, 7]") == 0);
   CHECK(value("max(a, b, 9) if b in range(3) else 0") == 9);
   CHECK(value("(a + 1) * (b - 1)") == 8);
+  CHECK(value("-b ** 2 + 010") == 6);
+  CHECK(value("a > b > 1 != 0") == 1);
+  CHECK(value("(a > b) > 1") == 0);
+  CHECK(value("not a < b < 1 and a in (7,) + (8, 9)") == 1);
+  CHECK(value("int(a / b) * min(a, b)") == 6);
+  CHECK(translate_python("(M + X - 1) // X * X") == "(((M + X) - 1) / X) * X");
+  CHECK_THROWS_WITH(translate_python("a && b"), Has("expected an operator"));
+  CHECK_THROWS_WITH(translate_python("[a] * 2"), Has("expected one number"));
   CHECK_THROWS_WITH(translate_python("a and and b"), Has("\n  a and and b\n"));
   CHECK_THROWS_WITH(translate_python("lambda p: 1"), Has("\n  lambda p: 1\n         ^"));
 }
@@ -50,6 +58,10 @@ TEST_CASE("Python's lists are worked out") {
   CHECK(evaluate_python_list("[1, 2,] + list(range(32, 97, 32))") == List{1, 2, 32, 64, 96});
   CHECK(evaluate_python_list("[2**i for i in range(4) if i != 1]") == List{1, 4, 8});
   CHECK(evaluate_python_list("(True, -3, 4.0)") == List{1, -3, 4});
+  CHECK(evaluate_python_list("range(8, 0, -4)") == List{8, 4});
+  CHECK(evaluate_python_list("[" + replaced(std::string(900, '7'), "7", "7, ") + "]") ==
+        List(900, 7));
+  CHECK_THROWS_WITH(evaluate_python_list("1 + 2"), Has("expected a list"));
   CHECK_THROWS_WITH(evaluate_python_list("[0.5]"), Has("only whole numbers"));
   CHECK_THROWS_WITH(evaluate_python_list("range(1, 9, 0)"), Has("100,000 values"));
 }

@@ -15,6 +15,8 @@ TEST_CASE("expressions follow C") {
   CHECK(value("1 << 2 + 1 | 0x10 ^ 010 & 15u") == 24);
   CHECK(value("min(M, 7) + max(M, 7) + !M + ~0") == 106);
   CHECK(value("M > 200 ? 1 : M >= 100 ? 2 : 3") == 2);
+  CHECK(value("3 > 2 > 1") == 0);
+  CHECK(value("7 // 2") == 7);
   CHECK(value("0 && 1 / 0") == 0);
   CHECK(value("1 || 1 / 0") == 1);
 }

@@ -48,8 +48,8 @@ TEST_CASE("a manifest's mistake names its line") {
   const auto parse = [](const char* text) { return parse_manifest(text, "m.toml"); };
   CHECK(parse("") == Manifest{});
   CHECK(parse("local = [16, 8]").local == std::vector<std::string>{"16", "8"});
-  CHECK_THROWS_WITH(parse("\nlocl = [1]"), Has("m.toml:2: locl: unknown key"));
-  CHECK_THROWS_WITH(parse("local = [\"1 +\"]"), Has("m.toml:1: local: expected"));
+  CHECK_THROWS_WITH(parse("\nlocl = [1]"), Has("m.toml:2: unknown key 'locl'"));
+  CHECK_THROWS_WITH(parse("local = [\"1 +\"]"), Has("m.toml:1: expected"));
   CHECK_THROWS_WITH(parse("local = [1.5]"), Has("whole numbers"));
   CHECK_THROWS_WITH(parse("format = 2\nearlier = 1"), Has("newer sgemm"));
   CHECK_THROWS_WITH(parse("layout = 'diagonal'"), Has("row-major or column-major"));

@@ -160,7 +160,9 @@ TEST_CASE("Canvas's anonymous grading is named") {
 TEST_CASE(
     "a match that rests on a guessed encoding goes to a person, until the encoding is given") {
   const auto in_gbk = [](const std::string& text) { return recode(text, "UTF-8", "GBK").value(); };
-  const std::string misread = recode(in_gbk("李明"), "CP949").value();
+  const Decoded guessed = decode(in_gbk("/李明/kernel.cl\n/1003_陈丽/kernel.cl\n"));
+  REQUIRE(guessed.encoding != "GB18030");
+  const std::string misread = recode(in_gbk("李明"), guessed.encoding).value();
   const Course course;
   course.write("old.zip", packed({{in_gbk("李明/kernel.cl"), Course::kernel(80)},
                                   {in_gbk("1003_陈丽/kernel.cl"), Course::kernel(70)}}));

@@ -130,5 +130,5 @@ TEST_CASE("a ledger of format 1 is read, and a later one is not") {
   CHECK(ledger.state_of("gradebook.csv") == OutputLedger::State::ours);
   CHECK(ledger.written_grades.at("1 -") == std::set<std::string>{"100"});
   scratch.write(".sgemm-written.json", R"({"format": 2})");
-  CHECK_THROWS_WITH(OutputLedger(scratch.path(), {}), Has("later format"));
+  CHECK_THROWS_WITH(OutputLedger(scratch.path(), {}), Has("has format 2"));
 }

@@ -26,14 +26,14 @@ const std::string kGermanMoodle =
     "später;;100,00;Ja;\"gut;\r\nweiter so\"\r\n"
     "Teilnehmer/in72;Ann Lee;al@example.org;Keine Abgabe;12,50;100,00;Ja;\r\n";
 
-Roster roster_of(const std::string& bytes) {
+Roster roster_of(const std::string& bytes, const std::string& encoding = "") {
   const Scratch scratch;
-  return read_roster(scratch.write("list.csv", bytes));
+  return read_roster(scratch.write("list.csv", bytes), encoding);
 }
 
-std::string students_in(const std::string& bytes) {
+std::string students_in(const std::string& bytes, const std::string& encoding = "") {
   std::string text;
-  for (const Student& student : roster_of(bytes).students)
+  for (const Student& student : roster_of(bytes, encoding).students)
     text += formatted("{}={}{}{};", student.id, student.name, student.number,
                       student.status && student.status->late ? " late" : "");
   return text;
@@ -64,8 +64,8 @@ TEST_CASE("a roster reads the same however a spreadsheet saved it") {
   const std::string plain = "id,name\n1001,José Núñez\n1002,Ann Lee\n";
   for (const std::string& bytes :
        {plain, replaced(plain, ",", ";"), replaced(plain, ",", "\t"), replaced(plain, "\n", "\r\n"),
-        replaced(plain, "\n", "\r"), "\uFEFF" + plain, saved_as(plain, "CP1252"),
-        saved_as(plain, "MACINTOSH"), saved_as(plain, "UTF-16"), saved_as(plain, "UTF-16LE"),
+        replaced(plain, "\n", "\r"), "\uFEFF" + plain, saved_as("\uFEFF" + plain, "UTF-16BE"),
+        saved_as(plain, "UTF-32"), saved_as(plain, "UTF-16"), saved_as(plain, "UTF-16LE"),
         "sep=;\n" + replaced(plain, ",", ";"), "Students of HW5,\n,\n" + plain + ",\n\n",
         plain + "Total,2\n", replaced(plain, "é", "e\u0301"), replaced(plain, "1001", "1001.0"),
         replaced(plain, "1001", "\"1,001\""), replaced(plain, "1001", "'1001"),
@@ -74,13 +74,28 @@ TEST_CASE("a roster reads the same however a spreadsheet saved it") {
     INFO(printable(bytes));
     CHECK(students_in(bytes) == "1001=José Núñez;1002=Ann Lee;");
   }
-  CHECK(students_in(saved_as("학번,이름\n2021-10001,김민수\n", "CP949")) == "2021-10001=김민수;");
   CHECK(students_in("name\nLee, Ann\n") == "Lee, Ann=Lee, Ann;");
   CHECK(
       students_in("Status,Full name,Identifier\nSubmitted – 1 day late,Ann Lee,Participant 72\n") ==
       "Ann Lee=Ann Lee72 late;");
   CHECK(students_in(kCanvas) == "jnunez=Núñez, José101;alee=Lee, Ann102;");
   CHECK(students_in(kGermanMoodle) == "José Núñez=José Núñez71 late;Ann Lee=Ann Lee72;");
+}
+
+TEST_CASE(
+    "a table that is not Unicode is read in the encoding that is given, and never by a guess") {
+  for (const auto& [name, encoding] : {std::pair<std::string, const char*>{"Zoë Ng", "CP1252"},
+                                       {"José Núñez", "MACINTOSH"},
+                                       {"김민수", "CP949"},
+                                       {"Łukasz Żak", "CP1250"}}) {
+    const std::string text = "id,name\n1,Ann\n2," + name + "\n";
+    CHECK_THROWS_WITH(students_in(saved_as(text, encoding)),
+                      Has("list.csv:3: ") && Has("--table-encoding"));
+    CHECK(students_in(saved_as(text, encoding), encoding) == "1=Ann;2=" + name + ";");
+    CHECK(students_in(text, encoding) == "1=Ann;2=" + name + ";");
+    CHECK(students_in(saved_as(text, "UTF-16"), encoding) == "1=Ann;2=" + name + ";");
+  }
+  CHECK_THROWS_WITH(students_in("name\nZo\xEB\n", "CP949"), Has("'Zo\\xeb' is not in CP949"));
 }
 
 TEST_CASE("a roster that cannot be trusted is refused with the cause") {

@@ -48,7 +48,7 @@ TEST_CASE("a mistake in a rubric names its line") {
            {"[correctness]\nshapes = ['1x1x1']\npoints = [1, 2]", "3: give one number"},
            {"[penalties]\nrace = 50", "2: give a number from 0 to 1"},
            {"forbidden = ['a b']", "1: give a word"},
-           {"other = 1\nformat = 2", "2: this sgemm reads format = 1"},
+           {"other = 1\nformat = 2", "2: the file has format 2"},
            {"\n[limits", "2: not valid TOML"}}) {
     CHECK_THROWS_WITH(parse_rubric(text, "r.toml"), Has("r.toml:" + message));
   }

@@ -103,7 +103,7 @@ TEST_CASE("a damaged or later tunings file costs a warning, and no other tuning"
   const std::vector<std::string> warnings = TuningStore(scratch.path()).warnings();
   REQUIRE(warnings.size() == 2);
   CHECK_THAT(warnings[0], Has("1.json is not used: it is damaged"));
-  CHECK_THAT(warnings[1], Has("needs a newer sgemm"));
+  CHECK_THAT(warnings[1], Has("use a newer sgemm"));
   CHECK(marks(scratch.path(), gpu_named("a", "new")) == Marks{1});
 }
 

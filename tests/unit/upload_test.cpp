@@ -27,7 +27,7 @@ const std::string kGermanWorksheet =
 std::string filled_in(const std::string& bytes,
                       const GradebookChoices& choices = {.title = "hw5", .max_score = 100}) {
   const Scratch scratch;
-  const Roster list = read_roster(scratch.write("list.csv", bytes));
+  const Roster list = read_roster(scratch.write("list.csv", bytes), "CP1252");
   const Gradebook gradebook(list, choices);
   return gradebook.filled(
       {{list.students[0].row.value(), gradebook.written(gradebook.scaled(87.5))}});

@@ -1,7 +1,6 @@
 #include "exchange/recorded_space.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "exchange/foreign_json.h"
 #include "harness/input/json_file.h"

@@ -1,7 +1,5 @@
 #include "output/tuned_source.h"
 
-#include <algorithm>
-
 #include "harness/input/decode.h"
 
 namespace sgemm {

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "base/error.h"
-#include "base/strings.h"
 #include "engine/manifest/tokens.h"
 #include "harness/launch/launch.h"
 

@@ -1,7 +1,6 @@
 #include "target/power_law.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "base/format.h"

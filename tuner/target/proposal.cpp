@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/source/constants.h"

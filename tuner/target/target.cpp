@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/format.h"
 #include "harness/trial/candidates.h"
 
 namespace sgemm {

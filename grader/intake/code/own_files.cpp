@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/status.h"
 #include "base/strings.h"
 #include "harness/input/decode.h"
 #include "intake/download/names.h"

@@ -6,7 +6,6 @@
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "harness/input/decode.h"
 #include "intake/download/names.h"
 
 namespace sgemm::grader {

@@ -1,15 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
-#include <vector>
 
-#include "base/error.h"
 #include "harness/input/csv.h"
 #include "harness/input/decode.h"
 

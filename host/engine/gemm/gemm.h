@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <tuple>
 
 #include "base/route.h"
 #include "engine/gemm/self_test.h"

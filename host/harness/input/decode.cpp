@@ -3,11 +3,8 @@
 #include <iconv.h>
 #include <uchardet/uchardet.h>
 
-#include <algorithm>
 #include <memory>
-#include <optional>
 
-#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/strings.h"

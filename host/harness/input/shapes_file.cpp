@@ -1,9 +1,5 @@
 #include "harness/input/shapes_file.h"
 
-#include <algorithm>
-#include <map>
-#include <optional>
-
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"

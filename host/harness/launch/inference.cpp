@@ -50,7 +50,7 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
   }
   search.refuse_if_group_is_too_large();
   // An unfinished search proves nothing against the kernel.
-  if (search.out_of_time()) give_up("the search for a launch ran out of time");
+  if (search.out_of_time()) give_up(task, "the search for a launch ran out of time");
 
   // The kernel is wrong on that shape. It may still show its launch on an easier one.
   for (const Shape& easier : std::span(task.shapes).subspan(1)) {

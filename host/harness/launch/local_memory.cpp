@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
-#include "base/error.h"
 #include "harness/launch/signature.h"
 #include "harness/source/constants.h"
 

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "base/arithmetic.h"
 #include "engine/manifest/tokens.h"
 #include "harness/source/constants.h"
 

@@ -5,9 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "base/error.h"
 #include "base/strings.h"
-#include "engine/manifest/tokens.h"
 
 namespace sgemm {
 namespace {
