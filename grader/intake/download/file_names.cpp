@@ -146,7 +146,7 @@ bool lies_aside(std::string_view path) {
 
 bool lies_plainly_aside(std::string_view path, bool or_given) {
   const std::vector<std::string> parts = split(path, '/');
-  return std::ranges::any_of(parts - 1, [&](const std::string& folder) {
+  return std::any_of(parts.begin(), parts.end() - 1, [&](const std::string& folder) {
     return names_old_files(squeezed(folder)) || (or_given && names_given_files(squeezed(folder)));
   });
 }
