@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-
 #include "arguments.h"
-#include "base/progress.h"
 #include "intake/roster/enrolment.h"
 #include "intake/roster/gradebook.h"
 #include "intake/rubric/rubric.h"
@@ -39,7 +36,7 @@ class ClassFiles {
   std::vector<grader::Override> read_all_overrides(const Arguments& arguments, double max_score);
 
   std::filesystem::path out_;
-  std::string names_encoding_;
+  std::string table_encoding_;
   std::filesystem::path named_overrides_;
   std::optional<grader::Roster> groups_;
   std::optional<grader::Roster> roster_;

@@ -4,15 +4,14 @@
 #include <map>
 
 #include "base/files.h"
+#include "base/format_version.h"
 #include "base/json.h"
 #include "base/strings.h"
 
 namespace sgemm::grader {
 namespace {
 
-std::optional<double> stored_number(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(json.get<double>());
-}
+std::optional<double> stored_number(const Json& json) { return json.get<std::optional<double>>(); }
 
 Mark stored_mark(const Json& json) {
   Mark mark{.status = parse_status(json.at("status").get<std::string>()),
@@ -76,14 +75,11 @@ void take_override(const std::optional<Override>& now, Grade& grade) {
 
 std::optional<Grades> read_earlier_grades(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "grades.json";
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
-  const Json json = Json::parse(read_file(path, INT64_MAX), nullptr, false);
+  if (!is_ordinary_file(path)) return std::nullopt;
+  const Json json = Json::parse(read_file(path), nullptr, false);
   if (!json.contains("format") || !json.contains("yardsticks")) return std::nullopt;
-  if (json["format"] != 1)
-    throw InputError(quote(path.string()) +
-                     " is of a later format; use a newer sgemm, or another --out");
   try {
+    require_known_format(json["format"], 1, quote(path.string()));
     Grades grades;
     for (const Json& entry : json.at("submissions"))
       grades.submissions.push_back(stored_grade(entry, json));

@@ -143,14 +143,13 @@ class Publisher {
     const std::string page = feedback_page(untimed, grades_);
     return ledger_.state_of(grade.page) == OutputLedger::State::absent
                ? page
-               : with_verdict_of(page, read_file(to_.folder / grade.page, INT64_MAX));
+               : with_verdict_of(page, read_file(to_.folder / grade.page));
   }
 
   void recall_written_grades() {
     if (to_.gradebook->platform() != Platform::moodle) return;
     try {
-      for (const auto& [row, cell] :
-           to_.gradebook->changes_in(read_roster(to_.folder / kGradebookFile)))
+      for (const auto& [row, cell] : to_.gradebook->changes_in(to_.folder / kGradebookFile))
         ledger_.written_grades[row].insert(cell);
     } catch (const InputError&) {
       return;  // it is then no worksheet that could have been uploaded

@@ -56,21 +56,20 @@ Explanation choose_for_each(const Plans& by_rows, const Plans& banded, int64_t c
 }  // namespace
 
 double StrategyCost::redundant_share() const {
-  const Schedule& schedule = plan.schedule;
-  return 1 - Shape{schedule.m, schedule.n, schedule.k, schedule.batch}.flops() / plan.cost.flops;
+  return 1 - plan.schedule.shape().flops() / plan.cost.flops;
 }
 
 double StrategyCost::flops_per_step() const {
   const Schedule& schedule = plan.schedule;
-  return plan.cost.flops / (schedule.whole_tiles + schedule.shared_tiles) / schedule.steps;
+  return plan.cost.flops / (schedule.whole_tiles + schedule.shared_tiles) / schedule.k_blocks;
 }
 
 int64_t StrategyCost::steps_per_core() const {
   const Schedule& schedule = plan.schedule;
-  const int64_t whole = ceil_div(schedule.whole_tiles, cores) * schedule.steps;
+  const int64_t whole = ceil_div(schedule.whole_tiles, cores) * schedule.k_blocks;
   if (schedule.sharers == 0) return whole;
   return whole + ceil_div(schedule.sharers, cores) *
-                     ceil_div(int64_t{schedule.shared_tiles} * schedule.steps, schedule.sharers);
+                     ceil_div(int64_t{schedule.shared_tiles} * schedule.k_blocks, schedule.sharers);
 }
 
 std::string_view StrategyCost::limit() const {
@@ -112,7 +111,7 @@ Explanation explain_ideal(const Machine& machine, const Question& question) {
       int64_t(std::ceil(std::sqrt(double(machine.cores) * double(tile.n) / double(tile.m))));
   add(banded, tile, band, TileStrategy::split_k);
   add(banded, tile, band, TileStrategy::stream_k);
-  // Where a tile is a whole entry, or several, so is a step.
+  // Where a tile is a whole entry, or several, so is a k-block.
   if (merge > 1) add(banded, {merge * m, merge * n, k}, 1, TileStrategy::merge_batch);
   if (batch > 1 && tile.m == m && tile.n == n) tile.k = k;
   add(by_rows, tile, 1, TileStrategy::tiled);
@@ -129,8 +128,8 @@ const StrategyCost& recommend(const Explanation& explanation) {
     return std::tuple{!strategy.applies(), float(cost.predicted_us), cost.read_bytes,
                       strategy.name != "iter_batch"};
   };
-  return *std::min_element(explanation.begin(), explanation.end(),
-                           [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  return *std::ranges::min_element(explanation,
+                                   [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
 }  // namespace sgemm

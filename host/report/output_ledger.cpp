@@ -1,12 +1,12 @@
 #include "report/output_ledger.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
+#include "base/json.h"
 #include "base/strings.h"
 
 namespace sgemm {
@@ -14,37 +14,26 @@ namespace {
 
 constexpr const char* kLedgerFile = ".sgemm-written.json";
 
-bool is_there(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
-}
-
 }  // namespace
 
 OutputLedger::OutputLedger(std::filesystem::path folder, Recogniser recognise)
     : folder_(std::move(folder)), recognise_(std::move(recognise)) {
   const std::filesystem::path path = folder_ / kLedgerFile;
-  if (!is_there(path)) return;
-  try {
-    const nlohmann::json json = nlohmann::json::parse(read_file(path, INT64_MAX));
-    if (json.at("format") != 1)
-      throw InputError(quote(path.string()) +
-                       " is of a later format; use a newer sgemm, or another --out");
-    json.at("files").get_to(digests_);
-    json.at("worksheet").get_to(written_grades);
-  } catch (const nlohmann::json::exception&) {
-    throw InputError(quote(path.string()) + " is damaged; remove it, and run the command again");
-  }
+  if (!is_name_taken(path)) return;
+  read_json_document(read_file(path), quote(path.string()), "damaged",
+                     "remove it, and run the command again", [&](const Json& json) {
+                       json.at("files").get_to(digests_);
+                       json.at("worksheet").get_to(written_grades);
+                     });
 }
 
 OutputLedger::State OutputLedger::state_of(const std::string& name) const {
   const std::filesystem::path path = folder_ / name;
-  std::error_code ignored;
-  if (!is_there(path)) return State::absent;
-  if (!std::filesystem::is_regular_file(path, ignored)) return State::foreign;
+  if (!is_name_taken(path)) return State::absent;
+  if (!is_ordinary_file(path)) return State::foreign;
   const auto listed = digests_.find(name);
   if (listed != digests_.end() && listed->second.empty()) return State::unproven;
-  const std::string bytes = read_file(path, INT64_MAX);
+  const std::string bytes = read_file(path);
   if (listed == digests_.end()) return recognise_(name, bytes);
   return std::ranges::count(listed->second, digest({bytes})) > 0 ? State::ours : State::foreign;
 }
@@ -65,16 +54,13 @@ void OutputLedger::write(const std::vector<std::pair<std::string, std::string>>&
     const auto& [name, bytes] = file;
     std::vector<std::string>& known = digests_[name] = {digest({bytes})};
     const std::string now =
-        is_there(folder_ / name) ? digest({read_file(folder_ / name, INT64_MAX)}) : "";
+        is_name_taken(folder_ / name) ? digest({read_file(folder_ / name)}) : "";
     if (now == known[0]) continue;
     if (!now.empty()) known.push_back(now);
     changed.push_back(&file);
   }
-  write_file(
-      folder_ / kLedgerFile,
-      {nlohmann::json{{"format", 1}, {"files", digests_}, {"worksheet", written_grades}}.dump(
-           2, ' ', false, nlohmann::json::error_handler_t::replace),
-       "\n"});
+  write_file(folder_ / kLedgerFile,
+             {json_document({{"files", digests_}, {"worksheet", written_grades}})});
   for (const auto* file : changed) write_file(folder_ / file->first, {file->second});
 }
 
@@ -86,7 +72,7 @@ void OutputLedger::remove(const std::string& name) {
 std::string OutputLedger::set_aside(const std::string& name) {
   const std::filesystem::path path = name;
   std::string spare;
-  for (int number = 1; spare.empty() || is_there(folder_ / spare); number++) {
+  for (int number = 1; spare.empty() || is_name_taken(folder_ / spare); number++) {
     spare = formatted("{}.outdated{}{}", path.stem().native(),
                       number > 1 ? formatted("-{}", number) : "", path.extension().native());
   }

@@ -1,7 +1,6 @@
 #include "exchange/recorded_space.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "exchange/foreign_json.h"
 #include "harness/input/json_file.h"
@@ -150,9 +149,8 @@ void add_axis(const std::string& name, const std::vector<Recording>& recordings,
   };
   for (const Recording& recording : recordings) places[value_in(recording)];
   Axis& axis = space.axes.emplace_back(Axis{name});
-  const bool integers = std::all_of(places.begin(), places.end(), [](const auto& entry) {
-    return entry.first.is_number_integer();
-  });
+  const bool integers = std::ranges::all_of(
+      places, [](const auto& entry) { return entry.first.is_number_integer(); });
   for (auto& [value, place] : places) {
     place = int(axis.values.size());
     axis.values.push_back(integers ? value.get<int64_t>() : place);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numbers>
 
 #include "base/statistics.h"
@@ -58,7 +57,7 @@ class ModelSearch : public Search {
     pending_.erase(point);
     if (ms) {
       const std::pair entry(std::log(*ms), point);
-      timed_.insert(std::upper_bound(timed_.begin(), timed_.end(), entry), entry);
+      timed_.insert(std::ranges::upper_bound(timed_, entry), entry);
     } else {
       failed_.insert(failed_.begin(), point);
     }
@@ -151,7 +150,7 @@ class ModelSearch : public Search {
           chances.empty() ? 1 : normal_below(chances[i].mean / chances[i].deviation);
       ranking.emplace_back(-chance * expected_improvement(times[i], best), points[i]);
     }
-    std::sort(ranking.begin(), ranking.end());
+    std::ranges::sort(ranking);
     ranking.erase(std::unique(ranking.begin(), ranking.end()), ranking.end());
   }
 

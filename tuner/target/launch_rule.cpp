@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "base/error.h"
-#include "base/strings.h"
 #include "engine/manifest/tokens.h"
 #include "harness/launch/launch.h"
 
@@ -39,13 +36,9 @@ struct Skeleton {
 };
 
 bool agree(const std::string& general, const std::string& particular, const Variables& parameters) {
-  if (general == particular) return true;
-  try {
-    const Variables variables = launch_variables(parameters, {100003, 70001, 50021}, {});
-    return evaluate(general, variables) == evaluate(particular, variables);
-  } catch (const InputError&) {
-    return false;
-  }
+  const Variables variables = launch_variables(parameters, {100003, 70001, 50021}, {});
+  const auto value = try_evaluate(general, variables);
+  return general == particular || (value && value == try_evaluate(particular, variables));
 }
 
 }  // namespace
@@ -87,7 +80,7 @@ std::vector<Pair> LaunchRule::likely_local_sizes(const Variables& parameters) co
       const double side = law.at(parameters);
       std::vector<int64_t>& found = sides.at(i);
       if (side == std::floor(side) && side <= kLargestSide && found.size() < kMostSides &&
-          std::count(found.begin(), found.end(), int64_t(side)) == 0)
+          std::ranges::count(found, int64_t(side)) == 0)
         found.push_back(int64_t(side));
     }
   }
@@ -106,10 +99,9 @@ std::optional<std::string> LaunchRule::generalise(List list, size_t index) const
     skeletons.emplace_back((launch.*list)[index]);
   }
   const std::vector<std::string> pieces =
-      std::max_element(
-          skeletons.begin(), skeletons.end(),
-          [](const Skeleton& a, const Skeleton& b) { return a.numbers.size() < b.numbers.size(); })
-          ->pieces;
+      std::ranges::max_element(skeletons, [](const Skeleton& a, const Skeleton& b) {
+        return a.numbers.size() < b.numbers.size();
+      })->pieces;
   std::string general = pieces.front();
   for (size_t slot = 0; slot + 1 < pieces.size(); slot++) {
     PowerLaws laws(names_);

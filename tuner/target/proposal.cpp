@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/source/constants.h"
@@ -167,11 +166,8 @@ std::vector<std::string> implied_constraints(std::string_view source) {
                     spell(bracketed(piece.subspan(i + 1))));
       // A sum there is a division that rounds up, and so expects a remainder.
       if (constraint.find_first_of("+-") != std::string::npos) continue;
-      try {
-        if (evaluate(constraint, constants.values) != 0) constraints.insert(constraint);
-      } catch (const InputError&) {
-        continue;  // it is not made of constants
-      }
+      if (try_evaluate(constraint, constants.values).value_or(0) != 0)
+        constraints.insert(constraint);
     }
   }
   return {constraints.begin(), constraints.end()};

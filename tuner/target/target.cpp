@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/format.h"
 #include "harness/trial/candidates.h"
 
 namespace sgemm {
@@ -27,13 +26,8 @@ void TuningTarget::set_axes(const ParameterValues& parameters) {
 
 void TuningTarget::require_known_names(Variables others) const {
   others.merge(with_axes(fixed, axes));
-  for (const std::string& constraint : constraints) {
-    try {
-      Expression(constraint).require_names(others);
-    } catch (const InputError& error) {
-      throw InputError(formatted("in a constraint: {}", error.what()));
-    }
-  }
+  for (const std::string& constraint : constraints)
+    at_place("in a constraint", [&] { Expression(constraint).require_names(others); });
 }
 
 Space TuningTarget::space() const {
@@ -82,8 +76,8 @@ Candidate TuningTarget::configured(const Variables& parameters, const Manifest& 
 
 bool names_a_size(const std::string& expression) {
   const Variables sizes = launch_variables({}, {}, {});
-  return std::any_of(sizes.begin(), sizes.end(),
-                     [&](const auto& size) { return mentions(expression, size.first); });
+  return std::ranges::any_of(sizes,
+                             [&](const auto& size) { return mentions(expression, size.first); });
 }
 
 }  // namespace sgemm

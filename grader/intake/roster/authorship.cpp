@@ -19,10 +19,11 @@ void hand_to(Enrolled& student, Submission submission, const Match& match) {
     submission.name = own.name;
     own = std::move(submission);
     student.matched_by = match.how;
+    student.is_matched_by_group = match.by == Match::By::group;
     return;
   }
   // Canvas's numbers say which of a group's uploads is the latest.
-  const bool are_uploads = match.by == Match::By::group && match.how == student.matched_by &&
+  const bool are_uploads = match.by == Match::By::group && student.is_matched_by_group &&
                            submission.platform == Platform::canvas &&
                            own.platform == Platform::canvas;
   if (!are_uploads) {
@@ -199,8 +200,10 @@ bool hand_to_authors(std::vector<Submission> submissions, const std::vector<Stud
 }
 
 std::string doubt_on_guess(const std::string& encoding) {
-  return formatted("its name was read as {0} by a guess; if it is right, give --names-encoding {0}",
-                   encoding);
+  return formatted(
+      "its name was read as {} by a guess; give --names-encoding with that encoding, or with "
+      "the right one, such as CP850, CP949 or GBK",
+      encoding);
 }
 
 }  // namespace sgemm::grader

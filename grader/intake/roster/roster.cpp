@@ -176,7 +176,7 @@ void require_distinct(Roster& roster) {
                                   ? student.keys[0]
                                   : "";
     if (counts[student.id] > 1 && !other.empty()) student.id += "_" + other;
-    const CsvRow& row = roster.sheet.rows()[student.row.value()];
+    const CsvRow& row = roster.row_of(student);
     const auto [first, is_new] =
         lines.emplace(student.number.empty() ? lowercase(student.id) : student.number, row.line);
     if (!is_new)
@@ -188,13 +188,16 @@ void require_distinct(Roster& roster) {
 
 }  // namespace
 
-Roster read_roster(const std::filesystem::path& path, const std::string& names_encoding) {
+Roster read_roster(const std::filesystem::path& path, const std::string& encoding) {
   const auto is_header = [](std::span<const CsvRow> rows) {
     return is_plain_header(rows[0]) || is_moodle_header(rows);
   };
-  Roster roster{{path, names_encoding, is_header,
-                 "a column named id, login, email or name, or to be Canvas's gradebook or Moodle's "
-                 "worksheet"}};
+  Roster roster{
+      {path,
+       encoding,
+       {is_header,
+        "a column named id, login, email or name, or to be Canvas's gradebook or Moodle's "
+        "worksheet"}}};
   const Sheet& sheet = roster.sheet;
   std::vector<CsvRow> all = {sheet.header()};
   all.insert(all.end(), sheet.rows().begin(), sheet.rows().end());
@@ -219,8 +222,8 @@ Roster read_roster(const std::filesystem::path& path, const std::string& names_e
   return roster;
 }
 
-Roster read_groups(const std::filesystem::path& path, const std::string& names_encoding) {
-  Roster roster = read_roster(path, names_encoding);
+Roster read_groups(const std::filesystem::path& path, const std::string& encoding) {
+  Roster roster = read_roster(path, encoding);
   const auto column = roster.sheet.column(kGroupColumns);
   if (!column) {
     throw InputError(roster.sheet.name() +
@@ -231,7 +234,7 @@ Roster read_groups(const std::filesystem::path& path, const std::string& names_e
   std::map<std::string, std::string> spellings;
   for (Student& student : roster.students) {
     if (student.group) continue;
-    const std::string name = roster.sheet.rows()[student.row.value()].cell(*column);
+    const std::string name = roster.row_of(student).cell(*column);
     const std::string key = replaced(lowercase(name), " ", "");
     student.group =
         is_among(key, {"-", "none", "n/a"}) ? "" : spellings.emplace(key, name).first->second;

@@ -3,15 +3,15 @@
 #include <numeric>
 
 #include "base/embedded.h"
+#include "base/files.h"
+#include "engine/manifest/toml_file.h"
 #include "harness/input/decode.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
-#include "intake/rubric/section.h"
 
 namespace sgemm::grader {
 namespace {
 
-constexpr int64_t kRubricFormat = 1;
 constexpr double kMostPoints = 1e6;
 constexpr double kLargestNumber = 1e9;
 
@@ -25,7 +25,7 @@ Shape read_shape(const toml::node& node) {
     sizes = split(lowercase(replaced(*text, "×", "x")), 'x');
   for (const toml::node* size : node.is_array() ? items_in(node) : std::vector<const toml::node*>{})
     sizes.push_back(size->is_integer() ? std::to_string(size->value_or(int64_t{})) : "");
-  if (sizes.size() != 3 || std::count(sizes.begin(), sizes.end(), "") > 0)
+  if (sizes.size() != 3 || std::ranges::count(sizes, "") > 0)
     throw Mistake(node, R"(a shape is three whole numbers, as [M, N, K] or "MxNxK")");
   return at(node, [&] {
     const Shape shape{parse_size(trim(sizes[0]), "M"), parse_size(trim(sizes[1]), "N"),
@@ -41,7 +41,7 @@ void read_correctness(const toml::node& node, Rubric& rubric) {
   if (const toml::node* shapes = section.find("shapes")) {
     for (const toml::node* item : items_in(*shapes)) {
       const Shape shape = read_shape(*item);
-      if (std::count(correctness.shapes.begin(), correctness.shapes.end(), shape) > 0)
+      if (std::ranges::count(correctness.shapes, shape) > 0)
         throw Mistake(*item, to_string(shape) + " is listed twice; give it more points instead");
       correctness.shapes.push_back(shape);
     }
@@ -144,13 +144,6 @@ void read_limits(const toml::node& node, Rubric& rubric) {
 }
 
 Rubric read_tables(const toml::table& table, const std::filesystem::path& folder) {
-  // A later format may have other keys, and then its number is the cause to name.
-  if (const toml::node* format = table.get("format");
-      format != nullptr && format->value_exact<int64_t>() != kRubricFormat) {
-    throw Mistake(
-        *format,
-        formatted("this sgemm reads format = {}; a later one needs a newer sgemm", kRubricFormat));
-  }
   const Section top(table, "the top of the file",
                     {"format", "title", "host", "forbidden", "correctness", "speed", "tolerance",
                      "penalties", "limits"});
@@ -180,19 +173,12 @@ Rubric read_tables(const toml::table& table, const std::filesystem::path& folder
 }  // namespace
 
 Rubric parse_rubric(std::string_view text, const std::filesystem::path& file) {
-  try {
-    return read_tables(toml::parse(text), file.parent_path());
-  } catch (const toml::parse_error& error) {
-    throw InputError(formatted("{}:{}: not valid TOML: {}", file.string(),
-                               error.source().begin.line, error.description()));
-  } catch (const Mistake& mistake) {
-    throw InputError(formatted("{}:{}: {}", file.string(), mistake.line, mistake.what()));
-  }
+  return read_toml(
+      text, file, [&](const toml::table& table) { return read_tables(table, file.parent_path()); });
 }
 
 std::string rubric_text(const std::filesystem::path& file) {
-  std::error_code ignored;
-  const bool built_in = file == "course" && !std::filesystem::is_regular_file(file, ignored);
+  const bool built_in = file == "course" && !is_ordinary_file(file);
   return built_in ? std::string(embedded_file("data/rubrics/course.toml")) : read_text_file(file);
 }
 

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "base/arithmetic.h"
-#include "engine/gemm/aligning.h"
 
 namespace sgemm {
 namespace {
@@ -65,14 +64,14 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave,
   const int64_t vectors = int64_t{std::min(schedule.tile_m, schedule.m)} * schedule.tile_n / 4;
   const int64_t room = wave * items / (vectors * schedule.shared_tiles);
   const uint64_t wanted = ceil_div(schedule.sharers / schedule.shared_tiles, kSlotsEach);
-  const auto teams = int64_t(std::min(
+  const auto chains = int64_t(std::min(
       {std::bit_ceil(wanted), std::bit_floor<uint64_t>(std::max<int64_t>(room, 1)), uint64_t{32}}));
-  const int64_t held =
-      teams > 1
+  const int64_t item_vectors =
+      chains > 1
           ? 1
           : std::min(max_item_vectors, ceil_div(vectors * schedule.shared_tiles, wave * items));
-  const int64_t jobs_each_tile = ceil_div(vectors * teams, held * items);
-  return {cl_int(teams), cl_int(held), cl_int(jobs_each_tile),
+  const int64_t jobs_each_tile = ceil_div(vectors * chains, item_vectors * items);
+  return {cl_int(chains), cl_int(item_vectors), cl_int(jobs_each_tile),
           cl_int(jobs_each_tile * schedule.shared_tiles)};
 }
 
@@ -90,14 +89,19 @@ void limit_registers(const DeviceInfo& device, const KernelPlan& plan, Variables
   if (plan.wave > device.compute_units) defines[kRegisterLimit] = plan.register_limit(device);
 }
 
+Variables with_layout(Variables variables, const OperandLayout& layout) {
+  variables.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
+                    {"B_ALONG_K", int64_t{layout.b_along_k}},
+                    {"A_ALIGNED", int64_t{layout.a_aligned}},
+                    {"B_ALIGNED", int64_t{layout.b_aligned}}});
+  return variables;
+}
+
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {
-  const OperandLayout layout = layout_of(product);
-  Variables defines = plan.defines();
-  defines.insert({{"A_ALONG_K", int64_t{layout.a_along_k}},
-                  {"B_ALONG_K", int64_t{layout.b_along_k}},
-                  {"A_ALIGNED", int64_t{layout.a_aligned || plan.aligns}},
-                  {"B_ALIGNED", int64_t{layout.b_aligned || plan.aligns}},
-                  {"MERGED", int64_t{plan.schedule.merge > 1}}});
+  OperandLayout layout = layout_of(product);
+  if (plan.aligns) layout.a_aligned = layout.b_aligned = true;
+  Variables defines = with_layout(plan.defines(), layout);
+  defines["MERGED"] = int64_t{plan.schedule.merge > 1};
   limit_registers(device, plan, defines);
   return defines;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/gemm/gemm_call.h"
-#include "engine/gemm/product.h"
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {
@@ -13,7 +12,7 @@ struct ReadyPlan : KernelPlan {
 
 // `Reduction` of kernels/common/slots.cl, which explains it.
 struct Reduction {
-  cl_int teams = 1, held = 1, jobs_each_tile = 1, jobs = 0;
+  cl_int chains = 1, item_vectors = 1, jobs_each_tile = 1, jobs = 0;
 };
 
 // For a kernel of which the device holds `wave` work-groups, with `items` work-items each.
@@ -21,6 +20,9 @@ Reduction plan_reduction(const Schedule& schedule, int64_t items, int64_t wave,
                          int64_t max_item_vectors);
 
 OperandLayout layout_of(const Product& product);
+
+// Adds the defines that say how A and B lie.
+Variables with_layout(Variables variables, const OperandLayout& layout);
 
 // SCALAR_STORES of kernels/fast/gpu.cl.
 bool stores_floats(const KernelPlan& plan, const OperandLayout& layout);

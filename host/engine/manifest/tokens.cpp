@@ -55,12 +55,15 @@ size_t token_length(std::string_view rest) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source) {
+std::vector<Token> tokenize(std::string_view source, Dialect dialect) {
   std::vector<Token> tokens;
   bool starts_line = true;
   for (size_t at = 0; at < source.size();) {
     const std::string_view rest = source.substr(at);
-    if (const size_t skipped = splice_length(rest) + comment_length(rest); skipped > 0) {
+    if (dialect == Dialect::python && (rest.starts_with("//") || rest.starts_with("**"))) {
+      tokens.push_back({rest.substr(0, 2), at});
+      at += 2;
+    } else if (const size_t skipped = splice_length(rest) + comment_length(rest); skipped > 0) {
       at += skipped;
     } else if (std::isspace(static_cast<unsigned char>(rest.front())) != 0) {
       starts_line = starts_line || rest.front() == '\n';
@@ -98,6 +101,16 @@ Tokens bracketed(Tokens tokens) {
     if (depth <= 0) return tokens.first(i + 1);
   }
   return tokens;
+}
+
+Tokens function_body(Tokens code, std::string_view name) {
+  for (size_t i = 0; i + 1 < code.size(); i++) {
+    if (code[i].text != name || code[i + 1].text != "(") continue;
+    const Tokens rest = code.subspan(i + 1 + bracketed(code.subspan(i + 1)).size());
+    if (!rest.empty() && (rest[0].text == "{" || rest[0].text == "noexcept"))
+      return bracketed(rest);
+  }
+  return {};
 }
 
 std::string spell(Tokens tokens) {

@@ -20,8 +20,11 @@ struct Token {
 
 using Tokens = std::span<const Token>;
 
+// T1 files have Python's expressions, in which // and ** are operators.
+enum class Dialect { c, python };
+
 // Comments are left out. Never fails: what is no token comes a character at a time.
-std::vector<Token> tokenize(std::string_view source);
+std::vector<Token> tokenize(std::string_view source, Dialect dialect = Dialect::c);
 
 std::vector<Tokens> split_lines(Tokens tokens);
 
@@ -30,6 +33,9 @@ std::string_view directive_of(Tokens line);
 
 // From the opening bracket that `tokens` starts with to its partner, or else to the end.
 Tokens bracketed(Tokens tokens);
+
+// What follows the parameters where the function is defined; empty if it is not.
+Tokens function_body(Tokens code, std::string_view name);
 
 // The tokens' text, with a space wherever they stood apart.
 std::string spell(Tokens tokens);

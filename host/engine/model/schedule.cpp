@@ -1,6 +1,7 @@
 #include "engine/model/schedule.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/arithmetic.h"
@@ -15,9 +16,10 @@ int64_t modular_inverse(int64_t value, int64_t modulus) {
 }
 
 std::optional<Schedule> share_tiles(Schedule schedule, int64_t shared, int64_t sharers) {
-  // The kernels multiply sharers by steps in 32 bits.
-  const int64_t steps = shared * schedule.steps;
-  if (shared == 0 || sharers > steps || sharers * steps > kMaxSize || sharers <= shared) return {};
+  // The kernels multiply sharers by k-blocks in 32 bits.
+  const int64_t k_blocks = shared * schedule.k_blocks;
+  if (shared == 0 || sharers > k_blocks || sharers * k_blocks > kMaxSize || sharers <= shared)
+    return {};
   schedule.whole_tiles -= int32_t(shared);
   schedule.shared_tiles = int32_t(shared);
   schedule.sharers = int32_t(sharers);
@@ -28,23 +30,15 @@ std::optional<Schedule> share_tiles(Schedule schedule, int64_t shared, int64_t s
 }
 
 int64_t most_sharers(const Schedule& schedule, int64_t shared) {
-  const int64_t steps = std::max<int64_t>(1, shared * schedule.steps);
-  return std::min(steps, kMaxSize / steps);
+  const int64_t k_blocks = std::max<int64_t>(1, shared * schedule.k_blocks);
+  return std::min(k_blocks, kMaxSize / k_blocks);
 }
 
 }  // namespace
 
 std::string_view to_string(TileStrategy strategy) {
-  switch (strategy) {
-    case TileStrategy::split_k:
-      return "split_k";
-    case TileStrategy::stream_k:
-      return "stream_k";
-    case TileStrategy::merge_batch:
-      return "merge_batch";
-    default:
-      return "tiled";
-  }
+  constexpr std::array kNames = {"tiled", "split_k", "stream_k", "merge_batch"};
+  return kNames.at(size_t(strategy) - 1);
 }
 
 int64_t Schedule::partial_bytes() const { return slots() * tile_m * tile_n * kFloatBytes; }
@@ -81,7 +75,7 @@ std::optional<Schedule> make_schedule(const Shape& shape, const Tile& tile, int6
                     .merge = 1,
                     .lines_m = padded(shape.m),
                     .lines_n = padded(shape.n),
-                    .steps = int32_t(ceil_div(shape.k, tile.k)),
+                    .k_blocks = int32_t(ceil_div(shape.k, tile.k)),
                     .whole_tiles = int32_t(tiles)};
   switch (strategy) {
     case TileStrategy::split_k:

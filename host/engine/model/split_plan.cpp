@@ -13,7 +13,7 @@ struct TensorTiling {
   int64_t wgmma, packed, warpgroups, columns, stages;
   int64_t registers;
   Speed speed;
-  double unaligned;  // how much longer a step takes if what is not packed comes float by float
+  double unaligned;  // how much longer a k-block takes if what is not packed comes float by float
 };
 
 // Fitted to an H200, as docs/model.md describes.
@@ -78,9 +78,8 @@ Speed speed_of(const TensorTiling& tiling, bool transposed, const OperandLayout&
 // that which would only add up the partial sums.
 void add_packing_and_repair(const Machine& machine, const Variables& values,
                             const Schedule& schedule, Cost& cost) {
-  const Shape shape{schedule.m, schedule.n, schedule.k, schedule.batch};
-  const auto bytes =
-      double(packed_lines(shape, values)) * double(round_up(shape.k, kKBlockDepth) * kFloatBytes);
+  const auto bytes = double(packed_lines(schedule.shape(), values)) *
+                     double(round_up(schedule.k, kKBlockDepth) * kFloatBytes);
   if (bytes > 0) add_copy(machine, bytes, cost);
   cost.predicted_us += kLaterLaunch * machine.launch_us;
 }
@@ -167,7 +166,7 @@ bool split_is_faster(const DeviceInfo& device, const Machine& machine, const Sha
 }
 
 int64_t most_microtiles(const Machine& machine, const KernelPlan& repair) {
-  // At each depth a patch reads 12 floats, which cost about twice that in whole sectors.
+  // At each depth a microtile reads 12 floats, which cost about twice that in whole sectors.
   constexpr double kBytesEachDepth = 96;
   constexpr double kLatencyUs = 1.5;
   constexpr double kShareOfTime = 0.7;

@@ -3,29 +3,15 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
-#include "base/error.h"
 #include "harness/launch/signature.h"
 #include "harness/source/constants.h"
 
 namespace sgemm {
 namespace {
 
-Tokens function_body(Tokens code, std::string_view name) {
-  for (size_t i = 0; i + 1 < code.size(); i++) {
-    if (code[i].text != name || code[i + 1].text != "(") continue;
-    const Tokens rest = code.subspan(i + 1 + bracketed(code.subspan(i + 1)).size());
-    if (!rest.empty() && rest[0].text == "{") return bracketed(rest);
-  }
-  return {};
-}
-
 double extent(Tokens brackets, const Variables& constants) {
-  try {
-    const Tokens inside = brackets.subspan(1, std::max<size_t>(2, brackets.size()) - 2);
-    return double(std::max<int64_t>(0, evaluate(spell(inside), constants)));
-  } catch (const InputError&) {
-    return 0;
-  }
+  const Tokens inside = brackets.subspan(1, std::max<size_t>(2, brackets.size()) - 2);
+  return double(std::max<int64_t>(0, try_evaluate(spell(inside), constants).value_or(0)));
 }
 
 // `declaration` follows the word __local, as in: float a[T][T], b[T][T + 1];
@@ -46,7 +32,7 @@ double declared_bytes(Tokens declaration, const Constants& constants, Tokens bod
     }
     // A compiler drops an array that nothing uses.
     const auto names_it = [&](const Token& token) { return token.text == name; };
-    if (std::count_if(body.begin(), body.end(), names_it) > 1) elements += count;
+    if (std::ranges::count_if(body, names_it) > 1) elements += count;
   }
   return elements * float_lanes(type) * kFloatBytes;
 }

@@ -5,9 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "base/error.h"
 #include "base/strings.h"
-#include "engine/manifest/tokens.h"
 
 namespace sgemm {
 namespace {
@@ -68,8 +66,8 @@ class ConstantFinder {
     for (const auto& [name, body] : macros_) {
       if (const auto value = value_of(body)) found_.values[std::string(name)] = *value;
     }
-    std::sort(found_.definitions.begin(), found_.definitions.end(),
-              [](const Definition& a, const Definition& b) { return a.begin < b.begin; });
+    std::ranges::sort(found_.definitions,
+                      [](const Definition& a, const Definition& b) { return a.begin < b.begin; });
     return found_;
   }
 
@@ -231,11 +229,7 @@ class ConstantFinder {
     std::string text;
     int budget = 500;  // ends macros that recur or explode
     if (!expand(tokens, in_condition, budget, text)) return std::nullopt;
-    try {
-      return evaluate(text, found_.values);
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
+    return try_evaluate(text, found_.values);
   }
 
   bool expand(Tokens tokens, bool in_condition, int& budget, std::string& text) const {
@@ -283,8 +277,7 @@ std::optional<Token> lone_number(std::string_view value) {
 
 bool mentions(std::string_view source, std::string_view name) {
   const std::vector<Token> tokens = tokenize(source);
-  return std::any_of(tokens.begin(), tokens.end(),
-                     [&](const Token& token) { return token.text == name; });
+  return std::ranges::any_of(tokens, [&](const Token& token) { return token.text == name; });
 }
 
 }  // namespace sgemm
