@@ -32,9 +32,9 @@ TEST_CASE("a schedule gives every sharer work, and at most two pieces") {
     RC_ASSERT(schedule->whole_tiles + schedule->shared_tiles ==
               shape.batch * ceil_div(shape.m, tile.m) * ceil_div(shape.n, tile.n));
     if (schedule->sharers == 0) return;
-    const int64_t steps = int64_t{schedule->shared_tiles} * schedule->steps;
-    RC_ASSERT(schedule->sharers > schedule->shared_tiles && schedule->sharers <= steps);
-    RC_ASSERT(schedule->sharers * steps <= kMaxSize);
+    const int64_t k_blocks = int64_t{schedule->shared_tiles} * schedule->k_blocks;
+    RC_ASSERT(schedule->sharers > schedule->shared_tiles && schedule->sharers <= k_blocks);
+    RC_ASSERT(schedule->sharers * k_blocks <= kMaxSize);
     const int64_t period = schedule->shared_tiles / schedule->periods;
     RC_ASSERT(int64_t{schedule->inverse} * (schedule->sharers / schedule->periods) % period ==
               1 % period);
