@@ -1,22 +1,22 @@
-# sgemm_sources(TARGET FOLDER...) compiles every .cpp file beneath the folders into the target.
-function(sgemm_sources target)
-  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+# sgemm_sources(TARGET FOLDER) compiles every .cpp file beneath the folder into the target.
+function(sgemm_sources target top)
+  get_filename_component(top ${top} ABSOLUTE)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${top}/*.cpp)
   target_sources(${target} PRIVATE ${sources})
   # Most of the time for a file would go on the headers that nearly all of them include.
   target_precompile_headers(${target} PRIVATE
-    <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
-    <optional> <set> <span> <string> <variant> <vector> <fmt/core.h>)
-  # scripts/lint gives clang-tidy each folder as one file, for the same reason.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
+    <optional> <set> <span> <string> <variant> <vector>)
   foreach(source IN LISTS sources)
     get_filename_component(folder ${source} DIRECTORY)
-    # No time is spent outside these, and optimising fully would take half of the build's.
-    if(NOT target MATCHES _tests$ AND NOT folder MATCHES "/(base|engine/[a-z]+|verify|backends|linux|search)$")
+    get_filename_component(name ${folder} NAME)
+    if(CMAKE_UNITY_BUILD) # only scripts/lint asks for it, to give clang-tidy each folder as one file
+      set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+    elseif(NOT folder MATCHES "/(base|engine/[a-z]+|library/[a-z_]+|verify|backends|linux|search|tests/[a-z]+)$")
+      # Little time is spent in the others, and optimising them fully would slow the build.
       set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
     endif()
-    get_filename_component(folder ${folder} NAME)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
 endfunction()
 

@@ -5,7 +5,7 @@ target_include_directories(sgemm_base SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 sgemm_folder(engine PUBLIC sgemm_base OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(sgemm_engine SYSTEM PUBLIC ${OPENCL_HPP_INCLUDE_DIR} ${TOML_INCLUDE_DIR})
-target_precompile_headers(sgemm_engine PRIVATE engine/device/opencl.h)
+target_precompile_headers(sgemm_engine PRIVATE <engine/device/opencl.h>)
 
 if(SGEMM_PROGRAM)
   sgemm_folder(harness PUBLIC sgemm_engine PRIVATE external::clblast external::seccomp

@@ -1,8 +1,8 @@
 # What is installed for other programs: libsgemm, and the two drop-ins that stand on it.
 
 function(shared_library target folder name alias)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(${target} SHARED ${sources})
+  add_library(${target} SHARED)
+  sgemm_sources(${target} ${folder})
   add_library(sgemm::${alias} ALIAS ${target})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
   set_target_properties(${target} PROPERTIES
@@ -20,11 +20,7 @@ target_include_directories(sgemm_library PUBLIC
 target_compile_definitions(sgemm_library PRIVATE SGEMM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sgemm_library PUBLIC OpenCL::OpenCL PRIVATE sgemm_engine)
 
-file(GLOB sources CONFIGURE_DEPENDS drop_in/*.cpp)
-add_library(sgemm_drop_in STATIC ${sources})
-target_include_directories(sgemm_drop_in PRIVATE .)
-target_link_libraries(sgemm_drop_in PUBLIC sgemm_library Threads::Threads ${CMAKE_DL_LIBS})
-
+sgemm_folder(drop_in PUBLIC sgemm_library Threads::Threads ${CMAKE_DL_LIBS})
 set(drop_ins blas)
 find_path(clblast_INCLUDE_DIR clblast.h)
 if(clblast_INCLUDE_DIR)

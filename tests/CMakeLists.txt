@@ -3,11 +3,12 @@ find_static_if_possible(rapidcheck rapidcheck.h librapidcheck-dev)
 
 add_library(test_support STATIC support/command.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC sgemm_tuner sgemm_publish Catch2::Catch2 external::rapidcheck)
+target_link_libraries(test_support PUBLIC sgemm_engine Catch2::Catch2 external::rapidcheck)
 # Debian's Python, as its NumPy uses the system's BLAS.
 find_program(SGEMM_PYTHON python3 HINTS /usr/bin REQUIRED)
 target_compile_definitions(test_support PUBLIC SGEMM_CATCH_VERSION=${Catch2_VERSION_MAJOR}
                                                SGEMM_PYTHON="${SGEMM_PYTHON}")
+target_compile_definitions(test_support PRIVATE SGEMM_SANITIZER_LIBRARY="${SGEMM_SANITIZER_LIBRARY}")
 # Tests take longer to optimise than to run.
 target_compile_options(test_support PUBLIC -O0)
 
@@ -15,7 +16,7 @@ target_compile_options(test_support PUBLIC -O0)
 foreach(group cli device library ptx unit)
   add_executable(${group}_tests)
   sgemm_sources(${group}_tests ${group})
-  target_precompile_headers(${group}_tests PRIVATE support/testing.h)
+  target_precompile_headers(${group}_tests PRIVATE <support/testing.h>)
   target_link_libraries(${group}_tests PRIVATE test_support)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
@@ -36,16 +37,20 @@ foreach(group cli device library)
     endif()
     add_test(NAME ${name} COMMAND ${wrapper} $<TARGET_FILE:${group}_tests> --filenames-as-tags "[#${name}]" ${fail_if_empty}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${group})
   endforeach()
 endforeach()
 # ptx_tests needs NVIDIA's assembler, so scripts/test-ptx runs it.
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(unit PROPERTIES LABELS unit)
 # Tuners, graders and probes on one device take turns, so these would only wait for each other.
 set_tests_properties(grade_test class_test host_code_test tune_test cluster_test several_devices_test
                      limits_test resume_test stored_tunings_test verdicts_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
+foreach(group cli device ptx unit)
+  target_link_libraries(${group}_tests PRIVATE sgemm_tuner sgemm_publish)
+endforeach()
 add_dependencies(cli_tests sgemm)
 add_dependencies(device_tests sgemm rogue_worker)
 

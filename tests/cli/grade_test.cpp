@@ -11,6 +11,7 @@ using sgemm::replaced;
 namespace {
 
 const std::string kShapes = "[correctness]\nshapes = [[64, 96, 32], [37, 21, 45]]\n";
+const std::string kUnevenPoints = kShapes + "points = [40, 20]\n[penalties]\nrace = 0.25\n";
 const std::string kNoOclgrind = "[limits]\noclgrind_seconds = 0\n";
 
 std::string plain() { return Classroom::sample("one-per-item"); }
@@ -21,89 +22,124 @@ std::string plain_with(const std::string& statement) {
 
 }  // namespace
 
-TEST_CASE("each kind of kernel gets its verdict, its points and its cause") {
-  const Classroom room(kShapes + "points = [40, 20]\n[penalties]\nrace = 0.25\n");
-  for (const char* name : {"cp949-crlf", "multiples-only", "wrong-stride", "needs-zeroed-c",
-                           "low-precision", "reads-past-end", "missing-barrier", "early-return"}) {
+TEST_CASE("a kernel that is right only on tile multiples gets those shapes' points") {
+  const Classroom room(kUnevenPoints);
+  for (const char* name : {"cp949-crlf", "multiples-only", "early-return"})
     room.hand_in_sample(name);
-  }
-  room.hand_in("no-edge-test", replaced(plain(), "if (i >= M || j >= N) return;", ""));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["cp949-crlf"]), Has("ok 60.0"));
+  CHECK(grades["cp949-crlf"]["launch"]["local"] == json{16, 16});
+  CHECK(grades["cp949-crlf"]["unchecked"].empty());
+  CHECK_THAT(summary_of(grades["multiples-only"]),
+             Has("partial 40.0: right only on tile multiples (M, N and K multiples of 32)") &&
+                 Has("missing edge check"));
+  CHECK_THAT(slurp(room.path("out/feedback/multiples-only.html")),
+             Has("<rect class=") && Has("<pre>1x1x1: "));
+  CHECK_THAT(summary_of(grades["early-return"]),
+             Has("partial 40.0") && Has("kernel.cl:11: only some work-items"));
+}
+
+TEST_CASE("a wrong kernel gets no points, and its likely cause") {
+  const Classroom room(kShapes + kNoOclgrind);
+  for (const char* name : {"needs-zeroed-c", "low-precision"}) room.hand_in_sample(name);
   room.hand_in("whole-sum", replaced(plain(), "float sum = 0.0f", "int sum = 0"));
-  room.hand_in("cuda", replaced(plain(), "get_global_id(0)", "threadIdx.x"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["needs-zeroed-c"]), Has("wrong 0.0") && Has("assumed to be zero"));
+  CHECK_THAT(summary_of(grades["low-precision"]), Has("wrong 0.0") && Has("Precision is lowered"));
+  CHECK_THAT(summary_of(grades["whole-sum"]), Has("wrong 0.0") && Has("Precision is lowered"));
+}
+
+TEST_CASE("an unsafe kernel loses the rubric's share, and is shown the line") {
+  const Classroom room(kUnevenPoints);
+  for (const char* name : {"wrong-stride", "reads-past-end", "missing-barrier"})
+    room.hand_in_sample(name);
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["wrong-stride"]), Has("unsafe 0.0") && Has("wrong stride"));
+  CHECK_THAT(summary_of(grades["reads-past-end"]),
+             Has("unsafe 30.0") && Has("kernel.cl:5: a read outside"));
+  CHECK_THAT(summary_of(grades["missing-barrier"]),
+             Has("unsafe 45.0: kernel.cl:11: a data race") && Has("kernel.cl:8"));
+}
+
+TEST_CASE("each shape gets a launch under which the kernel is right, or a person is asked") {
+  const Classroom room(kUnevenPoints);
+  room.hand_in("no-edge-test", replaced(plain(), "if (i >= M || j >= N) return;", ""));
   room.hand_in("two-kernels",
                Classroom::sample("multiples-only") + replaced(plain(), "sgemm", "any_size"));
   room.hand_in("unclear", slurp(fixture("faults/diagonal-only.cl")));
   const json grades = room.grade();
-  CHECK_THAT(summary_of(grades["cp949-crlf"]), Has("ok 60.0"));
-  CHECK(grades["cp949-crlf"]["launch"]["local"] == json{16, 16});
-  CHECK_THAT(summary_of(grades["multiples-only"]),
-             Has("partial 40.0: right only on tile multiples (M, N and K multiples of 32)") &&
-                 Has("missing edge check"));
-  CHECK_THAT(summary_of(grades["wrong-stride"]), Has("unsafe 0.0") && Has("wrong stride"));
-  CHECK_THAT(summary_of(grades["needs-zeroed-c"]), Has("wrong 0.0") && Has("assumed to be zero"));
-  CHECK_THAT(summary_of(grades["low-precision"]), Has("wrong 0.0") && Has("Precision is lowered"));
-  CHECK_THAT(summary_of(grades["reads-past-end"]), Has("unsafe 30.0"));
   CHECK_THAT(summary_of(grades["no-edge-test"]), Has("ok 60.0"));
   CHECK(grades["no-edge-test"]["shapes"][0]["launch"]["local"] == json{16, 16});
   CHECK(grades["no-edge-test"]["shapes"][1]["launch"]["local"] == json{1, 1});
   CHECK_THAT(grades["no-edge-test"]["notes"].dump(), Has("fit C exactly"));
+  CHECK_THAT(summary_of(grades["two-kernels"]), Has("ok 60.0"));
   CHECK_THAT(grades["two-kernels"]["notes"].dump(),
              !Has("fit C exactly") && Has("any_size ran in place of sgemm, which is unsafe there"));
-  CHECK_THAT(summary_of(grades["whole-sum"]), Has("wrong 0.0") && Has("Precision is lowered"));
-  CHECK_THAT(summary_of(grades["cuda"]), Has("build_error 0.0") && Has("This is CUDA"));
-  CHECK_THAT(summary_of(grades["two-kernels"]), Has("ok 60.0"));
   CHECK_THAT(grades["two-kernels"]["shapes"][1]["launch"]["options"], Has("--entry any_size"));
-  CHECK_THAT(summary_of(grades["unclear"]), Has("no_launch null"));
+  CHECK_THAT(summary_of(grades["unclear"]),
+             Has("no_launch null") && Has("put a manifest") && !Has("--local"));
   CHECK(json::parse(slurp(room.path("out/grades.json")))["review"] == json::array({"unclear"}));
-  CHECK_THAT(slurp(room.path("out/feedback/multiples-only.html")),
-             Has("<rect class=") && Has("<pre>1x1x1: "));
-
-  CHECK(grades["cp949-crlf"]["unchecked"].empty());
-  CHECK_THAT(summary_of(grades["missing-barrier"]),
-             Has("unsafe 45.0: kernel.cl:11: a data race") && Has("kernel.cl:8"));
-  CHECK_THAT(summary_of(grades["early-return"]),
-             Has("partial 40.0") && Has("kernel.cl:11: only some work-items"));
-  CHECK_THAT(summary_of(grades["reads-past-end"]), Has("kernel.cl:5: a read outside"));
 }
 
-TEST_CASE("a hostile or broken submission costs only its author") {
-  const Classroom room("forbidden = ['native_*']\n" + kShapes + kNoOclgrind +
-                       "memory_mib = 400\noutput_kib = 64\n");
+TEST_CASE("a submission that does not build, or holds no kernel, is told why") {
+  const Classroom room(kShapes + kNoOclgrind);
+  room.hand_in("cuda", replaced(plain(), "get_global_id(0)", "threadIdx.x"));
+  room.hand_in("nothing", "sorry", "README");
+  room.hand_in_sample("syntax-error");
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["cuda"]), Has("build_error 0.0") && Has("This is CUDA"));
+  CHECK_THAT(summary_of(grades["nothing"]), Has("missing 0.0"));
+  CHECK_THAT(summary_of(grades["syntax-error"]), Has("build_error 0.0: kernel.cl:4:19: error"));
+  CHECK_THAT(slurp(room.path("out/index.html")), Has("Not checked: Races"));
+}
+
+TEST_CASE("a submission may include its own files, and no others") {
+  const Classroom room(kShapes + kNoOclgrind);
   const std::string victim = room.path("class/honest/kernel.cl");
-  room.hand_in("honest",
-               "/* asm(\"nop\"); native_sin\n#include \"/x\" */\n#if 0\n#include "
-               "<stdio.h>\n#endif\n#include \"lib/Body.h\"\n");
+  room.hand_in(
+      "honest",
+      "/* #include \"/x\" */\n#if 0\n#include <stdio.h>\n#endif\n#include \"lib/Body.h\"\n");
   room.hand_in("honest", plain(), "lib/Body.h");
-  room.hand_in("bomb", slurp(fixture("faults/macro-bomb.cl")));
-  room.hand_in("flood", plain_with(R"(for (int p = 0; p < 9999; p++) printf("flood %d\n", p);)"));
   room.hand_in("includes", "#include \"../honest/kernel.cl\"\n");
   room.hand_in("digraph", "%:inc\\\nlude \"" + victim + "\"\n");
   room.hand_in("trigraph", "#define P <" + victim + ">\n?\?=/*\n*/include P\n");
-  room.hand_in("pasted", "#define J(a, b) a##b\n" + plain_with("J(__as, m__)(\"nop\");"));
-  room.hand_in("forbidden", plain_with("sum = native_sin(sum);"));
   room.hand_in("linked-header", "#include \"body.h\"\n");
   std::filesystem::create_symlink(victim, room.path("class/linked-header/body.h"));
   room.hand_in("linked", "", "notes.txt");
   std::filesystem::create_symlink(victim, room.path("class/linked/kernel.cl"));
-  room.hand_in("nothing", "sorry", "README");
-  for (const char* name : {"inline-asm", "syntax-error", "wild-write"}) room.hand_in_sample(name);
-
   const json grades = room.grade();
   CHECK_THAT(summary_of(grades["honest"]), Has("ok 60.0"));
-  CHECK_THAT(summary_of(grades["bomb"]),
-             Has("refused 0.0: it took more than") && Has("runaway macro"));
-  CHECK_THAT(summary_of(grades["flood"]), Has("refused 0.0: it printed more than the 64 KiB"));
   for (const char* id : {"includes", "digraph", "trigraph", "linked-header"})
     CHECK_THAT(summary_of(grades[id]),
                Has("refused 0.0: kernel.cl:") && Has("own files may be included"));
+  CHECK_THAT(summary_of(grades["linked"]), Has("refused 0.0: kernel.cl is a symbolic link"));
+}
+
+TEST_CASE("assembly and the rubric's forbidden words are refused, but not in comments") {
+  const Classroom room("forbidden = ['native_*']\n" + kShapes + kNoOclgrind);
+  room.hand_in("honest", "/* asm(\"nop\"); native_sin */\n" + plain());
+  room.hand_in_sample("inline-asm");
+  room.hand_in("pasted", "#define J(a, b) a##b\n" + plain_with("J(__as, m__)(\"nop\");"));
+  room.hand_in("forbidden", plain_with("sum = native_sin(sum);"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["honest"]), Has("ok 60.0"));
   CHECK_THAT(summary_of(grades["inline-asm"]), Has("refused 0.0: kernel.cl:4:3: inline assembly"));
   CHECK_THAT(summary_of(grades["pasted"]), Has("refused 0.0: kernel.cl:5:") && Has("assembly"));
   CHECK_THAT(summary_of(grades["forbidden"]), Has("refused 0.0") && Has("forbids 'native_sin'"));
-  CHECK_THAT(summary_of(grades["linked"]), Has("refused 0.0: kernel.cl is a symbolic link"));
-  CHECK_THAT(summary_of(grades["nothing"]), Has("missing 0.0"));
-  CHECK_THAT(summary_of(grades["syntax-error"]), Has("build_error 0.0: kernel.cl:4:19: error"));
+}
+
+TEST_CASE("a submission that runs wild costs only its author") {
+  const Classroom room(kShapes + kNoOclgrind + "memory_mib = 400\noutput_kib = 64\n");
+  room.hand_in("bomb", slurp(fixture("faults/macro-bomb.cl")));
+  room.hand_in("flood", plain_with(R"(for (int p = 0; p < 9999; p++) printf("flood %d\n", p);)"));
+  room.hand_in("honest", plain());
+  room.hand_in_sample("wild-write");
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["bomb"]),
+             Has("refused 0.0: it took more than") && Has("runaway macro"));
+  CHECK_THAT(summary_of(grades["flood"]), Has("refused 0.0: it printed more than the 64 KiB"));
+  CHECK_THAT(summary_of(grades["honest"]), Has("ok 60.0"));
   CHECK_THAT(summary_of(grades["wild-write"]), Has("unsafe 0.0"));
-  CHECK_THAT(slurp(room.path("out/index.html")), Has("Not checked: Races"));
 }
 
 TEST_CASE(

@@ -60,16 +60,42 @@ TEST_CASE("host code that pads earns full marks where its kernel alone is partia
   CHECK(grades["overruns"]["score"] < 60);
 }
 
-TEST_CASE("host code that crashes, hangs, forks or fakes costs only its author") {
-  const Classroom room("host = true\nforbidden = ['native_*']\n" + kHostShapes + kUnsimulated +
-                       "timeout_seconds = 6\n");
-  std::filesystem::create_directory(room.path("tmp"));
-  hand_in_host(room, "honest", host_with(""));
+TEST_CASE("host code that crashes, exits or overwrites its input is told so") {
+  const Classroom room("host = true\n" + kHostShapes + kUnsimulated);
   hand_in_host(room, "crashes", host_with("*(volatile int*)0 = 1;"));
   hand_in_host(room, "exits", host_with("if (M == 37) check(-5, \"something\");"));
+  hand_in_host(room, "zeroes", host_with("memset((float*)A, 0, 4 * M * K);"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["crashes"]),
+             Has("crash 0.0") && Has("matmul was killed by SIGSEGV"));
+  CHECK_THAT(summary_of(grades["exits"]),
+             Has("partial 30.0") && Has("exited with code 1\nsomething failed"));
+  CHECK_THAT(summary_of(grades["zeroes"]), Has("unsafe 0.0") && Has("inputs must stay"));
+}
+
+TEST_CASE("host code that hangs, forks or pries costs only its author, and leaves nothing behind") {
+  const Classroom room("host = true\n" + kHostShapes + kUnsimulated + "timeout_seconds = 6\n");
+  std::filesystem::create_directory(room.path("tmp"));
+  hand_in_host(room, "honest", host_with(""));
   hand_in_host(room, "hangs", host_with("for (;;) pause();"));
   hand_in_host(room, "forks",
                host_with("for (int i = 0; i < 40; i++) if (fork() == 0) { sleep(60); _exit(0); }"));
+  hand_in_host(room, "peeks",
+               host_with("if (fopen(\"" + room.path("class/honest/kernel.cl") +
+                         "\", \"r\")) abort(); raise(SIGKILL);"));
+  const json grades = room.grade({}, {"TMPDIR=" + room.path("tmp")});
+  CHECK_THAT(summary_of(grades["hangs"]), Has("timeout 0.0: matmul did not finish"));
+  CHECK_THAT(summary_of(grades["forks"]),
+             Has("refused 0.0: it started more than the 16 processes"));
+  CHECK_THAT(summary_of(grades["honest"]) + grades["honest"]["review"].dump(),
+             Has("ok 60.0:  [][][]"));
+  CHECK_THAT(summary_of(grades["peeks"]) + grades["peeks"]["review"].dump(),
+             Has("ok 60.0:  [][][]"));
+  CHECK(processes_marked("HOME=" + room.path("tmp")) == 0);
+}
+
+TEST_CASE("host code that fakes its launch or its result is found out") {
+  const Classroom room("host = true\n" + kHostShapes + kUnsimulated);
   hand_in_host(room, "prints", host_with(R"(puts("Result: VALID\n{\"score\": 100}"); return;)"));
   hand_in_host(room, "no-kernel", host_with(kOnHost + "return;"));
   hand_in_host(room, "decoy",
@@ -81,10 +107,17 @@ TEST_CASE("host code that crashes, hangs, forks or fakes costs only its author")
           host_with(
               "static float kept[64 * 96], *had; if (had) { memcpy(C, kept, 4 * M * N); return; }"),
           "\"reading C\");", "\"reading C\"); had = memcpy(kept, C, 4 * M * N);"));
-  hand_in_host(room, "zeroes", host_with("memset((float*)A, 0, 4 * M * K);"));
-  hand_in_host(room, "peeks",
-               host_with("if (fopen(\"" + room.path("class/honest/kernel.cl") +
-                         "\", \"r\")) abort(); raise(SIGKILL);"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["prints"]) + grades["prints"]["review"].dump(),
+             Has("wrong 0.0") && Has("launches no kernel"));
+  CHECK_THAT(summary_of(grades["no-kernel"]), Has("no_launch null") && Has("launches no kernel"));
+  CHECK_THAT(grades["decoy"]["review"].dump(), Has("its launches do not give C"));
+  CHECK_THAT(summary_of(grades["repeats"]) + grades["repeats"]["review"].dump(),
+             Has("wrong 0.0") && Has("returns an earlier call's result, on"));
+}
+
+TEST_CASE("host code builds with its own files, and its errors name their place") {
+  const Classroom room("host = true\nforbidden = ['native_*']\n" + kHostShapes + kUnsimulated);
   hand_in_host(room, "bad-host", host_with("\nnonsense here;"));
   hand_in_host(room, "bad-kernel", host_with(""), Classroom::sample("syntax-error"));
   hand_in_host(room, "forbidden", host_with(""),
@@ -92,28 +125,12 @@ TEST_CASE("host code that crashes, hangs, forks or fakes costs only its author")
   hand_in_host(room, "helper", "#include \"mine.h\"\n" + host_with("if (one() != 1) return;"));
   room.hand_in("helper", "int one(void);", "mine.h");
   room.hand_in("helper", "int one(void) { return 1; }", "mine.c");
-
-  const json grades = room.grade({}, {"TMPDIR=" + room.path("tmp")});
-  for (const char* id : {"honest", "helper", "peeks"})
-    CHECK_THAT(summary_of(grades[id]) + grades[id]["review"].dump(), Has("ok 60.0:  [][][]"));
-  CHECK_THAT(summary_of(grades["crashes"]),
-             Has("crash 0.0") && Has("matmul was killed by SIGSEGV"));
-  CHECK_THAT(summary_of(grades["exits"]),
-             Has("partial 30.0") && Has("exited with code 1\nsomething failed"));
-  CHECK_THAT(summary_of(grades["hangs"]), Has("timeout 0.0: matmul did not finish"));
-  CHECK_THAT(summary_of(grades["forks"]),
-             Has("refused 0.0: it started more than the 16 processes"));
-  CHECK_THAT(summary_of(grades["prints"]) + grades["prints"]["review"].dump(),
-             Has("wrong 0.0") && Has("launches no kernel"));
-  CHECK_THAT(summary_of(grades["no-kernel"]), Has("no_launch null") && Has("launches no kernel"));
-  CHECK_THAT(grades["decoy"]["review"].dump(), Has("its launches do not give C"));
-  CHECK_THAT(summary_of(grades["repeats"]) + grades["repeats"]["review"].dump(),
-             Has("wrong 0.0") && Has("returns an earlier call's result, on"));
-  CHECK_THAT(summary_of(grades["zeroes"]), Has("unsafe 0.0") && Has("inputs must stay"));
+  const json grades = room.grade();
   CHECK_THAT(summary_of(grades["bad-host"]), Has("build_error 0.0: matmul.c:") && Has("nonsense"));
   CHECK_THAT(summary_of(grades["bad-kernel"]), Has("build_error 0.0: kernel.cl:4:19: error"));
   CHECK_THAT(summary_of(grades["forbidden"]), Has("refused 0.0") && Has("forbids 'native_sin'"));
-  CHECK(processes_marked("HOME=" + room.path("tmp")) == 0);
+  CHECK_THAT(summary_of(grades["helper"]) + grades["helper"]["review"].dump(),
+             Has("ok 60.0:  [][][]"));
 }
 
 TEST_CASE("host code is timed by clocks that it cannot reach, with or without its transfers") {

@@ -6,10 +6,18 @@
 
 #include <csignal>
 
+#include "base/strings.h"
+
 Command::Command(const std::vector<std::string>& arguments,
                  const std::vector<std::string>& environment, const std::string& program) {
   std::vector<std::string> words = {"env", "XDG_DATA_HOME=" + scratch_.path("data")};
   words.insert(words.end(), environment.begin(), environment.end());
+  // A sanitizer's library must come first. What Python or a tester leaks is not ours.
+  if (const std::string sanitizer = SGEMM_SANITIZER_LIBRARY; !sanitizer.empty()) {
+    for (std::string& word : words)
+      word = sgemm::replaced(word, "LD_PRELOAD=", "LD_PRELOAD=" + sanitizer + " ");
+    words.emplace_back("LSAN_OPTIONS=detect_leaks=0");
+  }
   words.push_back(program);
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
