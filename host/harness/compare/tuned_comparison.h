@@ -11,10 +11,10 @@ namespace sgemm {
 // Warns of any that cannot be read.
 TuningStore open_tunings(Progress& progress);
 
-// The row that CLBlast gets beside the baseline, once it has been tuned.
+// The name under which CLBlast runs beside the baseline, once it has been tuned.
 constexpr std::string_view kTunedBaselineName = "clblast_tuned";
 
-// Adds that row if the store has a tuning for any of the shapes.
+// Adds that candidate if the store has a tuning for any of the shapes.
 void add_tuned_baseline(std::vector<Candidate>& candidates, const TuningStore& store,
                         const DeviceInfo& device, const std::vector<Shape>& shapes);
 

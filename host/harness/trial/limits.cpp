@@ -73,10 +73,10 @@ void require_host_room(const Shape& shape, int64_t host_bytes) {
                   "the host has free", host_bytes);
 }
 
-bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t rows) {
+bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t workers) {
   // An integrated GPU's copies are host memory, so they may not pile up either.
   constexpr double kSmallBytes = 64 * kMebibyte;
-  const double needed = double(rows + 1) * double(shape.bytes());
+  const double needed = double(workers + 1) * double(shape.bytes());
   return needed <= (device.shares_host_memory ? kSmallBytes : double(device.memory_bytes) / 2);
 }
 

@@ -16,8 +16,8 @@ bool fits_whole(const Shape& shape, const DeviceInfo& device);
 // For a shape that goes through in panels. Throws InputError if it is past the host's memory.
 void require_host_room(const Shape& shape, int64_t host_bytes);
 
-// Whether `rows` workers can all keep their copies on the device between turns.
-bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t rows);
+// Whether so many workers can all keep their copies on the device between turns.
+bool all_fit_at_once(const Shape& shape, const DeviceInfo& device, size_t workers);
 
 double build_limit_seconds(const Candidate& candidate, const Settings& settings);
 
