@@ -186,7 +186,7 @@ TEST_CASE("Ctrl-C leaves a benchmark in the queue, and the same command rejoins 
   CHECK_THAT(rejoined.err, Has("rejoining job " + job) && !Has("submitted"));
   const json rows = document_of(rejoined)["results"];
   CHECK((rows.size() == 6 && rows[2]["m"] == 9 && rows[2]["status"] == "ok" &&
-         rows[2]["vs_clblast"] > 0 && records_in(scratch.path("r.csv")) == 7));
+         rows[2]["vs_clblast"] > 0 && std::ranges::count(slurp(scratch.path("r.csv")), '\n') == 7));
   CHECK_THAT(
       sgemm_with({"bench", "--slurm", "--partition", "nowhere", "--out", scratch.path("other")})
           .err,

@@ -120,19 +120,15 @@ TEST_CASE("a hang in the kernel or in the compiler is a status") {
 }
 
 TEST_CASE("a kernel that goes wrong only in its timed runs is caught") {
-  // It finds no mark in the red zone at its first launch on any data, and is right only then.
+  // Only a timed turn has a finite value in C together with inputs that are not whole numbers.
+  const Scratch scratch;
+  const std::string source =
+      replaced(slurp(fixture("submissions/one-per-item.cl")), "float sum = 0.0f;",
+               "float sum = A[0] != (int)A[0] && !isnan(C[i * N + j]) ? 99 : 0;");
   Settings settings = quick_settings();
-  settings.guard_pages = false;
   settings.checks_races = false;
-  const KernelChoice choice{
-      {fixture("faults/stray.cl")},
-      {},
-      {{"STRAY",
-        "if (C[-1] == 7) { C[M * N - 1] = 99; C[-1] = as_float(0x7FCBADBA); } else "
-        "if (A[0] != (int)A[0]) { C[-1] = 7; }"}}};
-  settings.flush_caches = true;  // three launches a turn, so the fourth is the last
-  CHECK_THAT(verdict_of(try_kernel(choice, {20, 30, 10}, settings)),
-             Has("wrong: on uniform data, C[19][29] is 99"));
+  CHECK_THAT(verdict_of(try_kernel({{scratch.write("k.cl", source)}}, {20, 30, 10}, settings)),
+             Has("wrong: on uniform data, C[0][0] is"));
 }
 
 TEST_CASE("what a kernel prints is kept, up to a limit") {
