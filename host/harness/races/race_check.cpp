@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/format.h"
-#include "harness/races/simulation_cache.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/check.h"
 

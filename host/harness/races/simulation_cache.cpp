@@ -1,7 +1,6 @@
-#include "harness/races/simulation_cache.h"
-
 #include "base/error.h"
 #include "base/files.h"
+#include "harness/races/simulator.h"
 #include "harness/worker/plain_json.h"
 
 namespace sgemm {

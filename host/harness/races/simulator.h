@@ -33,6 +33,11 @@ struct Simulation {
   Outcome amended(Outcome outcome) const;
 };
 
+// The user's cache folder keeps simulations by a digest of all that decides them. A file that
+// cannot be read or written only costs the work again.
+std::optional<Simulation> cached_simulation(const std::string& key);
+void cache_simulation(const std::string& key, const Simulation& simulation);
+
 // "Races, barrier divergence ...: CAUSE"
 std::string unchecked_because(std::string_view cause);
 

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/strings.h"
-#include "harness/verify/real_data.h"
 
 namespace sgemm {
 namespace {

@@ -46,6 +46,10 @@ DataKind parse_data_kind(std::string_view text);
 void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix,
               const Shape& shape);
 
+// Its part for the kinds from `normal` on. Element i is drawn from scramble(stream + i).
+void generate_real(std::span<float> values, DataKind kind, uint64_t stream, Matrix matrix,
+                   const Shape& shape);
+
 // A well-mixed hash, used as a random number generator that threads can share.
 constexpr uint64_t scramble(uint64_t value) {
   value = (value + 1) * 0x9E3779B97F4A7C15;

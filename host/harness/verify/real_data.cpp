@@ -1,4 +1,4 @@
-#include "harness/verify/real_data.h"
+// Generates matrices that are like the data of real programs.
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/parallel.h"
+#include "harness/verify/data.h"
 
 namespace sgemm {
 namespace {

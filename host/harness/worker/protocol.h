@@ -12,9 +12,8 @@
 #include "base/status.h"
 #include "harness/launch/launch.h"
 #include "harness/timing/series.h"
-#include "harness/worker/confinement.h"
 #include "harness/worker/host_requests.h"
-#include "harness/worker/instrument.h"
+#include "harness/worker/sandbox.h"
 #include "harness/worker/transfer_mode.h"
 
 // What the parent asks of a worker, and what it answers. Matrices travel in shared memory.
@@ -80,6 +79,27 @@ struct Stream {
 
 struct Unload {
   bool audit = true;  // first check that A, B and the red zones are as they were
+};
+
+enum class Instrument {
+  fma,               // GFLOP/s
+  global_bandwidth,  // GB/s
+  local_bandwidth,   // GB/s
+  launch_latency,    // us, from the host to the kernel's end and back
+  launch_interval,   // us, of launches that follow each other
+  // These give FLOP per SM per cycle, on NVIDIA.
+  fma_issue,
+  mma_issue,
+  wgmma_issue,
+};
+
+// What the runs of an instrument gave.
+struct Readings {
+  std::vector<double> values;
+  // For an issue rate:
+  double flops_per_instruction = 0;
+  double full_clock_mhz = 0;
+  double checksum = 0;
 };
 
 // These two need only a Start before them.

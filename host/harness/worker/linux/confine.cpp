@@ -13,8 +13,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "harness/worker/linux/landlock.h"
-#include "harness/worker/linux/system_calls.h"
 
 namespace sgemm {
 namespace {
@@ -55,6 +53,8 @@ bool steers_drivers(std::string_view entry) {
 }  // namespace
 
 std::string sandbox_obstacle() {
+  // The first with which a compiler can move files between the folders of its cache.
+  constexpr int kOldestLandlock = 2;
   if (landlock_abi() < kOldestLandlock) {
     return formatted(
         "it needs Landlock ABI {} (Linux 5.19, with landlock among the security modules), and has "

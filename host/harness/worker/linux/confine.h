@@ -3,9 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "harness/worker/confinement.h"
+#include "harness/worker/sandbox.h"
 
 namespace sgemm {
+
+// The version of Landlock's ABI, or 0 if there is none. SGEMM_LANDLOCK_ABI lowers it.
+int landlock_abi();
 
 // Why this system cannot sandbox a worker, or "" if it can.
 std::string sandbox_obstacle();
@@ -16,5 +19,13 @@ std::vector<std::string> confined_environment(const Confinement& confinement);
 
 // For good, in a worker that has not yet loaded a driver or started a thread. Throws MachineError.
 void confine_this_process(const Confinement& confinement);
+
+// The two steps of that which Linux enforces. Each binds all that the caller starts, too, and
+// throws MachineError.
+
+// Lets the calling thread reach only the files that `confinement` allows, with Landlock.
+void restrict_files(const Confinement& confinement);
+// Allows only the system calls that a driver and its compiler need. The others fail with ENOSYS.
+void restrict_system_calls(bool uses_gpu);
 
 }  // namespace sgemm

@@ -1,4 +1,4 @@
-#include "harness/worker/linux/landlock.h"
+// The files that a sandboxed worker may read, run and write.
 
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/strings.h"
+#include "harness/worker/linux/confine.h"
 
 namespace sgemm {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/worker/linux/system_calls.h"
+// The system calls that a sandboxed worker may make.
 
 #include <fcntl.h>
 #include <sched.h>
@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "harness/worker/linux/confine.h"
 
 namespace sgemm {
 namespace {

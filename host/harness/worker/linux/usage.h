@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "harness/worker/confinement.h"
+#include "harness/worker/sandbox.h"
 
 namespace sgemm {
 
