@@ -6,18 +6,19 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/format_version.h"
 #include "base/json.h"
 #include "base/strings.h"
 #include "harness/worker/plain_json.h"
 
 namespace sgemm {
+
+// The shard is stored beside these, as "shard" and "of".
+SGEMM_JSON_FIELDS(ShardNote, command, done, has_gaps, words, working_folder, identity, has_oclgrind,
+                  device)
+
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kNoteFormat = 1;
-constexpr const char* kNoteFile = "shard.json";
 
 std::string title_of(const ShardNote& note) {
   return formatted("shard {}/{} in {}", note.shard.number, note.shard.count,
@@ -63,39 +64,23 @@ fs::path shard_folder(const fs::path& out, const Shard& shard, const std::string
 }
 
 void write_note(const ShardNote& note) {
+  Json keys = note;
+  keys.update({{"shard", note.shard.number}, {"of", note.shard.count}});
   create_folder(note.folder);
-  write_file(note.folder / kNoteFile, {json_document({{"command", note.command},
-                                                      {"shard", note.shard.number},
-                                                      {"of", note.shard.count},
-                                                      {"done", note.done},
-                                                      {"has_gaps", note.has_gaps},
-                                                      {"words", note.words},
-                                                      {"working_folder", note.working_folder},
-                                                      {"identity", note.identity},
-                                                      {"has_oclgrind", note.has_oclgrind},
-                                                      {"device", Json(note.device)}})});
+  write_file(note.folder / kNoteFile, {json_document(keys)});
 }
 
 std::optional<ShardNote> read_note(const fs::path& folder) {
   const fs::path path = folder / kNoteFile;
-  std::error_code ignored;
-  if (!fs::exists(path, ignored)) return std::nullopt;
-  try {
-    const auto json = Json::parse(read_file(path, 16 * kMebibyte));
-    require_known_format(json.at("format"), kNoteFormat, quote(path.string()));
-    return ShardNote{json.at("command"),
-                     json.at("words").get<std::vector<std::string>>(),
-                     json.at("working_folder"),
-                     parse_shard(json.at("shard").dump() + "/" + json.at("of").dump()),
-                     json.at("identity").get<Identity>(),
-                     json.at("device").get<DeviceInfo>(),
-                     json.at("has_oclgrind"),
-                     json.at("done"),
-                     json.at("has_gaps"),
-                     folder};
-  } catch (const Json::exception&) {
-    throw InputError(quote(path.string()) + " is damaged; remove it, and run that shard again");
-  }
+  if (!path_exists(path)) return std::nullopt;
+  ShardNote note{.folder = folder};
+  const auto read = [&](const Json& json) {
+    json.get_to(note);
+    note.shard = parse_shard(json.at("shard").dump() + "/" + json.at("of").dump());
+  };
+  read_json_document(read_file(path, 16 * kMebibyte), quote(path.string()), "damaged",
+                     "remove it, and run that shard again", read);
+  return note;
 }
 
 std::vector<ShardNote> find_notes(const fs::path& folder) {

@@ -19,7 +19,9 @@ Shard parse_shard(std::string_view text);
 // Digests of what decides a shard's results, by the words for them: "rubric", "source".
 using Identity = std::map<std::string, std::string>;
 
-// What a shard says of itself, in its folder.
+constexpr const char* kNoteFile = "shard.json";
+
+// What a shard says of itself, in that file of its folder.
 struct ShardNote {
   std::string command;
   std::vector<std::string> words;  // that it was given, but for --shard and --out

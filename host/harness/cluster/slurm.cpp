@@ -45,7 +45,7 @@ Answer ask(std::vector<std::string> words) {
   const bool succeeded =
       reap(spawn({program, words, environment, {-1, files[0].get(), files[1].get()}})) == 0;
   const auto text = [](const Descriptor& file) {
-    return std::string(trim(read_file(formatted("/proc/self/fd/{}", file.get()), INT64_MAX)));
+    return std::string(trim(read_file(formatted("/proc/self/fd/{}", file.get()))));
   };
   return {succeeded, text(files[0]), text(files[1])};
 }

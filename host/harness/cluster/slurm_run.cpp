@@ -141,12 +141,15 @@ void SlurmRun::leave(const std::vector<TaskState>& tasks) {
   std::_Exit(128 + SIGINT);
 }
 
-std::vector<std::optional<ShardNote>> SlurmRun::finished_notes(const JobArray& array) const {
-  std::vector<std::optional<ShardNote>> notes;
+fs::path SlurmRun::folder_of(const JobArray& array, int64_t number) const {
+  return shard_folder(out_, {number, array.tasks}, array.stage);
+}
+
+std::vector<ShardNote> SlurmRun::finished_notes(const JobArray& array) const {
+  std::vector<ShardNote> notes;
   for (int64_t number = 1; number <= array.tasks; number++) {
-    auto& note =
-        notes.emplace_back(read_note(shard_folder(out_, {number, array.tasks}, array.stage)));
-    if (note && (!note->done || note->identity != array.identity)) note.reset();
+    const auto note = read_note(folder_of(array, number));
+    if (note && note->done && note->identity == array.identity) notes.push_back(*note);
   }
   return notes;
 }
@@ -160,8 +163,7 @@ fs::path SlurmRun::write_script(const JobArray& array) const {
                        .native()),
       array.tasks, kTaskLog);
   fs::path script = out_ / "shards" / "job.sh";
-  std::error_code ignored;
-  if (fs::exists(script, ignored) && !read_file(script, INT64_MAX).starts_with("#!/bin/sh\nexec >"))
+  if (path_exists(script) && !read_file(script).starts_with("#!/bin/sh\nexec >"))
     throw InputError(quote(script.string()) +
                      " is not sgemm's; move it away, or name another --out");
   write_file(
@@ -174,11 +176,10 @@ fs::path SlurmRun::write_script(const JobArray& array) const {
 
 std::string SlurmRun::last_words(const JobArray& array, int64_t number) const {
   constexpr size_t kMostLines = 3;
-  const fs::path log = shard_folder(out_, {number, array.tasks}, array.stage) / kTaskLog;
-  std::error_code ignored;
-  if (!fs::exists(log, ignored))
+  const fs::path log = folder_of(array, number) / kTaskLog;
+  if (!path_exists(log))
     return "It left no log, so it never started, or its node does not see --out.";
-  std::vector<std::string> lines = split(trim(read_file(log, INT64_MAX)), '\n');
+  std::vector<std::string> lines = split(trim(read_file(log)), '\n');
   lines.erase(lines.begin(), lines.end() - int64_t(std::min(lines.size(), kMostLines)));
   return formatted("Its log is {}{}{}", quote(log.string()),
                    lines[0].empty() ? "" : ", and ends:\n    ", join(lines, "\n    "));
@@ -186,28 +187,24 @@ std::string SlurmRun::last_words(const JobArray& array, int64_t number) const {
 
 std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
   constexpr double kFileSystemSeconds = 90;  // for which NFS may not show another machine's file
-  const auto present = [](const std::vector<std::optional<ShardNote>>& all) {
-    std::vector<ShardNote> notes;
-    for (const auto& note : all) {
-      if (note) notes.push_back(*note);
-    }
-    return notes;
+  std::vector<ShardNote> notes = finished_notes(array);
+  const auto note_of = [&](int64_t number) {
+    const auto found = std::ranges::find(notes, folder_of(array, number), &ShardNote::folder);
+    return found != notes.end() ? &*found : nullptr;
   };
-  std::vector<std::optional<ShardNote>> notes = finished_notes(array);
-  std::vector<ShardNote> earlier = present(notes);
-  const DeviceInfo usual = earlier.empty() ? DeviceInfo{} : most_usual(earlier).device;
+  const DeviceInfo usual = notes.empty() ? DeviceInfo{} : most_usual(notes).device;
   std::vector<int64_t> numbers;
-  for (int64_t number = 1; const auto& note : notes) {
-    if (array.redoes_all || !note || note->has_gaps || !are_alike(note->device, usual))
+  for (int64_t number = 1; number <= array.tasks; number++) {
+    const ShardNote* note = note_of(number);
+    if (array.redoes_all || note == nullptr || note->has_gaps || !are_alike(note->device, usual))
       numbers.push_back(number);
-    number++;
   }
-  if (numbers.empty()) return earlier;
+  if (numbers.empty()) return notes;
   for (const int64_t number : numbers) {
-    const fs::path folder = shard_folder(out_, {number, array.tasks}, array.stage);
+    const fs::path folder = folder_of(array, number);
     create_folder(folder);
     std::error_code ignored;
-    for (const char* name : {"shard.json", kTaskLog}) fs::remove(folder / name, ignored);
+    for (const char* name : {kNoteFile, kTaskLog}) fs::remove(folder / name, ignored);
   }
 
   const InterruptionTrap trap;
@@ -217,21 +214,19 @@ std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
                                numbers.size() > 1 ? "s" : "", number_ranges(numbers), array.tasks));
   const std::vector<TaskState> tasks = wait_for(job, [&] {
     return std::ranges::all_of(numbers, [&](int64_t number) {
-      const auto note = read_note(shard_folder(out_, {number, array.tasks}, array.stage));
+      const auto note = read_note(folder_of(array, number));
       return note && note->done;
     });
   });
   const auto is_unseen = [&](const TaskState& task) {
-    return task.state == "COMPLETED" && task.number >= 1 && !notes.at(task.number - 1);
+    return task.state == "COMPLETED" && task.number >= 1 && note_of(task.number) == nullptr;
   };
   notes = finished_notes(array);
   for (const HostClock clock;
        clock.seconds() < kFileSystemSeconds && std::ranges::any_of(tasks, is_unseen);
        notes = finished_notes(array)) {
     const auto is_other_work = [&](const TaskState& task) {
-      const auto note = is_unseen(task)
-                            ? read_note(shard_folder(out_, {task.number, array.tasks}, array.stage))
-                            : std::nullopt;
+      const auto note = is_unseen(task) ? read_note(folder_of(array, task.number)) : std::nullopt;
       return note && note->identity != array.identity;
     };
     if (std::ranges::any_of(tasks, is_other_work))
@@ -242,8 +237,8 @@ std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
     if (interruption != 0) leave(tasks);
   }
 
-  std::erase_if(numbers, [&](int64_t number) { return notes[number - 1].has_value(); });
-  if (numbers.empty()) return present(notes);
+  std::erase_if(numbers, [&](int64_t number) { return note_of(number) != nullptr; });
+  if (numbers.empty()) return notes;
   const auto first = std::ranges::find(tasks, numbers[0], &TaskState::number);
   throw MachineError(
       formatted("job {} did not finish task{} {} of {}. Run the same command again: it repeats "

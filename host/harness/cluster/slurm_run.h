@@ -31,7 +31,8 @@ class SlurmRun {
   std::vector<ShardNote> run(const JobArray& array);
 
  private:
-  std::vector<std::optional<ShardNote>> finished_notes(const JobArray& array) const;
+  std::filesystem::path folder_of(const JobArray& array, int64_t number) const;
+  std::vector<ShardNote> finished_notes(const JobArray& array) const;
   std::filesystem::path write_script(const JobArray& array) const;
   // `all_done` is for a job that has just been submitted.
   std::vector<TaskState> wait_for(const std::string& job, std::function<bool()> all_done);

@@ -31,7 +31,7 @@ std::filesystem::path find_oclgrind() {
 
 std::string oclgrind_identity() {
   const std::filesystem::path program = find_oclgrind();
-  return program.empty() ? "" : digest({read_file(program, INT64_MAX)});
+  return program.empty() ? "" : digest({read_file(program)});
 }
 
 std::string unchecked_because(std::string_view cause) {
@@ -129,8 +129,7 @@ Simulator::Pass Simulator::run_once(const Job& job, bool optimised, bool tracks_
   } catch (const KernelFault& fault) {
     has_hung_ = fault.status() == Status::timeout;
   }
-  if (std::filesystem::is_regular_file(log, ignored))
-    pass.log = parse_oclgrind_log(read_file(log, INT64_MAX), source_);
+  if (is_ordinary_file(log)) pass.log = parse_oclgrind_log(read_file(log), source_);
   std::filesystem::remove(log, ignored);
   pass.finished = pass.finished && !pass.log.gave_up;
   return pass;

@@ -1,11 +1,10 @@
 #include "harness/worker/linux/contention.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <ctime>
 #include <fstream>
 
+#include "base/parallel.h"
 #include "base/strings.h"
 #include "harness/worker/linux/usage.h"
 
@@ -35,11 +34,8 @@ double Contention::lost_seconds() const {
     running += now.running - before.running;
     longest_wait = std::max(longest_wait, now.waiting - before.waiting);
   }
-  cpu_set_t cores;
-  const int count =
-      sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
   // Threads that wait for each other have lost nothing.
-  return std::max(0.0, std::min(longest_wait, clock_.seconds() - running / count));
+  return std::max(0.0, std::min(longest_wait, clock_.seconds() - running / processor_count()));
 }
 
 double processor_seconds(pid_t process) {

@@ -105,8 +105,7 @@ void allow_software(const Ruleset& rules, const Confinement& confinement) {
       std::vector<fs::path> paths = entries_with(place, ending);
       paths.push_back(place);
       for (const fs::path& path : paths) {
-        std::error_code ignored;
-        if (fs::is_regular_file(path, ignored)) rules.allow(path, kReadRights);
+        if (is_ordinary_file(path)) rules.allow(path, kReadRights);
       }
     }
   };
