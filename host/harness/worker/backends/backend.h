@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,8 +9,6 @@
 #include "harness/worker/protocol.h"
 
 namespace sgemm {
-
-using HostMatrices = std::array<std::unique_ptr<GuardedMatrix>, 3>;
 
 // Something in a worker that multiplies: a .cl file, our library, or a peer.
 class Backend {

@@ -18,10 +18,17 @@ Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device
   }
 }
 
-KernelFault stopped_by_device(const cl::Error& error) {
-  return {Cause::crash, formatted("the device stopped the kernel, as it does for an access far out "
-                                  "of bounds or a misaligned vector: {}",
-                                  describe(error))};
+// Calls `work`, which launches the kernel and waits, so that any fault is blamed on the kernel.
+Sample run_guarded(const std::function<Sample()>& work) {
+  GuardedMatrix::report_faults();
+  try {
+    return work();
+  } catch (const cl::Error& error) {
+    throw KernelFault(Cause::crash,
+                      formatted("the device stopped the kernel, as it does for an access far out "
+                                "of bounds or a misaligned vector: {}",
+                                describe(error)));
+  }
 }
 
 }  // namespace
@@ -95,24 +102,18 @@ void OpenClBackend::stream(const Stream& stream) {
 }
 
 Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool flush_caches) {
-  GuardedMatrix::report_faults();
-  try {
+  return run_guarded([&] {
     matrices_[kC].fill(poison);
     return stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches);
-  } catch (const cl::Error& error) {
-    throw stopped_by_device(error);
-  }
+  });
 }
 
 Sample OpenClBackend::call_on_c(const BoundLaunch& launch) {
-  GuardedMatrix::report_faults();
-  try {
+  return run_guarded([&] {
     matrices_[kC].upload();
     enqueue_loaded(launch).wait();
-    return {};
-  } catch (const cl::Error& error) {
-    throw stopped_by_device(error);
-  }
+    return Sample{};
+  });
 }
 
 // The data is taken to be born where the way wants it, so writing it there is not timed.

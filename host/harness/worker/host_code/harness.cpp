@@ -21,6 +21,7 @@ namespace {
 
 constexpr const char* kHostObject = "./host.so";
 constexpr const char* kCompilerLog = "host.log";
+constexpr int kOverwrite = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
 
 std::vector<std::string> compiler_words(const std::vector<SandboxFile>& units) {
   const auto is_cpp = [](const SandboxFile& unit) { return unit.path.ends_with(".cpp"); };
@@ -76,24 +77,21 @@ void compile_host_code(const CompileHost& request) {
     for (const SandboxFile& file : *files) {
       std::error_code ignored;
       std::filesystem::create_directories(std::filesystem::path(file.path).parent_path(), ignored);
-      const Descriptor out(
-          open(file.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
+      const Descriptor out(open(file.path.c_str(), kOverwrite, 0644));
       if (!out || !write_all(out, {file.text}))
         throw KernelFault(Cause::build_error,
                           formatted("cannot write {}: {}", quote(file.path), last_system_error()));
     }
   }
-  const std::vector<std::string> words = compiler_words(request.units);
+  std::vector<std::string> words = compiler_words(request.units);
   const std::filesystem::path compiler = find_program(words[0]);
   if (compiler.empty())
     throw MachineError(
         formatted("host code needs {} on PATH: sudo apt install g++ ocl-icd-opencl-dev", words[0]));
-  const Descriptor log(
-      open(kCompilerLog, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
-  std::vector<std::string> command = words;
-  command[0] = compiler;
-  if (reap(spawn({compiler, command, {}, {-1, log.get(), log.get()}, false})) != 0)
-    throw KernelFault(Cause::build_error, first_errors(read_file(kCompilerLog, INT64_MAX)));
+  const Descriptor log(open(kCompilerLog, kOverwrite, 0644));
+  words[0] = compiler;
+  if (reap(spawn({compiler, words, {}, {-1, log.get(), log.get()}, false})) != 0)
+    throw KernelFault(Cause::build_error, first_errors(read_file(kCompilerLog)));
 }
 
 HostHarness::HostHarness(const OpenHost& request, const cl::Device& device,

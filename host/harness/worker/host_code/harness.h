@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <memory>
-
 #include "base/descriptor.h"
 #include "engine/device/opencl.h"
 #include "harness/worker/host_requests.h"
@@ -28,7 +25,7 @@ class HostHarness {
   std::span<float> matrix(Matrix which) const;
 
   Shape shape_;
-  std::array<std::unique_ptr<GuardedMatrix>, 3> matrices_;
+  HostMatrices matrices_;
   void (*entry_)(int, float*, float*, float*, int, int, int) = nullptr;
 };
 

@@ -40,7 +40,7 @@ int64_t Tracer::tag(std::span<float> words, uint32_t& next, uint32_t end) {
   const int64_t source = std::ssize(tags_);
   overflowed_ |= words.size() >= end - next;
   if (overflowed_) return source;
-  tags_[next] = {next, std::ssize(words), source};
+  tags_[next] = {std::ssize(words), source};
   for (float& word : words) word = std::bit_cast<float>(next++);
   next++;
   return source;
@@ -49,8 +49,8 @@ int64_t Tracer::tag(std::span<float> words, uint32_t& next, uint32_t end) {
 StridedCopy Tracer::origin_of(float word, int64_t target) const {
   const auto bits = std::bit_cast<uint32_t>(word);
   if (const auto after = tags_.upper_bound(bits); after != tags_.begin()) {
-    const Tags& tags = std::prev(after)->second;
-    if (bits - tags.first < tags.count) return {target, 1, tags.source, bits - tags.first};
+    const auto& [first, tags] = *std::prev(after);
+    if (bits - first < tags.count) return {target, 1, tags.source, bits - first};
   }
   return {target, 1, kConstantSource, bits};
 }

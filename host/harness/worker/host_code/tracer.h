@@ -30,7 +30,6 @@ class Tracer {
 
  private:
   struct Tags {
-    uint32_t first = 0;
     int64_t count = 0;
     int64_t source = 0;
   };
@@ -41,7 +40,7 @@ class Tracer {
   BufferUse use(const cl::CommandQueue& queue, int64_t buffer);
 
   LaunchTrace trace_;
-  std::map<uint32_t, Tags> tags_;  // by their first
+  std::map<uint32_t, Tags> tags_;  // by the first tag of each source
   uint32_t next_tag_;
   int64_t copies_ = 0;
   bool overflowed_ = false;

@@ -38,4 +38,6 @@ class GuardedMatrix {
   std::span<float> pages_;
 };
 
+using HostMatrices = std::array<std::unique_ptr<GuardedMatrix>, 3>;
+
 }  // namespace sgemm
