@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/status.h"
+#include "harness/source/clues.h"
 
 namespace sgemm {
 namespace {

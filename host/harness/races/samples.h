@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "harness/launch/size_conditions.h"
-#include "harness/source/clues.h"
 
 namespace sgemm {
 

@@ -1,7 +1,5 @@
 #include "harness/verify/judge.h"
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 #include <mutex>
 

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -17,7 +16,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/strings.h"
 #include "harness/worker/channel.h"
 #include "harness/worker/linux/confine.h"
 #include "harness/worker/linux/spawn.h"

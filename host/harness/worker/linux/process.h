@@ -3,7 +3,6 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <string>
 
 #include "base/descriptor.h"
 #include "base/status.h"

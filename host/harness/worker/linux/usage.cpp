@@ -3,7 +3,6 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <fstream>
 
 #include "base/format.h"
