@@ -83,7 +83,7 @@ TEST_CASE(
   CHECK_THAT(merge({"local"}).err, Has("shard 2/2 is missing"));
   sgemm_with(command("local", {"--shard", "2/2"}));
   CHECK(verdicts_of(document_of(merge({"local"}))) == local);
-  CHECK_THAT(merge({"local", "local/shards/2-of-2"}).err, Has("is doubled"));
+  CHECK_THAT(merge({"local", "local/shards/2-of-2"}).err, Has("is a duplicate"));
   room.set_rubric(kClusterRubric + "[penalties]\nrace = 1\n");
   CHECK_THAT(merge({"local"}).err, Has("from another rubric"));
   room.set_rubric(kClusterRubric);

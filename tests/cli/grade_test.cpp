@@ -91,8 +91,9 @@ TEST_CASE("a hostile or broken submission costs only its author") {
   const json grades = room.grade();
   CHECK_THAT(summary_of(grades["honest"]), Has("ok 60.0"));
   CHECK_THAT(summary_of(grades["bomb"]),
-             Has("refused 0.0: it took more than") && Has("runaway macro"));
-  CHECK_THAT(summary_of(grades["flood"]), Has("refused 0.0: it printed more than the 64 KiB"));
+             Has("refused 0.0: the submission used more than") && Has("runaway macro"));
+  CHECK_THAT(summary_of(grades["flood"]),
+             Has("refused 0.0: the submission printed more than the 64 KiB"));
   for (const char* id : {"includes", "digraph", "trigraph", "linked-header"})
     CHECK_THAT(summary_of(grades[id]),
                Has("refused 0.0: kernel.cl:") && Has("own files may be included"));

@@ -102,7 +102,7 @@ TEST_CASE("host code that crashes, hangs, forks or fakes costs only its author")
              Has("partial 30.0") && Has("exited with code 1\nsomething failed"));
   CHECK_THAT(summary_of(grades["hangs"]), Has("timeout 0.0: matmul did not finish"));
   CHECK_THAT(summary_of(grades["forks"]),
-             Has("refused 0.0: it started more than the 16 processes"));
+             Has("refused 0.0: the submission started more than the 16 processes"));
   CHECK_THAT(summary_of(grades["prints"]) + grades["prints"]["review"].dump(),
              Has("wrong 0.0") && Has("launches no kernel"));
   CHECK_THAT(summary_of(grades["no-kernel"]), Has("no_launch null") && Has("launches no kernel"));

@@ -92,7 +92,7 @@ TEST_CASE("a question that cannot be answered gets exit code 2, and its cause") 
   CHECK_THAT(refusal("explain 8 8 8 --profile README.md"), Has("not a profile"));
   CHECK_THAT(refusal("transfer --size 1023"), Has("multiple of 4"));
   CHECK_THAT(refusal("transfer --size 9000GiB"), Has("lower --size"));
-  CHECK_THAT(refusal("8 8 8 --end-to-end teleport"), Has("the ways are pageable, pinned"));
+  CHECK_THAT(refusal("8 8 8 --end-to-end teleport"), Has("the modes are pageable, pinned"));
   CHECK_THAT(refusal("8 8 8 --end-to-end host"), Has("--peer openblas"));
 }
 

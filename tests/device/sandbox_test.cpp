@@ -162,14 +162,14 @@ TEST_CASE("a worker is ended at its limits") {
   const Variables linger = {{"linger", 1}};
   CHECK(Rogue(modest).tries("memory 20") == "allowed");
   CHECK_THAT(Rogue(modest).tries("memory 200", linger),
-             Has("refused: it took more than the 100 MiB"));
+             Has("refused: the submission used more than the 100 MiB"));
   CHECK(Rogue(modest).tries("file 1") == "allowed");
   CHECK(Rogue(modest).tries("file 3") == "denied");
-  CHECK_THAT(Rogue(modest).tries("files 60", linger), Has("refused: its files grew"));
+  CHECK_THAT(Rogue(modest).tries("files 60", linger), Has("refused: the submission's files grew"));
   CHECK_THAT(Rogue(modest).tries("garble 5000000"), Has("crash: the worker's answer is garbled"));
   if (can_sandbox_or_say())
     CHECK_THAT(Rogue(modest).tries("children 30", linger),
-               Has("refused: it started more than the 16"));
+               Has("refused: the submission started more than the 16"));
 }
 
 TEST_CASE("nothing that a worker starts outlives it, even if the grader is killed") {

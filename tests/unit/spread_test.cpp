@@ -70,7 +70,7 @@ TEST_CASE("a shard's files of format 1 are read whole, and a set of shards must 
   };
   CHECK_NOTHROW(with_second([](ShardNote& note) { note.device.index = 3; }));
   CHECK_THROWS_WITH(with_second([](ShardNote& note) { note.shard.number = 1; }),
-                    Has("is doubled") && Has("shard 2/2 is missing"));
+                    Has("is a duplicate") && Has("shard 2/2 is missing"));
   CHECK_THROWS_WITH(with_second([](ShardNote& note) { note.done = false; }),
                     Has("shard 2/2 in") && Has("is unfinished"));
   CHECK_THROWS_WITH(with_second([](ShardNote& note) { note.identity["source"] = "x"; }),

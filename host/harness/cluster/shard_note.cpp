@@ -25,12 +25,13 @@ std::string title_of(const ShardNote& note) {
                    quote(note.folder.string()));
 }
 
-// Why it does not go with `usual`, or "".
+// Why the note does not match `usual`, or "".
 std::string mismatch(const ShardNote& note, const ShardNote& usual) {
   if (note.command != usual.command)
-    return formatted("is of sgemm {}, and not {}", one_line(note.command), one_line(usual.command));
+    return formatted("was made by `sgemm {}`, and not by `sgemm {}`", one_line(note.command),
+                     one_line(usual.command));
   if (note.shard.count != usual.shard.count)
-    return formatted("is one of {}, and not of {}", note.shard.count, usual.shard.count);
+    return formatted("is one of {} shards, and not of {}", note.shard.count, usual.shard.count);
   if (const std::string what = difference(note.identity, usual.identity); !what.empty())
     return formatted("is from another {} than {}", one_line(what), title_of(usual));
   if (!are_alike(note.device, usual.device))
@@ -127,7 +128,7 @@ void require_whole_set(const std::vector<ShardNote>& notes) {
                                      ? found.emplace(note.shard.number, &note)
                                      : std::pair(found.end(), true);
     if (fault.empty() && !is_new)
-      fault = "is doubled: it is also in " + quote(first->second->folder.string());
+      fault = "is a duplicate of the one in " + quote(first->second->folder.string());
     if (fault.empty() && !note.done) fault = "is unfinished";
     if (!fault.empty()) faults.push_back(formatted("{} {}", title_of(note), fault));
   }
@@ -137,8 +138,8 @@ void require_whole_set(const std::vector<ShardNote>& notes) {
   }
   if (faults.empty()) return;
   throw InputError(
-      formatted("nothing is merged. Run these again, which repeats none of their finished work, or "
-                "remove what does not belong:\n  {}",
+      formatted("the shards cannot be merged. Run the ones below again, which repeats no finished "
+                "work, or remove those that do not belong:\n  {}",
                 join(faults, "\n  ")));
 }
 

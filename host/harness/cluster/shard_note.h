@@ -16,7 +16,7 @@ constexpr int64_t kMostShards = 1000;  // which is also Slurm's usual limit for 
 // "2/8". Throws InputError.
 Shard parse_shard(std::string_view text);
 
-// Digests of what decides a shard's results, by the words for them: "rubric", "source".
+// Digests of what decides a shard's results, by the names that messages use: "rubric", "source".
 using Identity = std::map<std::string, std::string>;
 
 constexpr const char* kNoteFile = "shard.json";
@@ -24,14 +24,14 @@ constexpr const char* kNoteFile = "shard.json";
 // What a shard says of itself, in that file of its folder.
 struct ShardNote {
   std::string command;
-  std::vector<std::string> words;  // that it was given, but for --shard and --out
+  std::vector<std::string> words;  // its arguments, except --shard and --out
   std::string working_folder;
   Shard shard;
   Identity identity;
   DeviceInfo device;
   bool has_oclgrind = false;
   bool done = false;
-  bool has_gaps = false;         // for faults of the machine, which another run may mend
+  bool has_gaps = false;         // the machine failed some work, which another run may finish
   std::filesystem::path folder;  // where it was read
 };
 
@@ -46,14 +46,14 @@ std::optional<ShardNote> read_note(const std::filesystem::path& folder);
 // Those of a shard's own folder, or of the --out of any number. Throws InputError if there is none.
 std::vector<ShardNote> find_notes(const std::filesystem::path& folder);
 
-// The first word for what differs, or "".
+// The name of the first digest that differs, or "".
 std::string difference(const Identity& a, const Identity& b);
 
 // The note with the commonest kind of device.
 const ShardNote& most_usual(const std::vector<ShardNote>& notes);
 
-// Throws an InputError that lists the shards that are missing, unfinished, doubled or of other
-// work.
+// Throws an InputError that lists the shards that are missing, unfinished, duplicated, or from
+// other work.
 void require_whole_set(const std::vector<ShardNote>& notes);
 
 }  // namespace sgemm

@@ -35,7 +35,7 @@ std::vector<ShardNote> Sharding::gather(JobArray array) {
     if (const std::string what = difference(options_.merged->front().identity, array.identity);
         !what.empty())
       throw InputError(
-          formatted("the shards are from another {} than is here now; run them again, which "
+          formatted("the {} has changed since the shards ran; run them again, which "
                     "repeats only what has changed",
                     what));
     return *options_.merged;

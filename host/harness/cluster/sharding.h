@@ -35,7 +35,7 @@ class Sharding {
                                     const DeviceInfo& device, bool has_oclgrind = false);
   void finish_shard(bool has_gaps);
 
-  // For as many pieces of work: what --tasks says, within that.
+  // What --tasks says, but at most one task for each piece of work.
   int64_t tasks_for(int64_t pieces) const {
     return std::clamp<int64_t>(pieces, 1, options_.most_tasks);
   }
@@ -47,7 +47,7 @@ class Sharding {
   // The array's words follow the command's own.
   std::vector<ShardNote> gather(JobArray array);
 
-  // Both of those, and then it brings the shards' records into the records of `out`.
+  // Rejoins and gathers, and then brings the shards' records into the records of `out`.
   struct Gathered {
     ShardNote first;
     std::set<std::string> new_keys;

@@ -22,7 +22,7 @@ constexpr const char* kTaskLog = "log.txt";
 
 volatile std::sig_atomic_t interruption = 0;
 
-// Only notes Ctrl-C, for as long as it lives.
+// While it lives, Ctrl-C only sets `interruption`.
 class InterruptionTrap {
  public:
   InterruptionTrap() : earlier_(std::signal(SIGINT, [](int number) { interruption = number; })) {}
@@ -59,7 +59,7 @@ std::string jobs_of(const std::vector<TaskState>& tasks) {
 }
 
 // "job 12: 3 ended, 2 running, 3 waiting (Resources)"
-std::string standing_of(const std::vector<TaskState>& tasks) {
+std::string summary_of(const std::vector<TaskState>& tasks) {
   const auto ended = std::ranges::count_if(tasks, &TaskState::has_ended);
   const auto waiting = std::ranges::count_if(tasks, &TaskState::is_waiting);
   const auto first = std::ranges::find_if(tasks, &TaskState::is_waiting);
@@ -104,8 +104,8 @@ std::vector<TaskState> SlurmRun::wait_for(const std::string& job, std::function<
       since_answer = {};
     } catch (const MachineError& error) {
       if (since_answer.seconds() > kPatienceSeconds)
-        throw MachineError(
-            formatted("{}\nJob {} may go on; the same command rejoins it.", error.what(), job));
+        throw MachineError(formatted(
+            "{}\nJob {} may still be running; the same command rejoins it.", error.what(), job));
     }
     std::erase_if(tasks,
                   [&](const TaskState& task) { return task.job != job && task.has_ended(); });
@@ -114,17 +114,16 @@ std::vector<TaskState> SlurmRun::wait_for(const std::string& job, std::function<
     if (tasks.empty() && told.empty() && is_new) {
       throw MachineError(
           formatted("sbatch took job {0}, but squeue does not list it, so it may have gone to "
-                    "another cluster. "
-                    "Set SLURM_CLUSTERS to that cluster, and the same command rejoins it. "
-                    "Otherwise cancel job {0} before you run it again",
+                    "another cluster. Set SLURM_CLUSTERS to that cluster, and the same command "
+                    "rejoins it. Otherwise cancel job {0} before you run it again",
                     job));
     }
     if (std::ranges::all_of(tasks, &TaskState::has_ended)) return tasks;
-    const std::string standing = standing_of(tasks);
-    if (standing == told) continue;
-    progress_.step(told = standing);
+    const std::string summary = summary_of(tasks);
+    if (summary == told) continue;
+    progress_.step(told = summary);
     if (since_news.seconds() < kQuietSeconds) continue;
-    progress_.announce(standing);
+    progress_.announce(summary);
     since_news = {};
   }
 }
@@ -132,10 +131,10 @@ std::vector<TaskState> SlurmRun::wait_for(const std::string& job, std::function<
 void SlurmRun::leave(const std::vector<TaskState>& tasks) {
   progress_.step("");
   progress_.announce(std::ranges::all_of(tasks, &TaskState::has_ended)
-                         ? "stopped, with nothing queued; the same command goes on"
+                         ? "stopped, with no job queued; run the same command to continue"
                          : formatted("stopped, and Slurm goes on with {}\n  To rejoin it, run the "
                                      "same command.\n  To cancel it: {}",
-                                     standing_of(tasks), cancel_command(jobs_of(tasks))));
+                                     summary_of(tasks), cancel_command(jobs_of(tasks))));
   std::signal(SIGINT, SIG_DFL);
   std::raise(SIGINT);
   std::_Exit(128 + SIGINT);
@@ -165,7 +164,7 @@ fs::path SlurmRun::write_script(const JobArray& array) const {
   fs::path script = out_ / "shards" / "job.sh";
   if (path_exists(script) && !read_file(script).starts_with("#!/bin/sh\nexec >"))
     throw InputError(quote(script.string()) +
-                     " is not sgemm's; move it away, or name another --out");
+                     " was not written by sgemm; move it away, or name another --out");
   write_file(
       script,
       {formatted(
@@ -174,7 +173,7 @@ fs::path SlurmRun::write_script(const JobArray& array) const {
   return script;
 }
 
-std::string SlurmRun::last_words(const JobArray& array, int64_t number) const {
+std::string SlurmRun::describe_log(const JobArray& array, int64_t number) const {
   constexpr size_t kMostLines = 3;
   const fs::path log = folder_of(array, number) / kTaskLog;
   if (!path_exists(log))
@@ -231,8 +230,7 @@ std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
     };
     if (std::ranges::any_of(tasks, is_other_work))
       throw InputError(
-          "the tasks found other input than was here when they were submitted; run the same "
-          "command again");
+          "the input changed after the tasks were submitted; run the same command again");
     doze(1);
     if (interruption != 0) leave(tasks);
   }
@@ -244,7 +242,7 @@ std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
       formatted("job {} did not finish task{} {} of {}. Run the same command again: it repeats "
                 "nothing that is done.\n  Task {} ended as {}. {}",
                 job, numbers.size() > 1 ? "s" : "", number_ranges(numbers), array.tasks, numbers[0],
-                first != tasks.end() ? first->state : "unknown", last_words(array, numbers[0])));
+                first != tasks.end() ? first->state : "unknown", describe_log(array, numbers[0])));
 }
 
 }  // namespace sgemm

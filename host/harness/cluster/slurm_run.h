@@ -13,7 +13,7 @@ struct JobArray {
   std::string stage;  // see shard_folder
   int64_t tasks = 1;
   Identity identity;
-  std::vector<std::string> words;  // after the command's name, but for --shard
+  std::vector<std::string> words;  // the arguments after the command's name, except --shard
   bool redoes_all = false;
 };
 
@@ -37,7 +37,7 @@ class SlurmRun {
   // `all_done` is for a job that has just been submitted.
   std::vector<TaskState> wait_for(const std::string& job, std::function<bool()> all_done);
   [[noreturn]] void leave(const std::vector<TaskState>& tasks);
-  std::string last_words(const JobArray& array, int64_t number) const;
+  std::string describe_log(const JobArray& array, int64_t number) const;
 
   std::string command_;
   std::filesystem::path out_;

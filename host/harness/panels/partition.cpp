@@ -35,8 +35,8 @@ Shape panel_that_fits(Shape panel, int64_t room, int64_t unit) {
       claims[i] = halved(*sides[i], unit) < *sides[i] ? claims[i] : 0;
     if (std::ranges::max(claims) == 0)
       throw InputError(
-          formatted("panels are cut at multiples of {0}, to keep the kernel's tiles whole, and one "
-                    "of {0} by {0} needs --memory {1} or more",
+          formatted("panels are cut at multiples of {0}, to keep the kernel's tiles whole, and a "
+                    "{0}x{0} panel needs --memory {1} or more",
                     unit, format_bytes(double(unit * unit * kFloatBytes * kPanelsHeld))));
     int64_t& side = *sides[std::ranges::max_element(claims) - claims.begin()];
     side = halved(side, unit);

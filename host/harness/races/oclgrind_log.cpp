@@ -26,7 +26,7 @@ std::optional<Finding> classify(const std::string& heading) {
   if (text.starts_with("invalid write"))
     return {{Cause::overrun, formatted("a write outside {}", memory)}};
   if (contains(text, "uninitialized"))
-    return {{Cause::uninitialised, "a value is used that was never set"}};
+    return {{Cause::uninitialised, "the kernel uses a value that was never set"}};
   return std::nullopt;
 }
 

@@ -121,8 +121,8 @@ RaceVerdict RaceCheck::try_on(const Trial& trial, Status status) {
   try {
     return on(trial.launch, trial.workload.shape, status);
   } catch (const MachineError& error) {
-    return {
-        {.gap = unchecked_because(formatted("Oclgrind does not work here, as {}", error.what()))}};
+    return {{.gap = unchecked_because(
+                 formatted("Oclgrind does not work here, because {}", error.what()))}};
   }
 }
 

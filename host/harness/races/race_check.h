@@ -10,7 +10,7 @@
 namespace sgemm {
 
 struct RaceVerdict : Simulation {
-  bool on_tile_multiple = false;  // so its findings are no matter of edges
+  bool on_tile_multiple = false;  // so the findings are not caused by edge tiles
   bool spoils_values = false;     // C is right only if the work-groups run in a lucky order
 };
 
@@ -41,7 +41,7 @@ class RaceCheck {
 
   KernelExecutor& executor_;
   ReferenceSolver solver_;
-  std::string conditions_;  // of what is cached; none if nothing is
+  std::string conditions_;  // part of the cache key; empty if nothing is cached
   Simulator simulator_;
   // Both are by the trial's key.
   std::map<std::string, bool> passes_;

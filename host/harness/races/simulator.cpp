@@ -84,7 +84,7 @@ std::optional<Simulation> Simulator::reserve(const Job& job) {
     return std::nullopt;
   }
   return Simulation{.gap = unchecked_because(formatted(
-                        "they would have to be looked for on {}, which is past Oclgrind's {}",
+                        "finding them would take a simulation of {}, which is past Oclgrind's {}",
                         to_string(job.sample), fits_in_memory(job.sample) ? "budget" : "memory"))};
 }
 

@@ -54,10 +54,10 @@ class Simulator {
     std::function<void(const Settings&)> launch;
   };
 
-  // The source must outlive it. Without a sandbox in `settings`, it makes one that is no sandbox.
+  // The source must outlive it. If `settings` has no sandbox, only resource limits apply.
   Simulator(const Source& source, Settings settings, double budget_seconds);
 
-  // Takes the work from the budget; or else says what goes unchecked for want of it.
+  // Takes the work from the budget; or else says what goes unchecked because too little is left.
   std::optional<Simulation> reserve(const Job& job);
   void renew_budget() { work_left_ = budget_; }
 

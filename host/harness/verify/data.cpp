@@ -57,7 +57,7 @@ DataKind parse_data_kind(std::string_view text) {
   for (size_t i = 0; i < kDataNames.size(); i++) {
     if (can_be_asked_for(DataKind(i)) && lowercase(text) == kDataNames[i]) return DataKind(i);
   }
-  throw InputError("--data must be one of " + data_kind_names() + "; not " + quote(text));
+  throw InputError("--data must be one of " + data_kind_names() + ", and not " + quote(text));
 }
 
 void generate(std::span<float> values, DataKind kind, uint64_t seed, Matrix matrix,

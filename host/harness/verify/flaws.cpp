@@ -42,8 +42,8 @@ void Flaws::mark(int64_t row, int64_t column, char kind) {
     map_.rows.assign(ceil_div(shape_.m, block),
                      std::string(ceil_div(shape_.n, block), FlawMap::kRight));
   }
-  char& cell = map_.rows[row / map_.block][column / map_.block];
-  cell = std::max(cell, kind);
+  char& block = map_.rows[row / map_.block][column / map_.block];
+  block = std::max(block, kind);
 }
 
 void Flaws::merge(const Flaws& other) {

@@ -10,7 +10,7 @@
 // trusted.
 namespace sgemm {
 
-// By its path within the scratch folder.
+// A file to write, with its path within the scratch folder.
 struct SandboxFile {
   std::string path;
   std::string text;
@@ -31,8 +31,8 @@ constexpr int64_t kHostMarginFloats = 1 << 16;
 struct OpenHost {
   int device = 0;
   Shape shape;
-  bool traces =
-      false;  // no launch after the first step is made, and the last step gives their trace
+  // Launches after the first step are recorded and not run, and the last step returns the trace.
+  bool traces = false;
 };
 
 enum class HostStep { initialize, multiply, finalize };
@@ -42,12 +42,12 @@ struct CallHost {
   std::string function;  // for messages
 };
 
-// Of one step.
+// What the host code did in one step.
 struct HostReport {
   int64_t launches = 0;
   std::vector<int64_t> local;   // of its largest launch
-  std::string refusal;          // of a launch, by the driver
-  bool bad_work_group = false;  // was the reason for that
+  std::string refusal;          // why the driver refused a launch, if it did
+  bool bad_work_group = false;  // whether the work-group size was the reason
   LaunchTrace trace;
 };
 

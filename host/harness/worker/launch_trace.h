@@ -5,15 +5,15 @@
 #include <vector>
 
 // The launches that host code made, and how it moved data to and from them. It holds no value of
-// any matrix, so another worker can play it on new inputs.
+// any matrix, so another worker can replay it on new inputs.
 namespace sgemm {
 
 // Data is in words of four bytes. It comes from A (source 0), from B (1), or from a buffer as a
 // launch left it (the sources that the launches number, from 2 on).
 constexpr int64_t kConstantSource = -1;
 
-// Words `target` and on are words `first`, `first + stride` ... of a source; or are all the bits
-// `first`.
+// Copies words `first`, `first + stride` ... of a source to `count` words from `target` on. From
+// kConstantSource, each word gets the bits of `first` itself.
 struct StridedCopy {
   int64_t target = 0;
   int64_t count = 0;
@@ -39,8 +39,8 @@ struct TracedArgument {
 // A buffer that a launch is given.
 struct BufferUse {
   int64_t buffer = 0;
-  std::vector<StridedCopy> changes;  // since its last launch
-  int64_t source = 0;                // that it is afterwards
+  std::vector<StridedCopy> changes;  // what the host wrote to it since its last launch
+  int64_t source = 0;                // the number of its contents after the launch
 };
 
 struct TracedLaunch {

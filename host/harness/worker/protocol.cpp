@@ -9,7 +9,7 @@ namespace sgemm {
 
 SGEMM_JSON_FIELDS(Parameter, name, type, space, read_only)
 SGEMM_JSON_FIELDS(Signature, entry, parameters, required_local, local_bytes)
-SGEMM_JSON_FIELDS(ResourceLimits, file_bytes)  // the parent holds it to the rest
+SGEMM_JSON_FIELDS(ResourceLimits, file_bytes)  // the parent enforces the others
 SGEMM_JSON_FIELDS(Confinement, scratch, sandboxed, uses_gpu, readable, hidden, limits, user, group)
 SGEMM_JSON_FIELDS(Start, for_probing, confinement)
 SGEMM_JSON_FIELDS(StridedCopy, target, count, source, first, stride)
@@ -95,7 +95,7 @@ Reply decode_reply(const std::string& bytes) {
     DepthGauge gauge;
     if (!Json::sax_parse(bytes, &gauge, Json::input_format_t::msgpack)) throw garbled();
     auto reply = Json::from_msgpack(bytes).get<Reply>();
-    // These are for the parent to find.
+    // Only the parent can find these causes, so a worker may not claim them.
     if (reply.cause == Cause::outside_kill || reply.cause == Cause::over_limit ||
         reply.cause == Cause::missing)
       throw garbled();

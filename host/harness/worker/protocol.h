@@ -47,7 +47,7 @@ struct Load {
   GuardedEnd guarded_end = GuardedEnd::start;
   Storage by_columns{};
   bool in_place = false;  // the device uses the host's memory, between its guard pages
-  int64_t red_zone_bytes = kRedZoneBytes;  // otherwise, round each copy
+  int64_t red_zone_bytes = kRedZoneBytes;  // otherwise, around each copy
   bool for_streams = false;                // the matrices stay on the host
 };
 
@@ -58,7 +58,7 @@ struct Run {
   bool flush_caches = false;
   int warm_ups = 0;
   int samples = 1;
-  bool end_to_end = false;  // each call then brings A and B to the device, and C back, in this way:
+  bool end_to_end = false;  // each call then sends A and B, and fetches C, in `mode`
   TransferMode mode = TransferMode::pageable;
   bool keeps_c = false;  // one call that is not timed, on the C that shared memory holds
 };
@@ -70,7 +70,7 @@ struct Panel {
   BoundLaunch launch;  // for Engine::file
 };
 
-// Takes these through the device, and their results into C. Its time is the reply's `transfer_ms`.
+// Multiplies the panels on the device, into C. The reply's `transfer_ms` is the whole time.
 struct Stream {
   std::vector<Panel> panels;
   bool finite_poison = false;
@@ -101,7 +101,7 @@ struct Readings {
   double checksum = 0;
 };
 
-// These two need only a Start before them.
+// TakeReadings and RoundTrip need only a Start before them.
 struct TakeReadings {
   int device = 0;
   Instrument instrument = Instrument::fma;

@@ -9,7 +9,7 @@
 
 namespace sgemm {
 
-// For a worker together with all that it starts.
+// Each limit is on a worker together with all the processes that it starts.
 struct ResourceLimits {
   int64_t memory_bytes = 2048 * kMebibyte;
   int64_t output_bytes = kMebibyte;  // in answer to one request
@@ -25,9 +25,9 @@ struct Confinement {
   bool sandboxed = true;  // without it, only the limits hold
   bool uses_gpu = false;
   std::vector<std::string> readable;  // beside the system's own files
-  std::vector<std::string> hidden;    // even where they lie among those
+  std::vector<std::string> hidden;    // unreadable, even inside a readable folder
   ResourceLimits limits;
-  int64_t user = -1;  // that it becomes, if the grader is root
+  int64_t user = -1;  // the user that the worker becomes, if the grader is root
   int64_t group = -1;
 };
 

@@ -54,7 +54,8 @@ class Server {
   static cl::Device device_at(int index) {
     const std::vector<cl::Device> devices = all_devices();
     if (size_t(index) >= devices.size())
-      throw MachineError("the device is gone; run `sgemm devices`");
+      throw MachineError(
+          "the driver no longer lists the device; run `sgemm devices` to see which are left");
     return devices[index];
   }
 

@@ -5,7 +5,7 @@
 
 namespace sgemm {
 
-// A way to get data to a kernel and back. docs/probe.md describes each.
+// How data gets to a kernel and back. docs/probe.md describes each.
 enum class TransferMode {
   pageable,
   pinned,
@@ -16,7 +16,7 @@ enum class TransferMode {
   svm_coarse_copy,
   svm_fine,
   svm_fine_copy,
-  host  // the control, with no device
+  host  // for comparison: the host does the work, with no device
 };
 
 constexpr std::array<std::string_view, 10> kTransferModeNames = {

@@ -17,7 +17,7 @@ namespace sgemm {
 namespace {
 
 constexpr size_t kLongestOutput = 4096;
-constexpr double kLookMs = 20;  // between looks at what a confined worker uses
+constexpr double kCheckMs = 20;  // between checks of what a confined worker uses
 
 bool is_build(const Request& request) {
   return std::holds_alternative<Build>(request) || std::holds_alternative<CompileHost>(request);
@@ -56,18 +56,18 @@ Reply Worker::call(const Request& request, double seconds, const std::vector<int
 }
 
 Frame Worker::await_frame(const Request& request, double seconds) {
-  constexpr double kMostStretch = 20;
+  constexpr double kMostSlowdown = 20;
   const HostClock clock;
   // Most calls are over before it is worth reading what the scheduler has counted.
   std::optional<Contention> contention;
   double deadline = std::min(0.5, seconds / 10);
   std::array<pollfd, 2> watched = {
       {{process_.socket(), POLLIN, 0}, {process_.output(), POLLIN, 0}}};
-  for (int64_t looks = 0;;) {
-    if (clock.milliseconds() >= double(looks + 1) * kLookMs) enforce_limits(++looks % 10 == 0);
-    const double left_ms =
-        std::clamp(1e3 * deadline - clock.milliseconds(), 0.0, sandbox_ != nullptr ? kLookMs : 1e6);
-    // A child that holds its socket open would hide that.
+  for (int64_t checks = 0;;) {
+    if (clock.milliseconds() >= double(checks + 1) * kCheckMs) enforce_limits(++checks % 10 == 0);
+    const double left_ms = std::clamp(1e3 * deadline - clock.milliseconds(), 0.0,
+                                      sandbox_ != nullptr ? kCheckMs : 1e6);
+    // A child that holds the socket open would otherwise hide the worker's death.
     const bool has_died = sandbox_ != nullptr && process_.has_died();
     if (poll(watched.data(), watched.size(), int(left_ms) + 1) < 0) continue;
     if (watched[1].revents != 0 && !collect_output()) watched[1].fd = -1;
@@ -78,14 +78,15 @@ Frame Worker::await_frame(const Request& request, double seconds) {
     if (!contention) contention.emplace(process_.group());
     deadline = std::max(deadline, seconds + contention->lost_seconds());
     if (clock.seconds() > deadline) fail_late(request, seconds, false);
-    if (clock.seconds() > kMostStretch * seconds) fail_late(request, seconds, true);
+    if (clock.seconds() > kMostSlowdown * seconds) fail_late(request, seconds, true);
   }
 }
 
 void Worker::fail_late(const Request& request, double seconds, bool was_starved) {
   process_.finish();
   if (was_starved)
-    throw MachineError("the machine is so busy that a worker hardly ran; try again when it is not");
+    throw MachineError(
+        "the machine is so busy that a worker got almost no CPU time; try again later");
   throw KernelFault(
       Cause::timeout,
       formatted("{} did not finish in {}; look for {}{}", activity(request),
@@ -103,8 +104,9 @@ bool Worker::collect_output() {
   printed_bytes_ += std::max<ssize_t>(count, 0);
   if (sandbox_ != nullptr && printed_bytes_ > sandbox_->confinement.limits.output_bytes) {
     process_.finish();
-    throw OverLimit(formatted("it printed more than the {} allowed; take out its printf",
-                              format_bytes(double(sandbox_->confinement.limits.output_bytes))));
+    throw OverLimit(
+        formatted("the submission printed more than the {} allowed; remove its printf calls",
+                  format_bytes(double(sandbox_->confinement.limits.output_bytes))));
   }
   if (count > 0 && output_.size() <= kLongestOutput) {
     output_.append(chunk.data(), count);
@@ -131,7 +133,7 @@ void Worker::fail_dead(const Request& request) {
   const KernelFault end = process_.finish();
   std::string message = formatted("{} {}", activity(request), end.what());
   enforce_limits(true);
-  // No submission may lose marks for that.
+  // No submission may lose marks for being killed from outside.
   if (sandbox_ != nullptr && end.cause() == Cause::outside_kill) throw MachineError(message);
   collect_output();
   const std::string_view said = trim(output_);

@@ -25,11 +25,11 @@ class Worker {
   // The start of what the last call printed.
   const std::string& output() const { return output_; }
 
-  // Until the next call. Some libraries' threads spin for a while after their work, and would slow
-  // whichever kernel is timed next.
+  // Stops the worker until the next call. Some libraries' threads spin for a while after their
+  // work, and would slow whichever kernel is timed next.
   void pause() const { process_.pause(); }
 
-  // Throws an OverLimit if it is past a limit of its sandbox. A call looks only while it waits.
+  // Throws an OverLimit if the worker is past a limit of its sandbox. A call checks as it waits.
   void enforce_limits(bool with_files);
 
   double processor_seconds() const;

@@ -10,32 +10,33 @@
 
 namespace sgemm {
 
-// Something in a worker that multiplies: a .cl file, our library, or a peer.
+// What multiplies in a worker: a .cl file, our library, a peer library or a launch trace.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   virtual std::vector<Signature> signatures() const { return {}; }
-  // What a reader needs to know of how the loaded problem is run.
+  // Says, for reports, how the loaded problem is run.
   virtual std::string settings() { return ""; }
 
   // The matrices outlive the load. Returns the time to copy A and B, or 0.
   virtual double load(const Load& load, const HostMatrices& matrices) = 0;
   virtual Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) = 0;
-  // By the host's clock, with the transfers. What works in the host's memory has none.
-  virtual Sample time_end_to_end(const BoundLaunch& launch, float poison, TransferMode /*way*/) {
+  // Times the call with its transfers, by the host's clock. OpenBLAS has no transfers.
+  virtual Sample time_end_to_end(const BoundLaunch& launch, float poison, TransferMode /*mode*/) {
     return time_call(launch, poison, false);
   }
-  // With no poison, and no time.
+  // Makes one untimed call on the C that shared memory holds, with no poison.
   virtual Sample call_on_c(const BoundLaunch& /*launch*/) {
-    throw KernelFault(Cause::unsupported, "it does not read C");
+    throw KernelFault(Cause::unsupported, "only OpenCL kernels can be run on a given C");
   }
-  // After a Load for streams.
+  // Multiplies panel by panel. It needs a Load with `for_streams`.
   virtual void stream(const Stream& /*stream*/) {
-    throw KernelFault(Cause::unsupported, "it does not run in panels or on several devices");
+    throw KernelFault(Cause::unsupported,
+                      "only OpenCL kernels can run in panels or on several devices");
   }
 
-  // Of the last call, for `split`.
+  // Where `split` did the work of its last call.
   virtual Route route() { return {}; }
   // Leaves C in the host's matrix. Returns the time to copy it, or 0.
   virtual double fetch_result() = 0;

@@ -20,7 +20,7 @@ void require_success(clblast::StatusCode status) {
   if (status == clblast::StatusCode::kOpenCLBuildProgramFailure)
     throw KernelFault(Cause::build_error, "CLBlast could not build its kernels");
   if (status != clblast::StatusCode::kSuccess) {
-    throw KernelFault(Cause::crash, formatted("CLBlast failed with its status {}", int(status)));
+    throw KernelFault(Cause::crash, formatted("CLBlast failed with status {}", int(status)));
   }
 }
 

@@ -82,7 +82,7 @@ class CublasBackend : public Backend {
   Sample time_end_to_end(const BoundLaunch& /*launch*/, float poison, TransferMode mode) override {
     if (mode != TransferMode::pageable)
       throw KernelFault(Cause::unsupported,
-                        "cuBLAS is timed end to end from pageable memory alone");
+                        "cuBLAS can be timed end to end only with --end-to-end pageable");
     cuda("cuMemsetD32Async", buffers_[kC], std::bit_cast<uint32_t>(poison), c_.size(), stream_);
     cuda("cuStreamSynchronize", stream_);
     const HostClock clock;

@@ -99,7 +99,7 @@ void DeviceMatrix::fill(float value) {
   show_contents_to_oclgrind(queue_, slices_.front());
 }
 
-void DeviceMatrix::carry_by(TransferMode mode) {
+void DeviceMatrix::use_transfer_mode(TransferMode mode) {
   while (transfer_buffers_.size() < slices()) {
     transfer_buffers_.push_back(make_transfer_buffer(mode, queue_, slice_floats_ * kFloatBytes));
     std::fill_n(static_cast<float*>(transfer_buffers_.back()->open()), slice_floats_, 0.0f);

@@ -32,9 +32,9 @@ class DeviceMatrix {
   // Throws an `unsafe` KernelFault if an input or a red zone has changed.
   void audit() const;
 
-  // From now on the kernel gets buffers that travel in that way, and have no guards.
-  void carry_by(TransferMode mode);
-  // Returns the time to open them, without that to write.
+  // From now on the kernel gets TransferBuffers of that mode, which have no guards.
+  void use_transfer_mode(TransferMode mode);
+  // Returns the time taken to open the buffers, without the time taken to write the data.
   double write_to_transfer_buffers();
   void send();
   // Where the host can read each slice, until take_results has copied them.

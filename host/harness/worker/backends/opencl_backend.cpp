@@ -116,10 +116,10 @@ Sample OpenClBackend::call_on_c(const BoundLaunch& launch) {
   });
 }
 
-// The data is taken to be born where the way wants it, so writing it there is not timed.
+// A program would produce its data where the mode wants it, so writing it there is not timed.
 Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, TransferMode mode) {
   GuardedMatrix::report_faults();
-  for (DeviceMatrix& matrix : matrices_) matrix.carry_by(mode);
+  for (DeviceMatrix& matrix : matrices_) matrix.use_transfer_mode(mode);
   matrices_[kC].fill(poison);
   queue_.finish();
   double ms = matrices_[kA].write_to_transfer_buffers() + matrices_[kB].write_to_transfer_buffers();
@@ -133,7 +133,7 @@ Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, T
 }
 
 double OpenClBackend::fetch_result() {
-  stopwatch_.rest();
+  stopwatch_.free_scratch();
   return matrices_[kC].download();
 }
 

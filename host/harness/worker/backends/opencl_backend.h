@@ -10,12 +10,12 @@
 
 namespace sgemm {
 
-// With profiling, in a context of its own. Throws MachineError.
+// Makes a profiling queue in a context of its own. Throws MachineError.
 cl::CommandQueue open_queue(const cl::Device& device);
 
 cl::NDRange to_range(const std::vector<int64_t>& sizes);
 
-// The buffers and timing that all OpenCL rows share, so that all are measured alike.
+// The buffers and timing that all OpenCL kernels share, so that all are measured alike.
 class OpenClBackend : public Backend {
  public:
   double load(const Load& load, const HostMatrices& matrices) override;
@@ -30,7 +30,7 @@ class OpenClBackend : public Backend {
  protected:
   OpenClBackend(const cl::Device& device, bool takes_batches);
 
-  // Before any call on the shape.
+  // Runs before any call on the shape.
   virtual void prepare(const Shape& /*shape*/) {}
   // Queues C = A * B. Returns the event of the first kernel, if it has that.
   virtual cl::Event enqueue(const BoundLaunch& launch, const Shape& shape,

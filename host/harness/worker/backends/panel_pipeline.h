@@ -40,7 +40,7 @@ class PanelPipeline {
   Shape whole_;
   std::array<std::span<float>, 3> matrices_;
   std::array<std::array<Slot, 2>, 3> slots_;
-  // For a panel that cannot go as it lies.
+  // Dense copies of a panel that must be transposed, or added to C.
   std::vector<float> outgoing_;
   std::vector<float> incoming_;
 };

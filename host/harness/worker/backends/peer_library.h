@@ -10,11 +10,11 @@
 
 namespace sgemm {
 
-// A peer's shared library, loaded at run time. What is missing is an
+// A peer's shared library, loaded at run time. A missing library or function throws an
 // `unsupported` KernelFault.
 class PeerLibrary {
  public:
-  // Loads the first of `names` that there is. `advice` says how to get it.
+  // Loads the first of `names` that is installed. `advice` says how to get it.
   PeerLibrary(std::initializer_list<const char*> names, const std::string& advice) {
     for (const char* name : names) {
       if (handle_ == nullptr) handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
@@ -33,7 +33,8 @@ class PeerLibrary {
   Result call(const char* name, Arguments... arguments) const {
     void* function = dlsym(handle_, name);
     if (function == nullptr) {
-      throw KernelFault(Cause::unsupported, "the installed library has no " + std::string(name));
+      throw KernelFault(Cause::unsupported,
+                        "the installed library lacks " + std::string(name) + "; update it");
     }
     return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
   }

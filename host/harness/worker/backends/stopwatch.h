@@ -16,8 +16,8 @@ class Stopwatch {
   // `enqueue` returns the event of its first kernel, or an empty one if it does not have that.
   Sample time(const std::function<cl::Event()>& enqueue, bool flush_caches);
 
-  // Frees the memory that flushing took.
-  void rest() { scratch_ = cl::Buffer(); }
+  // Frees the memory that flushing the caches took.
+  void free_scratch() { scratch_ = cl::Buffer(); }
 
  private:
   void evict_caches();

@@ -1,4 +1,4 @@
-// Plays the launches of a student's host code, in a worker that none of that code enters.
+// Replays the launches of a student's host code, in a worker that none of that code enters.
 #include <algorithm>
 
 #include "base/clock.h"
@@ -32,14 +32,14 @@ class TraceBackend : public Backend {
     return 0;
   }
 
-  // Launches with no move between them are timed as one call.
+  // Launches with no transfer between them are timed as one call.
   Sample time_call(const BoundLaunch& /*launch*/, float poison, bool /*flush_caches*/) override {
     std::ranges::fill(c_, poison);
     const std::vector<TracedLaunch>& launches = trace_.launches;
     Sample total;
     for (size_t first = 0, end = 1; end <= launches.size(); end++) {
       if (end < launches.size() && !data_->is_read_after(launches[end - 1]) &&
-          !is_moved_to(launches[end], first))
+          !waits_for_transfer(launches[end], first))
         continue;
       for (size_t i = first; i < end; i++) data_->move_before(launches[i]);
       const Sample sample = stopwatch_.time([&] { return enqueue(first, end); }, false);
@@ -52,7 +52,7 @@ class TraceBackend : public Backend {
   }
 
   Sample time_end_to_end(const BoundLaunch& /*launch*/, float poison,
-                         TransferMode /*way*/) override {
+                         TransferMode /*mode*/) override {
     std::ranges::fill(c_, poison);
     const HostClock clock;
     for (size_t i = 0; i < trace_.launches.size(); i++) {
@@ -74,8 +74,8 @@ class TraceBackend : public Backend {
   }
 
  private:
-  // Whether it needs a move that must wait for the launches from `first` on.
-  bool is_moved_to(const TracedLaunch& launch, size_t first) const {
+  // Whether the launch needs a transfer that must wait for the launches from `first` on.
+  bool waits_for_transfer(const TracedLaunch& launch, size_t first) const {
     for (const TracedLaunch* earlier = &trace_.launches[first]; earlier != &launch; earlier++) {
       for (const BufferUse& use : launch.uses) {
         if (!use.changes.empty() &&
@@ -86,13 +86,15 @@ class TraceBackend : public Backend {
     return false;
   }
 
-  // A driver takes the bytes that are given for a pointer or a sampler for a pointer of its own.
+  // Traced bytes go only to plain values, as a driver would dereference those of a handle.
   void set_argument(cl::Kernel& kernel, cl_uint index, const TracedArgument& argument) {
     const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
     const std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
     if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) != CL_KERNEL_ARG_ACCESS_NONE ||
         type == "sampler_t" || type == "queue_t")
-      throw KernelFault(Cause::refused, "it uses images or samplers, which are not followed");
+      throw KernelFault(
+          Cause::refused,
+          "a kernel takes an image or a sampler, and only launches on buffers can be replayed");
     if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
       kernel.setArg(index, argument.value.size(), argument.value.data());
     } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {

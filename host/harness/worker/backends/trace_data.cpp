@@ -11,7 +11,8 @@ namespace sgemm {
 namespace {
 
 void require_sound(bool holds) {
-  if (!holds) throw KernelFault(Cause::refused, "its moves of data reach outside their buffers");
+  if (!holds)
+    throw KernelFault(Cause::refused, "the host code's transfers reach outside their buffers");
 }
 
 float constant_of(const StridedCopy& copy) { return std::bit_cast<float>(uint32_t(copy.first)); }
@@ -88,7 +89,7 @@ void TraceData::gather(std::span<const StridedCopy> copies, float* target) const
   }
 }
 
-// They follow each other without gaps.
+// The copies follow each other without gaps.
 void TraceData::write_span(const cl::Buffer& buffer, std::span<const StridedCopy> copies) {
   const StridedCopy& first = copies.front();
   const int64_t count = copies.back().target + copies.back().count - first.target;

@@ -9,11 +9,10 @@
 
 namespace sgemm {
 
-// The buffers of a LaunchTrace, and the moves between them and the host. The trace is not trusted.
+// The buffers of a LaunchTrace, and their transfers to and from the host. The trace is not trusted.
 class TraceData {
  public:
-  // Throws a `refused` KernelFault if the trace reaches outside any of its memory. It must outlive
-  // this.
+  // The trace must outlive this. Throws a `refused` KernelFault if it reaches outside its memory.
   TraceData(const LaunchTrace& trace, cl::CommandQueue queue, std::span<const float> a,
             std::span<const float> b, std::span<float> c);
 
@@ -28,7 +27,7 @@ class TraceData {
  private:
   // The words of a source that are needed, from `first` up to `end`.
   struct Needed {
-    int64_t size = 0;  // of all of it
+    int64_t size = 0;  // of the whole source
     int64_t first = INT64_MAX;
     int64_t end = 0;
     int64_t copies = 0;

@@ -15,9 +15,9 @@ class TransferBuffer {
 
   // Where the host is to write all of the data.
   virtual void* open() = 0;
-  // After that, makes it the device's.
+  // Hands the written data to the device.
   virtual void send() = 0;
-  // From then on, what a kernel takes.
+  // What a kernel takes as its argument, after send().
   virtual const cl::Buffer& buffer() = 0;
   virtual void set_as_argument(cl::Kernel& kernel, cl_uint index) {
     kernel.setArg(index, buffer());
@@ -27,8 +27,8 @@ class TransferBuffer {
   virtual void close() {}
 };
 
-// Throws an `unsupported` KernelFault for a way that the device lacks. TransferMode::host has no
-// buffer.
+// Throws an `unsupported` KernelFault for a mode that the device lacks. TransferMode::host has no
+// device buffer.
 std::unique_ptr<TransferBuffer> make_transfer_buffer(TransferMode mode,
                                                      const cl::CommandQueue& queue, size_t bytes);
 

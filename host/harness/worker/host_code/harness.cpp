@@ -38,7 +38,7 @@ std::vector<std::string> compiler_words(const std::vector<SandboxFile>& units) {
   return words;
 }
 
-// A linker does not call its errors so.
+// A linker's errors lack the word "error", so without any the first lines are kept.
 std::string first_errors(const std::string& log) {
   constexpr size_t kMostErrors = 5;
   constexpr size_t kLongestLine = 300;

@@ -7,11 +7,11 @@
 
 namespace sgemm {
 
-// In the working folder. Throws a `build_error` KernelFault, or MachineError if there is no
-// compiler.
+// Compiles it in the working folder. Throws a `build_error` KernelFault, or MachineError if there
+// is no compiler.
 void compile_host_code(const CompileHost& request);
 
-// What a course's main() is: it loads the compiled host code into this worker, and calls it.
+// Stands in for a course's main(): it loads the compiled host code into this worker, and calls it.
 class HostHarness {
  public:
   // Throws a `build_error` KernelFault if the code lacks a function.

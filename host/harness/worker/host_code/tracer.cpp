@@ -121,7 +121,7 @@ LaunchTrace Tracer::finish(std::span<const float> c) {
   if (overflowed_)
     throw KernelFault(
         Cause::refused,
-        "it makes too many launches, or moves data in too many pieces, to be followed");
+        "the host code makes too many launches, or copies data in too many pieces, to be traced");
   return trace_;
 }
 

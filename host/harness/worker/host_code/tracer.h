@@ -9,12 +9,12 @@
 
 namespace sgemm {
 
-// Learns a LaunchTrace by putting tags in the place of data: each word of A and B, and of each
+// Records a LaunchTrace by putting tags in the place of data: each word of A and B, and of each
 // buffer after each launch, gets a float of its own. Wherever host code copies one, by whatever
 // means, it shows.
 class Tracer {
  public:
-  // Fills them with tags.
+  // Fills A and B with tags.
   Tracer(std::span<float> a, std::span<float> b);
 
   void add_queue(cl_command_queue queue) { queues_.emplace_back(queue, true); }
@@ -22,10 +22,10 @@ class Tracer {
   void set_options(cl_program program, const std::string& options) { options_[program] = options; }
   void set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value);
 
-  // In place of making it. `launch` has its sizes.
+  // Records a launch in place of running it. `launch` comes with only its sizes.
   void record(const cl::CommandQueue& queue, const cl::Kernel& kernel, TracedLaunch launch);
 
-  // Throws a `refused` KernelFault if there was too much to follow.
+  // Throws a `refused` KernelFault if there was too much to trace.
   LaunchTrace finish(std::span<const float> c);
 
  private:

@@ -39,7 +39,7 @@ void become_user(const Confinement& confinement) {
   must(setgroups(0, nullptr) == 0 && setgid(gid_t(confinement.group)) == 0 &&
            setuid(uid_t(confinement.user)) == 0,
        "change its user");
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // which that has cleared
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // changing the user has cleared it
 }
 
 bool steers_drivers(std::string_view entry) {
@@ -57,11 +57,11 @@ std::string sandbox_obstacle() {
   constexpr int kOldestLandlock = 2;
   if (landlock_abi() < kOldestLandlock) {
     return formatted(
-        "it needs Landlock ABI {} (Linux 5.19, with landlock among the security modules), and has "
-        "{}",
+        "the sandbox needs Landlock ABI {} (Linux 5.19, with landlock among the security modules), "
+        "and Linux here has {}",
         kOldestLandlock, landlock_abi() == 0 ? "none" : "1");
   }
-  return prctl(PR_GET_SECCOMP) < 0 ? "it has no seccomp" : "";
+  return prctl(PR_GET_SECCOMP) < 0 ? "Linux here was built without seccomp" : "";
 }
 
 std::vector<std::string> confined_environment(const Confinement& confinement) {

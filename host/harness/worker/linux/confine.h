@@ -17,11 +17,10 @@ std::string sandbox_obstacle();
 // sandbox none of the user's but those that steer drivers.
 std::vector<std::string> confined_environment(const Confinement& confinement);
 
-// For good, in a worker that has not yet loaded a driver or started a thread. Throws MachineError.
+// Lasts for good. Call it before a driver is loaded or a thread started. Throws MachineError.
 void confine_this_process(const Confinement& confinement);
 
-// The two steps of that which Linux enforces. Each binds all that the caller starts, too, and
-// throws MachineError.
+// Two of its steps follow. Each also binds all that the caller starts, and throws MachineError.
 
 // Lets the calling thread reach only the files that `confinement` allows, with Landlock.
 void restrict_files(const Confinement& confinement);

@@ -29,7 +29,7 @@ class Contention {
   HostClock clock_;
 };
 
-// Of all its threads together, or 0 if it has ended.
+// The CPU time of all the process's threads together, or 0 if it has ended.
 double processor_seconds(pid_t process);
 
 }  // namespace sgemm

@@ -56,9 +56,9 @@ std::string explain_signal(int number) {
       return "an invalid memory access: an index far out of range, a misaligned vector, or private "
              "arrays too large for the stack";
     case SIGABRT:
-      return "the driver gave up";
+      return "the driver or the host code called abort";
     case SIGKILL:
-      return "perhaps for want of memory";
+      return "the machine may have run out of memory";
     case SIGILL:
     case SIGTRAP:
       return "an illegal instruction, as compilers emit for undefined behaviour";

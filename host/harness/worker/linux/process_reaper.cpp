@@ -18,8 +18,8 @@
 namespace sgemm {
 namespace {
 
-void tell(const Descriptor& line, const std::string& message) {
-  while (send(line.get(), message.data(), message.size(), MSG_NOSIGNAL) < 0 && errno == EINTR) {
+void tell(const Descriptor& socket, const std::string& message) {
+  while (send(socket.get(), message.data(), message.size(), MSG_NOSIGNAL) < 0 && errno == EINTR) {
   }
 }
 
@@ -30,13 +30,13 @@ std::string next_message() {
   return {bytes.data(), size_t(std::max<ssize_t>(count, 0))};
 }
 
-void open_up(const std::filesystem::path& folder) {
+void make_removable(const std::filesystem::path& folder) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   fs::permissions(folder, fs::perms::owner_all, ignored);
   for (fs::directory_iterator entry(folder, ignored); entry != end(entry);
        entry.increment(ignored)) {
-    if (fs::is_directory(entry->symlink_status(ignored))) open_up(entry->path());
+    if (fs::is_directory(entry->symlink_status(ignored))) make_removable(entry->path());
   }
 }
 
@@ -45,28 +45,28 @@ void open_up(const std::filesystem::path& folder) {
 ProcessReaper::ProcessReaper(const std::filesystem::path& program) {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data());
-  line_ = Descriptor(ends[0]);
+  socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
   const std::filesystem::path chosen = environment_variable("TMPDIR");
   const std::filesystem::path parent = chosen.is_absolute() ? chosen : "/tmp";
   std::string name = parent / "sgemm-XXXXXX";
-  if (!line_ || mkdtemp(name.data()) == nullptr) {
+  if (!socket_ || mkdtemp(name.data()) == nullptr) {
     throw MachineError(formatted("cannot make a scratch folder in {}: {}; set TMPDIR to another",
                                  quote(parent.string()), last_system_error()));
   }
   folder_ = name;
-  tell(line_, name);
+  tell(socket_, name);
   id_ = spawn({program, {"sgemm", "reaper"}, {}, {theirs.get(), -1, -1}});
 }
 
 ProcessReaper::~ProcessReaper() {
-  line_ = Descriptor();
+  socket_ = Descriptor();
   reap(id_);
 }
 
-void ProcessReaper::watch(pid_t group) const { tell(line_, std::to_string(group)); }
+void ProcessReaper::watch(pid_t group) const { tell(socket_, std::to_string(group)); }
 
-void ProcessReaper::forget(pid_t group) const { tell(line_, std::to_string(-group)); }
+void ProcessReaper::forget(pid_t group) const { tell(socket_, std::to_string(-group)); }
 
 int serve_as_reaper() {
   // Whoever ends every sgemm at once must not end this one before its work.
@@ -86,7 +86,7 @@ int serve_as_reaper() {
 }
 
 void remove_scratch(const std::filesystem::path& folder) {
-  open_up(folder);
+  make_removable(folder);
   std::error_code ignored;
   std::filesystem::remove_all(folder, ignored);
 }

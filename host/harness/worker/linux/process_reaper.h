@@ -9,7 +9,7 @@
 namespace sgemm {
 
 // A private temporary folder, and a process that outlasts this one however it ends, kill -9
-// included. It then kills the process groups in its care, and removes the folder.
+// included. It then kills the process groups that it watches, and removes the folder.
 class ProcessReaper {
  public:
   // Starts `program reaper`. Throws MachineError.
@@ -26,14 +26,14 @@ class ProcessReaper {
 
  private:
   std::filesystem::path folder_;
-  Descriptor line_;
+  Descriptor socket_;
   pid_t id_ = 0;
 };
 
 // The body of `sgemm reaper`.
 int serve_as_reaper();
 
-// With all that is in it, whatever its modes.
+// Removes the folder with all that is in it, whatever the permissions.
 void remove_scratch(const std::filesystem::path& folder);
 
 }  // namespace sgemm

@@ -47,13 +47,14 @@ void require_modest_processes(pid_t group, const ResourceLimits& limits) {
   for (const std::filesystem::path& folder : processes_of(group)) add_process(folder, usage);
   const int64_t most_threads = 256 + 4 * get_nprocs();
   if (usage.processes > limits.processes || usage.threads > most_threads) {
-    throw OverLimit(formatted("it started more than the {} processes or {} threads allowed",
-                              limits.processes, most_threads));
+    throw OverLimit(
+        formatted("the submission started more than the {} processes or {} threads allowed",
+                  limits.processes, most_threads));
   }
   if (usage.bytes > limits.memory_bytes) {
     throw OverLimit(formatted(
-        "it took more than the {} of memory allowed; look for a runaway macro, or a huge array or "
-        "unrolled loop",
+        "the submission used more than the {} of memory allowed; look for a runaway macro, or a "
+        "huge array or unrolled loop",
         format_bytes(double(limits.memory_bytes))));
   }
 }
@@ -71,14 +72,14 @@ void require_modest_files(const Confinement& confinement) {
     if (size >= limits.file_bytes || bytes > limits.scratch_bytes ||
         ++entries > limits.scratch_entries) {
       throw OverLimit(formatted(
-          "its files grew past what is allowed ({} each, {} in all, {} of them); look for a "
+          "the submission's files grew past the limits ({} each, {} in all, {} files); look for a "
           "runaway macro or a huge array",
           format_bytes(double(limits.file_bytes)), format_bytes(double(limits.scratch_bytes)),
           limits.scratch_entries));
     }
   }
   if (error == std::errc::permission_denied || error == std::errc::filename_too_long)
-    throw OverLimit("it made a folder whose size cannot be seen");
+    throw OverLimit("the submission made a folder whose size cannot be checked");
 }
 
 }  // namespace sgemm
