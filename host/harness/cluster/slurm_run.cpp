@@ -22,7 +22,7 @@ constexpr const char* kTaskLog = "log.txt";
 
 volatile std::sig_atomic_t interruption = 0;
 
-// Only notes Ctrl-C, for as long as it lives.
+// While it lives, Ctrl-C only sets `interruption`.
 class InterruptionTrap {
  public:
   InterruptionTrap() : earlier_(std::signal(SIGINT, [](int number) { interruption = number; })) {}
@@ -59,7 +59,7 @@ std::string jobs_of(const std::vector<TaskState>& tasks) {
 }
 
 // "job 12: 3 ended, 2 running, 3 waiting (Resources)"
-std::string standing_of(const std::vector<TaskState>& tasks) {
+std::string summary_of(const std::vector<TaskState>& tasks) {
   const auto ended = std::ranges::count_if(tasks, &TaskState::has_ended);
   const auto waiting = std::ranges::count_if(tasks, &TaskState::is_waiting);
   const auto first = std::ranges::find_if(tasks, &TaskState::is_waiting);
@@ -104,8 +104,8 @@ std::vector<TaskState> SlurmRun::wait_for(const std::string& job, std::function<
       since_answer = {};
     } catch (const MachineError& error) {
       if (since_answer.seconds() > kPatienceSeconds)
-        throw MachineError(
-            formatted("{}\nJob {} may go on; the same command rejoins it.", error.what(), job));
+        throw MachineError(formatted(
+            "{}\nJob {} may still be running; the same command rejoins it.", error.what(), job));
     }
     std::erase_if(tasks,
                   [&](const TaskState& task) { return task.job != job && task.has_ended(); });
@@ -114,17 +114,16 @@ std::vector<TaskState> SlurmRun::wait_for(const std::string& job, std::function<
     if (tasks.empty() && told.empty() && is_new) {
       throw MachineError(
           formatted("sbatch took job {0}, but squeue does not list it, so it may have gone to "
-                    "another cluster. "
-                    "Set SLURM_CLUSTERS to that cluster, and the same command rejoins it. "
-                    "Otherwise cancel job {0} before you run it again",
+                    "another cluster. Set SLURM_CLUSTERS to that cluster, and the same command "
+                    "rejoins it. Otherwise cancel job {0} before you run it again",
                     job));
     }
     if (std::ranges::all_of(tasks, &TaskState::has_ended)) return tasks;
-    const std::string standing = standing_of(tasks);
-    if (standing == told) continue;
-    progress_.step(told = standing);
+    const std::string summary = summary_of(tasks);
+    if (summary == told) continue;
+    progress_.step(told = summary);
     if (since_news.seconds() < kQuietSeconds) continue;
-    progress_.announce(standing);
+    progress_.announce(summary);
     since_news = {};
   }
 }
@@ -132,21 +131,24 @@ std::vector<TaskState> SlurmRun::wait_for(const std::string& job, std::function<
 void SlurmRun::leave(const std::vector<TaskState>& tasks) {
   progress_.step("");
   progress_.announce(std::ranges::all_of(tasks, &TaskState::has_ended)
-                         ? "stopped, with nothing queued; the same command goes on"
+                         ? "stopped, with no job queued; run the same command to continue"
                          : formatted("stopped, and Slurm goes on with {}\n  To rejoin it, run the "
                                      "same command.\n  To cancel it: {}",
-                                     standing_of(tasks), cancel_command(jobs_of(tasks))));
+                                     summary_of(tasks), cancel_command(jobs_of(tasks))));
   std::signal(SIGINT, SIG_DFL);
   std::raise(SIGINT);
   std::_Exit(128 + SIGINT);
 }
 
-std::vector<std::optional<ShardNote>> SlurmRun::finished_notes(const JobArray& array) const {
-  std::vector<std::optional<ShardNote>> notes;
+fs::path SlurmRun::folder_of(const JobArray& array, int64_t number) const {
+  return shard_folder(out_, {number, array.tasks}, array.stage);
+}
+
+std::vector<ShardNote> SlurmRun::finished_notes(const JobArray& array) const {
+  std::vector<ShardNote> notes;
   for (int64_t number = 1; number <= array.tasks; number++) {
-    auto& note =
-        notes.emplace_back(read_note(shard_folder(out_, {number, array.tasks}, array.stage)));
-    if (note && (!note->done || note->identity != array.identity)) note.reset();
+    const auto note = read_note(folder_of(array, number));
+    if (note && note->done && note->identity == array.identity) notes.push_back(*note);
   }
   return notes;
 }
@@ -160,10 +162,9 @@ fs::path SlurmRun::write_script(const JobArray& array) const {
                        .native()),
       array.tasks, kTaskLog);
   fs::path script = out_ / "shards" / "job.sh";
-  std::error_code ignored;
-  if (fs::exists(script, ignored) && !read_file(script, INT64_MAX).starts_with("#!/bin/sh\nexec >"))
+  if (path_exists(script) && !read_file(script).starts_with("#!/bin/sh\nexec >"))
     throw InputError(quote(script.string()) +
-                     " is not sgemm's; move it away, or name another --out");
+                     " was not written by sgemm; move it away, or name another --out");
   write_file(
       script,
       {formatted(
@@ -172,13 +173,12 @@ fs::path SlurmRun::write_script(const JobArray& array) const {
   return script;
 }
 
-std::string SlurmRun::last_words(const JobArray& array, int64_t number) const {
+std::string SlurmRun::describe_log(const JobArray& array, int64_t number) const {
   constexpr size_t kMostLines = 3;
-  const fs::path log = shard_folder(out_, {number, array.tasks}, array.stage) / kTaskLog;
-  std::error_code ignored;
-  if (!fs::exists(log, ignored))
+  const fs::path log = folder_of(array, number) / kTaskLog;
+  if (!path_exists(log))
     return "It left no log, so it never started, or its node does not see --out.";
-  std::vector<std::string> lines = split(trim(read_file(log, INT64_MAX)), '\n');
+  std::vector<std::string> lines = split(trim(read_file(log)), '\n');
   lines.erase(lines.begin(), lines.end() - int64_t(std::min(lines.size(), kMostLines)));
   return formatted("Its log is {}{}{}", quote(log.string()),
                    lines[0].empty() ? "" : ", and ends:\n    ", join(lines, "\n    "));
@@ -186,28 +186,24 @@ std::string SlurmRun::last_words(const JobArray& array, int64_t number) const {
 
 std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
   constexpr double kFileSystemSeconds = 90;  // for which NFS may not show another machine's file
-  const auto present = [](const std::vector<std::optional<ShardNote>>& all) {
-    std::vector<ShardNote> notes;
-    for (const auto& note : all) {
-      if (note) notes.push_back(*note);
-    }
-    return notes;
+  std::vector<ShardNote> notes = finished_notes(array);
+  const auto note_of = [&](int64_t number) {
+    const auto found = std::ranges::find(notes, folder_of(array, number), &ShardNote::folder);
+    return found != notes.end() ? &*found : nullptr;
   };
-  std::vector<std::optional<ShardNote>> notes = finished_notes(array);
-  std::vector<ShardNote> earlier = present(notes);
-  const DeviceInfo usual = earlier.empty() ? DeviceInfo{} : most_usual(earlier).device;
+  const DeviceInfo usual = notes.empty() ? DeviceInfo{} : most_usual(notes).device;
   std::vector<int64_t> numbers;
-  for (int64_t number = 1; const auto& note : notes) {
-    if (array.redoes_all || !note || note->has_gaps || !are_alike(note->device, usual))
+  for (int64_t number = 1; number <= array.tasks; number++) {
+    const ShardNote* note = note_of(number);
+    if (array.redoes_all || note == nullptr || note->has_gaps || !are_alike(note->device, usual))
       numbers.push_back(number);
-    number++;
   }
-  if (numbers.empty()) return earlier;
+  if (numbers.empty()) return notes;
   for (const int64_t number : numbers) {
-    const fs::path folder = shard_folder(out_, {number, array.tasks}, array.stage);
+    const fs::path folder = folder_of(array, number);
     create_folder(folder);
     std::error_code ignored;
-    for (const char* name : {"shard.json", kTaskLog}) fs::remove(folder / name, ignored);
+    for (const char* name : {kNoteFile, kTaskLog}) fs::remove(folder / name, ignored);
   }
 
   const InterruptionTrap trap;
@@ -217,39 +213,36 @@ std::vector<ShardNote> SlurmRun::run(const JobArray& array) {
                                numbers.size() > 1 ? "s" : "", number_ranges(numbers), array.tasks));
   const std::vector<TaskState> tasks = wait_for(job, [&] {
     return std::ranges::all_of(numbers, [&](int64_t number) {
-      const auto note = read_note(shard_folder(out_, {number, array.tasks}, array.stage));
+      const auto note = read_note(folder_of(array, number));
       return note && note->done;
     });
   });
   const auto is_unseen = [&](const TaskState& task) {
-    return task.state == "COMPLETED" && task.number >= 1 && !notes.at(task.number - 1);
+    return task.state == "COMPLETED" && task.number >= 1 && note_of(task.number) == nullptr;
   };
   notes = finished_notes(array);
   for (const HostClock clock;
        clock.seconds() < kFileSystemSeconds && std::ranges::any_of(tasks, is_unseen);
        notes = finished_notes(array)) {
     const auto is_other_work = [&](const TaskState& task) {
-      const auto note = is_unseen(task)
-                            ? read_note(shard_folder(out_, {task.number, array.tasks}, array.stage))
-                            : std::nullopt;
+      const auto note = is_unseen(task) ? read_note(folder_of(array, task.number)) : std::nullopt;
       return note && note->identity != array.identity;
     };
     if (std::ranges::any_of(tasks, is_other_work))
       throw InputError(
-          "the tasks found other input than was here when they were submitted; run the same "
-          "command again");
+          "the input changed after the tasks were submitted; run the same command again");
     doze(1);
     if (interruption != 0) leave(tasks);
   }
 
-  std::erase_if(numbers, [&](int64_t number) { return notes[number - 1].has_value(); });
-  if (numbers.empty()) return present(notes);
+  std::erase_if(numbers, [&](int64_t number) { return note_of(number) != nullptr; });
+  if (numbers.empty()) return notes;
   const auto first = std::ranges::find(tasks, numbers[0], &TaskState::number);
   throw MachineError(
       formatted("job {} did not finish task{} {} of {}. Run the same command again: it repeats "
                 "nothing that is done.\n  Task {} ended as {}. {}",
                 job, numbers.size() > 1 ? "s" : "", number_ranges(numbers), array.tasks, numbers[0],
-                first != tasks.end() ? first->state : "unknown", last_words(array, numbers[0])));
+                first != tasks.end() ? first->state : "unknown", describe_log(array, numbers[0])));
 }
 
 }  // namespace sgemm

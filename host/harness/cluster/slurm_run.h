@@ -13,7 +13,7 @@ struct JobArray {
   std::string stage;  // see shard_folder
   int64_t tasks = 1;
   Identity identity;
-  std::vector<std::string> words;  // after the command's name, but for --shard
+  std::vector<std::string> words;  // the arguments after the command's name, except --shard
   bool redoes_all = false;
 };
 
@@ -31,12 +31,13 @@ class SlurmRun {
   std::vector<ShardNote> run(const JobArray& array);
 
  private:
-  std::vector<std::optional<ShardNote>> finished_notes(const JobArray& array) const;
+  std::filesystem::path folder_of(const JobArray& array, int64_t number) const;
+  std::vector<ShardNote> finished_notes(const JobArray& array) const;
   std::filesystem::path write_script(const JobArray& array) const;
   // `all_done` is for a job that has just been submitted.
   std::vector<TaskState> wait_for(const std::string& job, std::function<bool()> all_done);
   [[noreturn]] void leave(const std::vector<TaskState>& tasks);
-  std::string last_words(const JobArray& array, int64_t number) const;
+  std::string describe_log(const JobArray& array, int64_t number) const;
 
   std::string command_;
   std::filesystem::path out_;

@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/format.h"
-#include "harness/races/simulation_cache.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/check.h"
 
@@ -122,8 +121,8 @@ RaceVerdict RaceCheck::try_on(const Trial& trial, Status status) {
   try {
     return on(trial.launch, trial.workload.shape, status);
   } catch (const MachineError& error) {
-    return {
-        {.gap = unchecked_because(formatted("Oclgrind does not work here, as {}", error.what()))}};
+    return {{.gap = unchecked_because(
+                 formatted("Oclgrind does not work here, because {}", error.what()))}};
   }
 }
 

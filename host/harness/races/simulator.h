@@ -33,6 +33,11 @@ struct Simulation {
   Outcome amended(Outcome outcome) const;
 };
 
+// The user's cache folder keeps simulations by a digest of all that decides them. A file that
+// cannot be read or written only costs the work again.
+std::optional<Simulation> cached_simulation(const std::string& key);
+void cache_simulation(const std::string& key, const Simulation& simulation);
+
 // "Races, barrier divergence ...: CAUSE"
 std::string unchecked_because(std::string_view cause);
 
@@ -49,10 +54,10 @@ class Simulator {
     std::function<void(const Settings&)> launch;
   };
 
-  // The source must outlive it. Without a sandbox in `settings`, it makes one that is no sandbox.
+  // The source must outlive it. If `settings` has no sandbox, only resource limits apply.
   Simulator(const Source& source, Settings settings, double budget_seconds);
 
-  // Takes the work from the budget; or else says what goes unchecked for want of it.
+  // Takes the work from the budget; or else says what goes unchecked because too little is left.
   std::optional<Simulation> reserve(const Job& job);
   void renew_budget() { work_left_ = budget_; }
 

@@ -9,7 +9,7 @@ namespace sgemm {
 
 SGEMM_JSON_FIELDS(Parameter, name, type, space, read_only)
 SGEMM_JSON_FIELDS(Signature, entry, parameters, required_local, local_bytes)
-SGEMM_JSON_FIELDS(ResourceLimits, file_bytes)  // the parent holds it to the rest
+SGEMM_JSON_FIELDS(ResourceLimits, file_bytes)  // the parent enforces the others
 SGEMM_JSON_FIELDS(Confinement, scratch, sandboxed, uses_gpu, readable, hidden, limits, user, group)
 SGEMM_JSON_FIELDS(Start, for_probing, confinement)
 SGEMM_JSON_FIELDS(StridedCopy, target, count, source, first, stride)
@@ -53,28 +53,19 @@ Request request_from(size_t kind, const Json& body) {
   return body.get<std::variant_alternative_t<index, Request>>();
 }
 
-// The parser recurses, so a deep message would overflow the stack. This walks one to a safe depth.
-class DepthGauge : public nlohmann::json_sax<Json> {
+// The parser recurses, so a deep message would overflow the stack. This walks one to a safe depth,
+// and accepts whatever it has no method for.
+class DepthGauge : public nlohmann::detail::json_sax_acceptor<Json> {
  public:
   // Finding a key takes time in proportion to the number of keys.
-  bool start_object(size_t size) override { return ++depth_ < kDeepest && size <= kMostKeys; }
-  bool start_array(size_t /*size*/) override { return ++depth_ < kDeepest; }
-  bool end_object() override { return --depth_ >= 0; }
-  bool end_array() override { return --depth_ >= 0; }
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(int64_t /*value*/) override { return true; }
-  bool number_unsigned(uint64_t /*value*/) override { return true; }
-  bool number_float(double value, const std::string& /*text*/) override {
+  bool start_object(size_t size) { return ++depth_ < kDeepest && size <= kMostKeys; }
+  bool start_array(size_t /*size*/) { return ++depth_ < kDeepest; }
+  bool end_object() { return --depth_ >= 0; }
+  bool end_array() { return --depth_ >= 0; }
+  static bool number_float(double value, const std::string& /*text*/) {
     return std::isfinite(value);
   }
-  bool string(std::string& /*value*/) override { return true; }
-  bool key(std::string& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return false; }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
-    return false;
-  }
+  static bool binary(binary_t& /*value*/) { return false; }
 
  private:
   static constexpr int kDeepest = 16;
@@ -104,7 +95,7 @@ Reply decode_reply(const std::string& bytes) {
     DepthGauge gauge;
     if (!Json::sax_parse(bytes, &gauge, Json::input_format_t::msgpack)) throw garbled();
     auto reply = Json::from_msgpack(bytes).get<Reply>();
-    // These are for the parent to find.
+    // Only the parent can find these causes, so a worker may not claim them.
     if (reply.cause == Cause::outside_kill || reply.cause == Cause::over_limit ||
         reply.cause == Cause::missing)
       throw garbled();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,9 +11,8 @@
 #include "base/status.h"
 #include "harness/launch/launch.h"
 #include "harness/timing/series.h"
-#include "harness/worker/confinement.h"
 #include "harness/worker/host_requests.h"
-#include "harness/worker/instrument.h"
+#include "harness/worker/sandbox.h"
 #include "harness/worker/transfer_mode.h"
 
 // What the parent asks of a worker, and what it answers. Matrices travel in shared memory.
@@ -49,7 +47,7 @@ struct Load {
   GuardedEnd guarded_end = GuardedEnd::start;
   Storage by_columns{};
   bool in_place = false;  // the device uses the host's memory, between its guard pages
-  int64_t red_zone_bytes = kRedZoneBytes;  // otherwise, round each copy
+  int64_t red_zone_bytes = kRedZoneBytes;  // otherwise, around each copy
   bool for_streams = false;                // the matrices stay on the host
 };
 
@@ -60,7 +58,7 @@ struct Run {
   bool flush_caches = false;
   int warm_ups = 0;
   int samples = 1;
-  bool end_to_end = false;  // each call then brings A and B to the device, and C back, in this way:
+  bool end_to_end = false;  // each call then sends A and B, and fetches C, in `mode`
   TransferMode mode = TransferMode::pageable;
   bool keeps_c = false;  // one call that is not timed, on the C that shared memory holds
 };
@@ -72,7 +70,7 @@ struct Panel {
   BoundLaunch launch;  // for Engine::file
 };
 
-// Takes these through the device, and their results into C. Its time is the reply's `transfer_ms`.
+// Multiplies the panels on the device, into C. The reply's `transfer_ms` is the whole time.
 struct Stream {
   std::vector<Panel> panels;
   bool finite_poison = false;
@@ -82,7 +80,28 @@ struct Unload {
   bool audit = true;  // first check that A, B and the red zones are as they were
 };
 
-// These two need only a Start before them.
+enum class Instrument {
+  fma,               // GFLOP/s
+  global_bandwidth,  // GB/s
+  local_bandwidth,   // GB/s
+  launch_latency,    // us, from the host to the kernel's end and back
+  launch_interval,   // us, of launches that follow each other
+  // These give FLOP per SM per cycle, on NVIDIA.
+  fma_issue,
+  mma_issue,
+  wgmma_issue,
+};
+
+// What the runs of an instrument gave.
+struct Readings {
+  std::vector<double> values;
+  // For an issue rate:
+  double flops_per_instruction = 0;
+  double full_clock_mhz = 0;
+  double checksum = 0;
+};
+
+// TakeReadings and RoundTrip need only a Start before them.
 struct TakeReadings {
   int device = 0;
   Instrument instrument = Instrument::fma;

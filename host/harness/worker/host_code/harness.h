@@ -1,8 +1,5 @@
 #pragma once
 
-#include <array>
-#include <memory>
-
 #include "base/descriptor.h"
 #include "engine/device/opencl.h"
 #include "harness/worker/host_requests.h"
@@ -10,11 +7,11 @@
 
 namespace sgemm {
 
-// In the working folder. Throws a `build_error` KernelFault, or MachineError if there is no
-// compiler.
+// Compiles it in the working folder. Throws a `build_error` KernelFault, or MachineError if there
+// is no compiler.
 void compile_host_code(const CompileHost& request);
 
-// What a course's main() is: it loads the compiled host code into this worker, and calls it.
+// Stands in for a course's main(): it loads the compiled host code into this worker, and calls it.
 class HostHarness {
  public:
   // Throws a `build_error` KernelFault if the code lacks a function.
@@ -28,7 +25,7 @@ class HostHarness {
   std::span<float> matrix(Matrix which) const;
 
   Shape shape_;
-  std::array<std::unique_ptr<GuardedMatrix>, 3> matrices_;
+  HostMatrices matrices_;
   void (*entry_)(int, float*, float*, float*, int, int, int) = nullptr;
 };
 

@@ -1,4 +1,4 @@
-#include "harness/worker/linux/landlock.h"
+// The files that a sandboxed worker may read, run and write.
 
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/strings.h"
+#include "harness/worker/linux/confine.h"
 
 namespace sgemm {
 namespace {
@@ -104,8 +105,7 @@ void allow_software(const Ruleset& rules, const Confinement& confinement) {
       std::vector<fs::path> paths = entries_with(place, ending);
       paths.push_back(place);
       for (const fs::path& path : paths) {
-        std::error_code ignored;
-        if (fs::is_regular_file(path, ignored)) rules.allow(path, kReadRights);
+        if (is_ordinary_file(path)) rules.allow(path, kReadRights);
       }
     }
   };

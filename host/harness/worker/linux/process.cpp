@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -17,7 +16,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/strings.h"
 #include "harness/worker/channel.h"
 #include "harness/worker/linux/confine.h"
 #include "harness/worker/linux/spawn.h"
@@ -58,9 +56,9 @@ std::string explain_signal(int number) {
       return "an invalid memory access: an index far out of range, a misaligned vector, or private "
              "arrays too large for the stack";
     case SIGABRT:
-      return "the driver gave up";
+      return "the driver or the host code called abort";
     case SIGKILL:
-      return "perhaps for want of memory";
+      return "the machine may have run out of memory";
     case SIGILL:
     case SIGTRAP:
       return "an illegal instruction, as compilers emit for undefined behaviour";
