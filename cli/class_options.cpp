@@ -40,7 +40,7 @@ std::string read_table_encoding(const Arguments& arguments) {
                                                                                      : of_names;
 }
 
-// The note of --overrides is about to be written there.
+// The path of the --overrides file is about to be saved in `note`.
 void require_own_note(const std::filesystem::path& note) {
   if (!path_exists(note)) return;
   const std::string bytes = read_file(note);
@@ -55,28 +55,31 @@ void require_own_note(const std::filesystem::path& note) {
 
 std::vector<Option> class_options() {
   return {{"Class", "dry-run", "", "Show who is matched with what, and run nothing"},
-          {"Class", "roster", "FILE.csv", "The students; those who handed in nothing are missing"},
+          {"Class", "roster", "FILE.csv",
+           "The list of students; any who handed in nothing get the status missing"},
           {"Class", "groups", "FILE.csv",
            "Who works with whom, such as Canvas's export of a group set"},
           {"Class", "names-encoding", "NAME",
-           "Of names in old zips, such as GBK (default: a guess, for a person to confirm)"},
-          {"Class", "table-encoding", "NAME", "Of tables that are not Unicode, such as CP1252"},
+           "The encoding of file names in old zips, such as GBK (default: a guess)"},
+          {"Class", "table-encoding", "NAME",
+           "The encoding of tables that are not Unicode, such as CP1252"},
           {"Class", "folder", "NAME",
            "Take the code in folders of this name, where a repository has several assignments"},
-          {"Class", "single", "", "PATH is one submission, whatever it holds"},
+          {"Class", "single", "", "Treat PATH as one submission, whatever it holds"},
           {"Class", "overrides", "FILE.csv",
-           "Your own decisions, by id and with reasons (default: overrides.csv in --out)"},
+           "Scores and files that you set by hand (default: overrides.csv in --out)"},
           {"Export", "gradebook", "FILE.csv",
-           "Canvas's gradebook or Moodle's worksheet, from which --out gets the file to upload"},
-          {"Export", "column", "NAME", "Its column for the grades, by name or number"},
-          {"Export", "out-of", "POINTS", "What a full score is written as in it"},
+           "Canvas's gradebook or Moodle's worksheet; a filled copy is written to --out"},
+          {"Export", "column", "NAME", "The gradebook's column for the grades, by name or number"},
+          {"Export", "out-of", "POINTS", "The points that a full score is worth in the gradebook"},
           {"Export", "gradescope", "FILE.json", "Write Gradescope's results for one submission"},
           visibility_option()};
 }
 
 Option visibility_option() {
   return {"Export", "visibility", "WHEN",
-          "Of Gradescope's results: visible (default), after_due_date, after_published or hidden"};
+          "When Gradescope shows results: visible (default), after_due_date, after_published or "
+          "hidden"};
 }
 
 std::string read_visibility(const Arguments& arguments) {
@@ -109,7 +112,7 @@ ClassFiles::ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
   }
   if (arguments.has("visibility") && !arguments.has("gradescope"))
     throw InputError(
-        "--visibility is that of Gradescope's results; name their file with --gradescope");
+        "--visibility applies only to Gradescope's results; name their file with --gradescope");
   if (const auto path = arguments.get("roster"))
     roster_ = grader::read_roster(inputs.emplace_back(*path), table_encoding_);
   if (const auto path = arguments.get("groups"))
@@ -117,8 +120,8 @@ ClassFiles::ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
   if (const auto path = arguments.get("gradebook")) {
     if (arguments.has("quick"))
       throw InputError(
-          "the scores of --quick are only a first look, and do not go into a gradebook; leave one "
-          "of the two out");
+          "the scores of --quick are not final, so they cannot go into a gradebook; leave out "
+          "--quick or --gradebook");
     gradebook.emplace(
         gradebook_list_.emplace(grader::read_roster(inputs.emplace_back(*path), table_encoding_)),
         grader::GradebookChoices{arguments.get("column").value_or(""), rubric.title,

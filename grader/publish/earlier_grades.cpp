@@ -27,7 +27,7 @@ Mark stored_mark(const Json& json) {
   return mark;
 }
 
-// All that the class's reports show of it. Its own page stays as it is.
+// Reads as much of a grade as the class's reports show. The student's page stays as it is.
 Grade stored_grade(const Json& json, const Json& whole) {
   Grade grade{.id = json.at("id"),
               .name = json.at("name"),
@@ -63,7 +63,9 @@ void take_override(const std::optional<Override>& now, Grade& grade) {
   if (before.decides_like(after)) return;
   // Only the work itself could tell what another file earns, or what a score had settled.
   if (!after.score && (before.score || before.file != after.file)) {
-    grade.kept->outdated = "its override has changed, and its work is not in PATH; grade it again";
+    grade.kept->outdated =
+        "this student's override has changed, but the submission is not in PATH; grade the "
+        "submission again";
     return;
   }
   grade.override = now;
@@ -124,8 +126,8 @@ void add_kept_grades(const Grades& earlier, const Enrolment& enrolment, Grades& 
     std::string& outdated = grade.kept->outdated;
     if (outdated.empty() && !is_settled && grade.kept->conditions != grades.conditions)
       outdated =
-          "it was graded with another rubric, device or version of sgemm, and its work is "
-          "not in PATH; grade it again";
+          "this grade was given with another rubric, device or version of sgemm, and the "
+          "submission is not in PATH; grade the submission again";
     if (!outdated.empty()) grade.mark.review.push_back(outdated);
   }
   std::ranges::stable_sort(grades.submissions, {}, &Grade::id);

@@ -14,17 +14,18 @@ bool holds_points(const std::string& cell, double points) {
 
 // Why a student's cell is not to be filled; empty if it is.
 std::string obstacle_to(const Grade& grade, const Gradebook& gradebook) {
-  if (!grade.gradebook_row) return "is not in it";
+  if (!grade.gradebook_row) return "is not in the gradebook";
   const std::string before = gradebook.cell(*grade.gradebook_row);
   // An excusal, or a grade for work that is not here, is the teacher's to change.
   const bool is_decided =
       grade.override && (grade.override->score || !grade.override->file.empty());
   if (!before.empty() && !is_decided &&
       (grade.mark.status == Status::missing || !parse_points(before)))
-    return "keeps " + quote(before);
-  if (!grade.mark.score) return "has no score until a person has looked";
+    return "keeps the existing grade " + quote(before);
+  if (!grade.mark.score) return "has no score until you review the submission";
   if (grade.is_unconfirmed())
-    return formatted("would get {}, once a person has looked", gradebook.scaled(*grade.mark.score));
+    return formatted("would get {}, once you confirm the submission",
+                     gradebook.scaled(*grade.mark.score));
   if (gradebook.is_locked(*grade.gradebook_row))
     return "has a grade that is locked or overridden in Moodle's gradebook";
   return "";
@@ -48,8 +49,8 @@ std::string reason_to_skip(const Gradebook& gradebook, size_t row, double points
            "this command with it";
   if (!moodle_reads_date(date))
     return formatted(
-        "as it cannot read the date {}; download a fresh worksheet with Moodle set to "
-        "English, and upload it so too",
+        "because Moodle cannot read the date {}; set Moodle to English, download a fresh "
+        "worksheet, and keep English for the upload",
         quote(date));
   return "";
 }
@@ -69,9 +70,9 @@ std::string fill_gradebook(const Gradebook& gradebook, Grades& grades, WrittenGr
     const size_t row = *grade.gradebook_row;
     double points = gradebook.scaled(*grade.mark.score);
     if (const auto most = gradebook.maximum(); is_moodle && most && points > *most) {
-      report.notes.push_back(
-          formatted("{} has {}, and gets {}, as Moodle takes no more than its maximum", grade.id,
-                    points, *most));
+      report.notes.push_back(formatted(
+          "{} earned {} but gets {}, as Moodle accepts no grade above the assignment's maximum",
+          grade.id, points, *most));
       points = *most;
     }
     const std::string& cell = cells[row] = gradebook.written(points);
@@ -83,13 +84,13 @@ std::string fill_gradebook(const Gradebook& gradebook, Grades& grades, WrittenGr
     std::set<std::string>& earlier = written[gradebook.row_version(row)];
     if (const std::string reason = reason_to_skip(gradebook, row, points, earlier); !reason.empty())
       report.may_be_skipped.push_back(
-          formatted("{}: Moodle skips the {} {}", grade.id, cell, reason));
+          formatted("{}: Moodle will skip the grade {} {}", grade.id, cell, reason));
     if (!holds_points(gradebook.cell(row), points)) earlier.insert(cell);
   }
   report.filled = std::ssize(cells) - std::ssize(report.may_be_skipped);
   if (has_late_cost && gradebook.platform() == Platform::canvas)
     report.notes.emplace_back(
-        "the rubric has taken points for late work, so Canvas's own late policy must be off");
+        "the rubric has deducted points for late work, so Canvas's own late policy must be off");
   return gradebook.filled(cells);
 }
 

@@ -20,8 +20,8 @@ void add_reference(const SpeedScale& scale, std::vector<Packed>& files) {
   if (path.is_absolute() || *path.begin() == ".." ||
       std::filesystem::path(path).replace_extension() == "rubric") {
     throw InputError(
-        formatted("the rubric's reference, {}, cannot go into the zip; put it beside the rubric, "
-                  "and name it otherwise than that",
+        formatted("the rubric's reference, {}, cannot go into the zip; put the kernel in the "
+                  "rubric's folder, under a name other than rubric.cl",
                   quote(path.string())));
   }
   files.push_back({path, scale.reference->source.text()});

@@ -30,7 +30,7 @@ std::string page_name(const std::string& id, std::set<std::string>& taken) {
   return name + ".html";
 }
 
-// The page with the verdict of a newer one, which lacks the details.
+// Puts the verdict of the `newer` page, which lacks the details, into the earlier `page`.
 std::string with_verdict_of(const std::string& newer, std::string page) {
   const auto verdict_in = [](const std::string& text) {
     const size_t start = std::min(text.find(R"(<div class="verdict">)"), text.size());

@@ -50,7 +50,7 @@ void DeviceGrader::start() {
   if (rubric_.oclgrind_seconds > 0) sandboxes_->require_working_oclgrind();
   if (rubric_.host) require_working_host_code(sandboxes_->sandbox_for("host"));
   if (!rubric_.speed) return;
-  progress.step("timing CLBlast and the ladder");
+  progress.step("timing CLBlast and the built-in kernels");
   timer_.emplace(rubric_, settings_);
   const std::lock_guard lock(context_.mutex);
   if (context_.baselines.empty()) {

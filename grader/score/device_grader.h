@@ -15,7 +15,7 @@ namespace sgemm::grader {
 
 // The work for one key. Submissions that are the same share it, and so get the same grade.
 struct Task {
-  std::string id;  // of the first of them
+  std::string id;  // of the first such submission
   SubmittedCode code;
   std::string key;
   std::optional<Record> record;
@@ -35,7 +35,7 @@ struct GradingContext {
   std::vector<Baseline> baselines;
 };
 
-// Grades on one device. It is for one thread, with which its workers end.
+// Grades on one device. Only one thread may use it, as its workers end with that thread.
 class DeviceGrader {
  public:
   DeviceGrader(GradingContext& context, const DeviceInfo& device);

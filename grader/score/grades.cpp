@@ -33,7 +33,7 @@ void finish(Grade& grade, const Rubric& rubric) {
   mark.review.insert(mark.review.begin(), grade.receipt.review.begin(), grade.receipt.review.end());
   // kernel.cl may be the course's skeleton, with the work beside it.
   if (mark.score == 0 && !grade.receipt.runner_up.empty()) {
-    mark.review.push_back(formatted("{} earns nothing, and the work may be in {}",
+    mark.review.push_back(formatted("{} earns no points, and the student's real work may be in {}",
                                     grade.receipt.file, grade.receipt.runner_up));
     grade.receipt.doubtful = true;
   }

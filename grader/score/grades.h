@@ -9,7 +9,7 @@
 
 namespace sgemm::grader {
 
-// Of a grade that an earlier run gave, and that stays in the results.
+// What is known of a grade that an earlier run gave, and that stays in the results.
 struct Kept {
   std::string json;  // its entry of grades.json
   std::string conditions;
@@ -44,7 +44,7 @@ struct Grade {
 struct FilledGradebook {
   std::string column;
   int64_t filled = 0;
-  // A line for each student whose sandbox
+  // A line for each student whose cell
   std::vector<std::string> left;            // was not filled
   std::vector<std::string> changed;         // had another grade
   std::vector<std::string> may_be_skipped;  // is written, though Moodle may not take it
@@ -64,7 +64,7 @@ struct Grades {
   bool has_gaps = false;   // for faults of the machine
   std::string conditions;  // a digest of the rubric and the device
 
-  // Those that are kept too.
+  // This includes the grades kept from earlier runs.
   bool are_all_sandboxed() const;
 
   // The groups that are identical but for names, comments and spacing; largest first. The members

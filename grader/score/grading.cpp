@@ -14,7 +14,10 @@ namespace {
 std::vector<std::string> what_is_unchecked(const Assignment& assignment) {
   const Rubric& rubric = assignment.rubric;
   if (rubric.oclgrind_seconds == 0) return {unchecked_because("the rubric turns Oclgrind off")};
-  if (rubric.host) return {"Uninitialised reads under host code, unless they spoil a result"};
+  if (rubric.host)
+    return {
+        "Reads of uninitialised memory in kernels that host code launches, unless they make a "
+        "result wrong"};
   return {};
 }
 
@@ -112,7 +115,8 @@ Grades Grading::run(const Assignment& assignment, RecordStore& store, Progress& 
   if (rubric.speed)
     context.baselines = store.load_baselines(baselines_key(rubric, assignment.devices[0]));
   if (assignment.gathered) {
-    for (Task* task : work) task->machine_fault = "its shard left it unfinished";
+    for (Task* task : work)
+      task->machine_fault = "the shard that had this submission did not finish it";
   } else {
     work_through(work, context);
   }

@@ -7,18 +7,18 @@
 
 namespace sgemm::grader {
 
-// A class from start to end.
+// Grades a whole class.
 class Grading {
  public:
   // Reads the submissions, which needs no device.
   Grading(const Enrolment& enrolment, const Rubric& rubric);
 
-  // Those that differ, and have code to run.
+  // The number of distinct submissions that have code to run.
   int64_t task_count() const { return std::ssize(tasks_); }
-  // Of all their code, and of the checker's version.
+  // A digest of all their code and of the checker's version.
   std::string digest() const;
 
-  // With nothing run. Those that would be have the status `ok`.
+  // The grades before anything is run. Submissions that would be run have the status `ok`.
   Grades look() const;
 
   // Runs what the store lacks, in batches, on all the devices at once. A shard's grades are of its

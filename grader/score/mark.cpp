@@ -28,13 +28,13 @@ void give_verdict(const Record& record, Mark& mark) {
     const std::string tally = formatted("{} of {} shapes", count(Status::ok), record.shapes.size());
     mark.status =
         count(Status::ok) > 0 || record.multiple > 1 ? Status::partial : commonest->status();
-    mark.message =
-        record.multiple > 1
-            ? formatted(
-                  "right only on tile multiples (M, N and K multiples of {}): it passes {}; {}",
-                  record.multiple, tally, example)
-        : mark.status == Status::partial ? formatted("it passes {}; {}", tally, example)
-                                         : example;
+    mark.message = record.multiple > 1 ? formatted(
+                                             "right only on tile multiples (M, N and K multiples "
+                                             "of {}): the kernel passes {}; {}",
+                                             record.multiple, tally, example)
+                   : mark.status == Status::partial
+                       ? formatted("the kernel passes {}; {}", tally, example)
+                       : example;
   }
 }
 
@@ -69,10 +69,10 @@ Mark mark(const Record& record, const Rubric& rubric) {
                  share_earned(record.on(scale.shape), record, rubric);
     // A ratio's two times drift together.
     if (!scale.reference && std::abs(record.speed.drift) > kMostDrift) {
-      mark.review.push_back(
-          formatted("while it was timed, CLBlast's time was {:+.0f}% from its usual one; grade it "
-                    "again with --again",
-                    100 * record.speed.drift));
+      mark.review.push_back(formatted(
+          "while this submission was timed, CLBlast's time differed from its usual time by "
+          "{:+.0f}%, so the device's speed was not steady; grade the submission again with --again",
+          100 * record.speed.drift));
     }
   }
   mark.correctness = to_hundredths(mark.correctness);
@@ -85,10 +85,11 @@ Mark mark(const Record& record, const Rubric& rubric) {
 }
 
 Mark withhold(const std::string& fault) {
-  const std::string message = "not graded, for a fault of the machine and not of the submission";
+  const std::string message =
+      "the submission was not graded, because of a fault of the machine and not of the code";
   return {.status = Status::crash,
           .message = message,
-          .review = {formatted("{}: {}; the same command tries it again", message, fault)}};
+          .review = {formatted("{}: {}; run the same command to try again", message, fault)}};
 }
 
 }  // namespace sgemm::grader

@@ -34,11 +34,11 @@ class OutputLedger {
   // Each is written atomically, and a stop midway leaves every one of them known as ours. Throws
   // MachineError.
   void write(const std::vector<std::pair<std::string, std::string>>& files);
-  // It stays so, whatever the recogniser says later.
+  // The file stays unproven, whatever the recogniser says later.
   void note_unproven(const std::string& name) { digests_[name].clear(); }
-  // Unless it has been edited.
+  // Removes the file, unless it has been edited.
   void remove(const std::string& name);
-  // Gives the file a name that nothing has, and returns that.
+  // Renames the file to an unused name, and returns that name.
   std::string set_aside(const std::string& name);
 
   // For each row of a worksheet, every grade that was written in it.

@@ -62,7 +62,7 @@ TEST_CASE("submissions are found as people lay them out") {
 
   const std::string found = sorted_out(scratch.path("class"), {scratch.path("class/out")});
   CHECK_THAT(found, Has("ann: hw5/Kernel.CL Of 2 files that could be the kernel, hw5/Kernel.CL was "
-                        "taken before hw5/old/kernel.cl: the other lies in"));
+                        "taken rather than hw5/old/kernel.cl: the other lies in"));
   CHECK_THAT(found, Has("\nbo: main.cl Of 2 .cl files") && Has("\ncy: cy.cl\ndi: ") &&
                         Has(".cl ! Of 2 files"));
   CHECK_THAT(found, Has("\ned: kernel.cl ! The manifest is left out") &&
@@ -74,7 +74,7 @@ TEST_CASE("submissions are found as people lay them out") {
   CHECK_THAT(sorted_out(scratch.path("class/ed/kernel.cl")), Has("ed: kernel.cl"));
   CHECK(sorted_out(scratch.path("class/jo/kernel.cl")) == "jo: kernel.cl\n");
   CHECK_THROWS_WITH(sorted_out(scratch.path("nope")), Has("cannot read"));
-  CHECK_THROWS_WITH(sorted_out(scratch.path("class/notes.pdf")), Has("is no zip, tar or 7z"));
+  CHECK_THROWS_WITH(sorted_out(scratch.path("class/notes.pdf")), Has("is not a zip, tar or 7z"));
 }
 
 TEST_CASE("Canvas's names give the student, lateness and the latest upload") {
@@ -180,8 +180,9 @@ TEST_CASE("an archive that escapes, links or is past a limit is refused, for its
         "\nfine: kernel.cl\n", "hard: refused: hard.tar.gz holds a link",
         "heavy: refused: heavy.zip brings the source code to over 16 MiB",
         "linked: refused: the submission holds a link",
-        "many: refused: many.zip brings the files to over 10,000",
-        "rar: refused: rar.rar is no zip, tar or 7z", "spare: kernel.cl !\n", "? ../above.cl\n"}) {
+        "many: refused: many.zip brings the submission to over 10,000 files",
+        "rar: refused: rar.rar is not a zip, tar or 7z", "spare: kernel.cl !\n",
+        "? ../above.cl\n"}) {
     CHECK_THAT(found, Has(line));
   }
 }

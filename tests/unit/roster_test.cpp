@@ -117,9 +117,10 @@ TEST_CASE("submissions are matched by number, login or name, and never by a gues
   const Roster roster = roster_of(
       "login,name\nann,Ann Kim\nann-lee,Ann Lee\njn,José Núñez\nk1,김민수\nk2,김민수\n007,Bo "
       "Ng\nzed,Zed Roy\n");
-  CHECK(matches({"hw5-ann-lee", "hw5-ANN", "NUNEZ_Jose", "김민수", "7", "visitor"}, {&roster}) ==
-        "007<7 ann<hw5-ANN ann-lee<hw5-ann-lee jn<NUNEZ_Jose k1< k2< zed< ?visitor (it matches "
-        "nobody on the roster) ?김민수 (it could be k1 or k2) ");
+  CHECK(
+      matches({"hw5-ann-lee", "hw5-ANN", "NUNEZ_Jose", "김민수", "7", "visitor"}, {&roster}) ==
+      "007<7 ann<hw5-ANN ann-lee<hw5-ann-lee jn<NUNEZ_Jose k1< k2< zed< ?visitor (the name matches "
+      "nobody on the roster) ?김민수 (the name could mean k1 or k2) ");
   CHECK_THAT(matches({"monday/ann", "monday/k1", "friday/zed"}, {&roster}),
              Has("ann<monday/ann ") && Has("zed<friday/zed "));
   CHECK_THAT(matches({"ann", "김민수"}, {&roster, nullptr, {{.id = "k2", .file = "김민수"}}}),
@@ -132,9 +133,9 @@ TEST_CASE("submissions are matched by number, login or name, and never by a gues
 
   // A namesake with another Canvas ID is somebody else.
   const Roster canvas = roster_of(kCanvas);
-  CHECK(
-      matches({"leeann_555_1_kernel.cl", "x_101_2_kernel.cl"}, {nullptr, &canvas}) ==
-      "alee< jnunez<x_101_2_kernel.cl ?leeann_555_1_kernel.cl (it matches nobody on the roster) ");
+  CHECK(matches({"leeann_555_1_kernel.cl", "x_101_2_kernel.cl"}, {nullptr, &canvas}) ==
+        "alee< jnunez<x_101_2_kernel.cl ?leeann_555_1_kernel.cl (the name matches nobody on the "
+        "roster) ");
   const Roster logins = roster_of("identifier,github_username\n2021-10002,octo\n");
   CHECK_THAT(matches({"hw5-octo", "hw5-cat"}, {&logins, &canvas}),
              Has("2021-10002<hw5-octo ?hw5-cat"));
@@ -204,8 +205,8 @@ TEST_CASE("lateness and overrides come after the marks") {
                                    {"ann,850,,why", "is 850, and the rubric is out of 100"},
                                    {"ann,,850,why", "more than all 100 points"},
                                    {"ann,,-250,why", "more than all 100 points"},
-                                   {"ann,,,why", "give a score"}})
+                                   {"ann,,,why", "fill in score"}})
     CHECK_THROWS_WITH(read_row(row, 100), Has("o.csv:2: ") && Has(cause));
   CHECK(read_row("ann,100,,why", 100)[0].score == 100);
-  CHECK_THROWS_WITH(read_row("ann,\"1,000\",,why", 1000), Has("could be 1 or 1000"));
+  CHECK_THROWS_WITH(read_row("ann,\"1,000\",,why", 1000), Has("could mean 1 or 1000"));
 }

@@ -66,7 +66,7 @@ TEST_CASE("a column that may be the wrong one, or of another scale, is asked abo
                     Has("give --column") && Has(" 7  HW4 (70)\n   8  HW5 (71)"));
   CHECK(filled_in(kCanvasExport, {.column = "8", .max_score = 100}) == filled_in(kCanvasExport));
   CHECK_THROWS_WITH(filled_in(kCanvasExport, {.column = "ID", .max_score = 100}),
-                    Has("is no column of grades"));
+                    Has("is not a column of grades"));
   CHECK_THROWS_WITH(filled_in(kCanvasExport, {.column = "HW4", .max_score = 100}),
                     Has("is out of 50, and the rubric out of 100; give --out-of 50"));
   CHECK_THAT(filled_in(kCanvasExport, {.column = "HW4", .max_score = 100, .out_of = 50}),
@@ -79,7 +79,7 @@ TEST_CASE("a column that may be the wrong one, or of another scale, is asked abo
     CHECK_THROWS_WITH(filled_in(only(assignment, "91")),
                       Has("has grades already") && Has("give --column"));
   CHECK_THROWS_WITH(filled_in(only("HW4", "91"), {.max_score = 100}), Has("has no title"));
-  CHECK_THROWS_WITH(filled_in(only("Homework 6", "")), Has("has another number"));
+  CHECK_THROWS_WITH(filled_in(only("Homework 6", "")), Has("has a different number"));
   CHECK(filled_in(only("Homework 5", "")) == only("Homework 5", "87.5"));
   CHECK(filled_in(only("HW 5", "91")) == only("HW 5", "87.5"));
 
@@ -91,7 +91,7 @@ TEST_CASE("a column that may be the wrong one, or of another scale, is asked abo
       filled_in(replaced(worksheet, "100.00", "50.00"), {.max_score = 100, .out_of = 100}),
       Has("Moodle would skip the higher scores"));
   CHECK_THROWS_WITH(filled_in(worksheet, {.column = "Last modified (grade)", .max_score = 100}),
-                    Has("is no column of grades"));
+                    Has("is not a column of grades"));
 }
 
 TEST_CASE("each grade that is changed, and each cell that is left, is listed") {
@@ -105,8 +105,8 @@ TEST_CASE("each grade that is changed, and each cell that is left, is listed") {
   const FilledGradebook report =
       course.grade({.gradebook = "book.csv", .overrides = "o.csv"}).gradebook.value();
   CHECK(report.changed == Lines{"ann from 91 to 80", "ed from EX to 75"});
-  CHECK(report.left ==
-        Lines{"cy keeps 'EX'", "di keeps '55'", "fay would get 70, once a person has looked"});
+  CHECK(report.left == Lines{"cy keeps the existing grade 'EX'", "di keeps the existing grade '55'",
+                             "fay would get 70, once you confirm the submission"});
   CHECK(course.result("gradebook.csv") == "id,grade\nann,80\nbo,80\ncy,EX\ndi,55\ned,75\nfay,\n");
   CHECK_THAT(course.result("index.html"), Has("changed: ann from 91 to 80"));
 }
@@ -122,7 +122,7 @@ TEST_CASE("no cell that Moodle will skip is counted as filled") {
   CHECK(report.filled == 1);
   CHECK_THAT(course.result("gradebook.csv"),
              Has("abgegeben;100;100,00;Ja;-;") && Has("abgegeben;;100,00;Nein"));
-  CHECK_THAT(join(report.notes, "\n"), Has("José Núñez has 105, and gets 100"));
+  CHECK_THAT(join(report.notes, "\n"), Has("José Núñez earned 105 but gets 100"));
   CHECK_THAT(join(report.left, "\n"), Has("Bo Ng has a grade that is locked"));
   CHECK_THAT(join(report.may_be_skipped, "\n"), Has("Ann Lee: ") && Has("cannot read the date"));
 }

@@ -130,7 +130,7 @@ class Translator {
     for (int64_t value = bounds[0]; bounds[2] < 0 ? value > bounds[1] : value < bounds[1];) {
       values.push_back(value);
       if (values.size() > kMostValues)
-        syntax_.fail(node.position, "a range may have 100,000 values");
+        syntax_.fail(node.position, "a range may have at most 100,000 values");
       if (__builtin_add_overflow(value, bounds[2], &value)) break;
     }
     return values;

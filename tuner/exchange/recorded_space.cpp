@@ -41,7 +41,8 @@ json parse_even_if_open(std::string text, Progress& progress) {
       text.erase(text.find_last_not_of(", \t\r\n") + 1);
       if (json document = json::parse(text + ending, nullptr, false); !document.is_discarded()) {
         progress.announce(
-            "warning: the cache file was left open, so it may lack some of its space");
+            "warning: Kernel Tuner did not finish writing the cache file, so some configurations "
+            "may be missing");
         return document;
       }
       if (ending[1] == '\0') text.erase(std::min(text.size(), text.rfind('\n')));  // a torn line
@@ -169,10 +170,10 @@ RecordedSpace read_recorded_space(const std::filesystem::path& path, Progress& p
     const json document = parse_even_if_open(std::move(text), progress);
     const bool is_t4 = document.contains("results");
     if (!is_t4 && !document.contains("cache"))
-      throw InputError("it is neither a Kernel Tuner cache file nor T4 results");
+      throw InputError("the file is neither a Kernel Tuner cache file nor T4 results");
     const std::vector<Recording> recordings =
         is_t4 ? t4_recordings(document) : cache_recordings(document);
-    if (recordings.empty()) throw InputError("it holds no configuration that was tried");
+    if (recordings.empty()) throw InputError("the file holds no configuration that was tried");
 
     const json names = is_t4 ? document.value("metadata", json::object()) : json();
     const json& about = is_t4 ? names : document;

@@ -21,12 +21,12 @@ void read_space(const json& space, TargetRequest& request) {
   for (const json& parameter : member(space, "TuningParameters")) {
     const std::string name = text_member(parameter, "Name");
     at_place("the parameter " + quote(name), [&] {
-      if (!is_identifier(name)) throw InputError("it must be a C name");
+      if (!is_identifier(name)) throw InputError("the name must be a C identifier");
       if (lowercase(text_member(parameter, "Type", "")) == "string")
         throw InputError("only whole numbers can be tuned; give a fixed string with -D");
       const std::vector<int64_t>& values = request.manifest.parameters[name] =
           evaluate_python_list(python_text(member(parameter, "Values")));
-      if (values.empty()) throw InputError("it has no values");
+      if (values.empty()) throw InputError("the list of values is empty");
       const auto usual = as_integer(parameter.value("Default", json()));
       if (usual || values.size() == 1)
         request.defaults[name] = std::to_string(usual.value_or(values[0]));
@@ -111,7 +111,9 @@ std::optional<Budget> read_budget(const json& limits, const ParameterValues& par
     if (type == "ConfigurationFraction") {
       for (const auto& parameter : parameters) value *= double(parameter.second.size());
     } else if (type != "ConfigurationCount") {
-      throw InputError("Budget: there is no Type " + quote(type));
+      throw InputError(
+          "Budget: Type must be TuningDuration, ConfigurationCount or ConfigurationFraction, not " +
+          quote(type));
     }
     budget->count =
         std::min(int64_t(std::min(std::ceil(value), 1e18)), budget->count.value_or(INT64_MAX));
@@ -133,7 +135,7 @@ T1Input read_t1(const std::filesystem::path& path, Progress& progress) {
   return in_json_file(path, [&] {
     const json document = json::parse(text, nullptr, true, true);
     if (document.contains("cache") || document.contains("results"))
-      throw InputError("it holds results, not a T1 problem; put --replay before it");
+      throw InputError("the file holds results, not a T1 problem; give it to --replay");
     const json& kernel = member(document, "KernelSpecification");
     if (const std::string language = text_member(kernel, "Language", "OpenCL");
         lowercase(language) != "opencl")

@@ -56,7 +56,7 @@ class Space {
   // Empty if a bounded effort finds no point.
   std::optional<Point> sample(Random& random) const;
   // The point that follows `point` in order, or with none the first. Empty at the end. Throws
-  // InputError if the constraints hide the next point behind a billion others.
+  // InputError if the constraints hide the next point behind 20 million others.
   std::optional<Point> after(const std::optional<Point>& point) const;
 
   Variables values_at(const Point& point) const;

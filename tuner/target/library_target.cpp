@@ -77,7 +77,9 @@ TuningTarget library_target(const TargetRequest& request, const DeviceInfo& devi
   launch.constraints.clear();
   launch.parameters.clear();
   if (launch != Manifest{})
-    throw InputError(request.kernel + " works out its own launch; leave --local and its kin out");
+    throw InputError(
+        request.kernel +
+        " works out its own launch; leave out --local, --global and the other launch options");
   BuiltIn built_in = describe_built_in(request.kernel, device, shape);
   ParameterValues& parameters = built_in.manifest.parameters;
   for (const auto& [name, value] : built_in.values) parameters[name].push_back(value);

@@ -17,7 +17,7 @@ class Screen {
 
   // Empty for a configuration that is worth compiling.
   std::string reason_to_drop(const Variables& parameters);
-  // Of those that the space could not test.
+  // Tests only the constraints that the space could not test.
   bool breaks_no_constraint(const Variables& parameters) const;
 
  private:

@@ -59,9 +59,10 @@ void settle_axes(TuningTarget& target, const Manifest& launch, bool local_is_fre
     if (tunes_local && (size > 1 || named)) {
       target.axes.push_back({name, {std::max<int64_t>(1, size)}});
     } else if (named) {
-      throw InputError(formatted(
-          "a constraint names {}, but the local size of {} is not free to tune; leave it out", name,
-          target.original.name));
+      throw InputError(
+          formatted("a constraint names {}, but the local size of {} is not free to tune; remove "
+                    "that constraint",
+                    name, target.original.name));
     }
   }
 }

@@ -77,7 +77,7 @@ Choice choose_file(std::vector<const HandedFile*> files, const std::string& what
       formatted("of {} files that could be {}, {} was taken", files.size(), what, taken.entry.path);
   std::erase_if(
       files, [&](const HandedFile* file) { return file == &taken || same_content(taken, *file); });
-  if (files.empty()) return {&taken, opening + ": they are the same"};
+  if (files.empty()) return {&taken, opening + ": they all have the same content"};
 
   const auto candidate = std::ranges::find_if(files, [&](const HandedFile* file) {
     return !is_ruled_out(*file, taken, first, submission.platform);
@@ -89,14 +89,14 @@ Choice choose_file(std::vector<const HandedFile*> files, const std::string& what
   });
   const std::array<std::string, kGrounds + 1> reasons = {
       first.reason,
-      "it was handed in later",
-      "the other lies in a folder for old or given files",
-      "it lies higher up",
-      "its name marks it as the later copy",
-      "it was changed later",
-      "nothing tells them apart, and it comes first"};
+      "the first was handed in later",
+      "the other lies in a folder for backups or starter code",
+      "the first lies nearer the top folder",
+      "the name of the first marks it as the later copy",
+      "the first was changed later",
+      "nothing tells them apart, so the first in the listing was used"};
   return {&taken,
-          formatted("{} before {}: {}{}", opening, other.entry.path,
+          formatted("{} rather than {}: {}{}", opening, other.entry.path,
                     reasons.at(ground_for(taken, other, first)),
                     doubtful && is_newer(other, taken) ? ", but the other is newer" : ""),
           doubtful, runner_up == files.end() ? "" : (*runner_up)->entry.path};

@@ -15,14 +15,15 @@ struct Choice {
   std::string runner_up;  // a file that only its name has ruled out
 };
 
-// What counts before all else.
+// The criterion that outranks all the others.
 struct Preference {
   std::function<bool(const HandedFile&)> holds;
   std::string reason;
   bool is_of_place = false;  // it rules out whatever lies in another folder
 };
 
-// Of at least one file that could be `what`. docs/intake.md has the order of the reasons.
+// Chooses among one or more files that could be `what`. docs/intake.md has the order of the
+// reasons.
 Choice choose_file(std::vector<const HandedFile*> files, const std::string& what,
                    const Preference& first, const Submission& submission);
 

@@ -128,7 +128,7 @@ void add_kernel_files(HostCode& code, const Submission& submission, const Handed
 std::optional<Choice> choose_host_code(const Submission& submission, const HandedFile& kernel) {
   const OwnFiles own(submission);
   std::vector<const HandedFile*> files = own.all(&FileName::is_host_code);
-  // One that is named so but lacks the function is better told why it does not build.
+  // A matmul.c that lacks the function is still taken, so that the student sees its build error.
   std::vector<const HandedFile*> named = files;
   std::erase_if(named, [](const HandedFile* file) {
     return replaced(FileName(file->entry.path).stem, "_", "") != "matmul";
@@ -143,7 +143,7 @@ std::optional<Choice> choose_host_code(const Submission& submission, const Hande
            (!has_usual_name || std::ranges::count(named, &file) > 0);
   };
   return choose_file(files, "the host code",
-                     {is_preferred, "it has the usual name and place", true}, submission);
+                     {is_preferred, "the first has the usual name and place", true}, submission);
 }
 
 HostCode read_host_code(const Submission& submission, const HandedFile& host,

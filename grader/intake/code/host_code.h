@@ -10,7 +10,7 @@
 
 namespace sgemm::grader {
 
-// A student's C or C++, ready to compile in a cell.
+// A student's C or C++, ready to compile in a sandbox.
 struct HostCode {
   // Whether its first function gets the matrices, so that it may copy them there and C back in its
   // last.
@@ -19,7 +19,7 @@ struct HostCode {
   // The first that builds is taken: the file with our headers; then with its own, and the files
   // beside it.
   std::vector<std::vector<SandboxFile>> builds;
-  std::vector<SandboxFile> kernel_files;  // screened, for it to open
+  std::vector<SandboxFile> kernel_files;  // screened, for the host code to open
   Source kernels;  // all of those, by the line numbers that they give themselves
 };
 

@@ -74,9 +74,11 @@ std::string OwnFiles::bytes_of(const HandedFile& file) {
   if (!on_disk.empty() && !is_ordinary_file(on_disk)) throw refuse("is not an ordinary file");
   if ((on_disk.empty() ? file.entry.size : int64_t(fs::file_size(on_disk, ignored))) >
       kLargestTextBytes)
-    throw refuse("has more than 4 MiB");
+    throw refuse("is larger than 4 MiB, the limit for a source file");
   if (on_disk.empty())
-    throw refuse("came in an archive, of which only source code is read; give it the ending .h");
+    throw refuse(
+        "is in an archive, and only source files are read from archives; give its name the ending "
+        ".h");
   if (access(on_disk.c_str(), R_OK) != 0)
     throw MachineError(formatted("cannot read {}: {}", path.string(), last_system_error()));
   return read_file(on_disk, kLargestTextBytes);

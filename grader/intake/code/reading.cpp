@@ -22,7 +22,7 @@ using Files = std::vector<const HandedFile*>;
 
 bool has_usual_name(const HandedFile& file) { return FileName(file.entry.path).is_usual_kernel(); }
 
-// Unless that would leave none.
+// Drops the unwanted files, unless that would leave none.
 void drop_files(Files& files, const std::function<bool(const HandedFile*)>& is_unwanted) {
   if (!std::ranges::all_of(files, is_unwanted)) std::erase_if(files, is_unwanted);
 }
@@ -132,16 +132,18 @@ class SubmissionReader {
     const std::string& path = choice.file->entry.path;
     if (!choice.doubtful && has_usual_name(*choice.file)) receipt().runner_up = choice.runner_up;
     if (is_misplaced(choice.file))
-      doubt(formatted("{} seems to be for another assignment than {}", path, rubric_.title));
+      doubt(
+          formatted("the folder of {} suggests that the file is for a different assignment from {}",
+                    path, rubric_.title));
     if (choice.reason.empty() && count > 1)
       choice.reason = formatted(
-          "of {} .cl files, {} was taken: each other one is a header, the skeleton, or for another "
-          "assignment",
+          "of {} .cl files, {} was taken: each of the others is a header, the starter kernel, or "
+          "for another assignment",
           count, path);
     return choice;
   }
 
-  // Those that have no kernel function, or that another includes.
+  // Drops the files that have no kernel function, or that another file includes.
   void drop_parts(Files& files) const {
     constexpr size_t kMostFiles = 20;
     if (files.size() > kMostFiles) return;
@@ -176,9 +178,11 @@ class SubmissionReader {
     try {
       handed_.kernel = file_candidate(path.filename(), screened, read_manifest(path));
     } catch (const InputError& error) {
-      receipt().notes.push_back(
-          formatted("The manifest is left out, and the launch inferred: {}", error.what()));
-      receipt().review.emplace_back("its manifest has a mistake, and was left out");
+      receipt().notes.push_back(formatted(
+          "The manifest is left out because it has a mistake, so the launch was inferred: {}",
+          error.what()));
+      receipt().review.emplace_back(
+          "the kernel's manifest has a mistake, so the kernel was graded without it");
       handed_.kernel = file_candidate(path.filename(), screened, {});
     }
   }
@@ -190,7 +194,8 @@ class SubmissionReader {
       file = files_.find(kernel.parent_path() / (FileName(kernel.native()).stem + ".toml"));
     if (!file) return {};
     const std::string bytes = files_.bytes(*file);
-    if (bytes.size() > kLongestManifest) throw InputError(file->string() + " has more than 16 KiB");
+    if (bytes.size() > kLongestManifest)
+      throw InputError(file->string() + " is larger than 16 KiB, the limit for a manifest");
     return parse_manifest(decode_text_file(bytes, *file), *file);
   }
 

@@ -142,8 +142,8 @@ KernelFault explain_screening(const KernelFault& fault, const std::vector<std::s
     if (lines[i].starts_with("  ")) continue;  // the student's own code
     const std::string place = lines[i].substr(0, lines[i].find(": error"));
     if (contains(lines[i], kIncludeError)) {
-      return {Cause::refused,
-              formatted(R"({}: {}, as #include "name"; take this one out)", place, kIncludeError)};
+      return {Cause::refused, formatted(R"({}: {}, as #include "name"; remove this #include)",
+                                        place, kIncludeError)};
     }
     if (!contains(lines[i], kPoisonError)) continue;
     const std::string code = i + 1 < lines.size() ? lines[i + 1] : "";
@@ -152,8 +152,8 @@ KernelFault explain_screening(const KernelFault& fault, const std::vector<std::s
         forbidden.empty() || !words_in(code, split(kAssemblyWords, ' ')).empty();
     const std::string cause =
         !words.empty() ? "the rubric forbids " + quote(*words.begin())
-        : is_assembly  ? "inline assembly is not allowed, nor the name asm"
-                       : "a macro spells inline assembly, or a word that the rubric forbids";
+        : is_assembly  ? "inline assembly is not allowed, and nothing may be named asm"
+                       : "a macro expands to inline assembly, or to a word that the rubric forbids";
     return {Cause::refused, formatted("{}: {}\n{}", place, cause, code)};
   }
   return fault;

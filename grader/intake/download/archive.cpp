@@ -45,13 +45,13 @@ class Pass {
                                archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
       support(archive_.get());
     }
-    // Or it would unpack macOS's litter as it lists.
+    // Otherwise libarchive would unpack macOS's metadata files while it lists.
     archive_read_set_options(archive_.get(), "zip:!mac-ext");
     const int status = path.empty()
                            ? archive_read_open_memory(archive_.get(), bytes.data(), bytes.size())
                            : archive_read_open_filename(archive_.get(), path.c_str(), kBlockBytes);
     if (status != ARCHIVE_OK)
-      throw ArchiveFault("is no zip, tar or 7z archive, or is damaged; pack it again as a zip");
+      throw ArchiveFault("is not a zip, tar or 7z archive, or is damaged; pack it again as a zip");
   }
 
   // Null at the end.
@@ -138,7 +138,7 @@ la_ssize_t append_to_string(archive* /*writer*/, void* text, const void* bytes, 
 
 }  // namespace
 
-// Old zips do not say what their names are in, so all of those vote.
+// Old zips do not record the encoding of their names, so it is guessed from all of them together.
 void decode_paths(std::span<Entry> entries, const std::string& names_encoding) {
   std::string legacy;
   for (const Entry& entry : entries) legacy += is_utf8(entry.path) ? "" : "/" + entry.path + "\n";
@@ -161,7 +161,8 @@ std::vector<Entry> Archive::list(const std::string& names_encoding,
   while (archive_entry* entry = pass.next()) {
     const char* path = archive_entry_pathname(entry);
     if (path == nullptr || std::string_view(path).size() > kLongestPath)
-      throw ArchiveFault("has a name that cannot be read, or of over 4096 bytes");
+      throw ArchiveFault(
+          "holds a file whose name is unreadable or longer than 4096 bytes; rename that file");
     if (archive_entry_size(entry) < 0) throw ArchiveFault("is damaged: a file has no size");
     admit(archive_entry_size(entry));
     entries.push_back({path,

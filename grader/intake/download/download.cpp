@@ -24,8 +24,8 @@ void add_files(Submission& submission, const std::vector<Entry>& entries, const 
     if (entry.kind == Entry::Kind::unreadable) {
       submission.unreadable = "cannot read the folder " + quote(above + entry.path);
     } else if (entry.kind == Entry::Kind::unlisted) {
-      submission.overlooked =
-          formatted("it has folders more than {} deep, which were not searched", kDeepestFolder);
+      submission.overlooked = formatted(
+          "the submission has folders more than {} deep, which were not searched", kDeepestFolder);
     } else if (entry.kind != Entry::Kind::folder) {
       HandedFile& file = submission.files.emplace_back(like);
       file.entry = entry;
@@ -116,7 +116,8 @@ Download sort_branches(const ClassLayout& layout, const Sorting& sorting) {
     const Label label = given.value_or(
         plain_label(branch.name, branch.is_folder() || (is_link && !name.is_archive())));
     if (branch.top.kind == Entry::Kind::escape) {
-      download.strays.push_back({branch.origin, "its path leads out of the download", true});
+      download.strays.push_back(
+          {branch.origin, "this entry's path leads out of the download", true});
     } else if (!given && !branch.is_folder() && !is_link && !name.is_kernel() &&
                !name.is_archive()) {
       companions.emplace_back(&branch, label);
@@ -132,7 +133,8 @@ Download sort_branches(const ClassLayout& layout, const Sorting& sorting) {
     if (const auto place = places.find(key_of(*branch, label)); place != places.end()) {
       merge_into(download.submissions[place->second], of_branch(*branch, label));
     } else {
-      download.strays.push_back({branch->origin, "it is no folder, archive or .cl file",
+      download.strays.push_back({branch->origin,
+                                 "this entry is not a folder, an archive or a .cl file",
                                  sorting.is_enrolled && sorting.is_enrolled(label)});
     }
   }
@@ -152,7 +154,7 @@ void keep_to_folder(std::vector<Submission>& submissions, const std::string& fol
   const auto is_kernel = [](const HandedFile& file) {
     return FileName(file.entry.path).is_kernel();
   };
-  // These are known by the students who have the folder too.
+  // The folders of other assignments are learnt from the students who have the wanted folder.
   std::set<std::string> other_assignments;
   bool has_folder = false;
   for (const Submission& submission : submissions) {
@@ -191,7 +193,7 @@ Listing list_path(const fs::path& path, const Sorting& sorting) {
     return list_archive(path.filename(), Archive::of_file(top), sorting.names_encoding);
   if (!fs::is_directory(top, error))
     throw InputError(quote(path.string()) +
-                     " is no folder or ordinary file; save it as a file first");
+                     " is neither a folder nor an ordinary file; save it as a file first");
   const fs::path& results = sorting.results;
   fs::path output = results.empty() ? results : fs::weakly_canonical(fs::absolute(results), error);
   if (!output.has_filename()) output = output.parent_path();
@@ -244,9 +246,10 @@ Download read_download(const fs::path& path, const Sorting& sorting) {
     throw InputError(formatted("{} {}", quote(path.string()), fault.what()));
   }
   if (download.submissions.empty())
-    throw InputError(quote(path.string()) +
-                     " holds no submission; each is a folder or an archive with a kernel.cl in it, "
-                     "or a .cl file");
+    throw InputError(
+        quote(path.string()) +
+        " holds no submission; a submission is a folder or an archive with a kernel.cl in it, "
+        "or a .cl file");
   if (!sorting.folder.empty()) keep_to_folder(download.submissions, sorting.folder);
   tell_apart(download.submissions);
   return download;

@@ -23,7 +23,7 @@ struct Sorting {
 // as a folder or an archive; or one kernel. Throws InputError if there is no submission.
 Download read_download(const std::filesystem::path& path, const Sorting& sorting);
 
-// For two of one student.
+// Joins two submissions of the same student.
 void merge_into(Submission& whole, Submission part);
 
 }  // namespace sgemm::grader

@@ -22,8 +22,8 @@ struct Entry {
   Kind kind = Kind::file;
   int64_t size = 0;
   int64_t modified = 0;           // in seconds
-  std::filesystem::path on_disk;  // or else it is
-  size_t index = 0;               // of its archive
+  std::filesystem::path on_disk;  // empty if it is in an archive
+  size_t index = 0;               // its position in that archive
   std::string guessed_encoding;   // of its name, if that is not UTF-8 and none was given
 };
 

@@ -217,7 +217,8 @@ std::optional<ClassLayout> wrapped_class(const ClassLayout& layout, const Sortin
     const bool could_be_student = !is_put_aside(branch) && !is_top_kernel(branch);
     if (could_be_student && !is_sure) return std::nullopt;
     inner.passed_over.push_back(
-        {branch.origin, formatted("it lies outside {}, which holds the class", wrapper.name),
+        {branch.origin,
+         formatted("this entry lies outside {}, which holds the class", wrapper.name),
          could_be_student && has_work(branch)});
   }
   return inner;
@@ -234,7 +235,7 @@ ClassLayout layout_within(Listing listing, const Sorting& sorting, int depth) {
   if (top.is_skeleton()) {
     const auto skeleton = std::ranges::find_if(layout.branches, is_top_kernel);
     layout.passed_over.push_back(
-        {skeleton->origin, "it is taken for the skeleton that was handed out"});
+        {skeleton->origin, "this file seems to be the starter kernel that was handed out"});
     layout.branches.erase(skeleton);
     layout.platform = platform_of(layout.branches, sorting);
   }

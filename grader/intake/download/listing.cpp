@@ -117,7 +117,7 @@ Listing list_archive(const std::string& name, Archive archive, const std::string
 
 std::string read_entry(const Listing& listing, const Entry& entry, int64_t most_bytes) {
   if (entry.kind != Entry::Kind::file || entry.size > most_bytes)
-    throw ArchiveFault("is too large, or no ordinary file");
+    throw ArchiveFault("is too large, or is not an ordinary file");
   if (!listing.archive) return read_file(entry.on_disk, most_bytes);
   std::string bytes;
   listing.archive->read({{entry.index, [&](const Archive::Fetch& fetch) { bytes = fetch(); }}});

@@ -81,7 +81,7 @@ class Unpacker {
     }
   }
 
-  // All of it, or none.
+  // If any part of an archive is refused, none of its files are kept.
   void take_whole(const HandedFile& file, const Archive::Fetch& fetch) {
     const size_t before = submission_.files.size();
     if (!attempt(file.entry.path, [&] { take(file, fetch, 1); })) submission_.files.resize(before);
@@ -98,7 +98,7 @@ class Unpacker {
 
   void admit(int64_t size) {
     if (++entries_ > kMostEntries)
-      throw ArchiveFault("brings the files to over 10,000; pack only the source code");
+      throw ArchiveFault("brings the submission to over 10,000 files; pack only the source code");
     if ((unpacked_bytes_ += std::min(size, kMostUnpackedBytes + 1)) > kMostUnpackedBytes)
       throw ArchiveFault("unpacks to over 256 MiB; pack only the source code");
   }

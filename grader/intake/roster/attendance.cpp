@@ -43,8 +43,8 @@ void read_lateness(const std::vector<Student>& students, Enrolment& enrolment) {
           "the worksheet is older than this work, which may be late; download the worksheet again";
     } else if (status->may_be_late) {
       submission.unclear_lateness = formatted(
-          "the worksheet says {}, which may mean that it was late; download it with Moodle set to "
-          "English",
+          "the worksheet says {}, which may mean that the work was late; download the worksheet "
+          "with Moodle set to English",
           quote(status->text));
     }
   }
@@ -67,24 +67,26 @@ void doubt_absences(const std::vector<Student>& students, bool has_unknown_group
   const auto doubt_on = [&](const Student& student) -> std::string {
     const bool has_status = student.status && !student.status->text.empty();
     if (!student.unread_cells.empty())
-      return "the worksheet's language is not known, and it may say otherwise";
+      return "the worksheet may record a submission, in a language that sgemm cannot read";
     if (has_status && !student.status->nothing_submitted)
       return "the worksheet says " + quote(student.status->text);
-    if (has_misnamed) return "an entry that matches nobody may be theirs";
+    if (has_misnamed) return "an entry of the download that matches nobody may be theirs";
     if (has_status && enrolment.platform == Platform::moodle) return "";
     if (has_unknown_group) {
       return student.group
                  ? "some files are named for a group that --groups does not have, which may be "
                    "theirs"
-                 : "some files seem to be named for groups, and one may be theirs; give --groups";
+                 : "some files seem to be named for groups, and this student may be in such a "
+                   "group; give --groups";
     }
-    if (has_doubtful_match) return "an entry whose match is doubtful may be theirs";
+    if (has_doubtful_match)
+      return "an entry that was matched with another student, with some doubt, may be theirs";
     if (!enrolment.is_class) return "PATH is only one submission";
     if (whole.absent >= kFewestInClass && whole.absent > whole.present)
-      return "most of the class has nothing, so PATH may be only a part of it";
+      return "most students have no submission, so PATH may hold only a part of the class";
     const Turnout& section = sections.at(student.section);
     if (!student.section.empty() && section.present == 0 && section.absent >= kFewestInSection)
-      return formatted("nobody in the section {} has anything, so PATH may lack that section",
+      return formatted("nobody in the section {} has a submission, so PATH may lack that section",
                        student.section);
     return "";
   };

@@ -110,13 +110,13 @@ class AuthorFinder {
 
   Stray stray(const Submission& submission, const std::string& origin,
               const Authors& authors) const {
-    std::string reason = submission.anonymous ? "Canvas's anonymous grading hides whose it is"
+    std::string reason = submission.anonymous
+                             ? "Canvas's anonymous grading hides whose work this is"
                          : !authors.match.students.empty()
-                             ? "it could be " + matcher_.ids_of(authors.match.students)
-                             : "it matches nobody on the roster";
+                             ? "the name could mean " + matcher_.ids_of(authors.match.students)
+                             : "the name matches nobody on the roster";
     if (!submission.guessed_encoding.empty())
-      reason += formatted("; its name was read as {} by a guess, which --names-encoding replaces",
-                          submission.guessed_encoding);
+      reason += "; " + doubt_on_guess(submission.guessed_encoding);
     // A number that the platform's own table lacks is of someone outside the class.
     const bool is_outsider = submission.platform != Platform::none && !submission.anonymous &&
                              !submission.number.empty() &&
@@ -140,9 +140,10 @@ class AuthorFinder {
                           "lab", "submission", "final", "main", "master"});
       if (!has_digits && !is_common && word.size() > 1 && !contains(own, word)) strange = word;
     }
-    return strange.empty() ? ""
-                           : formatted("only a part of its name is this student's, and {} is not",
-                                       quote(strange));
+    return strange.empty()
+               ? ""
+               : formatted("only a part of the entry's name matches this student, and {} does not",
+                           quote(strange));
   }
 
   const std::vector<Student>& students_;
@@ -178,8 +179,8 @@ bool hand_to_authors(std::vector<Submission> submissions, const std::vector<Stud
                                                       authors.match.by == Match::By::group);
     submission.may_be_anothers |= !authors.doubt.empty();
     if (!authors.doubt.empty())
-      submission.doubts.push_back(
-          formatted("{} was taken, but {}", submission.origins[0], authors.doubt));
+      submission.doubts.push_back(formatted("{} was matched with this student, but {}",
+                                            submission.origins[0], authors.doubt));
     for (const size_t i : authors.match.students) {
       if (claimants.contains(i)) continue;
       if (claimants.empty() || is_certain) {
@@ -194,15 +195,16 @@ bool hand_to_authors(std::vector<Submission> submissions, const std::vector<Stud
   for (const auto& [i, origin] : displaced) {
     Submission& own = enrolment.students[i].submission;
     if (own.origins.empty())
-      own.doubts.push_back(origin + " matches this student, but an override gives it to another");
+      own.doubts.push_back(origin +
+                           " matches this student, but an override gives it to another student");
   }
   return has_unknown_group;
 }
 
 std::string doubt_on_guess(const std::string& encoding) {
   return formatted(
-      "its name was read as {} by a guess; give --names-encoding with that encoding, or with "
-      "the right one, such as CP850, CP949 or GBK",
+      "the encoding of the entry's name was guessed to be {}; give --names-encoding to confirm "
+      "that, or to name the right encoding, such as CP850, CP949 or GBK",
       encoding);
 }
 

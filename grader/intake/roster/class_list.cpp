@@ -48,8 +48,8 @@ void for_each_listed(std::vector<Student>& students, const Roster& table,
     if (listed == nullptr) continue;
     if (const auto [first, is_new] = taken.emplace(listed, student.id); !is_new) {
       throw InputError(formatted(
-          "both {} and {} of the roster match {} of {}; give the two tables a column of the same "
-          "ids",
+          "both {} and {} of the roster match {} of {}; add a column of the same student ids to "
+          "both tables",
           quote(first->second), quote(student.id), quote(listed->id), table.sheet.name()));
     }
     add(student, *listed);

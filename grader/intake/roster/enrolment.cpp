@@ -22,8 +22,8 @@ std::string entry_named(const Override& entry) {
 
 void apply_override(const Override& entry, Enrolled& student, bool is_class) {
   if (student.override)
-    throw InputError(formatted("{}: {} has an override at {} too; make them one row", entry.place,
-                               quote(student.submission.id), student.override->place));
+    throw InputError(formatted("{}: {} already has an override at {}; combine the two rows",
+                               entry.place, quote(student.submission.id), student.override->place));
   student.override = entry;
   Submission& submission = student.submission;
   if (entry.file.empty() || entry.adjust != 0) submission.unclear_lateness.clear();
@@ -40,9 +40,10 @@ void apply_override(const Override& entry, Enrolled& student, bool is_class) {
         submission.files, [&](const HandedFile& handed) { return handed.entry.path == file; });
     submission.chosen = is_exact ? file : own->entry.path;
   } else if (std::ranges::count(submission.origins, entry_named(entry)) == 0) {
-    throw InputError(formatted(
-        "{}: {} is no .cl file of {}, nor an entry of the download; write it as --dry-run does",
-        entry.place, quote(file), quote(submission.id)));
+    throw InputError(
+        formatted("{}: {} is neither a .cl file of {} nor an entry of the download; write the path "
+                  "as --dry-run shows it",
+                  entry.place, quote(file), quote(submission.id)));
   }
 }
 
@@ -139,9 +140,7 @@ class ClassReader {
         example.guessed_encoding.empty()
             ? "give the list of this course and assignment, --groups if the work is by groups, or "
               "--single if PATH is one student's"
-            : formatted("the names were read as {} by a guess, so give --names-encoding, as in "
-                        "--names-encoding GBK",
-                        example.guessed_encoding)));
+            : doubt_on_guess(example.guessed_encoding)));
   }
 
   void take_as_they_come(std::vector<Submission> submissions) {

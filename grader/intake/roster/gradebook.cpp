@@ -73,10 +73,11 @@ void require_own_assignment(const Roster& list, size_t column, const std::string
   });
   const bool is_other = !own.empty() && !listed.empty() && !shares_number;
   if (!is_graded && !is_other) return;
-  ask_for_column(list.sheet, {column},
-                 formatted("its only assignment, {}, {}, and the rubric {}", quote(name),
-                           is_graded ? "has grades already" : "has another number",
-                           title.empty() ? "has no title" : "is for " + quote(title)));
+  ask_for_column(
+      list.sheet, {column},
+      formatted("the gradebook's only assignment, {}, {}, and the rubric {}", quote(name),
+                is_graded ? "has grades already" : "has a different number in its name",
+                title.empty() ? "has no title" : "is for " + quote(title)));
 }
 
 // Moodle skips any grade that is not one of a scale's names.
@@ -122,7 +123,7 @@ size_t choose_column(const Roster& list, const GradebookChoices& choices) {
       (names_students || list.platform == Platform::canvas ||
        (list.platform == Platform::moodle && !possible.empty())))
     ask_for_column(sheet, possible,
-                   quote(sheet.header().cells[named[0]]) + " is no column of grades");
+                   quote(sheet.header().cells[named[0]]) + " is not a column of grades");
   return named[0];
 }
 
@@ -139,7 +140,7 @@ std::set<size_t> rows_without_id(const Roster& list) {
   return rows;
 }
 
-// Canvas has a row of them above the students, and Moodle a column beside the grades.
+// Canvas has the maximum in a row above the students, and Moodle in a column beside the grades.
 std::string points_possible(const Roster& list, size_t column) {
   const std::vector<CsvRow>& rows = list.sheet.rows();
   if (list.platform == Platform::moodle)
@@ -174,11 +175,11 @@ Gradebook::Gradebook(const Roster& list, const GradebookChoices& choices)
   if (is_moodle) date_column_ = grade_date_column(list.sheet, column_);
   const double out_of = choices.out_of.value_or(choices.max_score);
   if (is_moodle && maximum_ && out_of > *maximum_ + kRounding) {
-    throw InputError(formatted(
-        "{0}: {1} is out of {2}, and Moodle would skip the higher scores out of {3}; give --out-of "
-        "{2} "
-        "to scale them, or raise the assignment's maximum and download the worksheet again",
-        list.sheet.name(), quote(heading()), *maximum_, out_of));
+    throw InputError(
+        formatted("{0}: {1} is out of {2}, but the scores are out of {3}, so Moodle would skip the "
+                  "higher scores; give --out-of {2} to scale them, or raise the assignment's "
+                  "maximum and download the worksheet again",
+                  list.sheet.name(), quote(heading()), *maximum_, out_of));
   }
   if (maximum_ && !choices.out_of && std::abs(*maximum_ - choices.max_score) > kRounding) {
     throw InputError(formatted(

@@ -64,16 +64,18 @@ Authors Matcher::of_canvas_entry(const Label& label) const {
   if (is_called(student, label.name)) return {uploader};
   if (!groups.empty()) {
     return {uploader,
-            formatted("it is named for the group {}, which this student is not in",
+            formatted("the entry is named for the group {}, which this student is not in",
                       groups_[*groups.begin()].id),
             true};
   }
   if (!student.group.value_or("").empty())
-    return {uploader, "it is named neither for its uploader nor for the group " + *student.group,
+    return {uploader,
+            "the entry is named neither for its uploader nor for the group " + *student.group,
             true};
   const Match namesake = student_directory_.find_exactly(label.name);
   if (namesake.by == Match::By::name)
-    return {uploader, "it has this student's number, but the name of " + ids_of(namesake.students),
+    return {uploader,
+            "the entry has this student's number and the name of " + ids_of(namesake.students),
             true};
   return {uploader, "", true};
 }
@@ -89,8 +91,9 @@ Authors Matcher::of_moodle_entry(const Label& label) const {
   if (members_.empty()) {
     const bool agrees =
         names_overlap(label.name, student.platform_name) || is_blind_name(student, label.name);
-    return {match,
-            agrees ? "" : "it has this student's number but another name, so it may be a group's"};
+    return {match, agrees ? ""
+                          : "the entry has this student's number with a different name, so it may "
+                            "be a group's work"};
   }
   const std::string group = squeezed(student.group.value_or(""));
   const std::string whole = squeezed(label.name);
@@ -136,7 +139,8 @@ std::set<size_t> Matcher::named(const std::string& text, const std::string& aske
   const std::set<size_t> groups = group_directory_.find_exactly(composed(text)).students;
   if (student.by == Match::By::number && !groups.empty()) {
     throw InputError(
-        formatted("{} names {}, which is a group and also the number of {}; name the students",
+        formatted("{} names {}, which is both the name of a group and the number of {}; give the "
+                  "students' ids instead",
                   asker, quote(text), ids_of(student.students)));
   }
   if (student.students.size() == 1) return student.students;

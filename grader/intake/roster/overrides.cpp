@@ -30,8 +30,9 @@ std::vector<Override> read_overrides(const std::filesystem::path& path, double m
       const size_t mark = cell(name).find_last_of(",.");
       if (value && mark != std::string::npos && mark + 4 == cell(name).size() &&
           std::abs(*value) >= 1 && 1000 * std::abs(*value) <= max_score)
-        throw sheet.mistake(row, formatted("{} could be {} or {}; write it as one of those",
-                                           quote(cell(name)), *value, std::round(1000 * *value)));
+        throw sheet.mistake(
+            row, formatted("{} could mean {} or {}; write the number in one of those two ways",
+                           quote(cell(name)), *value, std::round(1000 * *value)));
       return value;
     };
     require_known_format(std::llround(points("format").value_or(1)), 1, sheet.place(row));
@@ -41,13 +42,16 @@ std::vector<Override> read_overrides(const std::filesystem::path& path, double m
                          cell("file"),
                          cell("reason"),
                          sheet.place(row)};
-    if (entry.id.empty()) throw sheet.mistake(row, "give the student's id");
+    if (entry.id.empty()) throw sheet.mistake(row, "the row has no id; give the student's id");
     if (entry.reason.empty())
-      throw sheet.mistake(row, "give a reason; the student's page shows it");
-    if (entry.score && entry.adjust != 0) throw sheet.mistake(row, "give either score or adjust");
-    if (entry.score && (*entry.score < 0 || cell("score").starts_with('+')))
       throw sheet.mistake(
-          row, "score replaces the grader's; to add or take points, use the column adjust");
+          row, "the row has no reason; give a reason, which the student's page will show");
+    if (entry.score && entry.adjust != 0)
+      throw sheet.mistake(row, "the row fills both score and adjust; give only one of them");
+    if (entry.score && (*entry.score < 0 || cell("score").starts_with('+')))
+      throw sheet.mistake(row,
+                          "the column score replaces the whole score, so it takes no sign; to add "
+                          "or subtract points, use the column adjust");
     if (entry.score > max_score + kRounding) {
       throw sheet.mistake(row,
                           formatted("the score of {} is {}, and the rubric is out of {}; correct "
@@ -55,13 +59,13 @@ std::vector<Override> read_overrides(const std::filesystem::path& path, double m
                                     quote(entry.id), *entry.score, max_score));
     }
     if (std::abs(entry.adjust) > max_score + kRounding) {
-      throw sheet.mistake(row,
-                          formatted("the adjust of {} is {}, which is more than all {} points of "
-                                    "the rubric; correct it",
-                                    quote(entry.id), entry.adjust, max_score));
+      throw sheet.mistake(
+          row, formatted("the adjustment for {} is {}, which is more than all {} points of "
+                         "the rubric; correct it",
+                         quote(entry.id), entry.adjust, max_score));
     }
     if (!entry.score && !points("adjust") && entry.file.empty())
-      throw sheet.mistake(row, "give a score, an adjust or a file");
+      throw sheet.mistake(row, "the row changes nothing; fill in score, adjust or file");
     overrides.push_back(entry);
   }
   return overrides;

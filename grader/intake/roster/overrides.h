@@ -10,9 +10,9 @@ namespace sgemm::grader {
 // A teacher's decision on one student.
 struct Override {
   std::string id;
-  std::optional<double> score;  // in place of the grader's
-  double adjust = 0;            // added to the grader's
-  std::string file;             // that is the student's, or that is the one to grade
+  std::optional<double> score;  // replaces the computed score
+  double adjust = 0;            // is added to the computed score
+  std::string file;             // an entry that is this student's, or the kernel to grade
   std::string reason;
   std::string place;  // "overrides.csv:3"
 

@@ -8,10 +8,10 @@
 
 #include "intake/roster/sheet.h"
 
-// Canvas's and Moodle's tables. Their headers are translated, so they are known by their build.
+// Canvas's and Moodle's tables. Their headers are translated, so their structure identifies them.
 namespace sgemm::grader {
 
-// Of the first of these rows.
+// Whether the first of these rows is that platform's header.
 bool is_canvas_header(std::span<const CsvRow> rows);
 bool is_moodle_header(std::span<const CsvRow> rows);
 
@@ -24,7 +24,7 @@ size_t moodle_identifiers(const CsvRow& header);
 // "123" for "Participant 123", in any language; empty for anything else.
 std::string moodle_number(const std::string& identifier);
 
-// Those with grades or nothing in them, that come before a column of one maximum.
+// The columns that hold only grades or nothing, and are followed by a column of one maximum.
 std::vector<size_t> moodle_grade_columns(std::span<const CsvRow> rows);
 
 // The same by the headers, if they are in English.

@@ -38,7 +38,7 @@ bool is_plain_header(const CsvRow& row) {
                              [&](Names names) { return find_column(row, names).has_value(); });
 }
 
-// Such a word among numbers. Beside an id or a name, it is something that a student has.
+// A row of totals has a word such as "Total" among numbers. A row with other text is a student's.
 bool is_total(const CsvRow& row) {
   const auto is_total_word = [](const std::string& cell) {
     return is_among(squeezed(cell), {"total", "totals", "average", "summe", "합계"});
@@ -109,7 +109,7 @@ class StudentReader {
                     .identifier = identifier};
     if (student.number.empty())
       throw sheet_.mistake(
-          row, quote(identifier) + " is no Moodle identifier; download the worksheet again");
+          row, quote(identifier) + " is not a Moodle identifier; download the worksheet again");
     const auto status = sheet_.column(kStatusColumns);
     // With blind marking there are no names.
     if (student.name.empty()) student.name = status == 1 ? identifier : row.cell(1);
@@ -192,12 +192,11 @@ Roster read_roster(const std::filesystem::path& path, const std::string& encodin
   const auto is_header = [](std::span<const CsvRow> rows) {
     return is_plain_header(rows[0]) || is_moodle_header(rows);
   };
-  Roster roster{
-      {path,
-       encoding,
-       {is_header,
-        "a column named id, login, email or name, or to be Canvas's gradebook or Moodle's "
-        "worksheet"}}};
+  Roster roster{{path,
+                 encoding,
+                 {is_header,
+                  "a column named id, login, email or name, unless it is Canvas's gradebook or "
+                  "Moodle's worksheet"}}};
   const Sheet& sheet = roster.sheet;
   std::vector<CsvRow> all = {sheet.header()};
   all.insert(all.end(), sheet.rows().begin(), sheet.rows().end());

@@ -24,8 +24,8 @@ Decoded read_sheet(const std::string& name, const std::string& encoding) {
   const auto line = std::find_if_not(lines.begin(), lines.end() - 1, is_utf8);
   throw InputError(formatted(
       "{}:{}: {} is not in {}, so names could be misread; save the table as CSV UTF-8, or give "
-      "--table-encoding, as CP1252 for Windows in western Europe and the Americas, or as "
-      "MACINTOSH, CP949 or GBK",
+      "--table-encoding with its encoding, such as CP1252 (Windows in western Europe and the "
+      "Americas), MACINTOSH, CP949 or GBK",
       name, 1 + (line - lines.begin()), quote(trim(*line)),
       encoding.empty() ? "Unicode" : encoding));
 }

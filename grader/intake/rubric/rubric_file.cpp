@@ -51,7 +51,9 @@ void read_correctness(const toml::node& node, Rubric& rubric) {
     for (const toml::node* item : items_in(*points))
       correctness.weights.push_back(read_points(*item));
     if (correctness.weights.empty() || correctness.weights.size() != correctness.shapes.size())
-      throw Mistake(*points, "give one number to share out, or a list with one for each shape");
+      throw Mistake(*points,
+                    "give one number, which the shapes share equally, or a list with a number for "
+                    "each shape");
     correctness.points = std::reduce(correctness.weights.begin(), correctness.weights.end());
   } else {
     section.read("points", read_points, correctness.points);
@@ -100,7 +102,9 @@ void read_speed_scale(const toml::node& node, const std::filesystem::path& folde
     if (given != nullptr && !scale.steps.empty())
       throw Mistake(*given, "give either steps, or full and zero");
     if (given != nullptr && scale.full <= scale.zero)
-      throw Mistake(*given, "full, the speed that earns all the points, must be above zero");
+      throw Mistake(*given,
+                    "the key full, the speed that earns all the points, must be greater than the "
+                    "key zero, the speed that earns none");
   }
 }
 
@@ -110,7 +114,9 @@ Tolerance read_tolerance(const toml::node& node) {
   section.read("absolute", read_speed, tolerance.absolute);
   section.read("relative", read_share, tolerance.relative);
   if (tolerance.absolute == 0) {
-    throw Mistake(node, "give an absolute tolerance above 0: right sums that cancel need one");
+    throw Mistake(node,
+                  "give an absolute tolerance above 0, as a correct sum that is nearly 0 can fail "
+                  "a relative tolerance");
   }
   return tolerance;
 }

@@ -27,7 +27,7 @@ std::string read_unzipped(const std::filesystem::path& path) {
   std::array<char, 65536> chunk{};
   for (int count = 0; (count = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
     bytes.append(chunk.data(), count);
-    if (std::ssize(bytes) > kLargest) throw cannot("the limit is 1 GiB, unzipped");
+    if (std::ssize(bytes) > kLargest) throw cannot("the file is larger than 1 GiB when unzipped");
   }
   int status = Z_OK;
   gzerror(file.get(), &status);

@@ -54,7 +54,7 @@ class IncludePaster {
       throw InputError(quote(source_.files.front()) + " has more than 200 includes");
     }
     if ((bytes_ += std::ssize(text)) > most_bytes_) {
-      throw InputError(formatted("with its includes it has more than the {} allowed",
+      throw InputError(formatted("the file and its includes are larger than the {} allowed",
                                  format_bytes(double(most_bytes_))));
     }
 

@@ -49,8 +49,9 @@ std::vector<int64_t> read_sizes(std::string_view header) {
     if (!trim(size).empty()) sizes.push_back(parse_size(trim(size), "each dimension"));
   }
   if (sizes.size() != 2 && sizes.size() != 3) {
-    throw InputError(formatted("a matrix has 2 dimensions and a batch 3, but it has {}; reshape it",
-                               sizes.size()));
+    throw InputError(
+        formatted("a matrix has 2 dimensions and a batch has 3, but this array has {}; reshape it",
+                  sizes.size()));
   }
   return sizes;
 }
@@ -100,7 +101,8 @@ void NpyFile::read(std::span<float> values, bool transposed) const {
   for (int64_t first = 0; first < std::ssize(values); first += kChunk) {
     const int64_t count = std::min(kChunk, std::ssize(values) - first);
     if (!file.read(bytes.data(), count * item_bytes_)) {
-      throw InputError(formatted("cannot read {}: it has changed", quote(path_.string())));
+      throw InputError(formatted("cannot read {}: the file changed while sgemm was using it",
+                                 quote(path_.string())));
     }
     for (int64_t i = 0; i < count; i++) {
       char* item = &bytes[i * item_bytes_];

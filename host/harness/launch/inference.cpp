@@ -29,9 +29,10 @@ Launch plain_guess(Launch launch, const Clues& clues) {
 }
 
 [[noreturn]] void give_up(const InferenceTask& task, const std::string& cause) {
-  throw KernelFault(Cause::no_launch,
-                    formatted("{}; {} a manifest beside the file", cause,
-                              task.has_command_line ? "give --local and --global, or" : "put"));
+  throw KernelFault(
+      Cause::no_launch,
+      formatted("{}; {} a manifest with the local and global sizes beside the kernel's file", cause,
+                task.has_command_line ? "give --local and --global, or put" : "put"));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace sgemm {
 
 // The ways to call a file's kernels that agree with the manifest, likeliest first. They have a
-// geometry only where the manifest gives one. Throws a KernelFault if there is none.
+// geometry only where the manifest gives one. Throws a KernelFault if there is no way.
 std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
                                       const Manifest& manifest, const DeviceInfo& device);
 

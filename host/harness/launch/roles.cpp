@@ -49,10 +49,11 @@ std::string size_by_name(const std::string& name) {
 }
 
 [[noreturn]] void refuse_signature(const std::string& cause) {
-  throw KernelFault(Cause::refused,
-                    cause +
-                        ". The usual signature is (__global float* A, __global float* B, "
-                        "__global float* C, int M, int N, int K); --arguments describes others");
+  throw KernelFault(
+      Cause::refused,
+      cause +
+          ". The usual signature is (__global float* A, __global float* B, "
+          "__global float* C, int M, int N, int K); describe any other signature with --arguments");
 }
 
 // Each way to give A, B and C, or M, N and K, to up to three parameters, best `score` first.
@@ -93,7 +94,8 @@ std::vector<Roles> matrix_orders(const Signature& signature, const Indices& matr
 }
 
 std::vector<Roles> size_orders(const Signature& signature, const Indices& sizes) {
-  if (sizes.empty()) refuse_signature(signature.entry + " takes no sizes");
+  if (sizes.empty())
+    refuse_signature(signature.entry + " has no parameter for the sizes M, N and K");
   if (sizes.size() == 1) return {{"K"}};
   Roles named;
   for (const size_t index : sizes) named.push_back(size_by_name(signature.parameters[index].name));
@@ -101,7 +103,7 @@ std::vector<Roles> size_orders(const Signature& signature, const Indices& sizes)
     const auto unknown = std::ranges::find(named, "");
     if (unknown == named.end()) return {named};
     refuse_signature(describe_parameter(signature, sizes[unknown - named.begin()]) +
-                     " is not a size that sgemm knows");
+                     " has a name that sgemm cannot match with M, N or K");
   }
   // Names only rank the orders: some courses multiply M x N by N x K.
   return ranked_orders({"M", "N", "K"}, sizes.size(), [&](const Roles& roles) {

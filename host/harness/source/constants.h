@@ -27,8 +27,9 @@ struct Constants {
   std::map<std::string, std::string> typedefs;  // each name's last word, such as float4
 };
 
-// Follows #if and its kin, though without the compiler's own macros or function-like ones. Where
-// kernels each define a name, the definition that counts is that of `entry`, or else the last.
+// Follows #if, #ifdef and #else, though without the compiler's own macros or function-like ones.
+// Where kernels each define a name, the definition that counts is that of `entry`, or else the
+// last.
 Constants find_constants(std::string_view source, std::string_view entry = "");
 
 // The tokens outside directives that no #if switches off.
