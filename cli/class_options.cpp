@@ -127,11 +127,11 @@ ClassFiles::ClassFiles(const Arguments& arguments, const grader::Rubric& rubric,
         grader::GradebookChoices{arguments.get("column").value_or(""), rubric.title,
                                  rubric.max_score(), read_out_of(arguments)});
   }
-  const grader::Sorting sorting{out, arguments.has("single") || arguments.has("gradescope"),
-                                arguments.get("folder").value_or(""),
-                                read_encoding(arguments, "names-encoding")};
+  const grader::DownloadOptions options{out, arguments.has("single") || arguments.has("gradescope"),
+                                        arguments.get("folder").value_or(""),
+                                        read_encoding(arguments, "names-encoding")};
   enrolment = grader::enrol_class(
-      arguments.positional()[0], sorting,
+      arguments.positional()[0], options,
       {roster_ ? &*roster_ : nullptr, gradebook_list_ ? &*gradebook_list_ : nullptr,
        read_all_overrides(arguments, rubric.max_score()), groups_ ? &*groups_ : nullptr,
        out.empty() ? std::vector<grader::EarlierGrade>{} : grader::earlier_list(out),

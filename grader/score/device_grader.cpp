@@ -60,7 +60,7 @@ void DeviceGrader::start() {
   timer_->expect_clblast_ms(context_.baselines.back().median_ms);
 }
 
-void DeviceGrader::tell(std::string_view activity, const Task& task) {
+void DeviceGrader::show_progress(std::string_view activity, const Task& task) {
   context_.progress.step(formatted("{} of {} checked; {} {}", context_.checked.load(),
                                    context_.tasks, activity, task.id));
 }
@@ -72,7 +72,7 @@ Settings DeviceGrader::sandbox_for(const std::string& key) const {
 }
 
 // Saves the record that `work` leaves, unless the machine was at fault.
-void DeviceGrader::settle(Task& task, const std::function<void(const Settings&)>& work) {
+void DeviceGrader::run_and_save(Task& task, const std::function<void(const Settings&)>& work) {
   task.ran = true;
   const Settings sandbox = sandbox_for(task.key);
   try {
@@ -96,8 +96,8 @@ void DeviceGrader::examine_all(std::span<Task* const> batch) {
     ReferenceSolver solver(settings_, rubric_.tolerance);
     for (size_t i = next++; i < waiting.size(); i = next++, context_.checked++) {
       Task& task = *waiting[i];
-      tell("checking", task);
-      settle(task, [&](const Settings& sandbox) {
+      show_progress("checking", task);
+      run_and_save(task, [&](const Settings& sandbox) {
         const SubmittedCode& code = task.code;
         task.record = code.host
                           ? examine_host(*code.host, rubric_,
@@ -114,8 +114,8 @@ void DeviceGrader::examine_all(std::span<Task* const> batch) {
 }
 
 void DeviceGrader::time(Task& task) {
-  tell("timing", task);
-  settle(task, [&](const Settings& sandbox) {
+  show_progress("timing", task);
+  run_and_save(task, [&](const Settings& sandbox) {
     const SubmittedCode& code = task.code;
     if (!code.host) return timer_->time(code.kernel, sandbox, *task.record);
     time_host(*code.host, rubric_, {sandbox, sandbox_for(task.key + kCleanSandbox)}, *timer_,

@@ -46,9 +46,9 @@ class DeviceGrader {
 
  private:
   void start();
-  void tell(std::string_view activity, const Task& task);
+  void show_progress(std::string_view activity, const Task& task);
   Settings sandbox_for(const std::string& key) const;
-  void settle(Task& task, const std::function<void(const Settings&)>& work);
+  void run_and_save(Task& task, const std::function<void(const Settings&)>& work);
   void examine_all(std::span<Task* const> batch);
   void time(Task& task);
 

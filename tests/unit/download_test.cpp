@@ -17,9 +17,9 @@ const std::string kOtherCode = "kernel void g() {}\n";
 
 // A line for each: "ann late: kernel.cl" or "bo: refused: ...", with its notes, and ! if it is for
 // a person.
-std::string sorted_out(const std::string& path, const Sorting& sorting = {},
+std::string sorted_out(const std::string& path, const DownloadOptions& options = {},
                        const Rubric& rubric = {}) {
-  const Download download = read_download(path, sorting);
+  const Download download = read_download(path, options);
   std::string text;
   for (const Submission& submission : download.submissions) {
     const SubmittedCode handed = read_submission(submission, rubric);
@@ -36,10 +36,10 @@ std::string sorted_out(const std::string& path, const Sorting& sorting = {},
   return text;
 }
 
-std::string sorted_out(const std::vector<Member>& members, const Sorting& sorting = {},
+std::string sorted_out(const std::vector<Member>& members, const DownloadOptions& options = {},
                        const Rubric& rubric = {}) {
   const Scratch scratch;
-  return sorted_out(scratch.write("class.zip", packed(members)), sorting, rubric);
+  return sorted_out(scratch.write("class.zip", packed(members)), options, rubric);
 }
 
 }  // namespace

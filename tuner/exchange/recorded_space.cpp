@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "exchange/foreign_json.h"
-#include "harness/input/json_file.h"
+#include "harness/input/decode.h"
 
 namespace sgemm {
 namespace {

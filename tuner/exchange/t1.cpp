@@ -4,7 +4,7 @@
 
 #include "exchange/foreign_json.h"
 #include "exchange/python.h"
-#include "harness/input/json_file.h"
+#include "harness/input/decode.h"
 
 namespace sgemm {
 namespace {
@@ -52,7 +52,7 @@ void read_launch(const json& kernel, Manifest& manifest) {
   for (const std::string& size : sizes_of(member(kernel, "LocalSize")))
     manifest.local.push_back(at_place("LocalSize", [&] { return translate_python(size); }));
   const std::vector<std::string> global = sizes_of(kernel.value("GlobalSize", json::object()));
-  const std::string all = join(split(join(global, " "), '/'), " ");  // to C, // is a comment
+  const std::string all = replaced(join(global, " "), "/", " ");  // to C, // is a comment
   if (!mentions(all, "M") && !mentions(all, "N")) return;
   const bool counts_groups = lowercase(text_member(kernel, "GlobalSizeType", "OpenCL")) != "opencl";
   for (size_t i = 0; i < std::max(global.size(), manifest.local.size()); i++) {
@@ -143,7 +143,7 @@ T1Input read_t1(const std::filesystem::path& path, Progress& progress) {
 
     T1Input input{.shape = read_shape(kernel)};
     TargetRequest& request = input.request;
-    const std::string file = join(split(text_member(kernel, "KernelFile"), '\\'), "/");
+    const std::string file = replaced(text_member(kernel, "KernelFile"), "\\", "/");
     request.kernel = (path.has_parent_path() ? path.parent_path() : ".") / file;
     request.manifest.entry = text_member(kernel, "KernelName", "");
     read_space(member(document, "ConfigurationSpace"), request);

@@ -1,11 +1,10 @@
-#include "search/model_search.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "base/statistics.h"
 #include "search/gaussian_process.h"
+#include "search/search.h"
 
 namespace sgemm {
 namespace {

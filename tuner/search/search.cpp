@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "search/model_search.h"
 
 namespace sgemm {
 namespace {

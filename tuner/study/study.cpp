@@ -10,7 +10,7 @@
 #include "base/strings.h"
 #include "study/winner.h"
 #include "study/winners_manifest.h"
-#include "target/settling.h"
+#include "target/making.h"
 
 namespace sgemm {
 namespace {

@@ -18,8 +18,8 @@ std::vector<std::string> possible_factors(const std::vector<Axis>& axes) {
 }
 
 // "ceil_div(M, 64) * 2" is the numbers 64 and 2, and the three pieces of text round them.
-struct Skeleton {
-  explicit Skeleton(std::string_view expression) {
+struct NumberPattern {
+  explicit NumberPattern(std::string_view expression) {
     size_t copied = 0;
     for (const Token& token : tokenize(expression)) {
       const auto number = integer_literal(token.text);
@@ -93,20 +93,20 @@ std::vector<Pair> LaunchRule::likely_local_sizes(const Variables& parameters) co
 
 // Inference leaves out a factor of 1, so the fullest spelling is the one to fill with laws.
 std::optional<std::string> LaunchRule::generalise(List list, size_t index) const {
-  std::vector<Skeleton> skeletons;
+  std::vector<NumberPattern> patterns;
   for (const auto& [parameters, launch] : examples_) {
     if ((launch.*list).size() != (examples_.front().second.*list).size()) return std::nullopt;
-    skeletons.emplace_back((launch.*list)[index]);
+    patterns.emplace_back((launch.*list)[index]);
   }
   const std::vector<std::string> pieces =
-      std::ranges::max_element(skeletons, [](const Skeleton& a, const Skeleton& b) {
+      std::ranges::max_element(patterns, [](const NumberPattern& a, const NumberPattern& b) {
         return a.numbers.size() < b.numbers.size();
       })->pieces;
   std::string general = pieces.front();
   for (size_t slot = 0; slot + 1 < pieces.size(); slot++) {
     PowerLaws laws(names_);
     for (size_t i = 0; i < examples_.size(); i++) {
-      if (skeletons[i].pieces == pieces) laws.learn(examples_[i].first, skeletons[i].numbers[slot]);
+      if (patterns[i].pieces == pieces) laws.learn(examples_[i].first, patterns[i].numbers[slot]);
     }
     if (laws.possible().size() != 1) return std::nullopt;
     general += laws.possible().front().spell() + pieces[slot + 1];

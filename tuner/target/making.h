@@ -3,7 +3,7 @@
 #include "base/progress.h"
 #include "target/target.h"
 
-// Each throws InputError for any mistake that shows without running the kernel.
+// Makes the target of a tuning. Each function throws InputError for a mistake in the request.
 
 namespace sgemm {
 
@@ -14,6 +14,12 @@ TuningTarget library_target(const TargetRequest& request, const DeviceInfo& devi
                             const Shape& shape);
 TuningTarget file_target(const TargetRequest& request, const DeviceInfo& device, const Shape& shape,
                          Progress& progress);
+
+// Completes a file's target with what running the original has shown: its entry point and local
+// size in `launch`, and whether another local size would do. It is a mistake for a constraint to
+// name a local size that turns out not to be free.
+void settle_axes(TuningTarget& target, const Manifest& launch, bool local_is_free,
+                 const DeviceInfo& device);
 
 inline TuningTarget make_target(const TargetRequest& request, const DeviceInfo& device,
                                 const Shape& shape, Progress& progress) {

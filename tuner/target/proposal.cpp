@@ -23,7 +23,7 @@ void add_names(Tokens tokens, Names& names) {
 }
 
 // The names, and all those that their definitions are made of.
-Names with_ingredients(Names names, std::string_view source, const Constants& constants) {
+Names with_dependencies(Names names, std::string_view source, const Constants& constants) {
   for (size_t known = 0; known != names.size();) {
     known = names.size();
     for (const Definition& definition : constants.definitions) {
@@ -80,7 +80,7 @@ Uses find_uses(std::string_view source, const Manifest& manifest) {
   uses.anywhere.insert(uses.in_conditions.begin(), uses.in_conditions.end());
   const Constants constants = find_constants(source);
   for (Names* names : {&uses.anywhere, &uses.in_conditions, &uses.in_local_arrays})
-    *names = with_ingredients(*names, source, constants);
+    *names = with_dependencies(*names, source, constants);
   return uses;
 }
 

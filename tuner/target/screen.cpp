@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "base/strings.h"
-#include "harness/launch/local_memory.h"
+#include "harness/launch/signature.h"
 #include "harness/trial/candidates.h"
 
 namespace sgemm {

@@ -14,6 +14,15 @@ Variables with_axes(Variables variables, const std::vector<Axis>& axes) {
   return variables;
 }
 
+// Either the constraints that name only axes and fixed variables, or the rest.
+std::vector<std::string> constraints_of(const TuningTarget& target, bool direct) {
+  std::vector<std::string> kept = target.constraints;
+  const Variables known = with_axes(target.fixed, target.axes);
+  std::erase_if(
+      kept, [&](const std::string& text) { return Expression(text).names_only(known) != direct; });
+  return kept;
+}
+
 }  // namespace
 
 void TuningTarget::set_axes(const ParameterValues& parameters) {
@@ -30,20 +39,10 @@ void TuningTarget::require_known_names(Variables others) const {
     at_place("in a constraint", [&] { Expression(constraint).require_names(others); });
 }
 
-Space TuningTarget::space() const {
-  std::vector<std::string> direct = constraints;
-  const Variables known = with_axes(fixed, axes);
-  std::erase_if(direct,
-                [&](const std::string& text) { return !Expression(text).names_only(known); });
-  return {axes, direct, fixed};
-}
+Space TuningTarget::space() const { return {axes, constraints_of(*this, true), fixed}; }
 
 std::vector<std::string> TuningTarget::derived_constraints() const {
-  std::vector<std::string> derived = constraints;
-  const Variables known = with_axes(fixed, axes);
-  std::erase_if(derived,
-                [&](const std::string& text) { return Expression(text).names_only(known); });
-  return derived;
+  return constraints_of(*this, false);
 }
 
 bool TuningTarget::local_is_unsaid() const {

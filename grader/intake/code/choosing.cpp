@@ -4,31 +4,31 @@
 #include <array>
 
 #include "base/format.h"
-#include "base/status.h"
 #include "base/strings.h"
 
 namespace sgemm::grader {
 namespace {
 
-enum Ground { kPreferred, kUpload, kInPlace, kShallow, kCopy, kModified, kGrounds };
+enum Criterion { kPreferred, kUpload, kInPlace, kShallow, kCopy, kModified, kCriteria };
 
-std::array<int64_t, kGrounds> standing_of(const HandedFile& file, const Preference& first) {
+std::array<int64_t, kCriteria> rank_of(const SubmittedFile& file, const Preference& first) {
   const std::string& path = file.entry.path;
-  return {first.holds(file) ? 1 : 0,      file.upload,         lies_aside(path) ? 0 : 1,
+  return {first.holds(file) ? 1 : 0,      file.upload,         is_in_backup_folder(path) ? 0 : 1,
           -std::ranges::count(path, '/'), FileName(path).copy, file.entry.modified};
 }
 
-Ground ground_for(const HandedFile& taken, const HandedFile& other, const Preference& first) {
-  const auto own = standing_of(taken, first);
-  return Ground(std::ranges::mismatch(own, standing_of(other, first)).in1 - own.begin());
+Criterion deciding_criterion(const SubmittedFile& taken, const SubmittedFile& other,
+                             const Preference& first) {
+  const auto own = rank_of(taken, first);
+  return Criterion(std::ranges::mismatch(own, rank_of(other, first)).in1 - own.begin());
 }
 
-bool same_content(const HandedFile& a, const HandedFile& b) {
+bool same_content(const SubmittedFile& a, const SubmittedFile& b) {
   const auto bytes = OwnFiles::readable_bytes(a);
   return bytes && bytes == OwnFiles::readable_bytes(b);
 }
 
-bool is_newer(const HandedFile& file, const HandedFile& other) {
+bool is_newer(const SubmittedFile& file, const SubmittedFile& other) {
   constexpr int64_t kZipClockSeconds = 2;
   return file.upload != other.upload
              ? file.upload > other.upload
@@ -36,58 +36,58 @@ bool is_newer(const HandedFile& file, const HandedFile& other) {
 }
 
 // Two uploads may hold two assignments, unless one is a version of the other or a bare file.
-bool replaces_upload(const HandedFile& later, const HandedFile& earlier) {
+bool replaces_upload(const SubmittedFile& later, const SubmittedFile& earlier) {
   const std::vector<std::string> a = split(later.entry.path, '/');
   const std::vector<std::string> b = split(earlier.entry.path, '/');
   return a.size() == 1 || b.size() == 1 || FileName(a[0]).stem == FileName(b[0]).stem;
 }
 
 // Whether `other` is plainly not the file that the student meant.
-bool is_ruled_out(const HandedFile& other, const HandedFile& taken, const Preference& first,
+bool is_ruled_out(const SubmittedFile& other, const SubmittedFile& taken, const Preference& first,
                   Platform platform) {
-  const std::filesystem::path own = taken.entry.path;
-  const std::filesystem::path rival = other.entry.path;
-  const Ground ground = ground_for(taken, other, first);
-  const bool are_versions = FileName(own.native()).stem == FileName(rival.native()).stem;
-  const bool are_neighbours = own.parent_path() == rival.parent_path();
+  const Criterion criterion = deciding_criterion(taken, other, first);
+  const bool are_versions = taken.name().stem == other.name().stem;
+  const bool are_neighbours = taken.folder() == other.folder();
   if (other.upload > taken.upload) return false;
   if (other.upload < taken.upload) {
-    return (ground == kPreferred || (are_versions && platform != Platform::none)) &&
+    return (criterion == kPreferred || (are_versions && platform != Platform::none)) &&
            replaces_upload(taken, other);
   }
   // A backup is made after its original, so its time says nothing.
-  if (!lies_aside(own.native()) && lies_plainly_aside(rival.native(), !is_newer(other, taken)))
+  if (!is_in_backup_folder(taken.entry.path) &&
+      is_in_plain_backup_folder(other.entry.path, !is_newer(other, taken)))
     return true;
-  if (ground == kPreferred && first.is_of_place && !are_neighbours) return true;
+  if (criterion == kPreferred && first.is_of_place && !are_neighbours) return true;
   if (is_newer(other, taken)) return false;
-  if (ground == kPreferred) return are_neighbours || is_newer(taken, other);
-  if (ground == kInPlace) return is_newer(taken, other);
-  return ground == kCopy && are_versions && are_neighbours;
+  if (criterion == kPreferred) return are_neighbours || is_newer(taken, other);
+  if (criterion == kInPlace) return is_newer(taken, other);
+  return criterion == kCopy && are_versions && are_neighbours;
 }
 
 }  // namespace
 
-Choice choose_file(std::vector<const HandedFile*> files, const std::string& what,
+Choice choose_file(std::vector<const SubmittedFile*> files, const std::string& what,
                    const Preference& first, const Submission& submission) {
   std::ranges::stable_sort(files, std::greater(),
-                           [&](const HandedFile* file) { return standing_of(*file, first); });
-  const HandedFile& taken = *files.front();
+                           [&](const SubmittedFile* file) { return rank_of(*file, first); });
+  const SubmittedFile& taken = *files.front();
   if (files.size() == 1) return {&taken};
   const std::string opening =
       formatted("of {} files that could be {}, {} was taken", files.size(), what, taken.entry.path);
-  std::erase_if(
-      files, [&](const HandedFile* file) { return file == &taken || same_content(taken, *file); });
+  std::erase_if(files, [&](const SubmittedFile* file) {
+    return file == &taken || same_content(taken, *file);
+  });
   if (files.empty()) return {&taken, opening + ": they all have the same content"};
 
-  const auto candidate = std::ranges::find_if(files, [&](const HandedFile* file) {
+  const auto candidate = std::ranges::find_if(files, [&](const SubmittedFile* file) {
     return !is_ruled_out(*file, taken, first, submission.platform);
   });
   const bool doubtful = candidate != files.end();
-  const HandedFile& other = *(doubtful ? *candidate : files.front());
-  const auto runner_up = std::ranges::find_if(files, [&](const HandedFile* file) {
-    return !first.holds(*file) && !lies_aside(file->entry.path);
+  const SubmittedFile& other = *(doubtful ? *candidate : files.front());
+  const auto runner_up = std::ranges::find_if(files, [&](const SubmittedFile* file) {
+    return !first.holds(*file) && !is_in_backup_folder(file->entry.path);
   });
-  const std::array<std::string, kGrounds + 1> reasons = {
+  const std::array<std::string, kCriteria + 1> reasons = {
       first.reason,
       "the first was handed in later",
       "the other lies in a folder for backups or starter code",
@@ -97,7 +97,7 @@ Choice choose_file(std::vector<const HandedFile*> files, const std::string& what
       "nothing tells them apart, so the first in the listing was used"};
   return {&taken,
           formatted("{} rather than {}: {}{}", opening, other.entry.path,
-                    reasons.at(ground_for(taken, other, first)),
+                    reasons.at(deciding_criterion(taken, other, first)),
                     doubtful && is_newer(other, taken) ? ", but the other is newer" : ""),
           doubtful, runner_up == files.end() ? "" : (*runner_up)->entry.path};
 }

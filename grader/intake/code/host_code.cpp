@@ -24,16 +24,15 @@ bool defines_entry(const std::string& text) {
   return defines_function(text, "matmul") || defines_function(text, "mat_mul");
 }
 
-std::string text_if_readable(const HandedFile& file) {
+std::string text_if_readable(const SubmittedFile& file) {
   return decode_text(OwnFiles::readable_bytes(file).value_or(""));
 }
 
-fs::path folder_of(const HandedFile& file) { return fs::path(file.entry.path).parent_path(); }
-
 // As one text, in which the compiler knows where each line is from.
-SandboxFile compilation_unit(const HandedFile& file, const OwnFiles& files, const Rubric& rubric) {
-  const Source source = files.source(file.entry.path, folder_of(file), rubric.source_bytes);
-  SandboxFile unit{FileName(file.entry.path).ending == "c" ? "c" : "cpp"};
+SandboxFile compilation_unit(const SubmittedFile& file, const OwnFiles& files,
+                             const Rubric& rubric) {
+  const Source source = files.source(file.entry.path, file.folder(), rubric.source_bytes);
+  SandboxFile unit{file.name().ending == "c" ? "c" : "cpp"};
   const SourceLine* last = nullptr;
   for (const SourceLine& line : source.lines) {
     if (last == nullptr || last->file != line.file || last->number + 1 != line.number) {
@@ -48,7 +47,7 @@ SandboxFile compilation_unit(const HandedFile& file, const OwnFiles& files, cons
 }
 
 std::vector<std::vector<SandboxFile>> builds_of(const Submission& submission,
-                                                const HandedFile& host, const Rubric& rubric,
+                                                const SubmittedFile& host, const Rubric& rubric,
                                                 const std::string& adapter) {
   const OwnFiles with_our_headers(submission, {"matmul.h", "mat_mul.h", "util.h", "CL"});
   const OwnFiles with_its_headers(submission, {"CL"});
@@ -56,15 +55,15 @@ std::vector<std::vector<SandboxFile>> builds_of(const Submission& submission,
       {compilation_unit(host, with_our_headers, rubric)}};
   try {
     std::vector<SandboxFile> units = {compilation_unit(host, with_its_headers, rubric)};
-    for (const HandedFile* file : with_its_headers.all(&FileName::is_host_code)) {
-      if (folder_of(*file) != folder_of(host) || units.size() > kMostOtherFiles) continue;
+    for (const SubmittedFile* file : with_its_headers.all(&FileName::is_host_code)) {
+      if (file->folder() != host.folder() || units.size() > kMostOtherFiles) continue;
       const FileName name(file->entry.path);
       const std::string text = text_if_readable(*file);
       const bool is_included =
           contains(units[0].text,
                    formatted("#line 1 \"{}\"", fs::path(file->entry.path).filename().string()));
       const bool is_latest =
-          with_its_headers.find(folder_of(host) / (name.stem + "." + name.ending)) ==
+          with_its_headers.find(host.folder() / (name.stem + "." + name.ending)) ==
           file->entry.path;
       if (is_latest && !is_included && !defines_entry(text) && !defines_function(text, "main"))
         units.push_back(compilation_unit(*file, with_its_headers, rubric));
@@ -97,20 +96,20 @@ void add_kernel_file(HostCode& code, const Source& screened, const std::vector<f
 
 // The kernel is kernel.cl whatever its name, and each file also has the name that the host code may
 // know.
-void add_kernel_files(HostCode& code, const Submission& submission, const HandedFile& host,
-                      const HandedFile& kernel, const Rubric& rubric) {
+void add_kernel_files(HostCode& code, const Submission& submission, const SubmittedFile& host,
+                      const SubmittedFile& kernel, const Rubric& rubric) {
   const OwnFiles files(submission);
-  std::vector<const HandedFile*> all = files.all(&FileName::is_kernel);
-  std::erase_if(all, [&](const HandedFile* file) {
-    return file == &kernel || folder_of(*file) != folder_of(kernel);
+  std::vector<const SubmittedFile*> all = files.all(&FileName::is_kernel);
+  std::erase_if(all, [&](const SubmittedFile* file) {
+    return file == &kernel || file->folder() != kernel.folder();
   });
-  std::ranges::stable_sort(all, std::greater(), &HandedFile::upload);
+  std::ranges::stable_sort(all, std::greater(), &SubmittedFile::upload);
   all.resize(std::min(all.size(), kMostOtherFiles));
   all.insert(all.begin(), &kernel);
-  for (const HandedFile* file : all) {
+  for (const SubmittedFile* file : all) {
     const fs::path path = file->entry.path;
     std::vector<fs::path> names = {path.filename(), FileName(path.native()).stem + ".cl",
-                                   path.lexically_relative(folder_of(host))};
+                                   path.lexically_relative(host.folder())};
     if (file == &kernel) names.emplace_back("kernel.cl");
     try {
       add_kernel_file(
@@ -125,29 +124,29 @@ void add_kernel_files(HostCode& code, const Submission& submission, const Handed
 
 }  // namespace
 
-std::optional<Choice> choose_host_code(const Submission& submission, const HandedFile& kernel) {
+std::optional<Choice> choose_host_code(const Submission& submission, const SubmittedFile& kernel) {
   const OwnFiles own(submission);
-  std::vector<const HandedFile*> files = own.all(&FileName::is_host_code);
+  std::vector<const SubmittedFile*> files = own.all(&FileName::is_host_code);
   // A matmul.c that lacks the function is still taken, so that the student sees its build error.
-  std::vector<const HandedFile*> named = files;
-  std::erase_if(named, [](const HandedFile* file) {
-    return replaced(FileName(file->entry.path).stem, "_", "") != "matmul";
+  std::vector<const SubmittedFile*> named = files;
+  std::erase_if(named, [](const SubmittedFile* file) {
+    return replaced(file->name().stem, "_", "") != "matmul";
   });
   std::erase_if(files,
-                [&](const HandedFile* file) { return !defines_entry(text_if_readable(*file)); });
+                [&](const SubmittedFile* file) { return !defines_entry(text_if_readable(*file)); });
   if (files.empty()) files = named;
   if (files.empty()) return std::nullopt;
   const bool has_usual_name = std::ranges::find_first_of(files, named) != files.end();
-  const auto is_preferred = [&](const HandedFile& file) {
-    return folder_of(file) == folder_of(kernel) &&
+  const auto is_preferred = [&](const SubmittedFile& file) {
+    return file.folder() == kernel.folder() &&
            (!has_usual_name || std::ranges::count(named, &file) > 0);
   };
   return choose_file(files, "the host code",
                      {is_preferred, "the first has the usual name and place", true}, submission);
 }
 
-HostCode read_host_code(const Submission& submission, const HandedFile& host,
-                        const HandedFile& kernel, const Rubric& rubric) {
+HostCode read_host_code(const Submission& submission, const SubmittedFile& host,
+                        const SubmittedFile& kernel, const Rubric& rubric) {
   const std::string text =
       OwnFiles(submission).source(host.entry.path, "", 4 * rubric.source_bytes).text();
   HostCode code{.functions = {"matmul_initialize", "matmul", "matmul_finalize"}};

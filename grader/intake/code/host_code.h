@@ -24,10 +24,10 @@ struct HostCode {
 };
 
 // The file that defines matmul or mat_mul, if any does.
-std::optional<Choice> choose_host_code(const Submission& submission, const HandedFile& kernel);
+std::optional<Choice> choose_host_code(const Submission& submission, const SubmittedFile& kernel);
 
 // Throws a `refused` KernelFault, or MachineError.
-HostCode read_host_code(const Submission& submission, const HandedFile& host,
-                        const HandedFile& kernel, const Rubric& rubric);
+HostCode read_host_code(const Submission& submission, const SubmittedFile& host,
+                        const SubmittedFile& kernel, const Rubric& rubric);
 
 }  // namespace sgemm::grader

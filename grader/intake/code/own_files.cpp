@@ -13,18 +13,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool leads_out(const HandedFile& file) {
+bool leads_out(const SubmittedFile& file) {
   std::error_code error;
   return file.entry.kind == Entry::Kind::link &&
-         (file.fence.empty() ||
-          !lies_within(fs::canonical(file.entry.on_disk, error), file.fence) || error);
+         (file.root.empty() || !lies_within(fs::canonical(file.entry.on_disk, error), file.root) ||
+          error);
 }
 
 }  // namespace
 
-std::optional<HandedFile> OwnFiles::at(const fs::path& path) const {
-  const HandedFile* latest = nullptr;
-  for (const HandedFile& file : submission_.files) {
+std::optional<SubmittedFile> OwnFiles::at(const fs::path& path) const {
+  const SubmittedFile* latest = nullptr;
+  for (const SubmittedFile& file : submission_.files) {
     if (file.entry.path == path &&
         (latest == nullptr || std::pair(file.upload, file.entry.modified) >
                                   std::pair(latest->upload, latest->entry.modified)))
@@ -32,10 +32,10 @@ std::optional<HandedFile> OwnFiles::at(const fs::path& path) const {
   }
   if (latest != nullptr) return *latest;
   // A lone kernel's folder is not listed to its depth.
-  const fs::path fence = submission_.files.empty() ? "" : submission_.files[0].fence;
-  if (fence.empty() || !is_ordinary_file(fence / path)) return std::nullopt;
-  return HandedFile{.entry = {.path = path, .kind = Entry::Kind::link, .on_disk = fence / path},
-                    .fence = fence};
+  const fs::path root = submission_.files.empty() ? "" : submission_.files[0].root;
+  if (root.empty() || !is_ordinary_file(root / path)) return std::nullopt;
+  return SubmittedFile{.entry = {.path = path, .kind = Entry::Kind::link, .on_disk = root / path},
+                       .root = root};
 }
 
 std::optional<fs::path> OwnFiles::find(const fs::path& path) const {
@@ -44,11 +44,11 @@ std::optional<fs::path> OwnFiles::find(const fs::path& path) const {
   if (std::ranges::count(withheld_, name) > 0 ||
       std::ranges::count(withheld_, wanted.parent_path().filename().string()) > 0)
     return std::nullopt;
-  std::optional<HandedFile> best = at(wanted);
-  const auto rank = [&](const HandedFile& file) {
-    return std::tuple(file.upload, file.entry.path == wanted, FileName(file.entry.path).copy);
+  std::optional<SubmittedFile> best = at(wanted);
+  const auto rank = [&](const SubmittedFile& file) {
+    return std::tuple(file.upload, file.entry.path == wanted, file.name().copy);
   };
-  for (const HandedFile& file : submission_.files) {
+  for (const SubmittedFile& file : submission_.files) {
     const fs::path own = lowercase(file.entry.path);
     const FileName parts(file.entry.path);
     const bool is_version = own.filename() == name || parts.stem + "." + parts.ending == name;
@@ -61,10 +61,10 @@ std::optional<fs::path> OwnFiles::find(const fs::path& path) const {
 
 std::string OwnFiles::bytes(const fs::path& path) const { return bytes_of(at(path).value()); }
 
-std::string OwnFiles::bytes_of(const HandedFile& file) {
-  const fs::path path = file.entry.path;
+std::string OwnFiles::bytes_of(const SubmittedFile& file) {
+  const std::string& path = file.entry.path;
   const auto refuse = [&](const char* cause) {
-    return KernelFault(Cause::refused, formatted("{} {}", path.string(), cause));
+    return KernelFault(Cause::refused, formatted("{} {}", path, cause));
   };
   if (file.bytes) return *file.bytes;
   if (leads_out(file))
@@ -80,7 +80,7 @@ std::string OwnFiles::bytes_of(const HandedFile& file) {
         "is in an archive, and only source files are read from archives; give its name the ending "
         ".h");
   if (access(on_disk.c_str(), R_OK) != 0)
-    throw MachineError(formatted("cannot read {}: {}", path.string(), last_system_error()));
+    throw MachineError(formatted("cannot read {}: {}", path, last_system_error()));
   return read_file(on_disk, kLargestTextBytes);
 }
 
@@ -95,10 +95,10 @@ Source OwnFiles::source(const std::string& path, const fs::path& folder, int64_t
   }
 }
 
-std::vector<const HandedFile*> OwnFiles::all(bool (FileName::*is_wanted)() const) const {
-  std::vector<const HandedFile*> files;
-  for (const HandedFile& file : submission_.files) {
-    if ((FileName(file.entry.path).*is_wanted)()) files.push_back(&file);
+std::vector<const SubmittedFile*> OwnFiles::all(bool (FileName::*is_wanted)() const) const {
+  std::vector<const SubmittedFile*> files;
+  for (const SubmittedFile& file : submission_.files) {
+    if ((file.name().*is_wanted)()) files.push_back(&file);
   }
   return files;
 }

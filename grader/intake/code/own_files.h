@@ -22,8 +22,8 @@ class OwnFiles : public SourceFiles {
   // Throws a `refused` KernelFault for a link that leads out, and MachineError if it cannot be
   // read.
   std::string bytes(const std::filesystem::path& path) const override;
-  static std::string bytes_of(const HandedFile& file);
-  static std::optional<std::string> readable_bytes(const HandedFile& file) {
+  static std::string bytes_of(const SubmittedFile& file);
+  static std::optional<std::string> readable_bytes(const SubmittedFile& file) {
     return result_of<KernelFault>([&] { return bytes_of(file); });
   }
 
@@ -31,10 +31,10 @@ class OwnFiles : public SourceFiles {
   Source source(const std::string& path, const std::filesystem::path& folder,
                 int64_t most_bytes) const;
 
-  std::vector<const HandedFile*> all(bool (FileName::*is_wanted)() const) const;
+  std::vector<const SubmittedFile*> all(bool (FileName::*is_wanted)() const) const;
 
  private:
-  std::optional<HandedFile> at(const std::filesystem::path& path) const;
+  std::optional<SubmittedFile> at(const std::filesystem::path& path) const;
 
   const Submission& submission_;
   std::vector<std::string> withheld_;

@@ -10,30 +10,29 @@
 #include "harness/trial/candidates.h"
 #include "intake/code/fingerprint.h"
 #include "intake/code/screening.h"
+#include "intake/download/download.h"
 #include "intake/download/names.h"
-#include "intake/download/skeleton.h"
 
 namespace sgemm::grader {
 namespace {
 
 namespace fs = std::filesystem;
 
-using Files = std::vector<const HandedFile*>;
+using Files = std::vector<const SubmittedFile*>;
 
-bool has_usual_name(const HandedFile& file) { return FileName(file.entry.path).is_usual_kernel(); }
+bool has_usual_name(const SubmittedFile& file) { return file.name().is_usual_kernel(); }
 
 // Drops the unwanted files, unless that would leave none.
-void drop_files(Files& files, const std::function<bool(const HandedFile*)>& is_unwanted) {
+void drop_files(Files& files, const std::function<bool(const SubmittedFile*)>& is_unwanted) {
   if (!std::ranges::all_of(files, is_unwanted)) std::erase_if(files, is_unwanted);
 }
 
 // What the folders on a file's path say of it, if they are named as the title is: hw4 for HW5.
 enum class Homework { unsaid, own, other };
 
-Homework homework_of(const HandedFile& file, const std::string& title) {
+Homework homework_of(const SubmittedFile& file, const std::string& title) {
   Homework found = Homework::unsaid;
-  for (const auto& [word, number] :
-       numbered_words(fs::path(file.entry.path).parent_path().native())) {
+  for (const auto& [word, number] : numbered_words(file.folder().native())) {
     for (const auto& wanted : numbered_words(title)) {
       if (word.empty() || word != wanted.first) continue;
       if (number != wanted.second) return Homework::other;
@@ -43,7 +42,7 @@ Homework homework_of(const HandedFile& file, const std::string& title) {
   return found;
 }
 
-bool is_untouched_skeleton(const HandedFile* file) {
+bool is_untouched_skeleton(const SubmittedFile* file) {
   return has_usual_name(*file) && is_starter_kernel(OwnFiles::readable_bytes(*file).value_or(""));
 }
 
@@ -64,27 +63,27 @@ class SubmissionReader {
       for (const std::string& refusal : submission_.refusals) doubt(refusal);
     }
     try {
-      const HandedFile& kernel = take(choose_kernel(), receipt().file);
+      const SubmittedFile& kernel = take(choose_kernel(), receipt().file);
       read_kernel(kernel.entry.path);
       if (rubric_.host) read_host(kernel);
     } catch (const KernelFault& fault) {
-      handed_.fault = fault;
+      code_.fault = fault;
     }
     if (rubric_.late_cost > 0 && !receipt().late && !receipt().file.empty() &&
         !submission_.unclear_lateness.empty())
       doubt(submission_.unclear_lateness);
-    return std::move(handed_);
+    return std::move(code_);
   }
 
  private:
-  Receipt& receipt() { return handed_.receipt; }
+  Receipt& receipt() { return code_.receipt; }
 
   void doubt(const std::string& reason) {
     receipt().review.push_back(reason);
     receipt().doubtful = true;
   }
 
-  const HandedFile& take(const Choice& choice, std::string& name) {
+  const SubmittedFile& take(const Choice& choice, std::string& name) {
     name = choice.file->entry.path;
     receipt().late |= choice.file->late;
     if (!choice.reason.empty()) receipt().notes.push_back(as_sentence(choice.reason));
@@ -92,7 +91,7 @@ class SubmissionReader {
     return *choice.file;
   }
 
-  [[noreturn]] void lack_kernel() {
+  [[noreturn]] void report_no_kernel() {
     if (!submission_.refusals.empty())
       throw KernelFault(Cause::refused, submission_.refusals.front());
     if (submission_.origins.empty()) throw KernelFault(Cause::missing, "nothing was handed in");
@@ -111,15 +110,15 @@ class SubmissionReader {
   Choice choose_kernel() {
     Files files = files_.all(&FileName::is_kernel);
     if (!submission_.chosen.empty())
-      std::erase_if(files,
-                    [&](const HandedFile* file) { return file->entry.path != submission_.chosen; });
-    if (files.empty()) lack_kernel();
+      std::erase_if(
+          files, [&](const SubmittedFile* file) { return file->entry.path != submission_.chosen; });
+    if (files.empty()) report_no_kernel();
     const size_t count = files.size();
-    const auto is_misplaced = [&](const HandedFile* file) {
+    const auto is_misplaced = [&](const SubmittedFile* file) {
       return submission_.chosen.empty() && submission_.folder.empty() &&
              homework_of(*file, rubric_.title) == Homework::other;
     };
-    const auto is_well_placed = [&](const HandedFile* file) {
+    const auto is_well_placed = [&](const SubmittedFile* file) {
       return homework_of(*file, rubric_.title) == Homework::own;
     };
     if (count > 1) {
@@ -148,7 +147,7 @@ class SubmissionReader {
     constexpr size_t kMostFiles = 20;
     if (files.size() > kMostFiles) return;
     std::set<std::string> parts;
-    for (const HandedFile* file : files) {
+    for (const SubmittedFile* file : files) {
       try {
         const Source source = files_.source(file->entry.path, "", rubric_.source_bytes);
         const bool has_kernel =
@@ -158,7 +157,7 @@ class SubmissionReader {
         continue;  // it may still be the one that was meant
       }
     }
-    drop_files(files, [&](const HandedFile* file) {
+    drop_files(files, [&](const SubmittedFile* file) {
       return parts.contains(file->entry.path) && !has_usual_name(*file);
     });
   }
@@ -169,21 +168,21 @@ class SubmissionReader {
     if (tokenize(source.text()).empty())
       throw KernelFault(Cause::missing, path.string() + " holds no code");
     const Source screened = screen(source, rubric_.forbidden);
-    for (const HandedFile& file : submission_.files) {
+    for (const SubmittedFile& file : submission_.files) {
       const std::string name = fs::path(file.entry.path).lexically_relative(path.parent_path());
       receipt().late |=
           file.late && std::count(source.files.begin() + 1, source.files.end(), name) > 0;
     }
-    handed_.fingerprint = fingerprint(normalize(source.text()));
+    code_.fingerprint = fingerprint(normalize(source.text()));
     try {
-      handed_.kernel = file_candidate(path.filename(), screened, read_manifest(path));
+      code_.kernel = file_candidate(path.filename(), screened, read_manifest(path));
     } catch (const InputError& error) {
       receipt().notes.push_back(formatted(
           "The manifest is left out because it has a mistake, so the launch was inferred: {}",
           error.what()));
       receipt().review.emplace_back(
           "the kernel's manifest has a mistake, so the kernel was graded without it");
-      handed_.kernel = file_candidate(path.filename(), screened, {});
+      code_.kernel = file_candidate(path.filename(), screened, {});
     }
   }
 
@@ -199,10 +198,9 @@ class SubmissionReader {
     return parse_manifest(decode_text_file(bytes, *file), *file);
   }
 
-  void read_host(const HandedFile& kernel) {
+  void read_host(const SubmittedFile& kernel) {
     if (const auto choice = choose_host_code(submission_, kernel)) {
-      handed_.host =
-          read_host_code(submission_, take(*choice, receipt().host_file), kernel, rubric_);
+      code_.host = read_host_code(submission_, take(*choice, receipt().host_file), kernel, rubric_);
     } else {
       receipt().notes.emplace_back(
           "No C or C++ file defines matmul or mat_mul, so the kernel was graded alone.");
@@ -212,7 +210,7 @@ class SubmissionReader {
   const Submission& submission_;
   const Rubric& rubric_;
   OwnFiles files_;
-  SubmittedCode handed_;
+  SubmittedCode code_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/input/decode.h"
+#include "intake/download/file_names.h"
 #include "intake/download/names.h"
 
 namespace sgemm::grader {
@@ -35,9 +36,9 @@ class Utf8Locale {
 };
 
 // One pass through an archive.
-class Pass {
+class ArchiveReader {
  public:
-  Pass(const std::filesystem::path& path, const std::string& bytes) {
+  ArchiveReader(const std::filesystem::path& path, const std::string& bytes) {
     constexpr size_t kBlockBytes = 65536;
     for (const auto support : {archive_read_support_format_zip_seekable,
                                archive_read_support_format_7zip, archive_read_support_format_tar,
@@ -157,7 +158,7 @@ std::vector<Entry> Archive::list(const std::string& names_encoding,
   std::vector<Entry> entries;
   if (is_cut_zip(path_, bytes_))
     throw ArchiveFault("is damaged or cut short; download or pack it again");
-  Pass pass(path_, bytes_);
+  ArchiveReader pass(path_, bytes_);
   while (archive_entry* entry = pass.next()) {
     const char* path = archive_entry_pathname(entry);
     if (path == nullptr || std::string_view(path).size() > kLongestPath)
@@ -174,13 +175,15 @@ std::vector<Entry> Archive::list(const std::string& names_encoding,
   }
   decode_paths(entries, names_encoding);
   for (Entry& entry : entries) tidy_path(entry);
-  std::erase_if(entries, [](const Entry& entry) { return entry.path.empty(); });
+  std::erase_if(entries, [](const Entry& entry) {
+    return entry.path.empty() || (entry.kind != Entry::Kind::escape && is_junk(entry.path));
+  });
   return entries;
 }
 
 void Archive::read(const std::map<size_t, std::function<void(const Fetch&)>>& readers) const {
   if (readers.empty()) return;
-  Pass pass(path_, bytes_);
+  ArchiveReader pass(path_, bytes_);
   for (size_t index = 0; index <= readers.rbegin()->first; index++) {
     if (pass.next() == nullptr) throw ArchiveFault("changed while it was read");
     if (const auto reader = readers.find(index); reader != readers.end())

@@ -22,8 +22,8 @@ class Archive {
   static Archive of_file(std::filesystem::path path) { return {std::move(path), ""}; }
   static Archive of_bytes(std::string bytes) { return {{}, std::move(bytes)}; }
 
-  // `admit` is given each entry's size first, and may throw to end the listing early. Throws
-  // ArchiveFault.
+  // Leaves out junk files. `admit` is given each entry's size first, and may throw to end the
+  // listing early. Throws ArchiveFault.
   std::vector<Entry> list(const std::string& names_encoding,
                           const std::function<void(int64_t)>& admit) const;
 

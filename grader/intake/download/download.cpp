@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/embedded.h"
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr int kDeepestFolder = 12;
 
 void add_files(Submission& submission, const std::vector<Entry>& entries, const std::string& above,
-               const HandedFile& like) {
+               const SubmittedFile& like) {
   for (const Entry& entry : entries) {
     if (entry.kind == Entry::Kind::unreadable) {
       submission.unreadable = "cannot read the folder " + quote(above + entry.path);
@@ -27,7 +28,7 @@ void add_files(Submission& submission, const std::vector<Entry>& entries, const 
       submission.overlooked = formatted(
           "the submission has folders more than {} deep, which were not searched", kDeepestFolder);
     } else if (entry.kind != Entry::Kind::folder) {
-      HandedFile& file = submission.files.emplace_back(like);
+      SubmittedFile& file = submission.files.emplace_back(like);
       file.entry = entry;
       file.entry.path.insert(0, above);
     }
@@ -48,24 +49,24 @@ Submission of_label(const Label& label, const std::string& origin) {
 
 // One entry of a class may be graded alone, and its name still tells whose it is and if it is late.
 Submission whole_listing(const Listing& listing, const std::string& entry_name,
-                         const Sorting& sorting) {
+                         const DownloadOptions& options) {
   const std::string name = listing.name.empty() ? "kernel" : listing.name;
-  auto label = read_label(Platform::moodle, entry_name, sorting);
-  if (!label) label = read_label(Platform::canvas, entry_name, sorting);
+  auto label = read_label(Platform::moodle, entry_name, options);
+  if (!label) label = read_label(Platform::canvas, entry_name, options);
   const bool is_late =
       label ? label->late
             : plain_label(entry_name, true).late || plain_label(entry_name, false).late;
   const bool is_known =
-      label && sorting.is_enrolled && (label->anonymous || sorting.is_enrolled(*label));
+      label && options.is_enrolled && (label->anonymous || options.is_enrolled(*label));
   Submission submission = is_known ? of_label(*label, entry_name) : of_label({name}, name);
   submission.guessed_encoding = listing.guessed_encoding;
-  add_files(submission, listing.entries, "", {.fence = listing.folder, .late = is_late});
+  add_files(submission, listing.entries, "", {.root = listing.folder, .late = is_late});
   return submission;
 }
 
-Submission lone_kernel(const fs::path& path, const Sorting& sorting) {
+Submission lone_kernel(const fs::path& path, const DownloadOptions& options) {
   const fs::path file = fs::canonical(path);
-  Listing listing = list_folder(file.parent_path(), {}, sorting.names_encoding, 1);
+  Listing listing = list_folder(file.parent_path(), {}, options.names_encoding, 1);
   std::erase_if(listing.entries, [&](const Entry& entry) {
     return entry.on_disk == file || !FileName(entry.path).is_source();
   });
@@ -73,7 +74,7 @@ Submission lone_kernel(const fs::path& path, const Sorting& sorting) {
   listing.entries.push_back({name, Entry::Kind::file, 0, 0, file});
   const bool is_usual = FileName(name).is_usual_kernel();
   if (!is_usual) listing.name = composed(file.stem().native());
-  Submission submission = whole_listing(listing, is_usual ? listing.name : name, sorting);
+  Submission submission = whole_listing(listing, is_usual ? listing.name : name, options);
   submission.chosen = name;
   return submission;
 }
@@ -81,9 +82,9 @@ Submission lone_kernel(const fs::path& path, const Sorting& sorting) {
 Submission of_branch(const Branch& branch, const Label& label) {
   Submission submission = of_label(label, branch.origin);
   submission.guessed_encoding = branch.guessed_encoding();
-  const HandedFile like{.fence = branch.is_folder() ? branch.top.on_disk : "",
-                        .upload = label.upload,
-                        .late = label.late};
+  const SubmittedFile like{.root = branch.is_folder() ? branch.top.on_disk : "",
+                           .upload = label.upload,
+                           .late = label.late};
   if (branch.is_folder()) {
     add_files(submission, branch.entries, label.file.empty() ? "" : label.file + "/", like);
   } else if (branch.top.kind == Entry::Kind::link && !FileName(branch.name).is_source()) {
@@ -98,7 +99,7 @@ Submission of_branch(const Branch& branch, const Label& label) {
 }
 
 // Entries go together by their name, as ann.cl with ann.toml, and by any number of the platform's.
-Download sort_branches(const ClassLayout& layout, const Sorting& sorting) {
+Download sort_branches(const ClassLayout& layout, const DownloadOptions& options) {
   Download download{.platform = layout.platform, .strays = layout.passed_over};
   std::map<std::string, size_t> places;
   std::vector<std::pair<const Branch*, Label>> companions;
@@ -110,7 +111,7 @@ Download sort_branches(const ClassLayout& layout, const Sorting& sorting) {
   for (const Branch& branch : layout.branches) {
     const auto given = layout.platform == Platform::none
                            ? std::nullopt
-                           : read_label(layout.platform, branch.name, sorting);
+                           : read_label(layout.platform, branch.name, options);
     const FileName name(branch.name);
     const bool is_link = branch.top.kind == Entry::Kind::link && !name.is_source();
     const Label label = given.value_or(
@@ -135,24 +136,22 @@ Download sort_branches(const ClassLayout& layout, const Sorting& sorting) {
     } else {
       download.strays.push_back({branch->origin,
                                  "this entry is not a folder, an archive or a .cl file",
-                                 sorting.is_enrolled && sorting.is_enrolled(label)});
+                                 options.is_enrolled && options.is_enrolled(label)});
     }
   }
   return download;
 }
 
-std::string place_of(const HandedFile& file) {
-  return lowercase(fs::path(file.entry.path).parent_path().native());
-}
+std::string place_of(const SubmittedFile& file) { return lowercase(file.folder().native()); }
 
 void keep_to_folder(std::vector<Submission>& submissions, const std::string& folder) {
   const std::string part =
       "/" + lowercase(composed(fs::path(folder + "/").lexically_normal().native()));
-  const auto lies_elsewhere = [&](const HandedFile& file) {
+  const auto lies_elsewhere = [&](const SubmittedFile& file) {
     return !contains("/" + lowercase(file.entry.path), part);
   };
-  const auto is_kernel = [](const HandedFile& file) {
-    return FileName(file.entry.path).is_kernel();
+  const auto is_outside_kernel = [&](const SubmittedFile& file) {
+    return file.name().is_kernel() && lies_elsewhere(file);
   };
   // The folders of other assignments are learnt from the students who have the wanted folder.
   std::set<std::string> other_assignments;
@@ -160,8 +159,8 @@ void keep_to_folder(std::vector<Submission>& submissions, const std::string& fol
   for (const Submission& submission : submissions) {
     if (std::ranges::all_of(submission.files, lies_elsewhere)) continue;
     has_folder = true;
-    for (const HandedFile& file : submission.files) {
-      if (is_kernel(file) && lies_elsewhere(file) && !place_of(file).empty())
+    for (const SubmittedFile& file : submission.files) {
+      if (is_outside_kernel(file) && !place_of(file).empty())
         other_assignments.insert(place_of(file));
     }
   }
@@ -170,18 +169,18 @@ void keep_to_folder(std::vector<Submission>& submissions, const std::string& fol
         formatted("--folder names {}, and no submission has such a folder", quote(folder)));
   for (Submission& submission : submissions) {
     submission.folder = folder;
-    for (const HandedFile& file : submission.files) {
-      if (is_kernel(file) && lies_elsewhere(file) && !other_assignments.contains(place_of(file)))
+    for (const SubmittedFile& file : submission.files) {
+      if (is_outside_kernel(file) && !other_assignments.contains(place_of(file)))
         submission.overlooked = formatted("{} lies outside {}", file.entry.path, folder);
     }
     // Headers may lie anywhere.
-    std::erase_if(submission.files, [&](const HandedFile& file) {
-      return lies_elsewhere(file) && (is_kernel(file) || FileName(file.entry.path).is_host_code());
+    std::erase_if(submission.files, [&](const SubmittedFile& file) {
+      return lies_elsewhere(file) && (file.name().is_kernel() || file.name().is_host_code());
     });
   }
 }
 
-Listing list_path(const fs::path& path, const Sorting& sorting) {
+Listing list_path(const fs::path& path, const DownloadOptions& options) {
   std::error_code error;
   const fs::path top = fs::canonical(path, error);
   if (error || access(top.c_str(), R_OK) != 0) {
@@ -190,20 +189,20 @@ Listing list_path(const fs::path& path, const Sorting& sorting) {
                   quote(path.string()), error ? error.message() : last_system_error()));
   }
   if (fs::is_regular_file(top, error))
-    return list_archive(path.filename(), Archive::of_file(top), sorting.names_encoding);
+    return list_archive(path.filename(), Archive::of_file(top), options.names_encoding);
   if (!fs::is_directory(top, error))
     throw InputError(quote(path.string()) +
                      " is neither a folder nor an ordinary file; save it as a file first");
-  const fs::path& results = sorting.results;
+  const fs::path& results = options.results;
   fs::path output = results.empty() ? results : fs::weakly_canonical(fs::absolute(results), error);
   if (!output.has_filename()) output = output.parent_path();
   if (!output.empty() && lies_within(top, output))
     throw InputError("--out must not be the folder of the submissions, or one above it");
-  Listing listing = list_folder(top, output, sorting.names_encoding, kDeepestFolder);
+  Listing listing = list_folder(top, output, options.names_encoding, kDeepestFolder);
   const auto lies_in_output = [&](const Entry& entry) {
     return !output.empty() && !entry.on_disk.empty() && lies_within(entry.on_disk, output);
   };
-  if (sorting.single) std::erase_if(listing.entries, lies_in_output);
+  if (options.single) std::erase_if(listing.entries, lies_in_output);
   if (std::ranges::any_of(listing.entries, lies_in_output)) {
     throw InputError(formatted(
         "--out names {}, which lies among the submissions and has code or an archive in it; name "
@@ -214,7 +213,7 @@ Listing list_path(const fs::path& path, const Sorting& sorting) {
 }
 
 // Adds a number to the ids that several share, and sorts by them.
-void tell_apart(std::vector<Submission>& submissions) {
+void make_ids_unique(std::vector<Submission>& submissions) {
   std::map<std::string, int> counts;
   for (const Submission& submission : submissions) counts[submission.id]++;
   std::map<std::string, int> seen;
@@ -229,19 +228,19 @@ void tell_apart(std::vector<Submission>& submissions) {
 
 }  // namespace
 
-Download read_download(const fs::path& path, const Sorting& sorting) {
+Download read_download(const fs::path& path, const DownloadOptions& options) {
   if (is_ordinary_file(path) && FileName(path.native()).is_kernel())
-    return {.submissions = {lone_kernel(path, sorting)}, .is_class = false};
+    return {.submissions = {lone_kernel(path, options)}, .is_class = false};
   Download download;
   try {
-    const ClassLayout layout = find_layout(list_path(path, sorting), sorting);
+    const ClassLayout layout = find_layout(list_path(path, options), options);
     const std::string name =
         layout.listing.archive ? composed(path.filename().native()) : layout.listing.name;
     download = layout.is_class
-                   ? sort_branches(layout, sorting)
-                   : Download{.submissions = {whole_listing(layout.listing, name, sorting)},
+                   ? sort_branches(layout, options)
+                   : Download{.submissions = {whole_listing(layout.listing, name, options)},
                               .is_class = false};
-    unpack(download.submissions, layout.listing.archive.get(), sorting.names_encoding);
+    unpack(download.submissions, layout.listing.archive.get(), options.names_encoding);
   } catch (const ArchiveFault& fault) {
     throw InputError(formatted("{} {}", quote(path.string()), fault.what()));
   }
@@ -250,15 +249,19 @@ Download read_download(const fs::path& path, const Sorting& sorting) {
         quote(path.string()) +
         " holds no submission; a submission is a folder or an archive with a kernel.cl in it, "
         "or a .cl file");
-  if (!sorting.folder.empty()) keep_to_folder(download.submissions, sorting.folder);
-  tell_apart(download.submissions);
+  if (!options.folder.empty()) keep_to_folder(download.submissions, options.folder);
+  make_ids_unique(download.submissions);
   return download;
 }
 
-void merge_into(Submission& whole, Submission part) {
-  // The folders of two uploads may well hold the same names.
+bool is_starter_kernel(const std::string& bytes) {
+  return trim(replaced(bytes, "\r", "")) == trim(embedded_file("data/starter/kernel.cl"));
+}
+
+void merge_into(Submission& whole,
+                Submission part) {  // The folders of two uploads may well hold the same names.
   const bool keeps_apart = part.platform == Platform::none && part.origins.size() == 1;
-  for (HandedFile& file : part.files) {
+  for (SubmittedFile& file : part.files) {
     if (keeps_apart &&
         !part.origins[0].ends_with(file.entry.path.substr(0, file.entry.path.find('/'))))
       file.entry.path.insert(0, part.origins[0] + "/");

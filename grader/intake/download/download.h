@@ -8,7 +8,7 @@
 
 namespace sgemm::grader {
 
-struct Sorting {
+struct DownloadOptions {
   std::filesystem::path results;  // passed over if it lies within
   bool single = false;            // it is one submission, whatever it looks like
   std::string folder;             // only code beneath folders of this name counts
@@ -21,7 +21,10 @@ struct Sorting {
 
 // Sorts what `path` holds by student, in the order of their ids. It is a class or one submission,
 // as a folder or an archive; or one kernel. Throws InputError if there is no submission.
-Download read_download(const std::filesystem::path& path, const Sorting& sorting);
+Download read_download(const std::filesystem::path& path, const DownloadOptions& options);
+
+// Whether this is the kernel that `sgemm init` writes, with no work done in it.
+bool is_starter_kernel(const std::string& bytes);
 
 // Joins two submissions of the same student.
 void merge_into(Submission& whole, Submission part);

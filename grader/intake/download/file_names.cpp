@@ -127,7 +127,7 @@ bool FileName::may_hide_kernel() const {
                            "egg", "alz", "bundle"});
 }
 
-bool is_litter(std::string_view path) {
+bool is_junk(std::string_view path) {
   return std::ranges::any_of(split(lowercase(path), '/'), [](const std::string& part) {
     // A student with one name often has a full stop for the other.
     const bool is_student = contains(part, kMoodleMark) && !part.starts_with("._");
@@ -136,7 +136,7 @@ bool is_litter(std::string_view path) {
   });
 }
 
-bool lies_aside(std::string_view path) {
+bool is_in_backup_folder(std::string_view path) {
   const size_t end = path.rfind('/');
   return end != std::string_view::npos &&
          std::ranges::any_of(words_of(path.substr(0, end)), [](const std::string& word) {
@@ -144,7 +144,7 @@ bool lies_aside(std::string_view path) {
          });
 }
 
-bool lies_plainly_aside(std::string_view path, bool or_given) {
+bool is_in_plain_backup_folder(std::string_view path, bool or_given) {
   const std::vector<std::string> parts = split(path, '/');
   return std::any_of(parts.begin(), parts.end() - 1, [&](const std::string& folder) {
     return names_old_files(squeezed(folder)) || (or_given && names_given_files(squeezed(folder)));

@@ -28,13 +28,13 @@ struct FileName {
 };
 
 // What version control, editors and desktops leave behind, or lies in a folder that is.
-bool is_litter(std::string_view path);
+bool is_junk(std::string_view path);
 
 // Whether a folder on the path has a name such as "old" or "backup".
-bool lies_aside(std::string_view path);
+bool is_in_backup_folder(std::string_view path);
 // Whether such a word is a folder's whole name, unlike in "hw5-starter". A folder of what was
 // handed out, such as "skeleton", counts only if `or_given`.
-bool lies_plainly_aside(std::string_view path, bool or_given);
+bool is_in_plain_backup_folder(std::string_view path, bool or_given);
 
 enum class Platform { none, canvas, moodle };
 

@@ -9,7 +9,6 @@
 #include "base/strings.h"
 #include "harness/input/decode.h"
 #include "intake/download/names.h"
-#include "intake/download/skeleton.h"
 
 namespace sgemm::grader {
 namespace {
@@ -30,11 +29,12 @@ bool has_work(const Branch& branch) {
 
 // Student numbers such as kim_2021_12345_kernel.cl look like Canvas's names, but share the first
 // number.
-bool follows(Platform platform, const std::vector<Branch>& branches, const Sorting& sorting) {
+bool follows(Platform platform, const std::vector<Branch>& branches,
+             const DownloadOptions& options) {
   std::map<std::string, std::set<std::string>> names_by_number;
   int64_t lead = 0;
   for (const Branch& branch : branches) {
-    const auto label = read_label(platform, branch.name, sorting);
+    const auto label = read_label(platform, branch.name, options);
     if (label && (platform == Platform::moodle || !branch.is_folder())) {
       names_by_number[label->number].insert(label->name);
       lead++;
@@ -49,32 +49,32 @@ bool follows(Platform platform, const std::vector<Branch>& branches, const Sorti
                                        : lead > 0 && 10 * shared < std::ssize(names_by_number));
 }
 
-Platform platform_of(const std::vector<Branch>& branches, const Sorting& sorting) {
-  return follows(Platform::moodle, branches, sorting)   ? Platform::moodle
-         : follows(Platform::canvas, branches, sorting) ? Platform::canvas
+Platform platform_of(const std::vector<Branch>& branches, const DownloadOptions& options) {
+  return follows(Platform::moodle, branches, options)   ? Platform::moodle
+         : follows(Platform::canvas, branches, options) ? Platform::canvas
                                                         : Platform::none;
 }
 
-bool is_enrolled(const Branch& branch, const Sorting& sorting) {
-  if (!sorting.is_enrolled) return false;
+bool is_enrolled(const Branch& branch, const DownloadOptions& options) {
+  if (!options.is_enrolled) return false;
   for (const Platform platform : {Platform::moodle, Platform::canvas}) {
-    const auto label = read_label(platform, branch.name, sorting);
-    if (label && sorting.is_enrolled(*label)) return true;
+    const auto label = read_label(platform, branch.name, options);
+    if (label && options.is_enrolled(*label)) return true;
   }
-  return sorting.is_enrolled(plain_label(branch.name, branch.is_folder()));
+  return options.is_enrolled(plain_label(branch.name, branch.is_folder()));
 }
 
 // A folder that is no student's, and that holds students, is a section.
-std::vector<Branch> without_sections(std::vector<Branch> branches, const Sorting& sorting,
+std::vector<Branch> without_sections(std::vector<Branch> branches, const DownloadOptions& options,
                                      int depth) {
-  if (!sorting.is_enrolled || depth == 0) return branches;
+  if (!options.is_enrolled || depth == 0) return branches;
   std::vector<Branch> found;
   for (Branch& branch : branches) {
     std::vector<Branch> inner;
-    if (branch.is_folder() && !is_enrolled(branch, sorting))
-      inner = without_sections(branches_of(branch.entries, branch.origin), sorting, depth - 1);
+    if (branch.is_folder() && !is_enrolled(branch, options))
+      inner = without_sections(branches_of(branch.entries, branch.origin), options, depth - 1);
     const auto students = std::ranges::count_if(
-        inner, [&](const Branch& child) { return is_enrolled(child, sorting); });
+        inner, [&](const Branch& child) { return is_enrolled(child, options); });
     if (students > 0 && 2 * students >= std::ranges::count_if(inner, could_be_submission)) {
       std::ranges::move(inner, std::back_inserter(found));
     } else {
@@ -85,7 +85,7 @@ std::vector<Branch> without_sections(std::vector<Branch> branches, const Sorting
 }
 
 std::optional<Listing> inside_of(const Branch& branch, const Listing& listing,
-                                 const Sorting& sorting) {
+                                 const DownloadOptions& options) {
   constexpr int64_t kLargestWrappedClass = 1024 * kMebibyte;
   if (branch.is_folder())
     return Listing{branch.name, branch.entries, listing.archive, branch.top.on_disk};
@@ -96,7 +96,7 @@ std::optional<Listing> inside_of(const Branch& branch, const Listing& listing,
         branch.name,
         listing.archive ? Archive::of_bytes(read_entry(listing, branch.top, kLargestWrappedClass))
                         : Archive::of_file(branch.top.on_disk),
-        sorting.names_encoding, 4 * kLargestWrappedClass);
+        options.names_encoding, 4 * kLargestWrappedClass);
   } catch (const ArchiveFault&) {
     return std::nullopt;  // it is then one student's, who is told why
   }
@@ -109,8 +109,8 @@ bool is_top_kernel(const Branch& branch) {
 // A kernel.cl at the top of a listing is one student's work, or a skeleton beside the students'.
 class TopKernel {
  public:
-  TopKernel(const ClassLayout& layout, const Sorting& sorting)
-      : layout_(layout), sorting_(sorting) {
+  TopKernel(const ClassLayout& layout, const DownloadOptions& options)
+      : layout_(layout), options_(options) {
     for (const Branch& branch : layout.branches) {
       if (!is_top_kernel(branch)) continue;
       copies_++;
@@ -128,7 +128,7 @@ class TopKernel {
     int64_t containers = 0;
     for (const Branch& branch : layout_.branches) {
       if (is_top_kernel(branch) || !has_work(branch)) continue;
-      if (is_enrolled(branch, sorting_) || holds_usual_kernel(branch)) return false;
+      if (is_enrolled(branch, options_) || holds_usual_kernel(branch)) return false;
       const int64_t own = separate_kernels(branch);
       if (own == 0) continue;
       others.push_back(&branch);
@@ -138,11 +138,11 @@ class TopKernel {
     if (others.empty()) return true;
     if (is_starter_kernel(text_) || containers > 1) return false;
     for (const Branch* other : others) {
-      const auto inside = inside_of(*other, layout_.listing, sorting_);
+      const auto inside = inside_of(*other, layout_.listing, options_);
       if (!inside) continue;
       const std::vector<Branch> inner = branches_of(inside->entries);
-      if (platform_of(inner, sorting_) != Platform::none ||
-          std::ranges::any_of(inner, [&](const Branch& one) { return is_enrolled(one, sorting_); }))
+      if (platform_of(inner, options_) != Platform::none ||
+          std::ranges::any_of(inner, [&](const Branch& one) { return is_enrolled(one, options_); }))
         return false;
       if (!other->is_folder() && std::ranges::none_of(inner, is_top_kernel))
         kernels += std::max<int64_t>(0, std::ranges::count_if(inner, has_work) - 1);
@@ -164,7 +164,8 @@ class TopKernel {
  private:
   static bool holds_usual_kernel(const Branch& branch) {
     return std::ranges::any_of(branch.entries, [&](const Entry& entry) {
-      return FileName(entry.path).is_usual_kernel() && !lies_aside(branch.name + "/" + entry.path);
+      return FileName(entry.path).is_usual_kernel() &&
+             !is_in_backup_folder(branch.name + "/" + entry.path);
     });
   }
 
@@ -173,38 +174,38 @@ class TopKernel {
     if (contains(text_, "\"" + branch.name + (branch.is_folder() ? "/" : "\""))) return 0;
     const auto is_separate = [&](const Entry& entry) {
       return could_hold_kernel(entry) && !FileName(entry.path).stem.ends_with(".tuned") &&
-             !(branch.is_folder() && lies_aside(branch.name + "/" + entry.path));
+             !(branch.is_folder() && is_in_backup_folder(branch.name + "/" + entry.path));
     };
     return std::ranges::count_if(branch.entries, is_separate) + (is_separate(branch.top) ? 1 : 0);
   }
 
   const ClassLayout& layout_;
-  const Sorting& sorting_;
+  const DownloadOptions& options_;
   const Branch* branch_ = nullptr;
   int copies_ = 0;
   std::string text_;
 };
 
-ClassLayout layout_within(Listing listing, const Sorting& sorting, int depth);
+ClassLayout layout_within(Listing listing, const DownloadOptions& options, int depth);
 
-bool is_put_aside(const Branch& branch) {
-  return branch.is_folder() && lies_plainly_aside(branch.name + "/", true);
+bool is_backup_folder(const Branch& branch) {
+  return branch.is_folder() && is_in_plain_backup_folder(branch.name + "/", true);
 }
 
 // The class in the only folder or archive with work in it. What lies beside that is nobody's.
-std::optional<ClassLayout> wrapped_class(const ClassLayout& layout, const Sorting& sorting,
+std::optional<ClassLayout> wrapped_class(const ClassLayout& layout, const DownloadOptions& options,
                                          int depth) {
   const auto is_wrapper = [](const Branch& branch) {
-    return has_work(branch) && !FileName(branch.name).is_kernel() && !is_put_aside(branch);
+    return has_work(branch) && !FileName(branch.name).is_kernel() && !is_backup_folder(branch);
   };
-  const auto enrolled = [&](const Branch& branch) { return is_enrolled(branch, sorting); };
+  const auto enrolled = [&](const Branch& branch) { return is_enrolled(branch, options); };
   if (depth == 0 || std::ranges::count_if(layout.branches, is_wrapper) != 1 ||
       std::ranges::any_of(layout.branches, enrolled))
     return std::nullopt;
   const Branch& wrapper = *std::ranges::find_if(layout.branches, is_wrapper);
-  auto inside = inside_of(wrapper, layout.listing, sorting);
+  auto inside = inside_of(wrapper, layout.listing, options);
   if (!inside) return std::nullopt;
-  ClassLayout inner = layout_within(std::move(*inside), sorting, depth - 1);
+  ClassLayout inner = layout_within(std::move(*inside), options, depth - 1);
   const bool is_of_platform = inner.platform != Platform::none;
   if (!inner.is_class || (!is_of_platform && std::ranges::count_if(inner.branches, has_work) < 2))
     return std::nullopt;
@@ -214,7 +215,7 @@ std::optional<ClassLayout> wrapped_class(const ClassLayout& layout, const Sortin
                            layout.passed_over.end());
   for (const Branch& branch : layout.branches) {
     if (&branch == &wrapper || !could_be_submission(branch)) continue;
-    const bool could_be_student = !is_put_aside(branch) && !is_top_kernel(branch);
+    const bool could_be_student = !is_backup_folder(branch) && !is_top_kernel(branch);
     if (could_be_student && !is_sure) return std::nullopt;
     inner.passed_over.push_back(
         {branch.origin,
@@ -224,12 +225,12 @@ std::optional<ClassLayout> wrapped_class(const ClassLayout& layout, const Sortin
   return inner;
 }
 
-ClassLayout layout_within(Listing listing, const Sorting& sorting, int depth) {
+ClassLayout layout_within(Listing listing, const DownloadOptions& options, int depth) {
   constexpr int kDeepestSection = 2;
   std::vector<Branch> branches = branches_of(listing.entries);
-  const Platform platform = platform_of(branches, sorting);
+  const Platform platform = platform_of(branches, options);
   ClassLayout layout{std::move(listing), platform, std::move(branches)};
-  const TopKernel top(layout, sorting);
+  const TopKernel top(layout, options);
   layout.is_class = platform != Platform::none || !top.is_whole_submission();
   if (!layout.is_class) return layout;
   if (top.is_skeleton()) {
@@ -237,37 +238,37 @@ ClassLayout layout_within(Listing listing, const Sorting& sorting, int depth) {
     layout.passed_over.push_back(
         {skeleton->origin, "this file seems to be the starter kernel that was handed out"});
     layout.branches.erase(skeleton);
-    layout.platform = platform_of(layout.branches, sorting);
+    layout.platform = platform_of(layout.branches, options);
   }
   if (layout.platform != Platform::none) return layout;
-  if (auto inner = wrapped_class(layout, sorting, depth)) return std::move(*inner);
-  layout.branches = without_sections(std::move(layout.branches), sorting, kDeepestSection);
-  layout.platform = platform_of(layout.branches, sorting);
+  if (auto inner = wrapped_class(layout, options, depth)) return std::move(*inner);
+  layout.branches = without_sections(std::move(layout.branches), options, kDeepestSection);
+  layout.platform = platform_of(layout.branches, options);
   return layout;
 }
 
 }  // namespace
 
 std::optional<Label> read_label(Platform platform, const std::string& name,
-                                const Sorting& sorting) {
+                                const DownloadOptions& options) {
   std::vector<Label> labels = platform_labels(platform, name);
   if (labels.size() < 2) return labels.empty() ? std::nullopt : std::optional(labels[0]);
-  if (sorting.is_enrolled) {
-    if (const auto named = std::ranges::find_if(labels, sorting.has_right_name);
+  if (options.is_enrolled) {
+    if (const auto named = std::ranges::find_if(labels, options.has_right_name);
         named != labels.end())
       return *named;
-    if (sorting.is_enrolled(labels[1])) {
-      if (sorting.is_enrolled(labels[0])) labels[1].rival_number = labels[0].number;
+    if (options.is_enrolled(labels[1])) {
+      if (options.is_enrolled(labels[0])) labels[1].rival_number = labels[0].number;
       return labels[1];
     }
   }
   return labels[labels[0].name.ends_with("team") || labels[0].name.ends_with("group") ? 1 : 0];
 }
 
-ClassLayout find_layout(Listing listing, const Sorting& sorting) {
+ClassLayout find_layout(Listing listing, const DownloadOptions& options) {
   constexpr int kMostWrappers = 4;
-  if (sorting.single) return {.listing = std::move(listing), .is_class = false};
-  return layout_within(std::move(listing), sorting, kMostWrappers);
+  if (options.single) return {.listing = std::move(listing), .is_class = false};
+  return layout_within(std::move(listing), options, kMostWrappers);
 }
 
 }  // namespace sgemm::grader

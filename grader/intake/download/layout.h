@@ -17,10 +17,11 @@ struct ClassLayout {
 };
 
 // What the platform's rule makes of a name. The roster decides where there are two readings.
-std::optional<Label> read_label(Platform platform, const std::string& name, const Sorting& sorting);
+std::optional<Label> read_label(Platform platform, const std::string& name,
+                                const DownloadOptions& options);
 
 // Goes down through folders and archives that only wrap the class. Throws InputError if it is
 // unclear whether the listing is a class.
-ClassLayout find_layout(Listing listing, const Sorting& sorting);
+ClassLayout find_layout(Listing listing, const DownloadOptions& options);
 
 }  // namespace sgemm::grader

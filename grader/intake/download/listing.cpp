@@ -38,9 +38,10 @@ bool is_work(const Entry& entry) {
          (name.is_kernel() || name.is_host_code() || name.is_archive());
 }
 
-class Walker {
+class FolderLister {
  public:
-  Walker(const fs::path& results, const std::string& names_encoding, std::vector<Entry>& entries)
+  FolderLister(const fs::path& results, const std::string& names_encoding,
+               std::vector<Entry>& entries)
       : results_(results), names_encoding_(names_encoding), entries_(entries) {}
 
   void walk(const fs::path& folder, const std::string& above, int depth) {
@@ -50,7 +51,7 @@ class Walker {
     for (fs::directory_iterator next(folder, error); !error && next != end(next);
          next.increment(error)) {
       const std::string name = next->path().filename();
-      if (!is_litter(name) && !(has_results && is_result(name))) add(next->path(), above, depth);
+      if (!is_junk(name) && !(has_results && is_result(name))) add(next->path(), above, depth);
     }
     // A student may have checked the work in its own folder, which then still counts.
     if (has_results && !above.empty() &&
@@ -91,7 +92,7 @@ Listing list_folder(const fs::path& folder, const fs::path& results,
                     const std::string& names_encoding, int depth) {
   const Entry top = decoded_name(folder.filename(), names_encoding);
   Listing listing{.name = top.path, .folder = folder, .guessed_encoding = top.guessed_encoding};
-  Walker(results, names_encoding, listing.entries).walk(folder, "", depth);
+  FolderLister(results, names_encoding, listing.entries).walk(folder, "", depth);
   if (listing.entries.size() > kMostClassEntries)
     throw InputError(formatted("{} {}", quote(folder.string()), kTooManyEntries));
   std::ranges::sort(listing.entries, {}, &Entry::path);
@@ -108,9 +109,6 @@ Listing list_archive(const std::string& name, Archive archive, const std::string
   listing.entries = listing.archive->list(names_encoding, [&](int64_t size) {
     if ((most_bytes -= size) < 0) throw ArchiveFault("is too large");
     if (++count > kMostClassEntries) throw ArchiveFault(kTooManyEntries);
-  });
-  std::erase_if(listing.entries, [](const Entry& entry) {
-    return entry.kind != Entry::Kind::escape && is_litter(entry.path);
   });
   return listing;
 }

@@ -8,7 +8,7 @@
 
 namespace sgemm::grader {
 
-// All that a folder or an archive holds, but for litter.
+// All that a folder or an archive holds, but for junk files.
 struct Listing {
   std::string name;  // as a submission would go by it
   std::vector<Entry> entries;

@@ -9,13 +9,16 @@
 
 namespace sgemm::grader {
 
-struct HandedFile {
+struct SubmittedFile {
   // Its path is within the submission, and goes through any archives: "hw5.zip/src/kernel.cl".
   Entry entry;
   std::optional<std::string> bytes;  // of source code that came in an archive
-  std::filesystem::path fence;       // on disk, the canonical folder that a link may not leave
+  std::filesystem::path root;        // on disk, the canonical folder that a link may not leave
   int64_t upload = 0;                // higher is later
   bool late = false;
+
+  FileName name() const { return FileName(entry.path); }
+  std::filesystem::path folder() const { return std::filesystem::path(entry.path).parent_path(); }
 };
 
 // One student's work.
@@ -25,7 +28,7 @@ struct Submission {
   Platform platform = Platform::none;
   std::string number;                // the platform's, for the student
   std::vector<std::string> origins;  // its entries in the download; none if nothing was handed in
-  std::vector<HandedFile> files;
+  std::vector<SubmittedFile> files;
   bool late = false;
   std::string chosen;                 // the kernel's path, if a person has named it
   std::string folder;                 // to which the search for it was kept

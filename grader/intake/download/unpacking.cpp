@@ -41,14 +41,14 @@ class Unpacker {
 
   // Does what needs nothing from the class's archive, and adds readers for the rest.
   void begin(Readers& readers) {
-    const std::vector<HandedFile> files = std::exchange(submission_.files, {});
+    const std::vector<SubmittedFile> files = std::exchange(submission_.files, {});
     const bool is_harmless = attempt("the submission", [&] {
-      for (const HandedFile& file : files) {
+      for (const SubmittedFile& file : files) {
         if (file.entry.on_disk.empty()) require_harmless(file.entry);
       }
     });
     if (!is_harmless) return;
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
       const std::filesystem::path& on_disk = file.entry.on_disk;
       if (on_disk.empty() && is_wanted(file.entry)) {
         readers[file.entry.index] = [this, file](const Archive::Fetch& fetch) {
@@ -82,12 +82,12 @@ class Unpacker {
   }
 
   // If any part of an archive is refused, none of its files are kept.
-  void take_whole(const HandedFile& file, const Archive::Fetch& fetch) {
+  void take_whole(const SubmittedFile& file, const Archive::Fetch& fetch) {
     const size_t before = submission_.files.size();
     if (!attempt(file.entry.path, [&] { take(file, fetch, 1); })) submission_.files.resize(before);
   }
 
-  void take(HandedFile file, const Archive::Fetch& fetch, int depth) {
+  void take(SubmittedFile file, const Archive::Fetch& fetch, int depth) {
     if (is_packed(file.entry)) return open(file, fetch, depth);
     if ((source_bytes_ += file.entry.size) > kMostSourceBytes)
       throw ArchiveFault(
@@ -103,7 +103,7 @@ class Unpacker {
       throw ArchiveFault("unpacks to over 256 MiB; pack only the source code");
   }
 
-  void open(const HandedFile& packed, const Archive::Fetch& fetch, int depth) {
+  void open(const SubmittedFile& packed, const Archive::Fetch& fetch, int depth) {
     if (depth > kDeepestArchive)
       throw ArchiveFault(
           "has archives within archives more than 3 deep; pack the files themselves");
@@ -113,11 +113,9 @@ class Unpacker {
     Readers readers;
     for (const Entry& entry :
          archive.list(names_encoding_, [this](int64_t size) { admit(size); })) {
-      if (entry.kind == Entry::Kind::folder ||
-          (entry.kind != Entry::Kind::escape && is_litter(entry.path)))
-        continue;
+      if (entry.kind == Entry::Kind::folder) continue;
       require_harmless(entry);
-      HandedFile file{.entry = entry, .upload = packed.upload, .late = packed.late};
+      SubmittedFile file{.entry = entry, .upload = packed.upload, .late = packed.late};
       file.entry.path.insert(0, packed.entry.path + "/");
       if (is_wanted(entry)) {
         readers[entry.index] = [this, file, depth](const Archive::Fetch& inner) {

@@ -1,10 +1,9 @@
-#include "intake/roster/attendance.h"
-
 #include <algorithm>
 #include <map>
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "intake/roster/enrolment_steps.h"
 
 namespace sgemm::grader {
 namespace {

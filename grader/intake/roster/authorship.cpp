@@ -1,5 +1,3 @@
-#include "intake/roster/authorship.h"
-
 #include <algorithm>
 
 #include "base/digest.h"
@@ -8,6 +6,7 @@
 #include "base/strings.h"
 #include "harness/input/decode.h"
 #include "intake/download/names.h"
+#include "intake/roster/enrolment_steps.h"
 
 namespace sgemm::grader {
 namespace {
@@ -37,7 +36,7 @@ void hand_to(Enrolled& student, Submission submission, const Match& match) {
 
 std::string code_digest(const Submission& submission) {
   std::vector<std::string> parts;
-  for (const HandedFile& file : submission.files) {
+  for (const SubmittedFile& file : submission.files) {
     const Entry& entry = file.entry;
     if (!FileName(entry.path).is_source()) continue;
     const bool is_on_disk = entry.kind == Entry::Kind::file && entry.size <= kLargestTextBytes &&
@@ -121,7 +120,8 @@ class AuthorFinder {
     const bool is_outsider = submission.platform != Platform::none && !submission.anonymous &&
                              !submission.number.empty() &&
                              submission.platform == students_[0].platform;
-    return {origin, reason, !is_outsider && !lies_plainly_aside(submission.name + "/", true)};
+    return {origin, reason,
+            !is_outsider && !is_in_plain_backup_folder(submission.name + "/", true)};
   }
 
  private:

@@ -1,5 +1,3 @@
-#include "intake/roster/class_list.h"
-
 #include <algorithm>
 #include <map>
 
@@ -7,6 +5,7 @@
 #include "base/strings.h"
 #include "intake/download/names.h"
 #include "intake/roster/directory.h"
+#include "intake/roster/enrolment_steps.h"
 
 namespace sgemm::grader {
 namespace {

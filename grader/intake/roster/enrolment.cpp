@@ -6,10 +6,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "intake/download/names.h"
-#include "intake/roster/attendance.h"
-#include "intake/roster/authorship.h"
-#include "intake/roster/class_list.h"
-#include "intake/roster/regrading.h"
+#include "intake/roster/enrolment_steps.h"
 
 namespace sgemm::grader {
 namespace {
@@ -32,12 +29,12 @@ void apply_override(const Override& entry, Enrolled& student, bool is_class) {
   if (!submission.chosen.empty()) return;  // PATH is that file
   const std::string file = composed(entry.file);
   // In a class, the path would start with the student's archive or with the folders above PATH.
-  const auto own = std::ranges::find_if(submission.files, [&](const HandedFile& handed) {
+  const auto own = std::ranges::find_if(submission.files, [&](const SubmittedFile& handed) {
     return handed.entry.path == file || (!is_class && file.ends_with("/" + handed.entry.path));
   });
   if (own != submission.files.end() && FileName(file).is_kernel()) {
     const bool is_exact = std::ranges::any_of(
-        submission.files, [&](const HandedFile& handed) { return handed.entry.path == file; });
+        submission.files, [&](const SubmittedFile& handed) { return handed.entry.path == file; });
     submission.chosen = is_exact ? file : own->entry.path;
   } else if (std::ranges::count(submission.origins, entry_named(entry)) == 0) {
     throw InputError(
@@ -52,15 +49,15 @@ class ClassReader {
   explicit ClassReader(const ClassLists& lists)
       : lists_(lists), students_(join_tables(lists)), has_roster_(!students_.empty()) {}
 
-  Enrolment enrol(const std::filesystem::path& path, Sorting sorting) {
-    Download download = read(path, std::move(sorting));
+  Enrolment enrol(const std::filesystem::path& path, DownloadOptions options) {
+    Download download = read(path, std::move(options));
     enrolment_ = {
         .platform = download.platform, .is_class = download.is_class, .strays = download.strays};
     bool has_unknown_group = false;
     if (has_roster_) {
       has_unknown_group = match(std::move(download.submissions));
     } else {
-      take_as_they_come(std::move(download.submissions));
+      enrol_without_roster(std::move(download.submissions));
     }
     read_lateness(students_, enrolment_);
     keep_earlier_grades(lists_.earlier, has_roster_, students_, enrolment_);
@@ -73,19 +70,19 @@ class ClassReader {
   }
 
  private:
-  Download read(const std::filesystem::path& path, Sorting sorting) {
+  Download read(const std::filesystem::path& path, DownloadOptions options) {
     const Matcher matcher(students_);
     if (has_roster_) {
-      sorting.is_enrolled = [&](const Label& label) {
+      options.is_enrolled = [&](const Label& label) {
         return !matcher.authors_of(label).match.students.empty();
       };
-      sorting.has_right_name = [&](const Label& label) { return matcher.has_right_name(label); };
+      options.has_right_name = [&](const Label& label) { return matcher.has_right_name(label); };
     }
-    Download download = read_download(path, sorting);
+    Download download = read_download(path, options);
     authors_ = earlier_authors(path, download, lists_.earlier);
     if (authors_.empty()) return download;
-    sorting.single = true;
-    if (download.is_class) download = read_download(path, sorting);
+    options.single = true;
+    if (download.is_class) download = read_download(path, options);
     download.submissions[0].origins = authors_[0]->origins;
     download.submissions[0].late = authors_[0]->late;
     return download;
@@ -93,9 +90,7 @@ class ClassReader {
 
   Claims claims_on(const std::vector<Submission>& submissions, const Matcher& matcher) const {
     Claims claims;
-    std::set<std::string> entries;
-    for (const Submission& submission : submissions)
-      entries.insert(submission.origins.begin(), submission.origins.end());
+    const std::set<std::string> entries = origins_of(submissions);
     for (const Override& entry : lists_.overrides) {
       if (entries.contains(entry_named(entry)))
         claims[entry_named(entry)].merge(matcher.named(entry.id, entry.place));
@@ -143,7 +138,7 @@ class ClassReader {
             : doubt_on_guess(example.guessed_encoding)));
   }
 
-  void take_as_they_come(std::vector<Submission> submissions) {
+  void enrol_without_roster(std::vector<Submission> submissions) {
     if (!authors_.empty()) {
       Submission work = submissions[0];
       submissions.clear();
@@ -190,8 +185,9 @@ class ClassReader {
 
 }  // namespace
 
-Enrolment enrol_class(const std::filesystem::path& path, Sorting sorting, const ClassLists& lists) {
-  return ClassReader(lists).enrol(path, std::move(sorting));
+Enrolment enrol_class(const std::filesystem::path& path, DownloadOptions options,
+                      const ClassLists& lists) {
+  return ClassReader(lists).enrol(path, std::move(options));
 }
 
 }  // namespace sgemm::grader

@@ -53,6 +53,7 @@ struct ClassLists {
 };
 
 // Reads the download, and matches it with the lists. Throws InputError.
-Enrolment enrol_class(const std::filesystem::path& path, Sorting sorting, const ClassLists& lists);
+Enrolment enrol_class(const std::filesystem::path& path, DownloadOptions options,
+                      const ClassLists& lists);
 
 }  // namespace sgemm::grader

@@ -19,9 +19,7 @@ std::vector<Override> read_overrides(const std::filesystem::path& path, double m
                     {is_header, "the columns id and reason, and score, adjust or file"});
   std::vector<Override> overrides;
   for (const CsvRow& row : sheet.rows()) {
-    const auto cell = [&](std::string_view name) {
-      return row.cell(sheet.column({name}).value_or(SIZE_MAX));
-    };
+    const auto cell = [&](std::string_view name) { return sheet.cell(row, {name}); };
     const auto points = [&](std::string_view name) {
       const auto value = parse_points(cell(name));
       if (!value && !cell(name).empty())

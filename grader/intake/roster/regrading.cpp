@@ -1,22 +1,26 @@
-#include "intake/roster/regrading.h"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "base/strings.h"
 #include "intake/download/names.h"
+#include "intake/roster/enrolment_steps.h"
 
 namespace sgemm::grader {
+
+std::set<std::string> origins_of(const std::vector<Submission>& submissions) {
+  std::set<std::string> origins;
+  for (const Submission& submission : submissions)
+    origins.insert(submission.origins.begin(), submission.origins.end());
+  return origins;
+}
 
 std::vector<const EarlierGrade*> earlier_authors(const std::filesystem::path& path,
                                                  const Download& download,
                                                  const std::vector<EarlierGrade>& earlier) {
   if (earlier.size() < 2) return {};
-  std::set<std::string> entries;
-  for (const Submission& submission : download.submissions) {
-    if (download.is_class) entries.insert(submission.origins.begin(), submission.origins.end());
-  }
+  const auto entries =
+      download.is_class ? origins_of(download.submissions) : std::set<std::string>{};
   std::error_code ignored;
   const std::string whole = composed(std::filesystem::canonical(path, ignored).native()) + "/";
   std::vector<const EarlierGrade*> authors;

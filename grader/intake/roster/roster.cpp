@@ -67,17 +67,16 @@ class StudentReader {
     Student student{.name = name_in(row),
                     .platform = Platform::canvas,
                     .number = read_key(sheet_, row, sheet_.column({"canvasuserid"}).value()),
-                    .group = cell(row, {"groupname"})};
-    for (const char* name : {"loginid", "userid"}) add_key(student, row, sheet_.column({name}));
+                    .group = sheet_.cell(row, {"groupname"})};
+    add_keys(student, row, {"loginid", "userid"});
     student.id = student.keys.empty() ? student.name : student.keys[0];
     return student;
   }
 
   Student plain(const CsvRow& row) const {
     Student student{.name = name_in(row)};
-    for (const Names names : {kIdColumns, kLoginColumns, kGitColumns, kAddressColumns}) {
-      for (const std::string_view name : names) add_key(student, row, sheet_.column({name}));
-    }
+    for (const Names names : {kIdColumns, kLoginColumns, kGitColumns, kAddressColumns})
+      add_keys(student, row, names);
     const bool is_address = !student.keys.empty() && contains(student.keys[0], "@");
     student.id = student.keys.empty() || (is_address && !student.name.empty()) ? student.name
                                                                                : student.keys[0];
@@ -90,13 +89,12 @@ class StudentReader {
                     .platform = Platform::canvas,
                     .number = read_key(sheet_, row, sheet_.column({"id"}).value())};
     if (student.name.empty()) student.name = row.cell(0);
-    for (const char* name : {"sisloginid", "sisuserid", "integrationid"})
-      add_key(student, row, sheet_.column({name}));
+    add_keys(student, row, {"sisloginid", "sisuserid", "integrationid"});
     if (student.number.empty() && !student.keys.empty())
       throw sheet_.mistake(row, quote(student.name) + " has no ID; export the gradebook again");
     if (student.number.empty() || is_among(student.name, {"Student, Test", "Test Student"}))
       return {};
-    student.section = cell(row, {"section"});
+    student.section = sheet_.cell(row, {"section"});
     student.id = student.keys.empty() ? student.name : student.keys[0];
     return student;
   }
@@ -113,11 +111,10 @@ class StudentReader {
     const auto status = sheet_.column(kStatusColumns);
     // With blind marking there are no names.
     if (student.name.empty()) student.name = status == 1 ? identifier : row.cell(1);
-    for (const char* name : {"idnumber", "username", "matrikelnummer", "학번"})
-      add_key(student, row, sheet_.column({name}));
+    add_keys(student, row, {"idnumber", "username", "matrikelnummer", "학번"});
     for (size_t column = 0; column < row.cells.size(); column++) {
       if (contains(row.cells[column], "@") && !contains(row.cells[column], " "))
-        add_key(student, row, column);
+        student.keys.push_back(read_key(sheet_, row, column));
     }
     if (const auto group = sheet_.column(kGroupColumns)) student.group = row.cell(*group);
     if (status) {
@@ -142,10 +139,6 @@ class StudentReader {
     }
   }
 
-  std::string cell(const CsvRow& row, Names names) const {
-    return row.cell(sheet_.column(names).value_or(SIZE_MAX));
-  }
-
   std::string name_in(const CsvRow& row) const {
     const auto family = family_ ? family_ : name_;
     if (given_ && family) return std::string(trim(row.cell(*given_) + " " + row.cell(*family)));
@@ -153,9 +146,11 @@ class StudentReader {
     return family ? row.cell(*family) : "";
   }
 
-  void add_key(Student& student, const CsvRow& row, std::optional<size_t> column) const {
-    if (column && !row.cell(*column).empty())
-      student.keys.push_back(read_key(sheet_, row, *column));
+  void add_keys(Student& student, const CsvRow& row, Names columns) const {
+    for (const std::string_view name : columns) {
+      if (const auto column = sheet_.column({name}); column && !row.cell(*column).empty())
+        student.keys.push_back(read_key(sheet_, row, *column));
+    }
   }
 
   const Sheet& sheet_;

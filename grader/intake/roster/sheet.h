@@ -22,6 +22,11 @@ class Sheet : public CsvTable {
   // The first of the names that a column has, whatever its letter case, accents and spaces.
   std::optional<size_t> column(std::initializer_list<std::string_view> names) const;
 
+  // The row's cell in that column; empty if there is no such column.
+  std::string cell(const CsvRow& row, std::initializer_list<std::string_view> names) const {
+    return row.cell(column(names).value_or(SIZE_MAX));
+  }
+
   // The file's bytes, with new text in one column of some rows.
   std::string with_cells(size_t column, const std::map<size_t, std::string>& by_row) const;
 

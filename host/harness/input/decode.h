@@ -39,4 +39,8 @@ std::string decode_text_file(std::string_view bytes, const std::string& name);
 // Throws InputError if the file cannot be read, is not text, or is over 4 MiB.
 std::string read_text_file(const std::filesystem::path& path);
 
+// The text of another tool's JSON file, which may be gzipped and in any usual encoding. The NaN and
+// Infinity that Python writes, and JSON lacks, become null. Throws InputError past 1 GiB.
+std::string read_json_text(const std::filesystem::path& path);
+
 }  // namespace sgemm

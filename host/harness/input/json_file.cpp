@@ -1,5 +1,3 @@
-#include "harness/input/json_file.h"
-
 #include <zlib.h>
 
 #include <array>

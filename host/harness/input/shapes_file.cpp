@@ -1,5 +1,7 @@
 #include "harness/input/shapes_file.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
@@ -26,12 +28,8 @@ std::string column_name(const std::string& heading) {
 std::optional<bool> read_yes_or_no(const std::string& name, const std::string& cell) {
   const std::string word = lowercase(without_zero_fraction(cell));
   if (word.empty()) return {};
-  for (const char* yes : {"yes", "y", "true", "t", "1"}) {
-    if (word == yes) return true;
-  }
-  for (const char* no : {"no", "n", "false", "f", "0"}) {
-    if (word == no) return false;
-  }
+  if (std::ranges::count(std::array{"yes", "y", "true", "t", "1"}, word) > 0) return true;
+  if (std::ranges::count(std::array{"no", "n", "false", "f", "0"}, word) > 0) return false;
   throw InputError(formatted("{} must be yes or no, not {}", name, quote(cell)));
 }
 

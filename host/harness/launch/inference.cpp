@@ -10,7 +10,7 @@ namespace sgemm {
 namespace {
 
 // The likeliest reading of each entry point, by rows and by columns.
-std::vector<Launch> favourites(const std::vector<Launch>& readings) {
+std::vector<Launch> likeliest_readings(const std::vector<Launch>& readings) {
   std::vector<Launch> found;
   for (size_t i = 0; i < readings.size(); i++) {
     if (i < 2 || readings[i].signature.entry != readings[i - 1].signature.entry)
@@ -45,7 +45,7 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
     if (const auto launch = search.try_likely_sizes(reading))
       return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
   }
-  for (const Launch& reading : favourites(task.readings)) {
+  for (const Launch& reading : likeliest_readings(task.readings)) {
     if (const auto launch = search.try_all_sizes(reading))
       return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
   }

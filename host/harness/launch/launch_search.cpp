@@ -70,17 +70,12 @@ Pair LaunchSearch::reach(const Launch& reading, const Pair& local, const Footpri
   const Launch one_group = with(reading, local, as_expressions(local));
   // A kernel that is told one size takes the others from it, and cannot be stretched.
   const bool stretches = !takes_one_size(reading.arguments) && !task_.clues.uses_grid_size;
+  const Pair longer = {kStretch * shape_.m, kStretch * shape_.n};
   Pair extents = {alone.height, alone.width};
-  if (alone.height == shape_.m) {
-    extents[0] = stretches ? footprint(one_group, {kStretch * shape_.m, unit, unit}).height %
-                                 (kStretch * shape_.m)
-                           : 0;
-  }
-  if (alone.width == shape_.n) {
-    extents[1] = stretches ? footprint(one_group, {unit, kStretch * shape_.n, unit}).width %
-                                 (kStretch * shape_.n)
-                           : 0;
-  }
+  if (alone.height == shape_.m)
+    extents[0] = stretches ? footprint(one_group, {longer[0], unit, unit}).height % longer[0] : 0;
+  if (alone.width == shape_.n)
+    extents[1] = stretches ? footprint(one_group, {unit, longer[1], unit}).width % longer[1] : 0;
   return extents;
 }
 

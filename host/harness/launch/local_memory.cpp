@@ -1,5 +1,3 @@
-#include "harness/launch/local_memory.h"
-
 #include <algorithm>
 
 #include "base/arithmetic.h"

@@ -1,5 +1,7 @@
 #include "harness/launch/signature.h"
 
+#include <algorithm>
+
 #include "base/format.h"
 #include "base/strings.h"
 
@@ -19,10 +21,7 @@ bool uses_local_memory(const Signature& signature) {
 }
 
 int global_pointers(const Signature& signature) {
-  int count = 0;
-  for (const Parameter& parameter : signature.parameters)
-    count += int{parameter.space == AddressSpace::global};
-  return count;
+  return int(std::ranges::count(signature.parameters, AddressSpace::global, &Parameter::space));
 }
 
 int integer_bytes(const std::string& type) {

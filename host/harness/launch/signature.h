@@ -32,6 +32,10 @@ constexpr int64_t kDriversOwnBytes = 16;
 
 bool uses_local_memory(const Signature& signature);
 
+// The bytes of the __local arrays that the kernel function `entry` declares, read from the source.
+// It leaves out any whose type or size it cannot work out, so the true figure may be larger.
+int64_t declared_local_bytes(std::string_view source, std::string_view entry);
+
 int global_pointers(const Signature& signature);
 
 // The bytes of an integer type, or 0 for any other.

@@ -1,12 +1,11 @@
 #include "harness/input/decode.h"
-#include "harness/launch/local_memory.h"
+#include "harness/launch/signature.h"
 #include "output/tuned_source.h"
 #include "support/scratch.h"
 #include "support/testing.h"
 #include "target/making.h"
 #include "target/proposal.h"
 #include "target/screen.h"
-#include "target/settling.h"
 
 using namespace sgemm;
 
