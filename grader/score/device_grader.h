@@ -15,7 +15,7 @@ namespace sgemm::grader {
 
 // The work for one key. Submissions that are the same share it, and so get the same grade.
 struct Task {
-  std::string id;  // of the first of them
+  std::string id;  // of the first such submission
   SubmittedCode code;
   std::string key;
   std::optional<Record> record;
@@ -35,7 +35,7 @@ struct GradingContext {
   std::vector<Baseline> baselines;
 };
 
-// Grades on one device. It is for one thread, with which its workers end.
+// Grades on one device. Only one thread may use it, as its workers end with that thread.
 class DeviceGrader {
  public:
   DeviceGrader(GradingContext& context, const DeviceInfo& device);
@@ -46,9 +46,9 @@ class DeviceGrader {
 
  private:
   void start();
-  void tell(std::string_view activity, const Task& task);
+  void show_progress(std::string_view activity, const Task& task);
   Settings sandbox_for(const std::string& key) const;
-  void settle(Task& task, const std::function<void(const Settings&)>& work);
+  void run_and_save(Task& task, const std::function<void(const Settings&)>& work);
   void examine_all(std::span<Task* const> batch);
   void time(Task& task);
 

@@ -17,9 +17,9 @@ const std::string kOtherCode = "kernel void g() {}\n";
 
 // A line for each: "ann late: kernel.cl" or "bo: refused: ...", with its notes, and ! if it is for
 // a person.
-std::string sorted_out(const std::string& path, const Sorting& sorting = {},
+std::string sorted_out(const std::string& path, const DownloadOptions& options = {},
                        const Rubric& rubric = {}) {
-  const Download download = read_download(path, sorting);
+  const Download download = read_download(path, options);
   std::string text;
   for (const Submission& submission : download.submissions) {
     const SubmittedCode handed = read_submission(submission, rubric);
@@ -36,10 +36,10 @@ std::string sorted_out(const std::string& path, const Sorting& sorting = {},
   return text;
 }
 
-std::string sorted_out(const std::vector<Member>& members, const Sorting& sorting = {},
+std::string sorted_out(const std::vector<Member>& members, const DownloadOptions& options = {},
                        const Rubric& rubric = {}) {
   const Scratch scratch;
-  return sorted_out(scratch.write("class.zip", packed(members)), sorting, rubric);
+  return sorted_out(scratch.write("class.zip", packed(members)), options, rubric);
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ TEST_CASE("submissions are found as people lay them out") {
 
   const std::string found = sorted_out(scratch.path("class"), {scratch.path("class/out")});
   CHECK_THAT(found, Has("ann: hw5/Kernel.CL Of 2 files that could be the kernel, hw5/Kernel.CL was "
-                        "taken before hw5/old/kernel.cl: the other lies in"));
+                        "taken rather than hw5/old/kernel.cl: the other lies in"));
   CHECK_THAT(found, Has("\nbo: main.cl Of 2 .cl files") && Has("\ncy: cy.cl\ndi: ") &&
                         Has(".cl ! Of 2 files"));
   CHECK_THAT(found, Has("\ned: kernel.cl ! The manifest is left out") &&
@@ -74,7 +74,7 @@ TEST_CASE("submissions are found as people lay them out") {
   CHECK_THAT(sorted_out(scratch.path("class/ed/kernel.cl")), Has("ed: kernel.cl"));
   CHECK(sorted_out(scratch.path("class/jo/kernel.cl")) == "jo: kernel.cl\n");
   CHECK_THROWS_WITH(sorted_out(scratch.path("nope")), Has("cannot read"));
-  CHECK_THROWS_WITH(sorted_out(scratch.path("class/notes.pdf")), Has("is no zip, tar or 7z"));
+  CHECK_THROWS_WITH(sorted_out(scratch.path("class/notes.pdf")), Has("is not a zip, tar or 7z"));
 }
 
 TEST_CASE("Canvas's names give the student, lateness and the latest upload") {
@@ -180,8 +180,9 @@ TEST_CASE("an archive that escapes, links or is past a limit is refused, for its
         "\nfine: kernel.cl\n", "hard: refused: hard.tar.gz holds a link",
         "heavy: refused: heavy.zip brings the source code to over 16 MiB",
         "linked: refused: the submission holds a link",
-        "many: refused: many.zip brings the files to over 10,000",
-        "rar: refused: rar.rar is no zip, tar or 7z", "spare: kernel.cl !\n", "? ../above.cl\n"}) {
+        "many: refused: many.zip brings the submission to over 10,000 files",
+        "rar: refused: rar.rar is not a zip, tar or 7z", "spare: kernel.cl !\n",
+        "? ../above.cl\n"}) {
     CHECK_THAT(found, Has(line));
   }
 }

@@ -10,7 +10,7 @@
 
 namespace sgemm::grader {
 
-// A student's C or C++, ready to compile in a cell.
+// A student's C or C++, ready to compile in a sandbox.
 struct HostCode {
   // Whether its first function gets the matrices, so that it may copy them there and C back in its
   // last.
@@ -19,15 +19,15 @@ struct HostCode {
   // The first that builds is taken: the file with our headers; then with its own, and the files
   // beside it.
   std::vector<std::vector<SandboxFile>> builds;
-  std::vector<SandboxFile> kernel_files;  // screened, for it to open
+  std::vector<SandboxFile> kernel_files;  // screened, for the host code to open
   Source kernels;  // all of those, by the line numbers that they give themselves
 };
 
 // The file that defines matmul or mat_mul, if any does.
-std::optional<Choice> choose_host_code(const Submission& submission, const HandedFile& kernel);
+std::optional<Choice> choose_host_code(const Submission& submission, const SubmittedFile& kernel);
 
 // Throws a `refused` KernelFault, or MachineError.
-HostCode read_host_code(const Submission& submission, const HandedFile& host,
-                        const HandedFile& kernel, const Rubric& rubric);
+HostCode read_host_code(const Submission& submission, const SubmittedFile& host,
+                        const SubmittedFile& kernel, const Rubric& rubric);
 
 }  // namespace sgemm::grader

@@ -12,6 +12,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/input/decode.h"
+#include "intake/download/file_names.h"
 #include "intake/download/names.h"
 
 namespace sgemm::grader {
@@ -35,9 +36,9 @@ class Utf8Locale {
 };
 
 // One pass through an archive.
-class Pass {
+class ArchiveReader {
  public:
-  Pass(const std::filesystem::path& path, const std::string& bytes) {
+  ArchiveReader(const std::filesystem::path& path, const std::string& bytes) {
     constexpr size_t kBlockBytes = 65536;
     for (const auto support : {archive_read_support_format_zip_seekable,
                                archive_read_support_format_7zip, archive_read_support_format_tar,
@@ -45,13 +46,13 @@ class Pass {
                                archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
       support(archive_.get());
     }
-    // Or it would unpack macOS's litter as it lists.
+    // Otherwise libarchive would unpack macOS's metadata files while it lists.
     archive_read_set_options(archive_.get(), "zip:!mac-ext");
     const int status = path.empty()
                            ? archive_read_open_memory(archive_.get(), bytes.data(), bytes.size())
                            : archive_read_open_filename(archive_.get(), path.c_str(), kBlockBytes);
     if (status != ARCHIVE_OK)
-      throw ArchiveFault("is no zip, tar or 7z archive, or is damaged; pack it again as a zip");
+      throw ArchiveFault("is not a zip, tar or 7z archive, or is damaged; pack it again as a zip");
   }
 
   // Null at the end.
@@ -138,7 +139,7 @@ la_ssize_t append_to_string(archive* /*writer*/, void* text, const void* bytes, 
 
 }  // namespace
 
-// Old zips do not say what their names are in, so all of those vote.
+// Old zips do not record the encoding of their names, so it is guessed from all of them together.
 void decode_paths(std::span<Entry> entries, const std::string& names_encoding) {
   std::string legacy;
   for (const Entry& entry : entries) legacy += is_utf8(entry.path) ? "" : "/" + entry.path + "\n";
@@ -157,11 +158,12 @@ std::vector<Entry> Archive::list(const std::string& names_encoding,
   std::vector<Entry> entries;
   if (is_cut_zip(path_, bytes_))
     throw ArchiveFault("is damaged or cut short; download or pack it again");
-  Pass pass(path_, bytes_);
+  ArchiveReader pass(path_, bytes_);
   while (archive_entry* entry = pass.next()) {
     const char* path = archive_entry_pathname(entry);
     if (path == nullptr || std::string_view(path).size() > kLongestPath)
-      throw ArchiveFault("has a name that cannot be read, or of over 4096 bytes");
+      throw ArchiveFault(
+          "holds a file whose name is unreadable or longer than 4096 bytes; rename that file");
     if (archive_entry_size(entry) < 0) throw ArchiveFault("is damaged: a file has no size");
     admit(archive_entry_size(entry));
     entries.push_back({path,
@@ -173,13 +175,15 @@ std::vector<Entry> Archive::list(const std::string& names_encoding,
   }
   decode_paths(entries, names_encoding);
   for (Entry& entry : entries) tidy_path(entry);
-  std::erase_if(entries, [](const Entry& entry) { return entry.path.empty(); });
+  std::erase_if(entries, [](const Entry& entry) {
+    return entry.path.empty() || (entry.kind != Entry::Kind::escape && is_junk(entry.path));
+  });
   return entries;
 }
 
 void Archive::read(const std::map<size_t, std::function<void(const Fetch&)>>& readers) const {
   if (readers.empty()) return;
-  Pass pass(path_, bytes_);
+  ArchiveReader pass(path_, bytes_);
   for (size_t index = 0; index <= readers.rbegin()->first; index++) {
     if (pass.next() == nullptr) throw ArchiveFault("changed while it was read");
     if (const auto reader = readers.find(index); reader != readers.end())

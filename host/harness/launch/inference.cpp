@@ -10,7 +10,7 @@ namespace sgemm {
 namespace {
 
 // The likeliest reading of each entry point, by rows and by columns.
-std::vector<Launch> favourites(const std::vector<Launch>& readings) {
+std::vector<Launch> likeliest_readings(const std::vector<Launch>& readings) {
   std::vector<Launch> found;
   for (size_t i = 0; i < readings.size(); i++) {
     if (i < 2 || readings[i].signature.entry != readings[i - 1].signature.entry)
@@ -29,9 +29,10 @@ Launch plain_guess(Launch launch, const Clues& clues) {
 }
 
 [[noreturn]] void give_up(const InferenceTask& task, const std::string& cause) {
-  throw KernelFault(Cause::no_launch,
-                    formatted("{}; {} a manifest beside the file", cause,
-                              task.has_command_line ? "give --local and --global, or" : "put"));
+  throw KernelFault(
+      Cause::no_launch,
+      formatted("{}; {} a manifest with the local and global sizes beside the kernel's file", cause,
+                task.has_command_line ? "give --local and --global, or put" : "put"));
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ Inference infer_launch(const InferenceTask& task, const Probe& probe) {
     if (const auto launch = search.try_likely_sizes(reading))
       return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
   }
-  for (const Launch& reading : favourites(task.readings)) {
+  for (const Launch& reading : likeliest_readings(task.readings)) {
     if (const auto launch = search.try_all_sizes(reading))
       return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
   }
