@@ -5,6 +5,7 @@
 #include "intake/rubric/rubric_file.h"
 #include "publish/kit.h"
 #include "report/json_report.h"
+#include "report/table.h"
 #include "report/terminal_progress.h"
 
 namespace sgemm {
@@ -46,10 +47,8 @@ int autograder_command(const Words& words) {
         "limit");
 
   write_file(path, {grader::make_zip(files)});
-  std::vector<std::string> names;
-  std::ranges::transform(files, std::back_inserter(names), &grader::Packed::path);
   print(arguments.has("json")
-            ? written_json(path, names)
+            ? written_json(path, text_of_each(files, &grader::Packed::path))
             : formatted("Wrote {}. Upload it under Configure Autograder.\n", one_line(path)));
   return kExitDone;
 }

@@ -1,9 +1,7 @@
 #include "base/embedded.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "cluster_options.h"
 #include "comparing.h"
 #include "harness/compare/bench_shards.h"
 #include "harness/input/decode.h"
@@ -18,19 +16,16 @@ namespace sgemm {
 namespace {
 
 std::vector<Option> bench_options() {
-  std::vector<Option> options = comparing_options(
+  const std::vector<Option> options = comparing_options(
       {{"", "shapes", "FILE.csv",
         "Columns m, n, k, and optionally name, batch, transpose_a and transpose_b (default: 16 "
         "built in)"},
        {"Cluster", "out", "DIR", "The folder for the shards' results (default: bench-results)"}});
-  std::ranges::move(cluster_options(), std::back_inserter(options));
-  return options;
+  return all_options({options, cluster_options()});
 }
 
 std::vector<NamedShape> read_shapes(const Arguments& arguments) {
-  if (!arguments.positional().empty())
-    throw InputError(formatted("bench does not take {}; give a file of shapes with --shapes",
-                               quote(arguments.positional()[0])));
+  require_only_options(arguments, "bench", "give a file of shapes with --shapes");
   if (const auto path = arguments.get("shapes")) return parse_shapes(read_text_file(*path), *path);
   return parse_shapes(embedded_file("data/shapes.csv"), "data/shapes.csv");
 }
@@ -65,7 +60,14 @@ BenchShards read_shards(const Arguments& arguments, Sharding& sharding,
           options,    progress};
 }
 
-int benchmark(const Arguments& arguments, const Shards* merged) {
+}  // namespace
+
+int bench_command(const Words& words, const Shards* merged) {
+  const Arguments arguments(
+      "bench [options]\n\nRuns fast, split and auto, or the kernels that --kernel names, on each "
+      "shape of a file.",
+      bench_options(), words);
+  if (arguments.shows_help()) return kExitDone;
   Sharding sharding = read_sharding("bench", arguments, merged);
   const std::vector<NamedShape> shapes = read_shapes(arguments);
   std::vector<Workload> workloads;
@@ -126,15 +128,6 @@ int benchmark(const Arguments& arguments, const Shards* merged) {
   }
   print_results();
   return results.passed() || sharding.shard() ? kExitDone : kExitKernelFailed;
-}
-
-}  // namespace
-
-int bench_command(const Words& words, const Shards* merged) {
-  const Arguments arguments(
-      "bench [options]    (fast, split and auto are run, unless --kernel names others)",
-      bench_options(), words);
-  return arguments.shows_help() ? kExitDone : benchmark(arguments, merged);
 }
 
 }  // namespace sgemm

@@ -1,11 +1,10 @@
-#include "cluster_options.h"
-
 #include <algorithm>
 #include <array>
 
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
+#include "options.h"
 
 namespace sgemm {
 namespace {
@@ -72,10 +71,7 @@ Sharding read_sharding(const std::string& command, const Arguments& arguments,
       throw InputError(formatted("--{} is for a cluster; add --slurm", name));
   }
   options.sbatch = read_sbatch_options(arguments);
-  const std::string tasks = arguments.get("tasks").value_or("16");
-  options.most_tasks = parse_integer(tasks).value_or(0);
-  if (options.most_tasks < 1 || options.most_tasks > kMostShards)
-    throw InputError(formatted("--tasks must be from 1 to {}, not {}", kMostShards, quote(tasks)));
+  options.most_tasks = read_count(arguments, "tasks", kMostShards).value_or(16);
   slurm_only.insert(slurm_only.end(), {"slurm", "json"});
   options.words =
       arguments.words_without(options.shard ? Words{"shard", "out", "json", "again"} : slurm_only);

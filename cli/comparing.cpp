@@ -4,30 +4,27 @@
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "harness/compare/panel_comparison.h"
 #include "harness/trial/limits.h"
 #include "harness/worker/linux/host_memory.h"
 #include "options.h"
 #include "probe/profiling.h"
 #include "probe/transfer_study.h"
 #include "report/csv_report.h"
+#include "report/table.h"
 
 namespace sgemm {
 namespace {
 
 std::optional<int64_t> read_memory(const Arguments& arguments) {
   constexpr int64_t kLeastBytes = 4096;
-  const auto text = arguments.get("memory");
-  const auto bytes = text ? parse_bytes(*text) : std::nullopt;
-  if (text && bytes < kLeastBytes)
-    throw InputError("--memory must be 4 KiB or more, as in --memory 2GiB, not " + quote(*text));
-  return bytes;
+  return read_number(arguments, "memory", parse_bytes, {kLeastBytes, INT64_MAX},
+                     "4 KiB or more, as in --memory 2GiB");
 }
 
 }  // namespace
 
 std::vector<Option> comparing_options(const std::vector<Option>& own) {
-  std::vector<Option> options = {
+  const std::vector<Option> options = {
       {"", "kernel", "NAME|FILE",
        "naive, tiled32, reg64x32, fast, split, auto or a .cl file; repeatable"},
       {"", "peer", "NAME", "Add a row for openblas or cublas; repeat for both"},
@@ -43,15 +40,12 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
       {"Data", "transpose-b", "", "B is stored transposed, as N x K"},
       {"Data", "data", "KIND", data_kind_names() + " (default: uniform)"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
-  for (Option& option : kernel_options()) options.push_back(std::move(option));
-  options.insert(options.end(), own.begin(), own.end());
-  return options;
+  return all_options({options, kernel_options(), own});
 }
 
 KernelChoice read_kernel_choice(const Arguments& arguments) {
-  std::vector<std::string> peers;
-  for (const std::string& peer : arguments.all("peer")) peers.push_back(lowercase(peer));
-  return {arguments.all("kernel"), peers, read_defines(arguments), read_launch(arguments)};
+  return {arguments.all("kernel"), text_of_each(arguments.all("peer"), lowercase),
+          read_defines(arguments), read_launch(arguments)};
 }
 
 Workload read_workload(const Arguments& arguments) {
@@ -86,9 +80,6 @@ void require_separate_outputs(const Arguments& arguments,
                               const std::vector<Candidate>& candidates) {
   namespace fs = std::filesystem;
   std::vector<fs::path> taken;
-  for (const char* name : {"shapes", "load-a", "load-b"}) {
-    if (const auto path = arguments.get(name)) taken.emplace_back(*path);
-  }
   for (const Candidate& candidate : candidates) {
     if (candidate.built_in) continue;
     taken.insert(taken.end(), candidate.source.files.begin(), candidate.source.files.end());

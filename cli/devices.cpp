@@ -1,8 +1,6 @@
-#include "arguments.h"
-#include "base/error.h"
-#include "base/strings.h"
 #include "engine/device/selection.h"
 #include "harness/worker/worker.h"
+#include "options.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
 
@@ -13,8 +11,7 @@ int devices_command(const Words& words) {
                             {{"", "device", "DEVICE", "List only the devices that this chooses"}},
                             words);
   if (arguments.shows_help()) return kExitDone;
-  if (!arguments.positional().empty())
-    throw InputError("devices does not take " + quote(arguments.positional()[0]));
+  require_only_options(arguments, "devices", "choose the devices to list with --device");
   const std::vector<DeviceInfo> devices =
       select_devices(list_devices(kThisProgram), arguments.get("device").value_or("all"));
   print(arguments.has("json") ? devices_json(devices) : format_devices(devices));

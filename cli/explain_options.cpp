@@ -39,14 +39,8 @@ ExplainedCase make_case(const Arguments& arguments, NamedShape named) {
 
 std::optional<double> read_rate(const Arguments& arguments, const std::string& name,
                                 const char* example) {
-  const auto text = arguments.get(name);
-  if (!text) return {};
-  const double rate = parse_real(*text).value_or(0);
-  if (!(rate >= 1 && rate <= 1e24)) {
-    throw InputError(formatted("--{} must be a number from 1 to 1e24, such as {}, not {}", name,
-                               example, quote(*text)));
-  }
-  return rate;
+  return read_number(arguments, name, parse_real, {1, 1e24},
+                     formatted("a number from 1 to 1e24, such as {}", example));
 }
 
 }  // namespace
@@ -93,11 +87,9 @@ std::vector<ExplainedCase> read_cases(const Arguments& arguments) {
 
 MachineFigures read_machine_figures(const Arguments& arguments) {
   constexpr int64_t kMostCores = 1 << 20;
-  MachineFigures figures{
-      {}, read_rate(arguments, "core-flops", "15e12"), read_rate(arguments, "bandwidth", "3e12")};
-  if (const auto cores = arguments.get("cores")) figures.cores = parse_size(*cores, "--cores");
-  if (figures.cores > kMostCores)
-    throw InputError(formatted("--cores must be at most {}", kMostCores));
+  MachineFigures figures{read_count(arguments, "cores", kMostCores),
+                         read_rate(arguments, "core-flops", "15e12"),
+                         read_rate(arguments, "bandwidth", "3e12")};
   if (figures.cores.has_value() != figures.core_flops.has_value() && !arguments.has("profile"))
     throw InputError(
         "--cores and --core-flops go together; give both, or a --profile for the other");

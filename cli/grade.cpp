@@ -8,7 +8,6 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "class_options.h"
-#include "cluster_options.h"
 #include "harness/worker/linux/confine.h"
 #include "intake/rubric/rubric_file.h"
 #include "options.h"
@@ -22,7 +21,7 @@ namespace sgemm {
 namespace {
 
 std::vector<Option> grade_options() {
-  std::vector<Option> options = {
+  const std::vector<Option> options = {
       {"", "out", "DIR", "The folder for the grades, the pages and the records"},
       {"", "rubric", "FILE", "A TOML rubric, or course (default: one sized to the device)"},
       {"", "quick", "", "Use small shapes, for a first look"},
@@ -35,9 +34,7 @@ std::vector<Option> grade_options() {
        "A folder that the driver needs to read; repeat it for more"},
       {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"},
       {"Sandbox", "user", "NAME", "As root: run submissions as this user"}};
-  std::ranges::move(class_options(), std::back_inserter(options));
-  std::ranges::move(cluster_options(), std::back_inserter(options));
-  return options;
+  return all_options({options, class_options(), cluster_options()});
 }
 
 Confinement read_confinement(const Arguments& arguments, const std::filesystem::path& out) {
@@ -73,26 +70,13 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
   return confinement;
 }
 
-// Of the whole rubric, though points change no record: shards that disagree on them are a mistake.
-Identity identity_of(const Arguments& arguments, const grader::Rubric& rubric,
-                     const grader::Grading& grading) {
-  const auto file = arguments.get("rubric");
-  const bool has_reference = rubric.speed && rubric.speed->reference;
-  return {
-      {"rubric", digest({file ? grader::rubric_text(*file) : "",
-                         has_reference ? rubric.speed->reference->source.text() : "",
-                         formatted("{} {} {}", arguments.has("quick"), arguments.has("no-sandbox"),
-                                   rubric.timeout_seconds.value_or(0))})},
-      {"source", grading.digest()}};
-}
-
-// Of what decides a score. A longer --timeout for one student leaves the others' as they are.
-std::string rubric_digest(const Arguments& arguments, const grader::Rubric& rubric) {
+// Of the rubric's text, its reference kernel, and the options that count with them.
+std::string rubric_digest(const Arguments& arguments, const grader::Rubric& rubric,
+                          const std::string& options) {
   const auto file = arguments.get("rubric");
   const bool has_reference = rubric.speed && rubric.speed->reference;
   return digest({file ? grader::rubric_text(*file) : "",
-                 has_reference ? rubric.speed->reference->source.text() : "",
-                 arguments.has("quick") ? "quick" : ""});
+                 has_reference ? rubric.speed->reference->source.text() : "", options});
 }
 
 class GradeCommand {
@@ -136,8 +120,10 @@ class GradeCommand {
     if (gradescope) require_writable(*gradescope);
     files_.remember_overrides();
     grader::Grades grades = grading_.run(assignment, store, progress_);
+    // A longer --timeout for one student leaves the others' grades as they are.
     grades.conditions =
-        digest({rubric_digest(arguments_, rubric_), grades.device.name, SGEMM_VERSION});
+        digest({rubric_digest(arguments_, rubric_, arguments_.has("quick") ? "quick" : ""),
+                grades.device.name, SGEMM_VERSION});
     const std::string results = gradescope ? grader::gradescope_results(grades, visibility_) : "";
     for (const std::string& note : grader::publish(grades, files_.enrolment, destination))
       progress_.announce(note);
@@ -147,6 +133,14 @@ class GradeCommand {
   }
 
  private:
+  // Of the whole rubric, though points change no record: shards that differ in them are a mistake.
+  Identity identity() const {
+    const std::string options =
+        formatted("{} {} {}", arguments_.has("quick"), arguments_.has("no-sandbox"),
+                  rubric_.timeout_seconds.value_or(0));
+    return {{"rubric", rubric_digest(arguments_, rubric_, options)}, {"source", grading_.digest()}};
+  }
+
   grader::Assignment assignment_here() {
     grader::Assignment assignment{.rubric = rubric_,
                                   .has_oclgrind = !find_oclgrind().empty(),
@@ -161,8 +155,7 @@ class GradeCommand {
   void run_shard() {
     const grader::Assignment assignment = assignment_here();
     const std::filesystem::path own =
-        sharding_.begin_shard(out_, identity_of(arguments_, rubric_, grading_),
-                              assignment.devices[0], assignment.has_oclgrind);
+        sharding_.begin_shard(out_, identity(), assignment.devices[0], assignment.has_oclgrind);
     grader::RecordStore store(own / "records", progress_, out_ / "records");
     const grader::Grades grades = grading_.run(assignment, store, progress_);
     sharding_.finish_shard(grades.has_gaps);
@@ -179,7 +172,7 @@ class GradeCommand {
     const auto [first, gathered] =
         sharding_.gather_records(out_,
                                  {.tasks = sharding_.tasks_for(grading_.task_count()),
-                                  .identity = identity_of(arguments_, rubric_, grading_),
+                                  .identity = identity(),
                                   .redoes_all = arguments_.has("again")},
                                  progress_);
     return {.rubric = grader::fit_to_device(rubric_, first.device, arguments_.has("quick")),

@@ -12,6 +12,7 @@
 #include "harness/worker/server.h"
 #include "probe/probe_device.h"
 #include "report/json_report.h"
+#include "report/table.h"
 
 namespace sgemm {
 namespace {
@@ -80,8 +81,7 @@ int dispatch(const Words& words) {
   }
   const bool sizes_follow = words.size() >= 3 && parse_integer(words[1]);
   if (is_identifier(*name) && !sizes_follow) {
-    Words names;
-    for (const auto& command : commands) names.push_back(command.first);
+    const Words names = text_of_each(commands, [](const auto& command) { return command.first; });
     throw InputError(formatted("{} is neither a size nor a command; the commands are {}",
                                quote(*name), join(names, ", ")));
   }

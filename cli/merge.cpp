@@ -1,5 +1,4 @@
 #include "base/error.h"
-#include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "options.h"

@@ -1,9 +1,6 @@
 #include "options.h"
 
-#include "base/error.h"
 #include "base/files.h"
-#include "base/format.h"
-#include "base/strings.h"
 #include "harness/trial/limits.h"
 #include "harness/worker/linux/host_memory.h"
 #include "harness/worker/worker.h"
@@ -17,12 +14,7 @@ std::vector<std::string> read_expressions(const Arguments& arguments, const std:
   if (!list) return {};
   std::vector<std::string> texts = split_expressions(*list);
   if (texts.size() > most) throw InputError(formatted("--{} takes at most {} values", name, most));
-  try {
-    for (const std::string& text : texts) const Expression syntax_checked(text);
-  } catch (const InputError& error) {
-    throw InputError(
-        formatted("--{} takes expressions with commas between them: {}", name, error.what()));
-  }
+  require_expressions(texts, formatted("--{} takes expressions with commas between them", name));
   return texts;
 }
 
@@ -37,6 +29,29 @@ DeviceInfo choose_device(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::optional<int64_t> read_count(const Arguments& arguments, const std::string& name,
+                                  int64_t most) {
+  return read_number(arguments, name, parse_integer, {1, most},
+                     formatted("a whole number from 1 to {}", most));
+}
+
+void require_only_options(const Arguments& arguments, const std::string& command,
+                          const std::string& hint) {
+  if (!arguments.positional().empty())
+    throw InputError(
+        formatted("{} does not take {}; {}", command, quote(arguments.positional()[0]), hint));
+}
+
+void require_expressions(const std::vector<std::string>& texts, const std::string& place) {
+  for (const std::string& text : texts) at_place(place, [&] { return Expression(text); });
+}
+
+std::vector<Option> all_options(const std::vector<std::vector<Option>>& lists) {
+  std::vector<Option> options;
+  for (const auto& list : lists) options.insert(options.end(), list.begin(), list.end());
+  return options;
+}
 
 Option device_option(bool several) {
   return {"", "device", "DEVICE",
@@ -111,23 +126,14 @@ Manifest read_launch(const Arguments& arguments) {
 }
 
 uint64_t read_seed(const Arguments& arguments) {
-  const std::string text = arguments.get("seed").value_or("1");
-  const auto seed = parse_integer(text);
-  if (!seed || *seed < 0)
-    throw InputError("--seed must be a whole number from 0 to 2^63 - 1, not " + quote(text));
-  return uint64_t(*seed);
+  return read_number(arguments, "seed", parse_integer, {0, INT64_MAX},
+                     "a whole number from 0 to 2^63 - 1")
+      .value_or(1);
 }
 
 std::optional<double> read_seconds(const Arguments& arguments, const std::string& name) {
-  const auto text = arguments.get(name);
-  if (!text) return std::nullopt;
-  constexpr double kLongest = 1e7;
-  const double seconds = parse_real(*text).value_or(0);
-  if (!(seconds > 0 && seconds <= kLongest)) {
-    throw InputError(
-        formatted("--{} must be a number of seconds above 0, not {}", name, quote(*text)));
-  }
-  return seconds;
+  return read_number(arguments, name, parse_real, {std::numeric_limits<double>::denorm_min(), 1e7},
+                     "a number of seconds above 0 and at most 1e7");
 }
 
 Settings read_settings(const Arguments& arguments, const std::vector<Shape>& shapes) {
@@ -142,12 +148,7 @@ Settings read_settings(const Arguments& arguments, const std::vector<Shape>& sha
 
 std::optional<int> read_jobs(const Arguments& arguments) {
   constexpr int64_t kMost = 64;
-  const auto text = arguments.get("jobs");
-  if (!text) return std::nullopt;
-  const int64_t jobs = parse_integer(*text).value_or(0);
-  if (jobs < 1 || jobs > kMost)
-    throw InputError("--jobs must be from 1 to 64, not " + quote(*text));
-  return int(jobs);
+  return read_count(arguments, "jobs", kMost);
 }
 
 std::filesystem::path read_folder(const Arguments& arguments, const std::string& usual) {

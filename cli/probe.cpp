@@ -1,17 +1,15 @@
-#include "base/error.h"
 #include "base/strings.h"
 #include "options.h"
 #include "probe/profiling.h"
-#include "report/probe_report.h"
 #include "report/terminal_progress.h"
+#include "report/text_report.h"
 
 namespace sgemm {
 
 int probe_command(const Words& words) {
   const Arguments arguments("probe [options]", {device_option()}, words);
   if (arguments.shows_help()) return kExitDone;
-  if (!arguments.positional().empty())
-    throw InputError("probe does not take " + quote(arguments.positional()[0]));
+  require_only_options(arguments, "probe", "choose the device with --device");
   TerminalProgress progress;
   const Profile profile = probe_device(read_settings(arguments, {}), progress);
   progress.clear();

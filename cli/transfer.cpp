@@ -53,9 +53,7 @@ int transfer_command(const Words& words) {
        {"", "force", "", "Measure again, and replace that file"}},
       words);
   if (arguments.shows_help()) return kExitDone;
-  if (!arguments.positional().empty())
-    throw InputError("transfer does not take " + quote(arguments.positional()[0]) +
-                     "; see --size and --out");
+  require_only_options(arguments, "transfer", "give a size with --size, or a file with --out");
   const int64_t bytes = read_block_bytes(arguments);
   const int64_t repeats = parse_size(arguments.get("repeat").value_or("12"), "--repeat");
   const std::optional<std::string> path = arguments.get("out");

@@ -1,18 +1,13 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/format.h"
 #include "base/strings.h"
-#include "cluster_options.h"
 #include "exchange/recorded_space.h"
 #include "options.h"
 #include "output/saving.h"
 #include "output/tuning_folder.h"
-#include "output/tuning_json.h"
-#include "output/tuning_text.h"
+#include "output/tuning_reports.h"
 #include "report/terminal_progress.h"
-#include "session/on_cluster.h"
-#include "session/session.h"
 #include "target/making.h"
 #include "tune_options.h"
 
@@ -26,9 +21,7 @@ TuningResult replay_file(const Arguments& arguments, Progress& progress) {
     if (arguments.has(option.name) && !applies)
       throw InputError("--replay runs no kernel, so it does not take " + quote(option.name));
   }
-  if (!arguments.positional().empty())
-    throw InputError("--replay runs no kernel, so it does not take " +
-                     quote(arguments.positional()[0]));
+  require_only_options(arguments, "--replay", "it runs no kernel");
   const StudyOptions options = read_search_options(arguments);
   if (options.budget.seconds)
     throw InputError("a replay takes no time to speak of; give --budget a count");
@@ -74,9 +67,8 @@ int tune_command(const Words& words, const Shards* merged) {
                                                 : tune_kernel(arguments, merged, progress);
   progress.clear();
   if (results.empty()) return kExitDone;
-  Words texts;
-  std::ranges::transform(results, std::back_inserter(texts), format_tuning);
-  print(arguments.has("json") ? tuning_json(results) : join(texts, "\n"));
+  print(arguments.has("json") ? tuning_json(results)
+                              : join(text_of_each(results, format_tuning), "\n"));
   const bool has_winner = std::ranges::any_of(
       results, [](const TuningResult& result) { return result.best.has_value(); });
   return has_winner || arguments.has("shard") ? kExitDone : kExitKernelFailed;

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "cluster_options.h"
 #include "exchange/t1.h"
 #include "options.h"
 #include "target/making.h"
@@ -52,20 +51,10 @@ ParameterValues read_parameters(const Arguments& arguments) {
   return parameters;
 }
 
-std::vector<std::string> read_constraints(const Arguments& arguments) {
-  std::vector<std::string> constraints = arguments.all("constraint");
-  try {
-    for (const std::string& text : constraints) const Expression syntax_checked(text);
-  } catch (const InputError& error) {
-    throw InputError(formatted("--constraint: {}", error.what()));
-  }
-  return constraints;
-}
-
 }  // namespace
 
 std::vector<Option> tune_options() {
-  std::vector<Option> options = {
+  const std::vector<Option> options = {
       {"", "size", "M,N,K", "The shape to tune for"},
       {"", "batch", "B", "Tune for B products in each call"},
       {"", "out", "DIR", "For the journal and the results (default: NAME-tuning)"},
@@ -79,11 +68,8 @@ std::vector<Option> tune_options() {
       {"Search", "strategy", "NAME", "model (default), random or exhaustive"},
       {"Search", "seed", "S", "The seed of the search (default: 1)"},
       {"Search", "jobs", "N", "Configurations to compile at once (default: the cores, up to 8)"}};
-  for (Option& option : kernel_options()) options.push_back(std::move(option));
-  std::ranges::move(cluster_options(), std::back_inserter(options));
-  options.push_back(
-      {"Hidden", "stage", "NAME", "The step of a tuning on Slurm that a task is for"});
-  return options;
+  const Option stage{"Hidden", "stage", "NAME", "The step of a tuning on Slurm that a task is for"};
+  return all_options({options, kernel_options(), cluster_options(), {stage}});
 }
 
 StudyOptions read_search_options(const Arguments& arguments, std::optional<Strategy> usual_strategy,
@@ -112,8 +98,8 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
   Manifest given = read_launch(arguments);
   given.parameters = read_parameters(arguments);
   Manifest& manifest = request.target.manifest = overlay(request.target.manifest, given);
-  for (std::string& text : read_constraints(arguments))
-    manifest.constraints.push_back(std::move(text));
+  require_expressions(arguments.all("constraint"), "--constraint");
+  std::ranges::move(arguments.all("constraint"), std::back_inserter(manifest.constraints));
   for (const auto& [name, value] : read_defines(arguments)) {
     request.target.defines[name] = value;
     if (!given.parameters.contains(name)) manifest.parameters.erase(name);

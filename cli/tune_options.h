@@ -1,10 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include "arguments.h"
 #include "session/session.h"
-#include "study/study.h"
 
 namespace sgemm {
 

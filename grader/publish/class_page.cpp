@@ -7,7 +7,7 @@
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/page.h"
-#include "report/table.h"
+#include "report/text_report.h"
 
 namespace sgemm::grader {
 namespace {
@@ -20,26 +20,28 @@ std::string percent_encoded(std::string_view path) {
   return link;
 }
 
-PageObject link_to(const Grade& grade) {
+Json link_to(const Grade& grade) {
   return {{"id", one_line(grade.id)}, {"link", percent_encoded(grade.page)}};
 }
 
-PageObject class_row(const Grade& grade) {
+Json class_row(const Grade& grade) {
   constexpr size_t kLongestMessage = 140;
   const Mark& mark = grade.mark;
-  PageObject row = link_to(grade);
-  row.insert({{"name", grade.name == grade.id ? "" : one_line(grade.name)},
+  Json row = link_to(grade);
+  row.update({{"name", one_line(name_text(grade))},
               {"marks", marks_text(grade)},
-              {"status", std::string(to_string(mark.status))},
-              {"score", mark.score ? formatted("{:.2f}", *mark.score) : "-"},
+              {"status", to_string(mark.status)},
+              {"score", score_text(mark)},
               {"gflops", mark.figures ? figure(mark.figures->gflops, 3) : "-"},
               {"ratio", mark.figures ? figure(mark.figures->vs_clblast, 3) : "-"},
               {"local", local_text(grade.record.launch)},
-              {"message", headline(mark.message, kLongestMessage)}});
+              {"message", headline(mark.message, kLongestMessage)},
+              {"reasons", mark.review},
+              {"withheld", !mark.score}});
   return row;
 }
 
-PageData distribution(const Grades& grades) {
+Json distribution(const Grades& grades) {
   constexpr int kBins = 10;
   const double most = grades.rubric.max_score();
   std::vector<double> scores;
@@ -49,39 +51,34 @@ PageData distribution(const Grades& grades) {
     scores.push_back(*grade.mark.score);
     counts.at(std::min(kBins - 1, int(kBins * scores.back() / most + 1e-9)))++;
   }
-  if (scores.empty()) return false;
-  PageList bins;
+  if (scores.empty()) return {};
+  Json bins;
   for (int bin = 0; bin < kBins; bin++) {
-    bins.emplace_back(PageObject{
-        {"from", points_text(most * bin / kBins)},
-        {"count", std::to_string(counts.at(bin))},
-        {"height", formatted("{:.1f}", 7.0 * counts.at(bin) / std::ranges::max(counts))}});
+    bins.push_back(
+        {{"from", points_text(most * bin / kBins)},
+         {"count", counts.at(bin)},
+         {"height", formatted("{:.1f}", 7.0 * counts.at(bin) / std::ranges::max(counts))}});
   }
-  return PageObject{
-      {"bins", bins},
-      {"summary", formatted("Median {}, quartiles {} and {}, of {} with a score. Each bar runs "
-                            "from its number to the next.",
-                            points_text(median(scores)), points_text(quantile(scores, 0.25)),
-                            points_text(quantile(scores, 0.75)), scores.size())}};
+  return {{"bins", bins},
+          {"scored", scores.size()},
+          {"median", points_text(median(scores))},
+          {"lower_quartile", points_text(quantile(scores, 0.25))},
+          {"upper_quartile", points_text(quantile(scores, 0.75))}};
 }
 
-PageData gradebook_section(const Grades& grades) {
-  if (!grades.gradebook) return false;
-  return PageObject{{"summary", printable(formatted("{} filled in, in its column {}.",
-                                                    counted(grades.gradebook->filled, "cell"),
-                                                    quote(grades.gradebook->column)))},
-                    {"lines", page_texts(gradebook_lines(*grades.gradebook))}};
+Json gradebook_section(const Grades& grades) {
+  if (!grades.gradebook) return {};
+  return {{"summary", filled_text(*grades.gradebook)},
+          {"lines", gradebook_lines(*grades.gradebook)}};
 }
 
 std::vector<std::string> method_of(const Grades& grades) {
   const Rubric& rubric = grades.rubric;
   std::vector<std::string> lines;
   if (rubric.correctness) {
-    std::vector<std::string> shapes;
-    for (const Shape& shape : rubric.correctness->shapes) shapes.push_back(to_string(shape));
-    lines.push_back(formatted("Correctness: {} points over {}{}.",
-                              points_text(rubric.correctness->points), join(shapes, ", "),
-                              rubric.padding ? "; padding is allowed" : ""));
+    lines.push_back(formatted(
+        "Correctness: {} points over {}{}.", points_text(rubric.correctness->points),
+        describe_shapes(rubric.correctness->shapes), rubric.padding ? "; padding is allowed" : ""));
   }
   if (rubric.speed)
     lines.push_back(
@@ -110,54 +107,33 @@ std::vector<std::string> method_of(const Grades& grades) {
 }  // namespace
 
 std::string class_page(const Grades& grades) {
-  PageList rows;
-  PageList review;
-  PageList gaps;
-  PageList choices;
+  Json page = {{"title", grades.rubric.title.empty() ? "Grades" : grades.rubric.title},
+               {"conditions", conditions_text(grades)},
+               {"submissions", counted(std::ssize(grades.submissions), "submission")},
+               {"tally", tally_text(grades)},
+               {"max_score", points_text(grades.rubric.max_score())},
+               {"unchecked", grades.unchecked},
+               {"distribution", distribution(grades)},
+               {"gradebook", gradebook_section(grades)},
+               {"strays", strays_json(grades)},
+               {"method", method_of(grades)}};
   for (const Grade& grade : grades.submissions) {
-    rows.emplace_back(class_row(grade));
-    if (!grade.record.unchecked.empty()) gaps.emplace_back(link_to(grade));
-    std::vector<std::string> notes = grade.receipt.notes;
+    Json row = class_row(grade);
+    row["notes"] = grade.receipt.notes;
     if (grade.override)
-      notes.push_back(formatted("Overridden, from {} points: {}", points_text(grade.earned),
-                                grade.override->reason));
-    if (!notes.empty()) choices.emplace_back(link_to(grade)).set("notes", page_texts(notes));
-    if (grade.mark.review.empty()) continue;
-    PageObject entry = link_to(grade);
-    entry.insert({{"reasons", page_texts(grade.mark.review)}, {"withheld", !grade.mark.score}});
-    review.emplace_back(entry);
+      row["notes"].push_back(formatted("Overridden, from {} points: {}", points_text(grade.earned),
+                                       grade.override->reason));
+    page["rows"].push_back(row);
+    if (!grade.record.unchecked.empty()) page["gaps"].push_back(row);
+    if (!row["notes"].empty()) page["choices"].push_back(row);
+    if (!grade.mark.review.empty()) page["review"].push_back(row);
   }
-  std::vector<std::string> strays;
-  strays.reserve(grades.strays.size());
-  for (const Stray& stray : grades.strays)
-    strays.push_back(one_line(formatted("{}: {}", stray.origin, stray.reason)));
-  PageList groups;
   for (const auto& group : grades.similar()) {
-    PageList members;
-    for (const Grade* grade : group) members.emplace_back(link_to(*grade));
-    groups.emplace_back(PageObject{{"members", members}});
+    Json members;
+    for (const Grade* grade : group) members.push_back(link_to(*grade));
+    page["groups"].push_back({{"members", members}});
   }
-  return render_page(
-      "data/class_page.html",
-      {{"title", grades.rubric.title.empty() ? "Grades" : printable(grades.rubric.title)},
-       {"conditions", printable(conditions_text(grades))},
-       {"tally", formatted("{}: {}", counted(std::ssize(grades.submissions), "submission"),
-                           tally_text(grades))},
-       {"max_score", points_text(grades.rubric.max_score())},
-       {"unchecked", page_texts(grades.unchecked)},
-       {"has_review", !review.empty()},
-       {"review", review},
-       {"distribution", distribution(grades)},
-       {"gradebook", gradebook_section(grades)},
-       {"has_strays", !strays.empty()},
-       {"strays", page_texts(strays)},
-       {"has_choices", !choices.empty()},
-       {"choices", choices},
-       {"rows", rows},
-       {"groups", groups},
-       {"has_gaps", !gaps.empty()},
-       {"gaps", gaps},
-       {"method", page_texts(method_of(grades))}});
+  return render_page("data/class_page.html", page);
 }
 
 }  // namespace sgemm::grader

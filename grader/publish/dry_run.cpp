@@ -1,7 +1,6 @@
 // Who is matched with what, before anything runs.
 #include "base/format.h"
 #include "base/strings.h"
-#include "publish/grade_json.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/table.h"
@@ -18,14 +17,12 @@ std::string origin_text(const Grade& grade) {
 }  // namespace
 
 std::string dry_run_text(const Grades& grades, int64_t kept) {
-  std::vector<std::vector<std::string>> rows = {
-      {"id", "name", "from", "matched by", "kernel", "host code", "late"}};
+  TextRows rows = {{"id", "name", "from", "matched by", "kernel", "host code", "late"}};
   std::string remarks;
   int ready = 0;
   for (const Grade& grade : grades.submissions) {
     const Receipt& receipt = grade.receipt;
-    rows.push_back({grade.id, grade.name == grade.id ? "" : grade.name, origin_text(grade),
-                    grade.matched_by,
+    rows.push_back({grade.id, name_text(grade), origin_text(grade), grade.matched_by,
                     receipt.file.empty() ? std::string(to_string(grade.mark.status)) : receipt.file,
                     receipt.host_file, receipt.late ? "late" : ""});
     ready += grade.mark.status == Status::ok ? 1 : 0;
@@ -34,9 +31,8 @@ std::string dry_run_text(const Grades& grades, int64_t kept) {
     if (grade.mark.review.empty()) remarks += remark(grade.id, join(receipt.notes, " "));
     if (grade.override) remarks += remark(grade.id, "overridden: " + grade.override->reason);
   }
-  std::string text =
-      formatted("{}\n{}{}{}{}", format_table(without_empty_columns(rows), rows[0].size()), remarks,
-                remarks.empty() ? "" : "\n", review_text(grades), strays_text(grades));
+  std::string text = format_table(without_empty_columns(rows), rows[0].size()) + "\n" +
+                     footnotes_text(remarks, grades);
   if (grades.gradebook)
     text += formatted("The grades would go into the column {}.\n", quote(grades.gradebook->column));
   if (kept > 0)

@@ -6,19 +6,12 @@
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/page.h"
-#include "report/table.h"
 
 namespace sgemm::grader {
 namespace {
 
-// A section with its heading, or false.
-PageData listed(const std::vector<std::string>& items) {
-  return items.empty() ? PageData(false) : PageObject{{"items", page_texts(items)}};
-}
-
-PageData shapes_table(const Grade& grade, const Rubric& rubric) {
-  std::vector<std::vector<std::string>> rows = {
-      {"M×N×K", "status", "points", "local size", "remark"}};
+Json shapes_table(const Grade& grade, const Rubric& rubric) {
+  TextRows rows = {{"M×N×K", "status", "points", "local size", "remark"}};
   for (size_t i = 0; i < grade.record.shapes.size(); i++) {
     const Outcome& shape = grade.record.shapes[i];
     const bool counts = rubric.correctness && i < rubric.correctness->shapes.size();
@@ -40,40 +33,36 @@ PageData shapes_table(const Grade& grade, const Rubric& rubric) {
 }
 
 // Runs of like blocks become rectangles, in a view whose units are elements.
-PageData picture_of(const FlawMap& map) {
-  if (map.rows.empty()) return false;
-  PageList marks;
+Json picture_of(const FlawMap& map) {
+  if (map.rows.empty()) return {};
+  Json marks;
   for (int64_t row = 0; row < std::ssize(map.rows); row++) {
     const std::string& blocks = map.rows[row];
     for (size_t first = 0, end = 0; first < blocks.size(); first = end) {
       end = std::min(blocks.find_first_not_of(blocks[first], first), blocks.size());
       if (blocks[first] == FlawMap::kRight) continue;
-      marks.emplace_back(PageObject{{"kind", std::string(1, blocks[first])},
-                                    {"x", std::to_string(int64_t(first) * map.block)},
-                                    {"y", std::to_string(row * map.block)},
-                                    {"across", std::to_string(int64_t(end - first) * map.block)},
-                                    {"down", std::to_string(map.block)}});
+      marks.push_back({{"kind", std::string(1, blocks[first])},
+                       {"x", int64_t(first) * map.block},
+                       {"y", row * map.block},
+                       {"across", int64_t(end - first) * map.block},
+                       {"down", map.block}});
     }
   }
   const Shape& shape = map.shape;
-  const auto pixels = [&](int64_t size) {
-    return std::to_string(std::max<int64_t>(12, 360 * size / std::max(shape.m, shape.n)));
+  const auto side = [&](int64_t size) {
+    return std::max<int64_t>(12, 360 * size / std::max(shape.m, shape.n));
   };
-  return PageObject{
-      {"marks", marks},
-      {"shape", to_string(shape)},
-      {"m", std::to_string(shape.m)},
-      {"n", std::to_string(shape.n)},
-      {"width", pixels(shape.n)},
-      {"height", pixels(shape.m)},
-      {"block",
-       map.block > 1
-           ? formatted(" A block of {0}×{0} is coloured if any of its elements is bad.", map.block)
-           : ""}};
+  return {{"marks", marks},
+          {"shape", to_string(shape)},
+          {"m", shape.m},
+          {"n", shape.n},
+          {"width", side(shape.n)},
+          {"height", side(shape.m)},
+          {"block", map.block > 1 ? Json(map.block) : Json()}};
 }
 
-PageData speed_section(const Grade& grade, const Grades& grades) {
-  if (!grade.mark.figures) return false;
+Json speed_section(const Grade& grade, const Grades& grades) {
+  if (!grade.mark.figures) return {};
   const SpeedFigures& figures = *grade.mark.figures;
   const SpeedScale& scale = *grades.rubric.speed;
   const SpeedRecord& speed = grade.record.speed;
@@ -87,30 +76,22 @@ PageData speed_section(const Grade& grade, const Grades& grades) {
   }
   all.push_back({own, figures.median_ms});
   std::ranges::stable_sort(all, std::greater(), &Baseline::median_ms);
-  PageList bars;
+  Json bars;
   for (const auto& [name, ms] : all) {
-    bars.emplace_back(PageObject{{"name", name},
-                                 {"own", name == own},
-                                 {"gflops", figure(scale.shape.flops() / ms / 1e6, 3)},
-                                 {"width", formatted("{:.1f}", 100 * all.back().median_ms / ms)}});
+    bars.push_back({{"name", name},
+                    {"own", name == own},
+                    {"gflops", figure(scale.shape.flops() / ms / 1e6, 3)},
+                    {"width", formatted("{:.1f}", 100 * all.back().median_ms / ms)}});
   }
-  const std::string against =
-      figures.vs_reference ? formatted(" and {} that of {}", figure(figures.vs_reference, 3, "x"),
-                                       scale.reference->name)
-                           : "";
-  return PageObject{
-      {"summary",
-       printable(formatted(
-           "On {} it takes {} ms{}: {} the speed of CLBlast{}, in the same turns. That is the "
-           "median "
-           "of {} calls{}.",
-           to_string(scale.shape), figure(figures.median_ms, 3),
-           grades.rubric.counts_transfers() ? " with its transfers" : "",
-           figure(figures.vs_clblast, 3, "x"), against, speed.times_ms.size(),
-           speed.measured_again ? ", as it was near a threshold and measured again" : ""))},
-      {"scale", printable(scale_text(scale))},
-      {"bars", bars},
-      {"tried", listed(speed.tried)}};
+  return {{"shape", to_string(scale.shape)},
+          {"ms", figure(figures.median_ms, 3)},
+          {"with_transfers", grades.rubric.counts_transfers()},
+          {"ratios", ratios_text(figures, scale)},
+          {"calls", speed.times_ms.size()},
+          {"measured_again", speed.measured_again},
+          {"scale", scale_text(scale)},
+          {"bars", bars},
+          {"tried", speed.tried}};
 }
 
 }  // namespace
@@ -120,30 +101,26 @@ std::string feedback_page(const Grade& grade, const Grades& grades) {
   std::vector<std::string> unchecked =
       record.shapes.empty() ? std::vector<std::string>{} : grades.unchecked;
   unchecked.insert(unchecked.end(), record.unchecked.begin(), record.unchecked.end());
-  const auto text = [](const std::string& value) {
-    return value.empty() ? PageData(false) : printable(value);
-  };
   return render_page(
       "data/feedback_page.html",
-      {{"id", one_line(grade.name.empty() || grade.name == grade.id
-                           ? grade.id
-                           : formatted("{} ({})", grade.name, grade.id))},
-       {"title", text(grades.rubric.title)},
-       {"file", text(grade.receipt.file +
-                     (grade.receipt.host_file.empty() ? "" : " and " + grade.receipt.host_file))},
-       {"conditions", printable(conditions_text(grades))},
-       {"verdict", page_texts(verdict_lines(grade, grades.rubric))},
-       {"message", text(grade.mark.message)},
-       {"causes", listed(record.causes)},
-       {"findings", listed(record.findings)},
-       {"smallest", text(record.smallest_failure)},
+      {{"id",
+        one_line(name_text(grade).empty() ? grade.id : formatted("{} ({})", grade.name, grade.id))},
+       {"title", grades.rubric.title},
+       {"file", grade.receipt.file},
+       {"host_file", grade.receipt.host_file},
+       {"conditions", conditions_text(grades)},
+       {"verdict", verdict_lines(grade, grades.rubric)},
+       {"message", grade.mark.message},
+       {"causes", record.causes},
+       {"findings", record.findings},
+       {"smallest", record.smallest_failure},
        {"picture", picture_of(record.picture)},
        {"shapes", shapes_table(grade, grades.rubric)},
        {"speed", speed_section(grade, grades)},
-       {"launch", text(record.launch.options)},
-       {"notes", page_texts(notes_of(grade))},
-       {"unchecked", listed(unchecked)},
-       {"output", text(record.output)}});
+       {"launch", record.launch.options},
+       {"notes", notes_of(grade)},
+       {"unchecked", unchecked},
+       {"output", record.output}});
 }
 
 }  // namespace sgemm::grader

@@ -1,8 +1,6 @@
 // grades.json and grades.csv.
 
-#include "base/format.h"
 #include "base/strings.h"
-#include "publish/grade_json.h"
 #include "publish/reports.h"
 #include "publish/wording.h"
 #include "report/csv_report.h"
@@ -12,8 +10,7 @@ namespace sgemm::grader {
 namespace {
 
 Json launch_json(const LaunchUsed& launch) {
-  return {{"local", launch.local.empty() ? Json() : Json(launch.local)},
-          {"options", launch.options.empty() ? Json() : Json(launch.options)}};
+  return {{"local", null_if_empty(launch.local)}, {"options", null_if_empty(launch.options)}};
 }
 
 std::optional<double> figure_of(const Mark& mark, double SpeedFigures::*figure) {

@@ -8,9 +8,8 @@ namespace sgemm::grader {
 namespace {
 
 std::string gradebook_text(const FilledGradebook& gradebook, const std::filesystem::path& folder) {
-  std::string text = formatted("Upload {}: {} filled in, in its column {}.\n",
-                               one_line((folder / kGradebookFile).string()),
-                               counted(gradebook.filled, "cell"), quote(gradebook.column));
+  std::string text = formatted("Upload {}: {}\n", one_line((folder / kGradebookFile).string()),
+                               filled_text(gradebook));
   for (const std::string& line : gradebook_lines(gradebook))
     text += formatted("  {}\n", one_line(line));
   return text;
@@ -37,17 +36,15 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder) 
   std::erase_if(grades.submissions, [](const Grade& grade) { return grade.kept.has_value(); });
   constexpr size_t kLongestMessage = 110;
   const bool alone = grades.submissions.size() == 1;
-  std::vector<std::vector<std::string>> rows = {
+  TextRows rows = {
       {"submission", "name", "status", "remark", "local", "score", "GFLOP/s", "vs clblast"}};
   std::string remarks;
   int resumed = 0;
   int with_gaps = 0;
   for (const Grade& grade : grades.submissions) {
     const Mark& mark = grade.mark;
-    rows.push_back({grade.id, grade.name == grade.id ? "" : grade.name,
-                    std::string(to_string(mark.status)), marks_text(grade),
-                    local_text(grade.record.launch),
-                    mark.score ? formatted("{:.2f}", *mark.score) : "-",
+    rows.push_back({grade.id, name_text(grade), std::string(to_string(mark.status)),
+                    marks_text(grade), local_text(grade.record.launch), score_text(mark),
                     mark.figures ? figure(mark.figures->gflops, 3) : "-",
                     mark.figures ? figure(mark.figures->vs_clblast, 3, "x") : "-"});
     remarks +=
@@ -57,10 +54,9 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder) 
   }
   constexpr size_t kFigureColumns = 3;
   rows = without_empty_columns(rows);
-  std::string text =
-      formatted("Graded {}\n\n{}\n{}{}{}{}", one_line(conditions_text(grades)),
-                format_table(rows, rows[0].size() - kFigureColumns), remarks,
-                remarks.empty() ? "" : "\n", review_text(grades), strays_text(grades));
+  std::string text = formatted("Graded {}\n\n{}\n{}", one_line(conditions_text(grades)),
+                               format_table(rows, rows[0].size() - kFigureColumns),
+                               footnotes_text(remarks, grades));
   const std::string upload =
       kept_text(all) + (grades.gradebook ? gradebook_text(*grades.gradebook, folder) : "");
   for (const std::string& gap : grades.unchecked) text += remark("not checked", gap);

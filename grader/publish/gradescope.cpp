@@ -31,16 +31,11 @@ Json gradescope_tests(const Grade& grade, const Rubric& rubric, const std::strin
   if (rubric.speed) {
     const auto& figures = grade.mark.figures;
     const std::string output =
-        !counts ? not_run
-        : !figures
-            ? "Only a right result is timed. " + grade.record.on(rubric.speed->shape).message
-            : formatted("{} GFLOP/s, {} the speed of CLBlast{}. The scale: {}.",
-                        figure(figures->gflops, 3), figure(figures->vs_clblast, 3, "x"),
-                        figures->vs_reference
-                            ? formatted(" and {} that of {}", figure(figures->vs_reference, 3, "x"),
-                                        rubric.speed->reference->name)
-                            : "",
-                        scale_text(*rubric.speed));
+        !counts    ? not_run
+        : !figures ? "Only a right result is timed. " + grade.record.on(rubric.speed->shape).message
+                   : formatted("The kernel ran at {} GFLOP/s, {}. The rubric gives {}.",
+                               figure(figures->gflops, 3), ratios_text(*figures, *rubric.speed),
+                               scale_text(*rubric.speed));
     tests.push_back(gradescope_test("Speed on " + to_string(rubric.speed->shape),
                                     counts ? grade.mark.speed : 0, rubric.speed->points,
                                     counts && grade.mark.speed > 0, output));

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "base/json.h"
 #include "intake/roster/gradebook.h"
 #include "score/grades.h"
 
@@ -23,6 +24,10 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder);
 // Of what Grading::look gives. `kept` counts the earlier grades that would stay.
 std::string dry_run_text(const Grades& grades, int64_t kept);
 std::string dry_run_json(const Grades& grades);
+
+// What grades.json and a dry run's document share.
+Json intake_json(const Grade& grade);
+Json strays_json(const Grades& grades);
 
 // Of the first submission.
 std::string gradescope_results(const Grades& grades, const std::string& visibility);

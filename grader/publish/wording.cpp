@@ -13,6 +13,19 @@ std::string points_text(std::optional<double> points) {
   return points ? formatted("{}", to_hundredths(*points)) : "-";
 }
 
+std::string name_text(const Grade& grade) { return grade.name == grade.id ? "" : grade.name; }
+
+std::string score_text(const Mark& mark) {
+  return mark.score ? formatted("{:.2f}", *mark.score) : "-";
+}
+
+std::string ratios_text(const SpeedFigures& figures, const SpeedScale& scale) {
+  const std::string text = figure(figures.vs_clblast, 3, "x the speed of CLBlast");
+  return figures.vs_reference ? formatted("{} and {}x that of {}", text,
+                                          figure(figures.vs_reference, 3), scale.reference->name)
+                              : text;
+}
+
 std::string local_text(const LaunchUsed& launch) {
   return launch.local.empty() ? "-" : format_range(launch.local);
 }
@@ -34,11 +47,10 @@ std::string conditions_text(const Grades& grades) {
 std::string tally_text(const Grades& grades) {
   std::map<Status, int> counts;
   for (const Grade& grade : grades.submissions) counts[grade.mark.status]++;
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts)
-    parts.push_back(formatted("{} {}", count, to_string(status)));
-  return join(parts, ", ");
+  const auto part = [](const auto& count) {
+    return formatted("{} {}", count.second, to_string(count.first));
+  };
+  return join(text_of_each(counts, part), ", ");
 }
 
 std::string scale_text(const SpeedScale& scale) {
@@ -50,12 +62,11 @@ std::string scale_text(const SpeedScale& scale) {
     return formatted("all {} points at {}, falling evenly to none at {}", points_text(scale.points),
                      speed(scale.full), scale.zero > 0 ? speed(scale.zero) : "0");
   }
-  std::vector<std::string> steps;
-  steps.reserve(scale.steps.size());
-  for (const SpeedScale::Step& step : scale.steps)
-    steps.push_back(
-        formatted("{} points from {}", points_text(step.share * scale.points), speed(step.speed)));
-  return join(steps, ", ");
+  const auto step_text = [&](const SpeedScale::Step& step) {
+    return formatted("{} points from {}", points_text(step.share * scale.points),
+                     speed(step.speed));
+  };
+  return join(text_of_each(scale.steps, step_text), ", ");
 }
 
 std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric) {
@@ -136,18 +147,23 @@ std::vector<std::string> gradebook_lines(const FilledGradebook& gradebook) {
   return lines;
 }
 
-std::string review_text(const Grades& grades) {
-  std::string text;
-  for (const Grade& grade : grades.submissions) {
-    for (const std::string& reason : grade.mark.review) text += "  " + remark(grade.id, reason);
-  }
-  return text.empty() ? "" : formatted("For a person to look at:\n{}\n", text);
+std::string filled_text(const FilledGradebook& gradebook) {
+  return formatted("sgemm filled in {} of the column {}.", counted(gradebook.filled, "cell"),
+                   quote(gradebook.column));
 }
 
-std::string strays_text(const Grades& grades) {
-  std::string text;
-  for (const Stray& stray : grades.strays) text += "  " + remark(stray.origin, stray.reason);
-  return text.empty() ? "" : formatted("Nobody's, and not graded:\n{}\n", text);
+std::string footnotes_text(const std::string& remarks, const Grades& grades) {
+  std::string review;
+  for (const Grade& grade : grades.submissions) {
+    for (const std::string& reason : grade.mark.review) review += "  " + remark(grade.id, reason);
+  }
+  std::string strays;
+  for (const Stray& stray : grades.strays) strays += "  " + remark(stray.origin, stray.reason);
+  const auto paragraph = [](const char* heading, const std::string& lines) {
+    return lines.empty() ? "" : heading + lines + "\n";
+  };
+  return paragraph("", remarks) + paragraph("These submissions need your review:\n", review) +
+         paragraph("These files match no student, and are not graded:\n", strays);
 }
 
 }  // namespace sgemm::grader

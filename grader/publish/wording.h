@@ -12,10 +12,19 @@ namespace sgemm::grader {
 // "37.5", or "-" for none.
 std::string points_text(std::optional<double> points);
 
+// The name, unless the id says the same.
+std::string name_text(const Grade& grade);
+
+// "37.50", or "-": for a column.
+std::string score_text(const Mark& mark);
+
+// "0.8x the speed of CLBlast and 1.2x that of tiled32"
+std::string ratios_text(const SpeedFigures& figures, const SpeedScale& scale);
+
 // "16x16", or "-".
 std::string local_text(const LaunchUsed& launch);
 
-// The first line, cut short if it is long.
+// The first line. A long one is cut short, between words if it has any.
 std::string headline(const std::string& message, size_t longest);
 
 // The device and the kind of run.
@@ -42,8 +51,10 @@ std::vector<std::string> notes_of(const Grade& grade);
 // What the teacher should know before the upload.
 std::vector<std::string> gradebook_lines(const FilledGradebook& gradebook);
 
-// Each is a paragraph with its heading, or nothing.
-std::string review_text(const Grades& grades);
-std::string strays_text(const Grades& grades);
+// How many cells were filled, and where.
+std::string filled_text(const FilledGradebook& gradebook);
+
+// What follows a table of the class: `remarks`, the submissions to review, and the unmatched files.
+std::string footnotes_text(const std::string& remarks, const Grades& grades);
 
 }  // namespace sgemm::grader

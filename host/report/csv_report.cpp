@@ -2,6 +2,8 @@
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "report/json_report.h"
+#include "report/table.h"
 
 namespace sgemm {
 
@@ -16,31 +18,34 @@ std::string csv_text(std::string_view text) {
   return '"' + join(split(cell, '"'), "\"\"") + '"';
 }
 
+std::string csv_line(const Json& cells) {
+  const auto cell_text = [](const Json& cell) {
+    if (cell.is_string()) return csv_text(cell.get<std::string>());
+    return cell.is_null() || cell.is_number_float() ? csv_number(cell.get<std::optional<double>>())
+                                                    : cell.dump();
+  };
+  return join(text_of_each(cells, cell_text), ",") + "\n";
+}
+
 std::string results_csv(const Results& results) {
-  std::string csv =
+  std::string header =
       "format,device,caches,name,batch,m,n,k,kernel,status,median_ms,spread,samples,gflops,";
-  for (const std::string& other : results.baselines()) csv += formatted("vs_{},", other);
-  csv += "error,message,route,share_of_limit,end_to_end,transpose_a,transpose_b,repaired\n";
-  std::vector<std::string> names = {results.settings.device.name};
-  for (size_t i = 1; i < results.devices.size(); i++) names.push_back(results.devices[i].name);
+  for (const std::string& other : results.baselines()) header += formatted("vs_{},", other);
+  header += "error,message,route,share_of_limit,end_to_end,transpose_a,transpose_b,repaired";
   const std::optional<TransferMode> mode = results.settings.end_to_end;
+  std::string csv = header + "\n";
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
-      const auto& timing = outcome.timing;
-      csv += formatted("1,{},{},{},{},{},{},{},{},{},{},{},{},{},", csv_text(join(names, " + ")),
-                       results.settings.flush_caches ? "flushed" : "warm", csv_text(shape.name),
-                       outcome.shape.batch, outcome.shape.m, outcome.shape.n, outcome.shape.k,
-                       csv_text(outcome.kernel), to_string(outcome.status()),
-                       timing ? csv_number(timing->median_ms) : "",
-                       timing ? csv_number(timing->spread) : "", timing ? timing->samples : 0,
-                       csv_number(outcome.gflops()));
-      for (const std::string& other : results.baselines())
-        csv += csv_number(shape.speedup(outcome, other)) + ",";
-      csv += formatted("{},{},{},{},{},{},{},{}\n", csv_number(outcome.error),
-                       csv_text(outcome.message), outcome.route.name(),
-                       csv_number(results.share_of_limit(outcome)), mode ? to_string(*mode) : "",
-                       shape.transposed[kA] ? "yes" : "no", shape.transposed[kB] ? "yes" : "no",
-                       csv_number(outcome.route.repaired));
+      Json entry = result_entry(results, shape, outcome);
+      entry.update({{"format", 1},
+                    {"device", join(text_of_each(results.all_devices(), &DeviceInfo::name), " + ")},
+                    {"caches", results.caches()},
+                    {"end_to_end", mode ? to_string(*mode) : ""},
+                    {"transpose_a", shape.transposed[kA] ? "yes" : "no"},
+                    {"transpose_b", shape.transposed[kB] ? "yes" : "no"}});
+      Json cells;
+      for (const std::string& column : split(header, ',')) cells.push_back(entry.at(column));
+      csv += csv_line(cells);
     }
   }
   return csv;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/format.h"
 #include "base/json.h"
 #include "report/csv_report.h"
 #include "report/explain_report.h"
@@ -62,13 +61,6 @@ Json case_json(const ExplainedCase& explained) {
           {"recommended", recommend(explained.strategies).name}};
 }
 
-std::string csv_cell(const Json& value) {
-  if (value.is_string()) return csv_text(value.get<std::string>());
-  return value.is_null()           ? ""
-         : value.is_number_float() ? csv_number(value.get<double>())
-                                   : value.dump();
-}
-
 }  // namespace
 
 std::string explanation_json(const ExplainResults& results) {
@@ -89,8 +81,7 @@ std::string explanation_json(const ExplainResults& results) {
 }
 
 std::string explanation_csv(const ExplainResults& results) {
-  std::string header;
-  std::string rows;
+  std::string csv;
   for (const ExplainedCase& explained : results.cases) {
     Json row = {{"format", 1}};
     row.update(case_json(explained));
@@ -98,14 +89,11 @@ std::string explanation_csv(const ExplainResults& results) {
     Json best = strategy_json(explained, recommend(explained.strategies));
     for (const char* key : {"name", "applies", "merge"}) best.erase(key);
     row.update(best);
-    header.clear();
-    for (const auto& [key, value] : row.items()) {
-      header += key + ",";
-      rows += csv_cell(value) + ",";
-    }
-    header.back() = rows.back() = '\n';
+    if (csv.empty())
+      csv = csv_line(text_of_each(row.items(), [](const auto& item) { return item.key(); }));
+    csv += csv_line(row);
   }
-  return header + rows;
+  return csv;
 }
 
 }  // namespace sgemm

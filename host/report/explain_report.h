@@ -2,6 +2,7 @@
 
 #include "engine/profile/profile.h"
 #include "probe/explained_case.h"
+#include "report/table.h"
 
 namespace sgemm {
 
@@ -10,8 +11,6 @@ struct ExplainResults {
   bool from_file = false;  // whether the cases are those of a file, even if it has only one
   std::vector<ExplainedCase> cases;
 };
-
-using TextRows = std::vector<std::vector<std::string>>;
 
 // The machine and the kernel that a case was explained for, in words.
 std::string explain_conditions(const ExplainResults& results, const ExplainedCase& explained);

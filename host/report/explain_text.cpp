@@ -4,7 +4,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "report/explain_report.h"
-#include "report/table.h"
+#include "report/text_report.h"
 
 namespace sgemm {
 namespace {
@@ -108,12 +108,9 @@ std::string format_explanation(const ExplainResults& results) {
   for (const ExplainedCase& explained : results.cases) {
     const std::string line = (results.from_file ? explained.dtype + " on " : "") +
                              explain_conditions(results, explained);
-    if (std::count(conditions.begin(), conditions.end(), line) == 0) conditions.push_back(line);
-    for (const auto& [name, outcome] : explained.measured) {
-      if (outcome.status() != Status::ok)
-        remarks += remark(name + " on " + explained.name,
-                          formatted("{}: {}", to_string(outcome.status()), outcome.message));
-    }
+    if (std::ranges::count(conditions, line) == 0) conditions.push_back(line);
+    for (const auto& [name, outcome] : explained.measured)
+      remarks += remark(name + " on " + explained.name, describe_fault(outcome));
   }
   if (!results.from_file) {
     conditions.insert(conditions.begin(),

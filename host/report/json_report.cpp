@@ -1,12 +1,26 @@
 #include "report/json_report.h"
 
-#include "base/json.h"
 #include "harness/worker/linux/confine.h"
 
 namespace sgemm {
 namespace {
 
-Json outcome_json(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
+Json summary_json(const Results& results, const Summary& summary) {
+  Json row = {{"kernel", summary.kernel}, {"shapes", summary.shapes}, {"gflops", summary.gflops}};
+  const std::vector<std::string> others = results.baselines();
+  for (size_t i = 0; i < others.size(); i++) row["vs_" + others[i]] = summary.speedups[i];
+  return row;
+}
+
+Json device_list(const std::vector<DeviceInfo>& devices) {
+  Json list = Json::array();
+  for (const DeviceInfo& device : devices) list.push_back(device_json(device));
+  return list;
+}
+
+}  // namespace
+
+Json result_entry(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
   const auto& transfers = outcome.transfers;
   Json row = {{"kernel", outcome.kernel},
@@ -19,7 +33,7 @@ Json outcome_json(const Results& results, const ShapeResults& shape, const Outco
               {"transpose_b", shape.transposed[kB]},
               {"status", to_string(outcome.status())},
               {"message", outcome.message},
-              {"median_ms", timing ? Json(timing->median_ms) : Json()},
+              {"median_ms", outcome.median_ms()},
               {"spread", timing ? timing->spread : std::nullopt},
               {"samples", timing ? timing->samples : 0},
               {"stable", timing && timing->stable},
@@ -30,14 +44,13 @@ Json outcome_json(const Results& results, const ShapeResults& shape, const Outco
   row["limit_gflops"] = limit ? Json(limit->gflops) : Json();
   row["share_of_limit"] = results.share_of_limit(outcome);
   row["error"] = outcome.error;
-  const Route& route = outcome.route;
-  row["route"] = route.name().empty() ? Json() : Json(route.name());
-  row["route_reason"] = route.reason().empty() ? Json() : Json(route.reason());
-  row["repaired"] = route.repaired;
+  row["route"] = null_if_empty(outcome.route.name());
+  row["route_reason"] = null_if_empty(outcome.route.reason());
+  row["repaired"] = outcome.route.repaired;
   row["upload_ms"] = transfers ? Json(transfers->upload_ms) : Json();
   row["download_ms"] = transfers ? Json(transfers->download_ms) : Json();
   row["settings"] = outcome.settings;
-  row["tuning"] = outcome.tuning.empty() ? Json() : Json(outcome.tuning);
+  row["tuning"] = null_if_empty(outcome.tuning);
   row["launch"] = !outcome.launch.global.empty() ? Json{{"entry", outcome.launch.entry},
                                                         {"local", outcome.launch.local},
                                                         {"global", outcome.launch.global}}
@@ -54,15 +67,6 @@ Json outcome_json(const Results& results, const ShapeResults& shape, const Outco
   row["output"] = outcome.output;
   return row;
 }
-
-Json summary_json(const Results& results, const Summary& summary) {
-  Json row = {{"kernel", summary.kernel}, {"shapes", summary.shapes}, {"gflops", summary.gflops}};
-  const std::vector<std::string> others = results.baselines();
-  for (size_t i = 0; i < others.size(); i++) row["vs_" + others[i]] = summary.speedups[i];
-  return row;
-}
-
-}  // namespace
 
 Json device_json(const DeviceInfo& device) {
   return {{"index", device.index},
@@ -83,7 +87,7 @@ std::string results_json(const Results& results, bool with_values) {
   Json rows = Json::array();
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
-      rows.push_back(outcome_json(results, shape, outcome));
+      rows.push_back(result_entry(results, shape, outcome));
       if (!with_values) continue;
       rows.back()["expected"] = outcome.first.expected;
       rows.back()["actual"] = outcome.first.actual;
@@ -92,24 +96,19 @@ std::string results_json(const Results& results, bool with_values) {
   Json means = Json::array();
   for (const Summary& summary : summarise(results)) means.push_back(summary_json(results, summary));
   const std::optional<TransferMode> mode = results.settings.end_to_end;
-  Json devices = Json::array();
-  for (const DeviceInfo& device :
-       results.devices.empty() ? std::vector{results.settings.device} : results.devices)
-    devices.push_back(device_json(device));
   return json_document({{"device", device_json(results.settings.device)},
-                        {"devices", devices},
+                        {"devices", device_list(results.all_devices())},
                         {"data", to_string(results.data)},
                         {"seed", results.seed},
-                        {"caches", results.settings.flush_caches ? "flushed" : "warm"},
+                        {"caches", results.caches()},
                         {"end_to_end", mode ? Json(to_string(*mode)) : Json()},
                         {"results", rows},
                         {"geometric_means", means}});
 }
 
 std::string devices_json(const std::vector<DeviceInfo>& devices) {
-  Json rows = Json::array();
-  for (const DeviceInfo& device : devices) rows.push_back(device_json(device));
-  return json_document({{"devices", rows}, {"sandbox", sandbox_obstacle().empty()}});
+  return json_document(
+      {{"devices", device_list(devices)}, {"sandbox", sandbox_obstacle().empty()}});
 }
 
 std::string written_json(const std::string& path, const std::vector<std::string>& files) {

@@ -8,7 +8,16 @@
 
 namespace sgemm {
 
+// Null in place of an empty text or list.
+template <class Value>
+Json null_if_empty(const Value& value) {
+  return value.empty() ? Json() : Json(value);
+}
+
 Json device_json(const DeviceInfo& device);
+
+// An entry of `results`.
+Json result_entry(const Results& results, const ShapeResults& shape, const Outcome& outcome);
 
 // Each returns one JSON document and a newline. docs/commands.md lists the keys.
 

@@ -1,24 +1,29 @@
 #pragma once
 
-#include <kainjow/mustache.hpp>
 #include <string>
-#include <vector>
+
+#include "base/json.h"
+#include "report/table.h"
 
 // For the writers of HTML pages.
 
 namespace sgemm {
 
-using PageData = kainjow::mustache::data;
-using PageList = kainjow::mustache::list;
-using PageObject = kainjow::mustache::object;
+// Fills in a Mustache template of data/, which may use {{>table}} and {{>head}}. Every text loses
+// its control characters. Null and "" are false, and each list NAME comes with has_NAME.
+std::string render_page(const std::string& path, const Json& values);
 
-// Without control characters. The template escapes the rest.
-PageList page_texts(const std::vector<std::string>& items);
+// For {{>table}}. Null if there is only a header.
+Json page_table(const TextRows& rows);
 
-// For {{>table}}. The first row is the header; with no other, the result is false.
-PageData page_table(const std::vector<std::vector<std::string>>& rows);
+// A chart's logarithmic axis, with `least` at the pixel `start` and `most` at `end`.
+struct LogAxis {
+  double least, most, start, end;
 
-// Fills in a template of data/, which may use {{>table}} and {{>head}}.
-std::string render_page(const std::string& path, PageObject values);
+  double place(double value) const;
+};
+
+// A coordinate in a chart.
+std::string pixels(double place);
 
 }  // namespace sgemm

@@ -1,4 +1,3 @@
-#include "report/probe_report.h"
 
 #include "base/format.h"
 #include "report/table.h"
@@ -7,10 +6,9 @@
 namespace sgemm {
 
 std::string format_probes(const Profile& profile) {
-  std::vector<std::vector<std::string>> rates = {{"probe", "unit", "value", "spread"}};
-  std::vector<std::vector<std::string>> issues = {{"issue rate", "cycles each", "FLOP/SM/cycle",
-                                                   "GFLOP/s at full clock", "of vendor's", "spread",
-                                                   "checksum"}};
+  TextRows rates = {{"probe", "unit", "value", "spread"}};
+  TextRows issues = {{"issue rate", "cycles each", "FLOP/SM/cycle", "GFLOP/s at full clock",
+                      "of vendor's", "spread", "checksum"}};
   for (const auto& [name, value, unit, spread, issue] : profile.probes) {
     if (!issue) {
       rates.push_back({name, unit, figure(value, 4), percentage(spread)});

@@ -10,13 +10,13 @@
 
 namespace sgemm {
 
-// The outcomes of every row on one workload.
+// The outcomes of every kernel on one workload.
 struct ShapeResults {
   std::string name;
   std::vector<Outcome> outcomes;
   Storage transposed{};
 
-  // How many times faster `outcome` is than the row named `other`.
+  // How many times faster `outcome` is than the kernel named `other`.
   std::optional<double> speedup(const Outcome& outcome, std::string_view other) const;
 };
 
@@ -29,16 +29,20 @@ struct Results {
   std::optional<Profile> profile;
   std::vector<DeviceInfo> devices;  // if the products went through them in panels
 
-  // Nothing without a profile, or for a row that has no time on that device.
+  std::vector<DeviceInfo> all_devices() const {
+    return devices.empty() ? std::vector{settings.device} : devices;
+  }
+  const char* caches() const { return settings.flush_caches ? "flushed" : "warm"; }
+  // Nothing without a profile, or for a kernel that has no time on that device.
   std::optional<SpeedLimit> limit(const Outcome& outcome) const;
   std::optional<double> share_of_limit(const Outcome& outcome) const;
   // The baseline, then the peers.
   std::vector<std::string> baselines() const;
-  // Whether every row is ok, or cannot run on this device.
+  // Whether every kernel is ok, or cannot run on this device.
   bool passed() const;
 };
 
-// A row's geometric means over the shapes on which it was ok.
+// A kernel's geometric means over the shapes on which it was ok.
 struct Summary {
   std::string kernel;
   int64_t shapes = 0;

@@ -5,7 +5,6 @@
 #include "base/strings.h"
 #include "report/explain_report.h"
 #include "report/page.h"
-#include "report/table.h"
 
 namespace sgemm {
 namespace {
@@ -22,33 +21,23 @@ struct Roof {
   double gflops;
 };
 
-// Whole decades that hold all the values, laid from `start` to `end`.
-struct LogAxis {
-  LogAxis(const std::vector<double>& values, double from, double to)
-      : least(std::floor(std::log10(*std::min_element(values.begin(), values.end()) / 1.3))),
-        most(std::ceil(std::log10(*std::max_element(values.begin(), values.end()) * 1.3))),
-        start(from),
-        end(to) {}
+// Whole decades that hold all the values.
+LogAxis decades_around(const std::vector<double>& values, double start, double end) {
+  return {std::pow(10, std::floor(std::log10(std::ranges::min(values) / 1.3))),
+          std::pow(10, std::ceil(std::log10(std::ranges::max(values) * 1.3))), start, end};
+}
 
-  double place(double value) const {
-    return start + (end - start) * (std::log10(value) - least) / (most - least);
-  }
-
-  double least, most, start, end;
-};
-
-std::string pixels(double place) { return formatted("{:.1f}", place); }
-
-PageList ticks_of(const LogAxis& axis) {
-  PageList ticks;
-  for (int decade = int(axis.least); decade <= int(axis.most); decade++) {
+Json ticks_of(const LogAxis& axis) {
+  Json ticks;
+  for (auto decade = std::lround(std::log10(axis.least));
+       decade <= std::lround(std::log10(axis.most)); decade++) {
     const double value = std::pow(10, decade);
-    ticks.emplace_back(PageObject{{"at", pixels(axis.place(value))}, {"text", figure(value, 1)}});
+    ticks.push_back({{"at", pixels(axis.place(value))}, {"text", figure(value, 1)}});
   }
   return ticks;
 }
 
-// A kernel's own traffic is not known, so it stands at the shape's: each matrix moved once.
+// A kernel's memory traffic is not measured, so it is drawn as if it moved each matrix once.
 std::vector<RooflinePoint> points_of(const ExplainResults& results) {
   std::vector<RooflinePoint> points;
   for (const ExplainedCase& explained : results.cases) {
@@ -80,8 +69,7 @@ std::vector<Roof> roofs_of(const ExplainResults& results) {
   std::vector<Roof> roofs;
   for (const ExplainedCase& explained : results.cases) {
     const double gflops = explained.machine.core_flops * double(explained.machine.cores) / 1e9;
-    if (std::none_of(roofs.begin(), roofs.end(),
-                     [&](const Roof& roof) { return roof.gflops == gflops; }))
+    if (std::ranges::count(roofs, gflops, &Roof::gflops) == 0)
       roofs.push_back({explained.dtype, gflops});
   }
   const std::optional<double> tensor =
@@ -91,22 +79,21 @@ std::vector<Roof> roofs_of(const ExplainResults& results) {
 }
 
 // Labels stand in a column on the right, in the order of their points, with a line to each.
-PageList marks_of(std::vector<RooflinePoint> points, const LogAxis& across, const LogAxis& up,
-                  double height) {
+Json marks_of(std::vector<RooflinePoint> points, const LogAxis& across, const LogAxis& up,
+              double height) {
   constexpr double kLine = 14;
-  std::stable_sort(points.begin(), points.end(),
-                   [](const auto& a, const auto& b) { return a.gflops > b.gflops; });
-  PageList marks;
+  std::ranges::stable_sort(points, std::greater(), &RooflinePoint::gflops);
+  Json marks;
   double label_at = 0;
   for (const RooflinePoint& point : points) {
     const double lowest = height - kLine * double(points.size() - marks.size());
     label_at = std::min(std::max(label_at + kLine, up.place(point.gflops)), lowest);
-    marks.emplace_back(PageObject{{"label", one_line(point.label)},
-                                  {"gflops", figure(point.gflops, 3)},
-                                  {"kind", point.measured ? "measured" : "predicted"},
-                                  {"x", pixels(across.place(point.intensity))},
-                                  {"y", pixels(up.place(point.gflops))},
-                                  {"label_y", pixels(label_at)}});
+    marks.push_back({{"label", one_line(point.label)},
+                     {"gflops", figure(point.gflops, 3)},
+                     {"kind", point.measured ? "measured" : "predicted"},
+                     {"x", pixels(across.place(point.intensity))},
+                     {"y", pixels(up.place(point.gflops))},
+                     {"label_y", pixels(label_at)}});
   }
   return marks;
 }
@@ -128,28 +115,27 @@ std::string roofline_page(const ExplainResults& results) {
     speeds.insert(speeds.end(), {roof.gflops, roof.gflops / 3});
     if (!std::isinf(gigabytes)) intensities.push_back(roof.gflops / gigabytes);
   }
-  const LogAxis across(intensities, 70, 620);
-  const LogAxis up(speeds, 380, 20);
+  const LogAxis across = decades_around(intensities, 70, 620);
+  const LogAxis up = decades_around(speeds, 380, 20);
 
-  PageList lines;
+  Json lines;
   for (const Roof& roof : roofs) {
     // The slope starts where it enters the chart, from the left or from below.
-    const double left = std::pow(10, across.least);
-    const double start = std::max(left, std::pow(10, up.least) / gigabytes);
-    const double ridge = std::max(left, roof.gflops / gigabytes);
-    lines.emplace_back(PageObject{
-        {"label", formatted("{}: {} GFLOP/s", roof.label, figure(roof.gflops, 4))},
-        {"y", pixels(up.place(roof.gflops))},
-        {"path", formatted("M{} {}L{} {}H620", pixels(across.place(start)),
-                           pixels(up.place(std::min(roof.gflops, start * gigabytes))),
-                           pixels(across.place(ridge)), pixels(up.place(roof.gflops)))}});
+    const double start = std::max(across.least, up.least / gigabytes);
+    const double ridge = std::max(across.least, roof.gflops / gigabytes);
+    lines.push_back(
+        {{"label", formatted("{}: {} GFLOP/s", roof.label, figure(roof.gflops, 4))},
+         {"y", pixels(up.place(roof.gflops))},
+         {"path", formatted("M{} {}L{} {}H620", pixels(across.place(start)),
+                            pixels(up.place(std::min(roof.gflops, start * gigabytes))),
+                            pixels(across.place(ridge)), pixels(up.place(roof.gflops)))}});
   }
   const double height = std::max(430.0, 14.0 * double(points.size() + 2));
   return render_page("data/roofline_page.html",
                      {{"title", results.from_file ? formatted("{} cases", results.cases.size())
                                                   : to_string(first.question.shape)},
                       {"conditions", explain_conditions(results, first)},
-                      {"verdict", page_texts(explain_verdict(results))},
+                      {"verdict", explain_verdict(results)},
                       {"height", pixels(height)},
                       {"columns", ticks_of(across)},
                       {"levels", ticks_of(up)},

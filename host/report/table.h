@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,13 +8,24 @@
 
 namespace sgemm {
 
-// Aligned columns of text that is safe for a terminal. The first row is the header.
-// The first `text_columns` are aligned left and the rest right.
-std::string format_table(std::vector<std::vector<std::string>> rows, size_t text_columns);
+using Texts = std::vector<std::string>;
+// The first row is the header.
+using TextRows = std::vector<Texts>;
 
-// Leaves out those that have only a heading.
-std::vector<std::vector<std::string>> without_empty_columns(
-    std::vector<std::vector<std::string>> rows);
+// What `text_of`, a function or a member, gives for each item.
+template <class Items, class TextOf>
+Texts text_of_each(const Items& items, const TextOf& text_of) {
+  Texts texts;
+  for (const auto& item : items) texts.emplace_back(std::invoke(text_of, item));
+  return texts;
+}
+
+// Aligned columns of text that is safe for a terminal.
+// The first `text_columns` are aligned left and the rest right.
+std::string format_table(TextRows rows, size_t text_columns);
+
+// Leaves out the columns that have only a heading.
+TextRows without_empty_columns(TextRows rows);
 
 // At least `digits` significant digits, and never an exponent; "-" if there is no value.
 std::string figure(std::optional<double> value, int digits, std::string_view unit = "");

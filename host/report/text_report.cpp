@@ -12,10 +12,7 @@
 namespace sgemm {
 namespace {
 
-using Cells = std::vector<std::string>;
-
 std::string conditions(const Results& results) {
-  const DeviceInfo& device = results.settings.device;
   const std::string data =
       describe(results.data) +
       (results.data == DataKind::file ? "" : formatted(", seed {}", results.seed));
@@ -23,28 +20,28 @@ std::string conditions(const Results& results) {
     std::string titles;
     for (const DeviceInfo& each : results.devices)
       titles += formatted("\ndevice {}: {}", each.index, device_title(each));
-    return formatted("{} device{}, in panels{}\n{}; end to end", results.devices.size(),
-                     results.devices.size() > 1 ? "s" : "", titles, data);
+    return formatted("{}, in panels{}\n{}; end to end",
+                     counted(std::ssize(results.devices), "device"), titles, data);
   }
   const std::optional<TransferMode> mode = results.settings.end_to_end;
-  return formatted("{}\n{}; caches {}{}", device_title(device), data,
-                   results.settings.flush_caches ? "flushed" : "warm",
+  return formatted("{}\n{}; caches {}{}", device_title(results.settings.device), data,
+                   results.caches(),
                    mode ? formatted("; end to end, by the way {}", to_string(*mode)) : "");
 }
 
-Cells headings(const Results& results) {
-  Cells cells = {"kernel", "status", "median ms", "spread", "runs", "GFLOP/s"};
+Texts headings(const Results& results) {
+  Texts cells = {"kernel", "status", "median ms", "spread", "runs", "GFLOP/s"};
   if (results.profile) cells.emplace_back("of limit");
   for (const std::string& other : results.baselines()) cells.push_back("vs " + other);
   cells.emplace_back("error");
   return cells;
 }
 
-Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
+Texts cells_of(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
-  Cells cells = {outcome.kernel,
+  Texts cells = {outcome.kernel,
                  std::string(to_string(outcome.status())),
-                 timing ? figure(timing->median_ms, 4) : "-",
+                 figure(outcome.median_ms(), 4),
                  percentage(timing ? timing->spread : std::nullopt),
                  timing ? std::to_string(timing->samples) : "-",
                  figure(outcome.gflops(), 4)};
@@ -53,10 +50,6 @@ Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome&
     cells.push_back(figure(shape.speedup(outcome, other), 3, "x"));
   cells.push_back(outcome.error ? formatted("{:.1e}", *outcome.error) : "-");
   return cells;
-}
-
-std::string describe_fault(const Outcome& outcome) {
-  return outcome.ok() ? "" : formatted("{}: {}", to_string(outcome.status()), outcome.message);
 }
 
 std::string describe_route(const Route& route) {
@@ -87,8 +80,7 @@ std::string bench_remarks(const Results& results,
     const auto same = [&](const ShapeResults& shape) {
       return text_of(shape.outcomes[row]) == text_of(first);
     };
-    if (results.shapes.size() > 1 &&
-        std::all_of(results.shapes.begin(), results.shapes.end(), same)) {
+    if (results.shapes.size() > 1 && std::ranges::all_of(results.shapes, same)) {
       remarks += remark(first.kernel + " on every shape", text_of(first));
       continue;
     }
@@ -134,8 +126,7 @@ std::string transfers(const ShapeResults& shape, const Settings& settings) {
 
 // With an empty line after it.
 std::string shares_table(const Results& results) {
-  std::vector<Cells> rows = {
-      {"name", "kernel", "device", "rows", "panels", "median ms", "GFLOP/s"}};
+  TextRows rows = {{"name", "kernel", "device", "rows", "panels", "median ms", "GFLOP/s"}};
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       for (const DeviceShare& share : outcome.shares) {
@@ -152,7 +143,7 @@ std::string shares_table(const Results& results) {
 }
 
 std::string first_values(const ShapeResults& shape) {
-  std::vector<Cells> rows = {{"element", "expected"}};
+  TextRows rows = {{"element", "expected"}};
   for (const Outcome& outcome : shape.outcomes) {
     if (outcome.first.actual.empty()) continue;
     rows[0].push_back(outcome.kernel);
@@ -174,6 +165,14 @@ std::string device_title(const DeviceInfo& device) {
                    counted(device.compute_units, "compute unit"));
 }
 
+std::string describe_fault(const Outcome& outcome) {
+  return outcome.ok() ? "" : formatted("{}: {}", to_string(outcome.status()), outcome.message);
+}
+
+std::string describe_shapes(const std::vector<Shape>& shapes) {
+  return join(text_of_each(shapes, [](const Shape& shape) { return to_string(shape); }), ", ");
+}
+
 std::string format_matrices(const Inputs& inputs, std::span<const float> c,
                             const std::string& kernel) {
   constexpr int64_t kMostShown = 16;
@@ -183,7 +182,7 @@ std::string format_matrices(const Inputs& inputs, std::span<const float> c,
     if (values.empty()) continue;
     const int64_t height = inputs.shape.rows(matrix);
     const int64_t width = inputs.shape.columns(matrix);
-    std::vector<Cells> rows(std::min(height, kMostShown));
+    TextRows rows(std::min(height, kMostShown));
     for (int64_t i = 0; i < std::ssize(rows); i++) {
       for (int64_t j = 0; j < std::min(width, kMostShown); j++)
         rows[i].push_back(formatted("{:+.3f}", values[i * width + j]));
@@ -199,14 +198,13 @@ std::string format_matrices(const Inputs& inputs, std::span<const float> c,
 
 std::string format_run(const Results& results, bool with_values) {
   const ShapeResults& shape = results.shapes.at(0);
-  std::vector<Cells> rows = {headings(results)};
+  TextRows rows = {headings(results)};
   std::string remarks;
   for (const Outcome& outcome : shape.outcomes) {
     rows.push_back(cells_of(results, shape, outcome));
-    remarks +=
-        remark(outcome.kernel, describe_fault(outcome)) + remark(outcome.kernel, outcome.settings);
-    remarks += remark(outcome.kernel, describe_route(outcome.route)) +
-               remark(outcome.kernel, outcome.tuning);
+    for (const std::string& text :
+         {describe_fault(outcome), outcome.settings, describe_route(outcome.route), outcome.tuning})
+      remarks += remark(outcome.kernel, text);
     for (const std::string& note : outcome.notes) remarks += remark(outcome.kernel, note);
     if (!trim(outcome.output).empty())
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
@@ -218,12 +216,12 @@ std::string format_run(const Results& results, bool with_values) {
 }
 
 std::string format_bench(const Results& results) {
-  std::vector<Cells> rows = {headings(results)};
+  TextRows rows = {headings(results)};
   rows[0].insert(rows[0].begin(), {"name", "shape"});
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       const bool first = &outcome == &shape.outcomes.front();
-      Cells& row = rows.emplace_back(cells_of(results, shape, outcome));
+      Texts& row = rows.emplace_back(cells_of(results, shape, outcome));
       row.insert(row.begin(),
                  {first ? shape.name : "",
                   first ? to_string(outcome.shape) + describe_transposes(shape.transposed) : ""});
@@ -246,7 +244,7 @@ std::string format_bench(const Results& results) {
     if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.settings);
   }
 
-  std::vector<Cells> means = {{"geometric mean", "shapes", "GFLOP/s"}};
+  TextRows means = {{"geometric mean", "shapes", "GFLOP/s"}};
   for (const std::string& other : results.baselines()) means[0].push_back("vs " + other);
   for (const Summary& summary : summarise(results)) {
     means.push_back({summary.kernel, formatted("{} of {}", summary.shapes, results.shapes.size()),
@@ -259,7 +257,7 @@ std::string format_bench(const Results& results) {
 }
 
 std::string format_devices(const std::vector<DeviceInfo>& devices) {
-  std::vector<Cells> rows = {
+  TextRows rows = {
       {"index", "kind", "name", "platform", "driver", "units", "memory", "local", "work-group"}};
   for (const DeviceInfo& device : devices) {
     rows.push_back({std::to_string(device.index), to_string(device.kind), device.name,

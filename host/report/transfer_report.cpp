@@ -36,7 +36,7 @@ Json mode_name(const ModeOutcome* outcome) {
 }  // namespace
 
 std::string format_transfers(const TransferStudy& study) {
-  std::vector<std::vector<std::string>> rows = {{"strategy", "status"}};
+  TextRows rows = {{"strategy", "status"}};
   rows[0].insert(rows[0].end(), kPhaseNames.begin(), kPhaseNames.end());
   rows[0].insert(rows[0].end(), {"total", "spread"});
   std::string remarks;
@@ -94,7 +94,7 @@ std::optional<TransferStudy> parse_transfers(std::string_view json) {
                           parse_status(row.at("status").get<std::string>()), row.at("message")};
       for (size_t i = 0; i < kPhaseNames.size() && outcome.status == Status::ok; i++)
         outcome.phases_ms[i] = row.at("phases_ms").at(std::string(kPhaseNames[i]));
-      if (!row.at("spread").is_null()) outcome.spread = row.at("spread").get<double>();
+      row.at("spread").get_to(outcome.spread);
       study.outcomes.push_back(outcome);
     }
     require_known_format(document.at("format"), 1, "it");

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "base/files.h"
 #include "base/format.h"
 #include "output/tuned_source.h"
 #include "output/tuning_folder.h"
-#include "output/tuning_json.h"
-#include "output/tuning_page.h"
-#include "output/tuning_text.h"
+#include "output/tuning_reports.h"
 
 namespace sgemm {
 namespace {
@@ -33,9 +32,8 @@ void save_files(const std::filesystem::path& folder, const std::vector<TuningFil
 void save_tuned_kernel(const TuningTarget& target, const std::filesystem::path& folder,
                        TuningResult& result) {
   const std::string name = tuned_name(target.original.name, ".cl");
-  std::error_code ignored;
   if (!result.best) {
-    if (std::filesystem::exists(folder / name, ignored))
+    if (path_exists(folder / name))
       result.notes.push_back((folder / name).string() +
                              " is left from an earlier tuning, and is not of this one.");
     return;

@@ -1,5 +1,4 @@
-#include "output/tuning_json.h"
-
+#include "output/tuning_reports.h"
 #include "report/json_report.h"
 
 namespace sgemm {
@@ -34,21 +33,19 @@ Json best_json(const TuningResult& result) {
           {"wrong_on", shapes_json(final.winners_coverage.wrong)}};
 }
 
-Json outcome_json(const TuningResult& result, const Variables& parameters, Status status,
-                  const std::string& message, std::optional<double> ms) {
-  return {{"params", parameters_json(result, parameters)},
-          {"status", to_string(status)},
-          {"message", message},
-          {"median_ms", ms}};
+// Of an Evaluation or a Finalist.
+template <class Tried>
+Json configuration_json(const TuningResult& result, const Tried& tried) {
+  return {{"params", parameters_json(result, tried.parameters)},
+          {"status", to_string(tried.outcome.status())},
+          {"message", tried.outcome.message},
+          {"median_ms", tried.median_ms()}};
 }
 
 Json original_json(const TuningResult& result) {
   if (!result.original) return {};
-  const Evaluation& first = result.original->evaluation;
-  const Finalist* again = result.final.original();
-  Json object =
-      outcome_json(result, first.parameters, first.outcome.status(), first.outcome.message,
-                   again != nullptr ? again->median_ms() : first.median_ms());
+  Json object = configuration_json(result, result.original->evaluation);
+  if (const Finalist* again = result.final.original()) object["median_ms"] = again->median_ms();
   object["right_on"] = shapes_json(result.original->coverage.right);
   object["wrong_on"] = shapes_json(result.original->coverage.wrong);
   return object;
@@ -74,16 +71,13 @@ const char* invalidity(Status status) {
 Json result_json(const TuningResult& result) {
   Json configurations = Json::array();
   for (const Evaluation& evaluation : result.evaluations) {
-    configurations.push_back(outcome_json(result, evaluation.parameters,
-                                          evaluation.outcome.status(), evaluation.outcome.message,
-                                          evaluation.median_ms()));
+    configurations.push_back(configuration_json(result, evaluation));
     configurations.back()["samples"] = evaluation.outcome.samples.size();
     configurations.back()["resumed"] = evaluation.resumed;
   }
   Json finalists = Json::array();
   for (const Finalist& row : result.final.rows) {
-    finalists.push_back(outcome_json(result, row.parameters, row.outcome.status(),
-                                     row.outcome.message, row.median_ms()));
+    finalists.push_back(configuration_json(result, row));
     finalists.back()["uncertainty"] = row.uncertainty();
     finalists.back()["original"] = row.is_original;
   }

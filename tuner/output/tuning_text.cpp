@@ -1,21 +1,13 @@
-#include "output/tuning_text.h"
-
 #include <algorithm>
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "output/tuning_reports.h"
 #include "report/csv_report.h"
-#include "report/table.h"
+#include "report/text_report.h"
 
 namespace sgemm {
 namespace {
-
-std::string list_shapes(const std::vector<Shape>& shapes) {
-  std::vector<std::string> names;
-  names.reserve(shapes.size());
-  for (const Shape& shape : shapes) names.push_back(to_string(shape));
-  return join(names, ", ");
-}
 
 std::string gain_sentence(const TuningResult& result) {
   if (!result.gain()) {
@@ -36,7 +28,7 @@ Variables telling_parameters(const Finalist& finalist, const Final& final) {
   Variables parameters = finalist.parameters;
   if (parameters.size() <= kFew || final.rows.size() < kFew) return parameters;
   std::erase_if(parameters, [&](const auto& parameter) {
-    return std::all_of(final.rows.begin(), final.rows.end(), [&](const Finalist& other) {
+    return std::ranges::all_of(final.rows, [&](const Finalist& other) {
       const auto found = other.parameters.find(parameter.first);
       return found == other.parameters.end() || found->second == parameter.second;
     });
@@ -100,22 +92,20 @@ std::vector<std::string> tuning_verdict(const TuningResult& result) {
   }
   const Coverage& coverage = result.final.winners_coverage;
   if (!coverage.right.empty())
-    lines.push_back("It is also right at " + list_shapes(coverage.right) + ".");
+    lines.push_back("It is also right at " + describe_shapes(coverage.right) + ".");
   if (!coverage.wrong.empty()) {
     const std::vector<Shape>& known = result.original->coverage.wrong;
-    const bool shared = std::all_of(
-        coverage.wrong.begin(), coverage.wrong.end(),
-        [&](const Shape& shape) { return std::count(known.begin(), known.end(), shape) > 0; });
-    lines.push_back(formatted("It is NOT right at {}{}.", list_shapes(coverage.wrong),
+    const bool shared = std::ranges::all_of(
+        coverage.wrong, [&](const Shape& shape) { return std::ranges::count(known, shape) > 0; });
+    lines.push_back(formatted("It is NOT right at {}{}.", describe_shapes(coverage.wrong),
                               shared ? ", and neither is the original" : ""));
   }
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
   return lines;
 }
 
-std::vector<std::vector<std::string>> finalists_table(const TuningResult& result) {
-  std::vector<std::vector<std::string>> rows = {
-      {"finalist", "status", "median ms", "+/-", "GFLOP/s", "vs original"}};
+TextRows finalists_table(const TuningResult& result) {
+  TextRows rows = {{"finalist", "status", "median ms", "+/-", "GFLOP/s", "vs original"}};
   const Finalist* original = result.final.original();
   for (const Finalist& row : result.final.rows) {
     const char* role = row.is_original ? " (original)" : row.may_win ? "" : " (stored)";
@@ -134,7 +124,7 @@ std::string format_tuning(const TuningResult& result) {
       formatted("{}\n{}\n{}\n", tuning_title(result), tuning_tally(result), failure_lines(result));
   if (!result.final.rows.empty()) text += format_table(finalists_table(result), 2) + "\n";
   for (const std::string& line : tuning_verdict(result)) text += one_line(line) + "\n";
-  std::vector<std::vector<std::string>> files;
+  TextRows files;
   files.reserve(result.files.size());
   for (const auto& [what, path] : result.files) files.push_back({what + ":", path});
   return files.empty() ? text : text + "\n" + format_table(files, 2);
@@ -156,9 +146,9 @@ std::string tuning_csv(const TuningResult& result) {
       if (row.parameters == evaluation.parameters) final_ms = row.median_ms();
     }
     const std::optional<double> ms = evaluation.median_ms();
-    csv += formatted("{},{},{},{},{},{}\n", to_string(evaluation.outcome.status()), csv_number(ms),
-                     ms ? evaluation.outcome.samples.size() : 0, csv_number(result.gflops(ms)),
-                     csv_number(final_ms), csv_text(evaluation.outcome.message));
+    csv += csv_line({to_string(evaluation.outcome.status()), ms,
+                     ms ? evaluation.outcome.samples.size() : 0, result.gflops(ms), final_ms,
+                     evaluation.outcome.message});
   }
   return csv;
 }

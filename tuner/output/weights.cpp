@@ -60,8 +60,7 @@ std::vector<Weight> weigh_axes(const TuningResult& result) {
     total += weights.back().share;
   }
   for (Weight& weight : weights) weight.share /= total;
-  std::stable_sort(weights.begin(), weights.end(),
-                   [](const Weight& a, const Weight& b) { return a.share > b.share; });
+  std::ranges::stable_sort(weights, std::greater(), &Weight::share);
   return weights;
 }
 

@@ -13,7 +13,7 @@ struct Weight {
 
 // How far log time moves when one axis changes and the others stay, by a model of the evaluations.
 // Unlike a comparison of means, this sees parameters that matter only by their ratio.
-// For each axis that has more than one value, weightiest first.
+// For each axis that has more than one value, the most influential first.
 std::vector<Weight> weigh_axes(const TuningResult& result);
 
 }  // namespace sgemm

@@ -1,5 +1,3 @@
-#include "session/on_cluster.h"
-
 #include <algorithm>
 
 #include "base/digest.h"
@@ -22,9 +20,7 @@ constexpr const char* kRoundFile = "shards/round.txt";
 
 Identity identity_of(const TuneRequest& request) {
   const TargetRequest& target = request.target;
-  std::error_code ignored;
-  const bool is_file =
-      !is_library_name(target.kernel) && std::filesystem::exists(target.kernel, ignored);
+  const bool is_file = !is_library_name(target.kernel) && path_exists(target.kernel);
   const StudyOptions& study = request.study;
   std::vector<std::string> search = {
       format_manifest(target.manifest), to_string(study.shape), request.timeout_text,
@@ -102,9 +98,8 @@ class ClusterTuning {
  private:
   // Before the wait in the queue. What depends on the device is left to the first task.
   void require_usable_request() const {
-    Progress silent;
     if (!is_library_name(request_.target.kernel))
-      file_target(request_.target, {}, request_.study.shape, silent);
+      file_target(request_.target, {}, request_.study.shape, no_progress());
   }
 
   TuneSession session_on(const DeviceInfo& device) const {
@@ -171,9 +166,8 @@ std::optional<TuningResult> tune_as_shard(TuneRequest request, Sharding& shardin
                     "node, with --gpus TYPE:1 or --sbatch=--constraint=NAME",
                     quote(devices[0].name), quote(first.name)));
     }
-    Progress silent;
     identity["device"] =
-        study_key(make_target(request.target, first, options.shape, silent), first, options);
+        study_key(make_target(request.target, first, options.shape, no_progress()), first, options);
   }
   options.journal_of_whole = options.journal;
   options.journal = sharding.begin_shard(request.folder, identity, devices[0]) / kJournalFile;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/tunings/tuning_store.h"
+#include "harness/cluster/sharding.h"
 #include "study/study.h"
 #include "target/target.h"
 
@@ -18,6 +19,13 @@ struct TuneRequest {
 
 // On this machine, with one study for each kind of device.
 std::vector<TuningResult> tune_here(const TuneRequest& request, Progress& progress);
+
+// With --shard: its part of the search, or of a stage of a tuning on Slurm. A stage has no result.
+std::optional<TuningResult> tune_as_shard(TuneRequest request, Sharding& sharding,
+                                          Progress& progress);
+
+// With --slurm, or for `sgemm merge`. It needs no device.
+TuningResult tune_by_shards(TuneRequest request, Sharding& sharding, Progress& progress);
 
 // A request's study on one kind of device, and the files that it ends in.
 class TuneSession {
