@@ -14,7 +14,7 @@ int autograder_command(const Words& words) {
   const Arguments arguments(
       "autograder --rubric FILE [options]\n\nMakes a zip to upload to Gradescope, with this "
       "program and the rubric in it.",
-      {{"", "rubric", "FILE", "A TOML rubric, or course"},
+      {{"", "rubric", "FILE", "A TOML rubric, or 'course' for the built-in one"},
        {"", "out", "FILE.zip", "The zip to write (default: autograder.zip)"},
        visibility_option()},
       words);
@@ -37,8 +37,8 @@ int autograder_command(const Words& words) {
   const grader::Rubric rubric = grader::read_rubric(rubric_file);
   if (rubric.speed && !rubric.speed->reference && !rubric.speed->thresholds().empty())
     TerminalProgress().announce(
-        "warning: the rubric's speeds are in GFLOP/s, and Gradescope's machines are CPUs that "
-        "differ; give it a reference");
+        "warning: the rubric's speeds are in GFLOP/s, and Gradescope's machines are CPUs of "
+        "varying speed; name a reference kernel in the rubric, so that speeds are relative to it");
   constexpr double kMostFlopsOnCpu = 1e10;
   if (std::ranges::any_of(rubric.all_shapes(),
                           [](const Shape& shape) { return shape.flops() > kMostFlopsOnCpu; }))

@@ -18,8 +18,8 @@ namespace {
 std::vector<Option> bench_options() {
   const std::vector<Option> options = comparing_options(
       {{"", "shapes", "FILE.csv",
-        "Columns m, n, k, and optionally name, batch, transpose_a and transpose_b (default: 16 "
-        "built in)"},
+        "The shapes, with columns m, n, k, and optionally name, batch, transpose_a and transpose_b "
+        "(default: 16 built-in shapes)"},
        {"Cluster", "out", "DIR", "The folder for the shards' results (default: bench-results)"}});
   return all_options({options, cluster_options()});
 }
@@ -37,8 +37,8 @@ Workload workload_of(const NamedShape& named, const Arguments& arguments) {
     const std::optional<bool> said = named.transposed[matrix];
     if (workload.transposed[matrix] && said == false) {
       throw InputError(
-          formatted("--transpose-{0} is given, but the shape {1} has no under transpose_{0}; leave "
-                    "one of them out",
+          formatted("--transpose-{0} is given, but the shape {1} has 'no' in the column "
+                    "transpose_{0}; leave one of them out",
                     "ab"[matrix], quote(named.name)));
     }
     workload.transposed[matrix] = said.value_or(workload.transposed[matrix]);
@@ -54,7 +54,8 @@ BenchShards read_shards(const Arguments& arguments, Sharding& sharding,
        {"untuned", "cache", "time", "end-to-end", "data", "seed", "timeout", "memory"})
     options.push_back(arguments.get(name).value_or(""));
   if (arguments.has("out") && !sharding.is_spread())
-    throw InputError("bench takes --out with --slurm or --shard; --csv FILE saves its results");
+    throw InputError(
+        "bench takes --out only with --slurm or --shard; to save the results, use --csv FILE");
   return {sharding,   sharding.is_spread() ? read_folder(arguments, "bench-results") : "",
           candidates, workloads,
           options,    progress};
@@ -87,7 +88,7 @@ int bench_command(const Words& words, const Shards* merged) {
   const auto print_results = [&] {
     progress.clear();
     print(arguments.has("json")    ? results_json(results, false)
-          : results.shapes.empty() ? "This shard has no shape.\n"
+          : results.shapes.empty() ? "This shard has no shape to run.\n"
                                    : format_bench(results));
   };
   if (sharding.gathers()) {

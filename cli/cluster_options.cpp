@@ -23,7 +23,7 @@ Words sbatch_words(const std::string& text) {
         word.starts_with("--") ? word.substr(0, word.find('=')) : word.substr(0, 2);
     if (name == "--clusters" || name == "-M")
       throw InputError(
-          "set SLURM_CLUSTERS in place of that option, so that squeue looks there too");
+          "set SLURM_CLUSTERS in place of --clusters or -M, so that squeue looks there too");
     if (std::ranges::count(std::array{"--array", "-a", "--job-name", "-J", "--output", "-o",
                                       "--wrap", "--wait", "-W"},
                            name) > 0)
@@ -47,13 +47,13 @@ Words read_sbatch_options(const Arguments& arguments) {
 
 std::vector<Option> cluster_options() {
   return {{"Cluster", "slurm", "", "Run the work as a Slurm job array, and merge its results"},
-          {"Cluster", "tasks", "N", "The tasks of the array (default: 16)"},
-          {"Cluster", "partition", "NAME", "Slurm's partition"},
+          {"Cluster", "tasks", "N", "The number of tasks in the array (default: 16)"},
+          {"Cluster", "partition", "NAME", "The Slurm partition to submit to"},
           {"Cluster", "gpus", "COUNT", "The GPUs of each task, as COUNT or TYPE:COUNT"},
           {"Cluster", "sbatch", "OPTION",
            "Any other option of sbatch, as in --sbatch=--time=30; repeatable"},
           {"Cluster", "shard", "I/N",
-           "Do only this part, under another scheduler; sgemm merge joins the parts"}};
+           "Do only part I of N, for a scheduler other than Slurm; sgemm merge joins the parts"}};
 }
 
 Sharding read_sharding(const std::string& command, const Arguments& arguments,
@@ -64,11 +64,11 @@ Sharding read_sharding(const std::string& command, const Arguments& arguments,
                           .merged = merged};
   if (const auto text = arguments.get("shard")) options.shard = parse_shard(*text);
   if (options.shard && options.on_slurm)
-    throw InputError("--slurm makes the shards itself; give it or --shard");
+    throw InputError("--slurm makes the shards itself; give either --slurm or --shard");
   Words slurm_only = {"tasks", "partition", "gpus", "sbatch"};
   for (const std::string& name : slurm_only) {
     if (arguments.has(name) && !options.on_slurm)
-      throw InputError(formatted("--{} is for a cluster; add --slurm", name));
+      throw InputError(formatted("--{} is an option for Slurm; add --slurm", name));
   }
   options.sbatch = read_sbatch_options(arguments);
   options.most_tasks = read_count(arguments, "tasks", kMostShards).value_or(16);

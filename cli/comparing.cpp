@@ -27,15 +27,17 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
   const std::vector<Option> options = {
       {"", "kernel", "NAME|FILE",
        "naive, tiled32, reg64x32, fast, split, auto or a .cl file; repeatable"},
-      {"", "peer", "NAME", "Add a row for openblas or cublas; repeat for both"},
+      {"", "peer", "NAME", "Also run openblas or cublas; repeat for both"},
       {"", "untuned", "", "Use no stored or shipped tuning"},
       {"", "csv", "FILE", "Also write the results as CSV"},
       {"", "memory", "BYTES",
-       "Use at most this much of each device, as in 2GiB, by going in panels"},
-      {"Timing", "cache", "STATE", "warm (default), or flushed before each call"},
-      {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
-      {"Timing", "end-to-end", "WAY",
-       "Time the transfers too, in a way of sgemm transfer (default: pageable)", "pageable"},
+       "Use at most this much of each device, as in 2GiB, by splitting the matrices into panels"},
+      {"Timing", "cache", "STATE",
+       "The state of the caches: warm (default), or flushed before each call"},
+      {"Timing", "time", "SECONDS", "The most time to spend timing each kernel (default: 1.5)"},
+      {"Timing", "end-to-end", "STRATEGY",
+       "Time the transfers too, with a strategy that sgemm transfer lists (default: pageable)",
+       "pageable"},
       {"Data", "transpose-a", "", "A is stored transposed, as K x M"},
       {"Data", "transpose-b", "", "B is stored transposed, as N x K"},
       {"Data", "data", "KIND", data_kind_names() + " (default: uniform)"},
@@ -63,7 +65,9 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
   std::optional<TransferMode> mode;
   if (const auto name = arguments.get("end-to-end")) mode = parse_transfer_mode(*name);
   if (mode && cache == "flushed")
-    throw InputError("--end-to-end brings the data afresh to each call; leave --cache flushed out");
+    throw InputError(
+        "--end-to-end uploads the data again for each call, so there is no cache to flush; leave "
+        "--cache flushed out");
 
   read_memory(arguments);
   Results results{

@@ -8,7 +8,7 @@ namespace sgemm {
 
 int devices_command(const Words& words) {
   const Arguments arguments("devices [options]",
-                            {{"", "device", "DEVICE", "List only the devices that this chooses"}},
+                            {{"", "device", "DEVICE", "List only the devices that match DEVICE"}},
                             words);
   if (arguments.shows_help()) return kExitDone;
   require_only_options(arguments, "devices", "choose the devices to list with --device");

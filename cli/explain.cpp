@@ -25,8 +25,8 @@ std::vector<Shape> shapes_to_measure(const ExplainResults& results, const Machin
   for (const ExplainedCase& explained : results.cases) {
     if (is_what_if(explained.question, figures) || results.profile) {
       throw InputError(
-          "--measure times our f32 kernels on the device, so it cannot go with another "
-          "dtype, or with merge, --tile, --cores, --core-flops or --profile");
+          "--measure times the built-in f32 kernels on the device, so it cannot go with another "
+          "dtype, or with --merge, --tile, --cores, --core-flops or --profile");
     }
     shapes.push_back(explained.question.shape);
   }

@@ -46,23 +46,25 @@ std::optional<double> read_rate(const Arguments& arguments, const std::string& n
 }  // namespace
 
 std::vector<Option> explain_options() {
-  return {{"", "batch", "B", "B products in each call"},
-          {"", "dtype", "TYPE", "f32 (default), f16 or bf16"},
-          {"", "cases", "FILE.csv",
-           "In place of M N K: columns m, n, k, and any of name, batch, dtype, merge"},
-          {"", "csv", "FILE", "Also write each case's recommendation as CSV"},
-          {"", "html", "FILE", "Also draw the roofline"},
-          {"", "measure", "", "Time each strategy on the device, too"},
-          {"", "time", "SECONDS", "The most time to spend repeating each (default: 1.5)"},
-          device_option(),
-          {"Machine", "profile", "FILE|h100|h200",
-           "From sgemm probe --json, or one that is shipped (default: the device's)"},
-          {"Machine", "cores", "C", "With --core-flops, a machine that needs no profile"},
-          {"Machine", "core-flops", "F", "FLOP a second on each core, such as 15e12"},
-          {"Machine", "bandwidth", "BYTES", "Bytes a second from memory, such as 3e12"},
-          {"Machine", "tile", "M,N", "The tile of an ideal kernel (default: 128,128)"},
-          {"Machine", "merge", "B0",
-           "Entries that merge_batch merges (default: as many as fit a tile)"}};
+  return {
+      {"", "batch", "B", "The number of products in each call"},
+      {"", "dtype", "TYPE", "f32 (default), f16 or bf16"},
+      {"", "cases", "FILE.csv",
+       "Read the shapes from a file, with columns m, n, k, and any of name, batch, dtype, merge"},
+      {"", "csv", "FILE", "Also write each case's recommendation as CSV"},
+      {"", "html", "FILE", "Also write a page with the roofline chart"},
+      {"", "measure", "", "Time each strategy on the device, too"},
+      {"", "time", "SECONDS", "The most time to spend timing each strategy (default: 1.5)"},
+      device_option(),
+      {"Machine", "profile", "FILE|h100|h200",
+       "A profile that sgemm probe --json wrote, or a built-in one (default: the device's)"},
+      {"Machine", "cores", "C",
+       "The number of cores; with --core-flops, no device or profile is needed"},
+      {"Machine", "core-flops", "F", "The FLOP/s of each core, such as 15e12"},
+      {"Machine", "bandwidth", "BYTES", "The memory bandwidth in bytes per second, such as 3e12"},
+      {"Machine", "tile", "M,N", "The tile of an ideal kernel (default: 128,128)"},
+      {"Machine", "merge", "B0",
+       "The products that merge_batch puts in one tile (default: as many as fit)"}};
 }
 
 std::vector<ExplainedCase> read_cases(const Arguments& arguments) {

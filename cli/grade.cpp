@@ -23,17 +23,18 @@ namespace {
 std::vector<Option> grade_options() {
   const std::vector<Option> options = {
       {"", "out", "DIR", "The folder for the grades, the pages and the records"},
-      {"", "rubric", "FILE", "A TOML rubric, or course (default: one sized to the device)"},
+      {"", "rubric", "FILE",
+       "A TOML rubric, or 'course' for the built-in one (default: one sized to the device)"},
       {"", "quick", "", "Use small shapes, for a first look"},
-      {"", "again", "ID", "Grade this submission afresh; repeat it for more"},
+      {"", "again", "ID", "Grade this submission again; repeat it for more"},
       device_option(true),
       {"", "jobs", "N", "Submissions to check at once (default: the cores, up to 8)"},
       {"", "timeout", "SECONDS",
-       "The limit for each build and each launch, in place of the rubric's"},
+       "The time limit for each build and each launch, in place of the rubric's"},
       {"Sandbox", "allow-read", "DIR",
        "A folder that the driver needs to read; repeat it for more"},
       {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"},
-      {"Sandbox", "user", "NAME", "As root: run submissions as this user"}};
+      {"Sandbox", "user", "NAME", "When sgemm runs as root, run submissions as this user"}};
   return all_options({options, class_options(), cluster_options()});
 }
 
@@ -42,8 +43,7 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
   if (const std::string obstacle = sandbox_obstacle(); confinement.sandboxed && !obstacle.empty()) {
     throw MachineError(
         formatted("this system cannot sandbox submissions: {}. Use another machine or, if you "
-                  "trust every one "
-                  "of them with all of your rights, give --no-sandbox",
+                  "trust every one of them with all of your rights, give --no-sandbox",
                   obstacle));
   }
   std::error_code error;
@@ -63,7 +63,8 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
     const passwd* const user = getpwnam(name->c_str());
     if (user == nullptr || user->pw_uid == 0 || geteuid() != 0)
       throw InputError(
-          "--user is for root, and must name another user of this machine, such as nobody");
+          "--user works only when sgemm runs as root, and must name another user of this machine, "
+          "such as nobody");
     confinement.user = user->pw_uid;
     confinement.group = user->pw_gid;
   }
@@ -96,8 +97,8 @@ class GradeCommand {
           return student.submission.anonymous && student.matched_by.empty();
         }))
       progress_.announce(
-          "this download is from Canvas's anonymous grading, so the results have its "
-          "anonymous ids, which no gradebook has; enter the scores in SpeedGrader");
+          "this download is from Canvas's anonymous grading, so the results have its anonymous "
+          "ids, which no gradebook has; enter the scores in SpeedGrader");
   }
 
   void show_dry_run() const {
@@ -161,8 +162,8 @@ class GradeCommand {
     sharding_.finish_shard(grades.has_gaps);
     progress_.clear();
     print(arguments_.has("json") ? grader::grades_json(grades)
-                                 : formatted("Shard {} of {} has graded {}: "
-                                             "{}.\nOnce all are done: sgemm merge {}\n",
+                                 : formatted("Shard {} of {} has graded {}: {}.\nWhen all the "
+                                             "shards are done, run: sgemm merge {}\n",
                                              assignment.shard->number, assignment.shard->count,
                                              counted(std::ssize(grades.submissions), "submission"),
                                              grader::tally_text(grades), one_line(out_.string())));
@@ -197,10 +198,9 @@ class GradeCommand {
 int grade_command(const Words& words, const Shards* merged) {
   const Arguments arguments(
       "grade PATH --out DIR [options]\n\nPATH is Canvas's or Moodle's download, or a folder or "
-      "archive with an entry for each student;\n"
-      "or it is one submission. The same command goes on from where it was stopped, and grades "
-      "only\nwhat has changed. Earlier grades in --out stay, and so does any file that sgemm did "
-      "not write.",
+      "archive with an entry for each student;\nor it is one submission. The same command goes on "
+      "from where it was stopped, and grades only\nwhat has changed. Earlier grades in --out stay, "
+      "and so does any file that sgemm did not write.",
       grade_options(), words);
   if (arguments.shows_help()) return kExitDone;
   if (arguments.positional().size() != 1 || !(arguments.has("out") || arguments.has("dry-run"))) {

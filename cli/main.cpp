@@ -22,15 +22,15 @@ constexpr const char* kUsage =
 
   sgemm M N K                    short for: sgemm run M N K
   sgemm run M N K [options]      multiply M x K by K x N with each kernel, and print a table
-  sgemm bench [options]          the same over a file of shapes
+  sgemm bench [options]          do the same for each shape in a file
   sgemm tune KERNEL --size M,N,K search for the constants that make a kernel fastest
-  sgemm grade PATH --out DIR     mark a class's submissions, and write feedback and grades
+  sgemm grade PATH --out DIR     grade a class's submissions, and write feedback and grades
   sgemm init [DIR]               write a starter assignment, with a rubric
   sgemm autograder --rubric FILE make an autograder zip for Gradescope
   sgemm merge DIR...             join the parts that --shard made on other machines
   sgemm devices                  list the OpenCL devices
   sgemm probe                    measure what the device can do, and store its profile
-  sgemm transfer                 compare the ways to get data to a kernel and back
+  sgemm transfer                 compare the strategies that move data to a kernel and back
   sgemm explain M N K [options]  predict the time of each strategy, and say what limits it
   sgemm --version
 

@@ -10,7 +10,8 @@ int merge_command(const Words& words) {
   namespace fs = std::filesystem;
   const Arguments arguments(
       "merge DIR... [options]\n\nJoins the parts that grade, tune or bench made with --shard, and "
-      "writes what one run would have.\nEach DIR is their --out. It needs no device.",
+      "writes what one run would have.\nEach DIR is the --out folder of a shard. Merging needs no "
+      "device.",
       {{"", "out", "DIR", "The folder for the results (default: the first DIR)"}}, words);
   if (arguments.shows_help()) return kExitDone;
   if (arguments.positional().empty())
@@ -38,9 +39,9 @@ int merge_command(const Words& words) {
   if (first.command == "grade") return grade_command(again, &notes);
   if (first.command == "tune") return tune_command(again, &notes);
   if (first.command == "bench") return bench_command(again, &notes);
-  throw InputError(
-      formatted("the shards are of {}, which this sgemm does not know; use a newer one",
-                quote(first.command)));
+  throw InputError(formatted(
+      "the shards were made by the command {}, which this sgemm does not know; use a newer one",
+      quote(first.command)));
 }
 
 }  // namespace sgemm

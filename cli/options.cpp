@@ -55,7 +55,7 @@ std::vector<Option> all_options(const std::vector<std::vector<Option>>& lists) {
 
 Option device_option(bool several) {
   return {"", "device", "DEVICE",
-          formatted("An index, part of a name, cpu or gpu{} (default: the first GPU)",
+          formatted("The device: an index, part of a name, cpu or gpu{} (default: the first GPU)",
                     several ? "; or a list, or all" : "")};
 }
 
@@ -70,13 +70,13 @@ std::vector<Option> kernel_options() {
       {"Launch", "entry", "NAME", "The kernel function to call"},
       {"Launch", "local", "X,Y", "The work-group size (default: from the manifest, or inferred)"},
       {"Launch", "global", "X,Y",
-       "The work-items in all, as expressions over M, N, K and constants"},
+       "The global size in work-items, as expressions over M, N, K and constants"},
       {"Launch", "arguments", "LIST",
-       "What to pass, such as M,N,K,A,B,C; bytes for a __local pointer"},
+       "The kernel's arguments, such as M,N,K,A,B,C; for a __local pointer, give its bytes"},
       {"Launch", "layout", "LAYOUT", "row-major or column-major"},
       {"Launch", "transposed", "A|B", "The kernel takes this input transposed; repeat for both"},
       {"Timing", "timeout", "SECONDS",
-       "The limit for each build and each launch (default: by the size)"}};
+       "The time limit for each build and each launch (default: depends on the size)"}};
 }
 
 Shape read_sizes(const Arguments& arguments, const std::string& command) {
@@ -87,8 +87,9 @@ Shape read_sizes(const Arguments& arguments, const std::string& command) {
     throw InputError(
         stray_file
             ? "put --kernel before " + quote(sizes[3])
-            : formatted("give three sizes, M N K, as in `sgemm {} 1024 1024 1024`; there are {}",
-                        command, sizes.size()));
+            : formatted(
+                  "give three sizes, M N K, as in `sgemm {} 1024 1024 1024`; this command has {}",
+                  command, sizes.size()));
   }
   return {parse_size(sizes[0], "M"), parse_size(sizes[1], "N"), parse_size(sizes[2], "K"),
           parse_size(arguments.get("batch").value_or("1"), "--batch")};

@@ -29,17 +29,18 @@ void read_input_files(const Arguments& arguments, Workload& workload) {
       workload.transposed[kB] ? std::pair{b.columns(), b.rows()} : std::pair{b.rows(), b.columns()};
   workload.shape = {m, n, a_depth, a.batch()};
   if (a_depth != b_depth || a.batch() != b.batch()) {
-    throw InputError(formatted(
-        "A holds {} of {}x{} and B {} of {}x{}{}; they must be as many, and B must have a "
-        "row for each column of A",
-        a.batch(), m, a_depth, b.batch(), b_depth, n,
-        workload.transposed != Storage{} ? ", after the transposes" : ""));
+    throw InputError(
+        formatted("A is a batch of {} with size {}x{}, and B a batch of {} with size {}x{}{}; the "
+                  "batches must be equal, and B must have a row for each column of A",
+                  a.batch(), m, a_depth, b.batch(), b_depth, n,
+                  workload.transposed != Storage{} ? ", after the transposes" : ""));
   }
   Shape asked = arguments.positional().empty() ? workload.shape : read_sizes(arguments, "run");
   asked.batch = parse_size(arguments.get("batch").value_or(std::to_string(a.batch())), "--batch");
   if (asked != workload.shape) {
-    throw InputError(formatted("the files make {}, not {}; leave the sizes out",
-                               to_string(workload.shape), to_string(asked)));
+    throw InputError(
+        formatted("the matrices in the files have the shape {}, not {}; leave the sizes out",
+                  to_string(workload.shape), to_string(asked)));
   }
 }
 
@@ -54,9 +55,9 @@ int run_command(const Words& words) {
            {"Data", "load-b", "FILE.npy", "Read B from a file"},
            {"Data", "save-c", "FILE.npy", "Save C of the first --kernel, or else of fast"},
            {"Data", "print", "", "Show the first ten expected and actual values"},
-           {"Course harness", "v", "", "Validate, which is always done"},
+           {"Course harness", "v", "", "Accepted for compatibility; results are always validated"},
            {"Course harness", "p", "", "Print A, B and C, up to 16 rows and columns of each"},
-           {"Course harness", "n", "COUNT", "Time exactly this many calls of each row"}}),
+           {"Course harness", "n", "COUNT", "Time exactly this many calls of each kernel"}}),
       words);
   if (arguments.shows_help()) return kExitDone;
   Workload workload = read_workload(arguments);

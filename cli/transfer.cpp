@@ -47,9 +47,10 @@ int transfer_command(const Words& words) {
   const Arguments arguments(
       "transfer [options]",
       {device_option(),
-       {"", "size", "BYTES", "Of the block, such as 64MiB (default: 1GiB)"},
-       {"", "repeat", "N", "Runs of each strategy (default: 12)"},
-       {"", "out", "FILE.json", "Also write the results; a finished file is not redone"},
+       {"", "size", "BYTES", "The size of the buffer, such as 64MiB (default: 1GiB)"},
+       {"", "repeat", "N", "The number of runs of each strategy (default: 12)"},
+       {"", "out", "FILE.json",
+        "Also write the results; if the file already has them, only show them"},
        {"", "force", "", "Measure again, and replace that file"}},
       words);
   if (arguments.shows_help()) return kExitDone;
@@ -64,7 +65,8 @@ int transfer_command(const Words& words) {
   if (path && !arguments.has("force")) {
     if (const auto text = finished_already(*path, {settings.device, bytes, repeats})) {
       progress.announce(
-          formatted("{} is finished, and is shown as it is; --force measures again", quote(*path)));
+          formatted("{} already has these results, so nothing was measured; --force measures again",
+                    quote(*path)));
       print(arguments.has("json") ? *text : format_transfers(parse_transfers(*text).value()));
       return kExitDone;
     }

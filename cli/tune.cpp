@@ -24,7 +24,8 @@ TuningResult replay_file(const Arguments& arguments, Progress& progress) {
   require_only_options(arguments, "--replay", "it runs no kernel");
   const StudyOptions options = read_search_options(arguments);
   if (options.budget.seconds)
-    throw InputError("a replay takes no time to speak of; give --budget a count");
+    throw InputError(
+        "a replay runs no kernel, so --budget must be a count of configurations, not a time");
   const std::filesystem::path folder = arguments.has("out") ? read_folder(arguments, "") : "";
   std::error_code ignored;
   if (!folder.empty() && equivalent(folder / kT4File, *arguments.get("replay"), ignored))
@@ -57,8 +58,8 @@ std::vector<TuningResult> tune_kernel(const Arguments& arguments, const Shards* 
 int tune_command(const Words& words, const Shards* merged) {
   const Arguments arguments(
       "tune KERNEL --size M,N,K [options]\n\nKERNEL is a .cl file, a T1 .json file, naive, "
-      "tiled32, "
-      "reg64x32, fast, split or clblast.\nThe same command goes on from where it was stopped.",
+      "tiled32, reg64x32, fast, split or clblast.\nThe same command goes on from where it was "
+      "stopped.",
       tune_options(), words);
   if (arguments.shows_help()) return kExitDone;
   TerminalProgress progress;

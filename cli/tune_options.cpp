@@ -57,14 +57,16 @@ std::vector<Option> tune_options() {
   const std::vector<Option> options = {
       {"", "size", "M,N,K", "The shape to tune for"},
       {"", "batch", "B", "Tune for B products in each call"},
-      {"", "out", "DIR", "For the journal and the results (default: NAME-tuning)"},
+      {"", "out", "DIR", "The folder for the journal and the results (default: NAME-tuning)"},
       {"", "replay", "FILE", "Search a Kernel Tuner cache file or T4 results, with no device"},
       {"Space", "param", "NAME=V1,V2",
        "A parameter to tune; 1..8 is a range (default: the file's constants)"},
-      {"Space", "constraint", "EXPR", "What every configuration must satisfy; repeat for more"},
-      {"Space", "size-only", "", "Let a configuration win that is wrong at other sizes"},
+      {"Space", "constraint", "EXPR",
+       "A condition that every configuration must satisfy; repeat for more"},
+      {"Space", "size-only", "", "Let a configuration win even if it is wrong at other sizes"},
       {"Search", "budget", "COUNT|TIME",
-       "Such as 200, 90s or 2h (default: 100, or all if exhaustive)"},
+       "The number of configurations or the time, such as 200, 90s or 2h (default: 100, or all if "
+       "exhaustive)"},
       {"Search", "strategy", "NAME", "model (default), random or exhaustive"},
       {"Search", "seed", "S", "The seed of the search (default: 1)"},
       {"Search", "jobs", "N", "Configurations to compile at once (default: the cores, up to 8)"}};
@@ -117,10 +119,12 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
   request.timeout_text = arguments.get("timeout").value_or("");
   if (request.target.kernel == "auto")
     throw InputError(
-        "auto has no parameters of its own; tune fast and split, and it takes their tunings");
+        "auto has no parameters of its own; tune fast and split, whose tunings it uses");
   study.size_only = arguments.has("size-only");
   if (study.size_only && is_library_name(request.target.kernel))
-    throw InputError("a stored tuning serves a whole class of shapes, so --size-only is for files");
+    throw InputError(
+        "--size-only is for kernel files, because a built-in kernel's tuning is used for a whole "
+        "class of shapes; leave it out");
   study.journal = request.folder / kJournalFile;
   return request;
 }

@@ -84,12 +84,14 @@ std::vector<std::string> method_of(const Grades& grades) {
     lines.push_back(
         formatted("Speed on {}: {}.", to_string(rubric.speed->shape), scale_text(*rubric.speed)));
   lines.push_back(
-      formatted("A race costs {:.0f}%, and an overrun {:.0f}%, of the points that it touches.",
+      formatted("A data race costs {:.0f}% of the points that it affects, and an out-of-bounds "
+                "access costs {:.0f}%.",
                 100 * rubric.race_cost, 100 * rubric.overrun_cost));
   if (rubric.host)
     lines.emplace_back("Each kernel is run by the host code that came with it, if any did.");
   if (rubric.speed && rubric.counts_transfers())
-    lines.emplace_back("The times take in the transfers, as do CLBlast's and the ladder's.");
+    lines.emplace_back(
+        "The times include the transfers, and so do those of CLBlast and the built-in kernels.");
   if (rubric.late_cost > 0)
     lines.push_back(formatted("Being late costs {:.0f}% of the score.", 100 * rubric.late_cost));
   std::vector<double> clblast_ms;
@@ -97,9 +99,10 @@ std::vector<std::string> method_of(const Grades& grades) {
     if (grade.record.timed()) clblast_ms.push_back(median(grade.record.speed.clblast_ms));
   }
   if (!clblast_ms.empty()) {
-    lines.push_back(formatted("Drift: beside the submissions, CLBlast took from {} to {} ms.",
-                              figure(std::ranges::min(clblast_ms), 3),
-                              figure(std::ranges::max(clblast_ms), 3)));
+    lines.push_back(formatted(
+        "CLBlast was timed beside each submission, and took from {} to {} ms; that range shows how "
+        "steady the machine was.",
+        figure(std::ranges::min(clblast_ms), 3), figure(std::ranges::max(clblast_ms), 3)));
   }
   return lines;
 }
@@ -121,8 +124,8 @@ std::string class_page(const Grades& grades) {
     Json row = class_row(grade);
     row["notes"] = grade.receipt.notes;
     if (grade.override)
-      row["notes"].push_back(formatted("Overridden, from {} points: {}", points_text(grade.earned),
-                                       grade.override->reason));
+      row["notes"].push_back(formatted("You overrode this grade, which had {} points: {}",
+                                       points_text(grade.earned), grade.override->reason));
     page["rows"].push_back(row);
     if (!grade.record.unchecked.empty()) page["gaps"].push_back(row);
     if (!row["notes"].empty()) page["choices"].push_back(row);

@@ -38,8 +38,8 @@ std::string dry_run_text(const Grades& grades, int64_t kept) {
   if (kept > 0)
     text +=
         formatted("The results would also keep {} from earlier runs.\n", counted(kept, "grade"));
-  return text + formatted("{} of {} have something to grade. Nothing was run or written.\n", ready,
-                          grades.submissions.size());
+  return text + formatted("There is code to grade in {} of {}. Nothing was run or written.\n",
+                          ready, counted(std::ssize(grades.submissions), "submission"));
 }
 
 std::string dry_run_json(const Grades& grades) {

@@ -25,7 +25,7 @@ std::string kept_text(const Grades& grades) {
   if (kept == 0) return "";
   return formatted("The results also keep {} from earlier runs{}.\n", counted(kept, "grade"),
                    for_a_person > 0
-                       ? formatted("; index.html lists {} of them for a person", for_a_person)
+                       ? formatted("; index.html lists {} of them for your review", for_a_person)
                        : "");
 }
 
@@ -62,19 +62,23 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder) 
   for (const std::string& gap : grades.unchecked) text += remark("not checked", gap);
   if (alone)
     return text +
-           formatted("Out of {}. Feedback: {}\n", points_text(grades.rubric.max_score()),
+           formatted("The score is out of {}. The feedback is in {}\n",
+                     points_text(grades.rubric.max_score()),
                      one_line((folder / grades.submissions[0].page).string())) +
            upload;
 
   if (with_gaps > 0)
     text +=
-        formatted("not checked in full by Oclgrind: {}; their pages say what is left\n", with_gaps);
-  text += formatted("{}, out of {}: {}.{}\n", counted(std::ssize(grades.submissions), "submission"),
+        formatted("Oclgrind could not check {} in full; the feedback pages say what it left out.\n",
+                  counted(with_gaps, "submission"));
+  text += formatted("{}, scored out of {}: {}.{}\n",
+                    counted(std::ssize(grades.submissions), "submission"),
                     points_text(grades.rubric.max_score()), tally_text(grades),
-                    resumed > 0 ? formatted(" {} needed no new run.", resumed) : "");
+                    resumed > 0 ? formatted(" {} of them needed no new run.", resumed) : "");
   if (const int64_t groups = std::ssize(grades.similar()); groups > 0)
-    text +=
-        formatted("Identical but for names, comments and spacing: {}.\n", counted(groups, "group"));
+    text += formatted(
+        "index.html lists {} of submissions that differ only in names, comments and spacing.\n",
+        counted(groups, "group"));
   return text +
          formatted("Open {}; grades.csv, grades.json and feedback/ are beside it.\n",
                    one_line((folder / "index.html").string())) +

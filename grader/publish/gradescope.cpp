@@ -20,7 +20,8 @@ Json gradescope_test(const std::string& name, double score, double most, bool pa
 Json gradescope_tests(const Grade& grade, const Rubric& rubric, const std::string& visibility) {
   Json tests = Json::array();
   const bool counts = grade.mark.score && !grade.record.shapes.empty();
-  const std::string not_run = grade.mark.score ? "Not run: see above." : "No score yet.";
+  const std::string not_run =
+      grade.mark.score ? "This test was not run; the message above says why." : "No score yet.";
   for (size_t i = 0; rubric.correctness && i < rubric.correctness->shapes.size(); i++) {
     tests.push_back(gradescope_test(
         "Right on " + to_string(rubric.correctness->shapes[i]),
@@ -32,7 +33,8 @@ Json gradescope_tests(const Grade& grade, const Rubric& rubric, const std::strin
     const auto& figures = grade.mark.figures;
     const std::string output =
         !counts    ? not_run
-        : !figures ? "Only a right result is timed. " + grade.record.on(rubric.speed->shape).message
+        : !figures ? "The kernel was not timed, because its result on this shape is not right.  " +
+                         grade.record.on(rubric.speed->shape).message
                    : formatted("The kernel ran at {} GFLOP/s, {}. The rubric gives {}.",
                                figure(figures->gflops, 3), ratios_text(*figures, *rubric.speed),
                                scale_text(*rubric.speed));

@@ -33,7 +33,9 @@ std::string local_text(const LaunchUsed& launch) {
 std::string headline(const std::string& message, size_t longest) {
   std::string line = printable(message.substr(0, message.find('\n')));
   if (line.size() <= longest) return line;
-  line.resize(longest);
+  // One long word, such as a path, is cut where it must be.
+  const size_t space = line.rfind(' ', longest);
+  line.resize(space != std::string::npos && space > longest / 2 ? space : longest);
   while (!is_utf8(line)) line.pop_back();
   return line + "...";
 }
@@ -59,8 +61,9 @@ std::string scale_text(const SpeedScale& scale) {
                            : formatted("{} GFLOP/s", value);
   };
   if (scale.steps.empty()) {
-    return formatted("all {} points at {}, falling evenly to none at {}", points_text(scale.points),
-                     speed(scale.full), scale.zero > 0 ? speed(scale.zero) : "0");
+    return formatted("all {} points at {}, falling linearly to none at {}",
+                     points_text(scale.points), speed(scale.full),
+                     scale.zero > 0 ? speed(scale.zero) : "0");
   }
   const auto step_text = [&](const SpeedScale::Step& step) {
     return formatted("{} points from {}", points_text(step.share * scale.points),
@@ -72,21 +75,23 @@ std::string scale_text(const SpeedScale& scale) {
 std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric) {
   const Mark& mark = grade.mark;
   if (!mark.score)
-    return {formatted("{}: no score yet, as a person must look at it", to_string(mark.status))};
+    return {
+        formatted("{}: there is no score yet, because the instructor must review this submission",
+                  to_string(mark.status))};
   std::vector<std::string> lines = {formatted("{}: {} of {} points", to_string(mark.status),
                                               points_text(mark.score),
                                               points_text(rubric.max_score()))};
   if (rubric.correctness && rubric.speed && grade.earned && !grade.record.shapes.empty()) {
-    lines.push_back(formatted("Correctness {} of {}; speed {} of {}{}.",
-                              points_text(mark.correctness),
-                              points_text(rubric.correctness->points), points_text(mark.speed),
-                              points_text(rubric.speed->points),
-                              mark.figures ? "" : ", as only a right result is timed"));
+    lines.push_back(
+        formatted("Correctness {} of {}; speed {} of {}{}.", points_text(mark.correctness),
+                  points_text(rubric.correctness->points), points_text(mark.speed),
+                  points_text(rubric.speed->points),
+                  mark.figures ? "" : ", because a kernel is timed only if its result is right"));
   }
   if (const double kept = share_kept(grade.record.hazards, rubric); kept < 1)
     lines.push_back(
-        formatted("The fault below shows even on a multiple of the tile, so it costs {:.0f}% of "
-                  "every shape's points.",
+        formatted("The fault below occurs even when the sizes are multiples of the tile size, so "
+                  "it costs {:.0f}% of every shape's points.",
                   100 * (1 - kept)));
   if (!grade.group.empty())
     lines.push_back(formatted("This is the work of the group {}.", one_line(grade.group)));

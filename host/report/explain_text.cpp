@@ -38,10 +38,10 @@ std::vector<std::string> strategy_cells(const ExplainedCase& explained,
 }
 
 std::string strategy_remark(const ExplainedCase& explained, const StrategyCost& strategy) {
-  if (!strategy.applies()) return "comes to plain tiles, as " + strategy.obstacle;
+  if (!strategy.applies()) return "this strategy does not apply, because " + strategy.obstacle;
   const int merge = strategy.plan.schedule.merge;
-  return formatted("{}{} flops a step; {} step{} and {} flops on the busiest core",
-                   merge > 1 ? formatted("{} entries a tile; ", merge) : "",
+  return formatted("{}each step is {} flops; the busiest core runs {} step{}, which is {} flops",
+                   merge > 1 ? formatted("each tile holds {} products; ", merge) : "",
                    grouped(strategy.flops_per_step()), grouped(double(strategy.steps_per_core())),
                    strategy.steps_per_core() == 1 ? "" : "s", grouped(strategy.flops_per_core())) +
          (&strategy == &recommend(explained.strategies) && explained.is_of_fast()
@@ -55,10 +55,11 @@ std::string explain_conditions(const ExplainResults& results, const ExplainedCas
   const Machine& machine = explained.machine;
   const std::string hardware = formatted(
       "{} cores of {} GFLOP/s, and {}", machine.cores, figure(machine.core_flops / 1e9, 4),
-      std::isinf(machine.bandwidth) ? "memory that takes no time (--bandwidth gives it one)"
+      std::isinf(machine.bandwidth) ? "unlimited memory bandwidth (--bandwidth sets a limit)"
                                     : figure(machine.bandwidth / 1e9, 4, " GB/s"));
-  return formatted("{}{}; {}", results.profile ? one_line(results.profile->device.name) + ": " : "",
-                   hardware, explained.is_of_fast() ? "the kernels of fast" : "an ideal kernel");
+  return formatted(
+      "{}{}; {}", results.profile ? one_line(results.profile->device.name) + ": " : "", hardware,
+      explained.is_of_fast() ? "predicted for the kernel fast" : "predicted for an ideal kernel");
 }
 
 TextRows explain_table(const ExplainResults& results) {
@@ -72,7 +73,7 @@ TextRows explain_table(const ExplainResults& results) {
     return rows;
   }
   rows[0].insert(rows[0].begin(), {"name", "dtype"});
-  if (with_measured) rows[0].emplace_back("over the best");
+  if (with_measured) rows[0].emplace_back("time vs best");
   for (const ExplainedCase& explained : results.cases) {
     auto& row = rows.emplace_back(
         strategy_cells(explained, recommend(explained.strategies), with_measured));
@@ -86,16 +87,16 @@ std::vector<std::string> explain_verdict(const ExplainResults& results) {
   std::vector<std::string> lines;
   if (!results.from_file) {
     const StrategyCost& best = recommend(results.cases.at(0).strategies);
-    lines.push_back(formatted("Recommended: {}, at {} us. Its limit is {}.", best.name,
+    lines.push_back(formatted("Recommended: {}, at {} us. It is {}-bound.", best.name,
                               figure(best.plan.cost.predicted_us, 4), best.limit()));
   }
   if (const std::optional<Accuracy> accuracy = accuracy_of(results.cases)) {
     lines.push_back(
         formatted("The model's median error is {}.", percentage(accuracy->median_error)));
     if (accuracy->cases > 0) {
-      lines.back() +=
-          formatted(" Its choice is within 10% of the best measured strategy on {} of {}.",
-                    accuracy->good_choices, accuracy->cases);
+      lines.back() += formatted(
+          " The recommended strategy is within 10% of the fastest measured one in {} of {}.",
+          accuracy->good_choices, counted(accuracy->cases, "case"));
     }
   }
   return lines;
@@ -119,7 +120,8 @@ std::string format_explanation(const ExplainResults& results) {
       remarks += remark(strategy.name, strategy_remark(first, strategy));
   }
   for (const std::string& line : explain_verdict(results)) remarks += line + "\n";
-  return formatted("{}\nflops and bytes are for the whole device\n\n{}\n{}", join(conditions, "\n"),
+  return formatted("{}\nFlops and bytes are totals for the whole device.\n\n{}\n{}",
+                   join(conditions, "\n"),
                    format_table(explain_table(results), results.from_file ? 4 : 2), remarks);
 }
 

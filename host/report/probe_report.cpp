@@ -8,7 +8,7 @@ namespace sgemm {
 std::string format_probes(const Profile& profile) {
   TextRows rates = {{"probe", "unit", "value", "spread"}};
   TextRows issues = {{"issue rate", "cycles each", "FLOP/SM/cycle", "GFLOP/s at full clock",
-                      "of vendor's", "spread", "checksum"}};
+                      "of vendor's peak", "spread", "checksum"}};
   for (const auto& [name, value, unit, spread, issue] : profile.probes) {
     if (!issue) {
       rates.push_back({name, unit, figure(value, 4), percentage(spread)});
@@ -20,8 +20,9 @@ std::string format_probes(const Profile& profile) {
   }
   std::string text = formatted("{}\n\n{}", device_title(profile.device), format_table(rates, 2));
   if (issues.size() > 1) text += "\n" + format_table(issues, 1);
-  text += formatted("\nMemory is the limit for work of under {} FLOP for each byte that is read.\n",
-                    figure(profile.value("fma") / profile.value("global_bandwidth"), 3));
+  text += formatted(
+      "\nA kernel is memory-bound if it does fewer than {} FLOP for each byte that it reads.\n",
+      figure(profile.value("fma") / profile.value("global_bandwidth"), 3));
   for (const std::string& warning : profile.warnings) text += remark("warning", warning);
   return text;
 }

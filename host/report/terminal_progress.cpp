@@ -50,7 +50,7 @@ void TerminalProgress::tick(const std::stop_token& stop) {
     if (activity_.empty()) continue;
     draw();
     if (!on_terminal_ && !told_long_ && step_clock_.seconds() >= kLongSeconds) {
-      show(formatted("sgemm: taking a while: {}{}\n", prefix_, activity_));
+      show(formatted("sgemm: still working: {}{}\n", prefix_, activity_));
       told_long_ = true;
     }
   }

@@ -26,7 +26,7 @@ std::string conditions(const Results& results) {
   const std::optional<TransferMode> mode = results.settings.end_to_end;
   return formatted("{}\n{}; caches {}{}", device_title(results.settings.device), data,
                    results.caches(),
-                   mode ? formatted("; end to end, by the way {}", to_string(*mode)) : "");
+                   mode ? formatted("; end to end, with {} transfers", to_string(*mode)) : "");
 }
 
 Texts headings(const Results& results) {
@@ -55,10 +55,11 @@ Texts cells_of(const Results& results, const ShapeResults& shape, const Outcome&
 std::string describe_route(const Route& route) {
   if (route.bits == 0) return "";
   if (!route.reason().empty()) {
-    return formatted("route {}: {} of the work was done in FP32, as {}", route.name(),
+    return formatted("route {}: {} of the work was done in FP32, because {}", route.name(),
                      route.used_tensor_cores() ? "some" : "all", route.reason());
   }
-  std::string text = formatted("route {}: FP16 parts on the tensor cores", route.name());
+  std::string text = formatted(
+      "route {}: the inputs were split into FP16 parts for the tensor cores", route.name());
   if (!route.repaired) return text;
   return *route.repaired == 0 ? text + ", and nothing needed repair"
                               : formatted("{}, and {}% of C was repaired in FP32", text,
@@ -71,7 +72,7 @@ std::string describe_transposes(const Storage& transposed) {
   return formatted(", {} transposed", !transposed[kB] ? "A" : !transposed[kA] ? "B" : "A and B");
 }
 
-// A remark that a row has for every shape is made once.
+// A remark that a kernel has for every shape is made once.
 std::string bench_remarks(const Results& results,
                           const std::function<std::string(const Outcome&)>& text_of) {
   std::string remarks;
@@ -90,36 +91,38 @@ std::string bench_remarks(const Results& results,
   return remarks;
 }
 
-// Each limit once, on a single shape; and any row that passes its limit.
+// Each limit once, on a single shape; and any kernel that passes its limit.
 std::string limit_remarks(const Results& results) {
   if (!results.devices.empty()) return "";
   if (!results.profile)
-    return "Limit: not known; after `sgemm probe`, each row shows its share of it\n";
+    return "Run `sgemm probe` once to see each kernel's speed as a share of this device's limit.\n";
   std::set<std::string> lines;
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       const std::optional<SpeedLimit> limit = results.limit(outcome);
       if (limit && results.shapes.size() == 1)
-        lines.insert(
-            formatted("Limit: {} GFLOP/s, by {}\n", figure(limit->gflops, 4), limit->cause));
+        lines.insert(formatted("The limit on this shape is {} GFLOP/s, and is set by {}.\n",
+                               figure(limit->gflops, 4), limit->cause));
       if (results.share_of_limit(outcome) > 1.0)
         lines.insert(
-            "Limit: a row is above it, so the profile may be of a slower moment; run `sgemm probe` "
-            "again\n");
+            "A kernel ran faster than the limit, so the device may have been busy when it was "
+            "probed; run `sgemm probe` again.\n");
     }
   }
   return join({lines.begin(), lines.end()}, "");
 }
 
 std::string transfers(const ShapeResults& shape, const Settings& settings) {
-  if (settings.end_to_end) return "Transfers: in the times above, by the host's clock\n";
+  if (settings.end_to_end)
+    return "Transfers are included in the times above, which come from the host's clock.\n";
   if (settings.device.kind == DeviceKind::cpu)
-    return "Transfers: none, as the device works in the host's memory\n";
+    return "Transfers are not needed, because this device works in the host's memory.\n";
   for (const Outcome& outcome : shape.outcomes) {
     if (!outcome.transfers) continue;
-    return formatted("Transfers, not in the times above: A and B in {} ms, C out {} ms\n",
-                     figure(outcome.transfers->upload_ms, 3),
-                     figure(outcome.transfers->download_ms, 3));
+    return formatted(
+        "Transfers are not included above: uploading A and B takes {} ms, and downloading C takes "
+        "{} ms.\n",
+        figure(outcome.transfers->upload_ms, 3), figure(outcome.transfers->download_ms, 3));
   }
   return "";
 }
@@ -190,7 +193,7 @@ std::string format_matrices(const Inputs& inputs, std::span<const float> c,
     text += formatted(
         "\n{}{}, {}x{}{}:\n{}", name_of(matrix), matrix == kC ? " of " + one_line(kernel) : "",
         height, width,
-        std::max(height, width) > kMostShown || inputs.shape.batch > 1 ? ", its first corner" : "",
+        std::max(height, width) > kMostShown || inputs.shape.batch > 1 ? ", top left corner" : "",
         format_table(rows, 0));
   }
   return text;
@@ -238,7 +241,7 @@ std::string format_bench(const Results& results) {
   remarks += bench_remarks(results, [](const Outcome& outcome) { return outcome.tuning; });
   remarks +=
       bench_remarks(results, [](const Outcome& outcome) { return join(outcome.notes, "\n"); });
-  // The settings of these rows go with the shape, and are left to the JSON.
+  // The settings of these kernels go with the shape, and are left to the JSON.
   const std::set<std::string_view> by_shape = {"fast", "split", "auto", kTunedBaselineName};
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {
     if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.settings);

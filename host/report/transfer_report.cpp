@@ -14,19 +14,19 @@ namespace {
 std::string transfer_advice(const TransferStudy& study) {
   const ModeOutcome* once = study.best_by(&ModeOutcome::total_ms);
   const ModeOutcome* filled = study.best_by(&ModeOutcome::moving_ms);
-  if (once == nullptr || filled == nullptr) return "No way works on this device.\n";
-  std::string advice = formatted("Recommended: {}, at {} ms in all.", to_string(once->mode),
-                                 figure(once->total_ms(), 3));
+  if (once == nullptr || filled == nullptr) return "No transfer strategy works on this device.\n";
+  std::string advice = formatted("Recommended: {}, which takes {} ms in total.",
+                                 to_string(once->mode), figure(once->total_ms(), 3));
   for (const ModeOutcome& other : study.outcomes) {
     const double noise = std::max(once->spread.value_or(0), other.spread.value_or(0));
     if (&other != once && other.status == Status::ok && other.mode != TransferMode::host &&
         other.total_ms() <= once->total_ms() * (1 + noise))
-      advice += formatted(" {} is within the spread.", to_string(other.mode));
+      advice += formatted(" {} is as fast, within the noise.", to_string(other.mode));
   }
-  return advice +
-         formatted(
-             "\nOnce the block is filled: {}, at {} ms for the copy, the kernel and the read.\n",
-             to_string(filled->mode), figure(filled->moving_ms(), 3));
+  return advice + formatted(
+                      "\nIf the buffer is already filled, {} is fastest: the copy, the kernel and "
+                      "the read take {} ms.\n",
+                      to_string(filled->mode), figure(filled->moving_ms(), 3));
 }
 
 Json mode_name(const ModeOutcome* outcome) {
@@ -51,9 +51,11 @@ std::string format_transfers(const TransferStudy& study) {
     rows.back().insert(rows.back().end(), {cell(outcome.total_ms()), percentage(outcome.spread)});
     remarks += remark(rows.back().front(), outcome.message);
   }
-  return formatted("{} to a kernel and back on {}\nmilliseconds, as medians of {}\n\n{}\n{}{}",
-                   format_bytes(double(study.bytes)), device_title(study.device), study.repeats,
-                   format_table(rows, 2), remarks, transfer_advice(study));
+  return formatted(
+      "Moving {} to a kernel and back on {}\nTimes are in milliseconds, and each is the median of "
+      "{}.\n\n{}\n{}{}",
+      format_bytes(double(study.bytes)), device_title(study.device), counted(study.repeats, "run"),
+      format_table(rows, 2), remarks, transfer_advice(study));
 }
 
 std::string transfers_json(const TransferStudy& study) {

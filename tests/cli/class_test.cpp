@@ -97,7 +97,7 @@ TEST_CASE("a dry run needs no device, and overrides outlast regrading") {
   const Finished dry =
       sgemm_with({"grade", room.path("class"), "--dry-run"}, {"OCL_ICD_VENDORS=/nonexistent"});
   CHECK_THAT(dry.out + dry.err, Has("ann  ann_LATE  kernel.cl  late\nbo   bo        missing\n") &&
-                                    Has("1 of 2 have something"));
+                                    Has("code to grade in 1 of 2 submissions"));
 
   const std::string overrides =
       room.write("mine.csv", "id;score;reason\nbo;12,5;=Sent by <b>mail\n");

@@ -146,7 +146,7 @@ TEST_CASE("A and B come from files, and C goes to one") {
   sgemm::NpyFile(scratch.path("c.npy")).read(c);
   CHECK(c == std::vector<float>{321, 654});
   words.insert(words.begin(), {"2", "2", "3"});
-  CHECK_THAT(sgemm_with(words).err, Has("the files make 2x1x3"));
+  CHECK_THAT(sgemm_with(words).err, Has("files have the shape 2x1x3"));
 }
 
 TEST_CASE("bench runs a file of shapes, with geometric means, to JSON and CSV") {
@@ -170,7 +170,7 @@ TEST_CASE("the course harness's options are taken") {
   const Finished finished =
       sgemm_with({"-pvn", "7", "2", "3", "20", "--kernel", "naive", "--data", "integers"});
   CHECK(finished.code == 0);
-  CHECK_THAT(finished.out, Has("\nA, 2x20, its first corner:\n") && Has("\nC of naive, 2x3:\n"));
+  CHECK_THAT(finished.out, Has("\nA, 2x20, top left corner:\n") && Has("\nC of naive, 2x3:\n"));
   const auto timed = nlohmann::json::parse(
       sgemm_with({"run", "-v", "-n23", "8", "8", "8", "--kernel", "naive", "--json"}).out);
   for (const auto& row : timed["results"]) CHECK(row["samples"] == 23);

@@ -86,7 +86,7 @@ TEST_CASE("a question that cannot be answered gets exit code 2, and its cause") 
   CHECK_THAT(refusal("explain 8 8 8 --cores 4 --core-flops nan"), Has("such as 15e12"));
   CHECK_THAT(refusal("explain 8 8 8 --profile h100 --batch 2 --merge 4"), Has("cannot be merged"));
   CHECK_THAT(refusal("explain 8 8 8 --dtype f16 --measure"),
-             Has("--measure times our f32 kernels"));
+             Has("--measure times the built-in f32 kernels"));
   CHECK_THAT(refusal("explain 2000000000 2000000000 8 --profile h100"),
              Has("too large to explain"));
   CHECK_THAT(refusal("explain 8 8 8 --profile README.md"), Has("not a profile"));
@@ -179,5 +179,5 @@ TEST_CASE("a kernel is checked and timed end to end in each way that the device 
   const Finished wrong = sgemm_with({"--end-to-end", "64", "64", "64", "--time", "0.02", "--kernel",
                                      fixture("submissions/needs-zeroed-c.cl")});
   CHECK(wrong.code == 1);
-  CHECK_THAT(wrong.out, Has("by the way pageable") && Has("wrong"));
+  CHECK_THAT(wrong.out, Has("with pageable transfers") && Has("wrong"));
 }

@@ -39,7 +39,7 @@ TEST_CASE("a shapes file's transposes reach every library, and the reports") {
 
   const Finished both = run_line("bench --shapes " + shapes + " --transpose-b");
   CHECK(both.code == 2);
-  CHECK_THAT(both.err, Has("the shape 'tn' has no under transpose_b"));
+  CHECK_THAT(both.err, Has("the shape 'tn' has 'no' in the column transpose_b"));
 }
 
 TEST_CASE("a file holds its matrix as it is stored") {

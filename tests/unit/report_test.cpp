@@ -1,3 +1,4 @@
+#include "publish/wording.h"
 #include "report/csv_report.h"
 #include "report/table.h"
 #include "report/text_report.h"
@@ -47,6 +48,12 @@ TEST_CASE("the share that split repaired is reported") {
   results.shapes[0].outcomes[0].route = {Route::kTensorCores, 0.00025};
   CHECK_THAT(format_run(results, false), Has("0.025% of C was repaired in FP32"));
   CHECK_THAT(results_csv(results), Has(",fp16x3,,,no,no,0.00025\n"));
+}
+
+TEST_CASE("a long message is cut between words, if it has any") {
+  CHECK(grader::headline("the kernel reads outside A", 20) == "the kernel reads...");
+  CHECK(grader::headline("the kernel reads outside A", 24) == "the kernel reads outside...");
+  CHECK(grader::headline("in submissions/ann/kernel.cl", 20) == "in submissions/ann/k...");
 }
 
 TEST_CASE("columns line up, wide characters too") {

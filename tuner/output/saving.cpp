@@ -34,8 +34,9 @@ void save_tuned_kernel(const TuningTarget& target, const std::filesystem::path& 
   const std::string name = tuned_name(target.original.name, ".cl");
   if (!result.best) {
     if (path_exists(folder / name))
-      result.notes.push_back((folder / name).string() +
-                             " is left from an earlier tuning, and is not of this one.");
+      result.notes.push_back(
+          (folder / name).string() +
+          " is left from an earlier tuning; this one has no winner to replace it with.");
     return;
   }
   save_files(folder,
@@ -51,14 +52,16 @@ void save_tuning(const TuningStore& store, TuningResult& result) {
   const Finalist& winner = *result.final.winner();
   const Finalist& fastest = result.final.rows.front();
   if (clearly_differ(fastest, winner)) {
-    result.notes.emplace_back("It is not stored, as what is in use now is faster.");
+    result.notes.emplace_back(
+        "The winner is not stored, because the parameters already in use are faster.");
     return;
   }
   const Tuning tuning = make_tuning(result.kernel, result.device, *result.shape, winner.parameters,
                                     *winner.median_ms());
   result.files["tuning"] = store.save(tuning, result.device);
-  result.notes.push_back(formatted("It is stored: run and bench use it for shapes of the class {}.",
-                                   shape_class(tuning.shape, result.device)));
+  result.notes.push_back(formatted(
+      "The winner is stored, and `sgemm run` and `sgemm bench` use it for shapes of the class {}.",
+      shape_class(tuning.shape, result.device)));
 }
 
 void save_reports(const std::filesystem::path& folder, TuningResult& result) {

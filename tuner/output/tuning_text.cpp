@@ -11,15 +11,19 @@ namespace {
 
 std::string gain_sentence(const TuningResult& result) {
   if (!result.gain()) {
-    return formatted("There is no gain to give, as the original is {}.",
+    return formatted("The gain is not known, because the original kernel's status is {}.",
                      to_string(result.original->evaluation.outcome.status()));
   }
-  if (result.final.winner()->is_original) return "That is the original: nothing beat it.";
+  if (result.final.winner()->is_original)
+    return "That is the original configuration; no other was faster.";
   const double gain = *result.gain();
   const std::string measured = formatted("Gain: {:.2f}x over the original's {} ms", gain,
                                          figure(result.final.original()->median_ms(), 4));
   if (*result.gain_is_within_noise()) return measured + ", which is within the noise.";
-  return measured + (gain > 1 ? "." : ". The original is faster, but is not in this space.");
+  return measured +
+         (gain > 1
+              ? "."
+              : ". The original is faster, but its values are not among those that were searched.");
 }
 
 // Of many parameters, just those in which the finalists differ.
@@ -50,7 +54,7 @@ std::string failure_lines(const TuningResult& result) {
         example.outcome.message);
   }
   if (groups.size() > kMostShown)
-    text += formatted("and {} more kinds of failure\n", groups.size() - kMostShown);
+    text += formatted("{} more kinds of failure are not shown here.\n", groups.size() - kMostShown);
   return text;
 }
 
@@ -63,12 +67,14 @@ std::string tuning_title(const TuningResult& result) {
 }
 
 std::string tuning_tally(const TuningResult& result) {
-  return formatted("{} search, seed {}: {} evaluated{} of {}; {} ok", to_string(result.strategy),
-                   result.seed, result.evaluations.size(),
-                   result.resumed() > 0 ? formatted(" ({} resumed)", result.resumed()) : "",
-                   result.allowed ? formatted("{} that the constraints allow", *result.allowed)
-                                  : formatted("{:.3g} combinations", result.combinations),
-                   result.count(Status::ok));
+  const std::string space = result.allowed ? counted(*result.allowed, "configuration")
+                                           : formatted("{:.3g} combinations", result.combinations);
+  return formatted(
+      "The {} search (seed {}) evaluated {} of {}{}{}, and found {} ok.",
+      to_string(result.strategy), result.seed, result.evaluations.size(), space,
+      result.allowed && !result.constraints.empty() ? " that the constraints allow" : "",
+      result.resumed() > 0 ? formatted(" ({} resumed)", result.resumed()) : "",
+      result.count(Status::ok));
 }
 
 std::vector<std::string> tuning_verdict(const TuningResult& result) {
@@ -82,22 +88,23 @@ std::vector<std::string> tuning_verdict(const TuningResult& result) {
         formatted("Best: {}{} ms", settings.empty() ? "" : settings + " at ", figure(ms, 4));
     if (result.shape) best += formatted(", {} GFLOP/s", figure(result.gflops(ms), 4));
     if (const auto clblast_ms = result.final.clblast_ms)
-      best += formatted(", {} CLBlast as shipped", figure(*clblast_ms / ms, 3, "x"));
+      best += formatted(", {} the speed of untuned CLBlast", figure(*clblast_ms / ms, 3, "x"));
     lines.push_back(best + ".");
     if (result.original) lines.push_back(gain_sentence(result));
     if (result.optimum_ms) {
-      lines.push_back(formatted("That is {:.1f}% of the speed of the optimum, at {} ms.",
-                                100 * *result.optimum_ms / ms, figure(result.optimum_ms, 4)));
+      lines.push_back(formatted(
+          "That is {:.1f}% of the speed of the best recorded configuration, which takes {} ms.",
+          100 * *result.optimum_ms / ms, figure(result.optimum_ms, 4)));
     }
   }
   const Coverage& coverage = result.final.winners_coverage;
   if (!coverage.right.empty())
-    lines.push_back("It is also right at " + describe_shapes(coverage.right) + ".");
+    lines.push_back("The winner is also right at " + describe_shapes(coverage.right) + ".");
   if (!coverage.wrong.empty()) {
     const std::vector<Shape>& known = result.original->coverage.wrong;
     const bool shared = std::ranges::all_of(
         coverage.wrong, [&](const Shape& shape) { return std::ranges::count(known, shape) > 0; });
-    lines.push_back(formatted("It is NOT right at {}{}.", describe_shapes(coverage.wrong),
+    lines.push_back(formatted("The winner is NOT right at {}{}.", describe_shapes(coverage.wrong),
                               shared ? ", and neither is the original" : ""));
   }
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());

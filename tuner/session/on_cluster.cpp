@@ -185,9 +185,9 @@ std::optional<TuningResult> tune_as_shard(TuneRequest request, Sharding& shardin
         study.conclude(stage.empty() || stage == "final" ? FinalFrom::device : FinalFrom::journal);
   sharding.finish_shard(result && lost_a_worker(*result));
   if (!stage.empty()) return std::nullopt;
-  result->notes.push_back(formatted("This is shard {} of {}. Once all are done: sgemm merge {}",
-                                    options.shard.number, options.shard.count,
-                                    request.folder.string()));
+  result->notes.push_back(
+      formatted("This is shard {} of {}. When all the shards are done, run: sgemm merge {}",
+                options.shard.number, options.shard.count, request.folder.string()));
   return result;
 }
 
