@@ -66,8 +66,7 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
   if (const auto name = arguments.get("end-to-end")) mode = parse_transfer_mode(*name);
   if (mode && cache == "flushed")
     throw InputError(
-        "--end-to-end uploads the data again for each call, so there is no cache to flush; leave "
-        "--cache flushed out");
+        "--end-to-end uploads the data again for each call; leave --cache flushed out");
 
   read_memory(arguments);
   Results results{

@@ -4,7 +4,6 @@
 
 #include "arguments.h"
 #include "harness/compare/comparer.h"
-#include "harness/panels/multi_device_executor.h"
 #include "harness/trial/candidates.h"
 #include "report/results.h"
 

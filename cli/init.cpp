@@ -1,8 +1,8 @@
+#include "arguments.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "options.h"
 #include "publish/kit.h"
 #include "report/json_report.h"
 

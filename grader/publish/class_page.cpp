@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "base/format.h"
 #include "base/statistics.h"

@@ -1,6 +1,5 @@
 #include "publish/wording.h"
 
-#include <algorithm>
 #include <map>
 
 #include "base/format.h"
