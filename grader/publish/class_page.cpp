@@ -83,8 +83,8 @@ std::vector<std::string> method_of(const Grades& grades) {
     lines.push_back(
         formatted("Speed on {}: {}.", to_string(rubric.speed->shape), scale_text(*rubric.speed)));
   lines.push_back(
-      formatted("A data race costs {:.0f}% of the points that it affects, and an out-of-bounds "
-                "access costs {:.0f}%.",
+      formatted("A data race or barrier divergence costs {:.0f}% of the points that it affects. An "
+                "out-of-bounds access, a changed input or an uninitialised read costs {:.0f}%.",
                 100 * rubric.race_cost, 100 * rubric.overrun_cost));
   if (rubric.host)
     lines.emplace_back("Each kernel is run by the host code that came with it, if any did.");
