@@ -1,9 +1,7 @@
 #include "base/embedded.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "cluster_options.h"
 #include "comparing.h"
 #include "harness/compare/bench_shards.h"
 #include "harness/input/decode.h"
@@ -18,19 +16,16 @@ namespace sgemm {
 namespace {
 
 std::vector<Option> bench_options() {
-  std::vector<Option> options = comparing_options(
+  const std::vector<Option> options = comparing_options(
       {{"", "shapes", "FILE.csv",
-        "Columns m, n, k, and optionally name, batch, transpose_a and transpose_b (default: 16 "
-        "built in)"},
+        "The shapes, with columns m, n, k, and optionally name, batch, transpose_a and transpose_b "
+        "(default: 16 built-in shapes)"},
        {"Cluster", "out", "DIR", "The folder for the shards' results (default: bench-results)"}});
-  std::ranges::move(cluster_options(), std::back_inserter(options));
-  return options;
+  return all_options({options, cluster_options()});
 }
 
 std::vector<NamedShape> read_shapes(const Arguments& arguments) {
-  if (!arguments.positional().empty())
-    throw InputError(formatted("bench does not take {}; give a file of shapes with --shapes",
-                               quote(arguments.positional()[0])));
+  require_only_options(arguments, "bench", "give a file of shapes with --shapes");
   if (const auto path = arguments.get("shapes")) return parse_shapes(read_text_file(*path), *path);
   return parse_shapes(embedded_file("data/shapes.csv"), "data/shapes.csv");
 }
@@ -42,8 +37,8 @@ Workload workload_of(const NamedShape& named, const Arguments& arguments) {
     const std::optional<bool> said = named.transposed[matrix];
     if (workload.transposed[matrix] && said == false) {
       throw InputError(
-          formatted("--transpose-{0} is given, but the shape {1} has no under transpose_{0}; leave "
-                    "one of them out",
+          formatted("--transpose-{0} is given, but the shape {1} has 'no' in the column "
+                    "transpose_{0}; leave one of them out",
                     "ab"[matrix], quote(named.name)));
     }
     workload.transposed[matrix] = said.value_or(workload.transposed[matrix]);
@@ -59,13 +54,21 @@ BenchShards read_shards(const Arguments& arguments, Sharding& sharding,
        {"untuned", "cache", "time", "end-to-end", "data", "seed", "timeout", "memory"})
     options.push_back(arguments.get(name).value_or(""));
   if (arguments.has("out") && !sharding.is_spread())
-    throw InputError("bench takes --out with --slurm or --shard; --csv FILE saves its results");
+    throw InputError(
+        "bench takes --out only with --slurm or --shard; to save the results, use --csv FILE");
   return {sharding,   sharding.is_spread() ? read_folder(arguments, "bench-results") : "",
           candidates, workloads,
           options,    progress};
 }
 
-int benchmark(const Arguments& arguments, const Shards* merged) {
+}  // namespace
+
+int bench_command(const Words& words, const Shards* merged) {
+  const Arguments arguments(
+      "bench [options]\n\nRuns fast, split and auto, or the kernels that --kernel names, on each "
+      "shape of a file.",
+      bench_options(), words);
+  if (arguments.shows_help()) return kExitDone;
   Sharding sharding = read_sharding("bench", arguments, merged);
   const std::vector<NamedShape> shapes = read_shapes(arguments);
   std::vector<Workload> workloads;
@@ -85,7 +88,7 @@ int benchmark(const Arguments& arguments, const Shards* merged) {
   const auto print_results = [&] {
     progress.clear();
     print(arguments.has("json")    ? results_json(results, false)
-          : results.shapes.empty() ? "This shard has no shape.\n"
+          : results.shapes.empty() ? "This shard has no shape to run.\n"
                                    : format_bench(results));
   };
   if (sharding.gathers()) {
@@ -126,15 +129,6 @@ int benchmark(const Arguments& arguments, const Shards* merged) {
   }
   print_results();
   return results.passed() || sharding.shard() ? kExitDone : kExitKernelFailed;
-}
-
-}  // namespace
-
-int bench_command(const Words& words, const Shards* merged) {
-  const Arguments arguments(
-      "bench [options]    (fast, split and auto are run, unless --kernel names others)",
-      bench_options(), words);
-  return arguments.shows_help() ? kExitDone : benchmark(arguments, merged);
 }
 
 }  // namespace sgemm

@@ -4,54 +4,50 @@
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
-#include "harness/compare/panel_comparison.h"
 #include "harness/trial/limits.h"
 #include "harness/worker/linux/host_memory.h"
 #include "options.h"
 #include "probe/profiling.h"
 #include "probe/transfer_study.h"
 #include "report/csv_report.h"
+#include "report/table.h"
 
 namespace sgemm {
 namespace {
 
 std::optional<int64_t> read_memory(const Arguments& arguments) {
   constexpr int64_t kLeastBytes = 4096;
-  const auto text = arguments.get("memory");
-  const auto bytes = text ? parse_bytes(*text) : std::nullopt;
-  if (text && bytes < kLeastBytes)
-    throw InputError("--memory must be 4 KiB or more, as in --memory 2GiB, not " + quote(*text));
-  return bytes;
+  return read_number(arguments, "memory", parse_bytes, {kLeastBytes, INT64_MAX},
+                     "4 KiB or more, as in --memory 2GiB");
 }
 
 }  // namespace
 
 std::vector<Option> comparing_options(const std::vector<Option>& own) {
-  std::vector<Option> options = {
+  const std::vector<Option> options = {
       {"", "kernel", "NAME|FILE",
        "naive, tiled32, reg64x32, fast, split, auto or a .cl file; repeatable"},
-      {"", "peer", "NAME", "Add a row for openblas or cublas; repeat for both"},
+      {"", "peer", "NAME", "Also run openblas or cublas; repeat for both"},
       {"", "untuned", "", "Use no stored or shipped tuning"},
       {"", "csv", "FILE", "Also write the results as CSV"},
       {"", "memory", "BYTES",
-       "Use at most this much of each device, as in 2GiB, by going in panels"},
-      {"Timing", "cache", "STATE", "warm (default), or flushed before each call"},
-      {"Timing", "time", "SECONDS", "The most time to spend repeating each row (default: 1.5)"},
-      {"Timing", "end-to-end", "WAY",
-       "Time the transfers too, in a way of sgemm transfer (default: pageable)", "pageable"},
+       "Use at most this much of each device, as in 2GiB, by splitting the matrices into panels"},
+      {"Timing", "cache", "STATE",
+       "The state of the caches: warm (default), or flushed before each call"},
+      {"Timing", "time", "SECONDS", "The most time to spend timing each kernel (default: 1.5)"},
+      {"Timing", "end-to-end", "STRATEGY",
+       "Time the transfers too, with a strategy that sgemm transfer lists (default: pageable)",
+       "pageable"},
       {"Data", "transpose-a", "", "A is stored transposed, as K x M"},
       {"Data", "transpose-b", "", "B is stored transposed, as N x K"},
       {"Data", "data", "KIND", data_kind_names() + " (default: uniform)"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
-  for (Option& option : kernel_options()) options.push_back(std::move(option));
-  options.insert(options.end(), own.begin(), own.end());
-  return options;
+  return all_options({options, kernel_options(), own});
 }
 
 KernelChoice read_kernel_choice(const Arguments& arguments) {
-  std::vector<std::string> peers;
-  for (const std::string& peer : arguments.all("peer")) peers.push_back(lowercase(peer));
-  return {arguments.all("kernel"), peers, read_defines(arguments), read_launch(arguments)};
+  return {arguments.all("kernel"), text_of_each(arguments.all("peer"), lowercase),
+          read_defines(arguments), read_launch(arguments)};
 }
 
 Workload read_workload(const Arguments& arguments) {
@@ -69,7 +65,8 @@ Results read_conditions(const Arguments& arguments, const Workload& workload) {
   std::optional<TransferMode> mode;
   if (const auto name = arguments.get("end-to-end")) mode = parse_transfer_mode(*name);
   if (mode && cache == "flushed")
-    throw InputError("--end-to-end brings the data afresh to each call; leave --cache flushed out");
+    throw InputError(
+        "--end-to-end uploads the data again for each call; leave --cache flushed out");
 
   read_memory(arguments);
   Results results{
@@ -86,9 +83,6 @@ void require_separate_outputs(const Arguments& arguments,
                               const std::vector<Candidate>& candidates) {
   namespace fs = std::filesystem;
   std::vector<fs::path> taken;
-  for (const char* name : {"shapes", "load-a", "load-b"}) {
-    if (const auto path = arguments.get(name)) taken.emplace_back(*path);
-  }
   for (const Candidate& candidate : candidates) {
     if (candidate.built_in) continue;
     taken.insert(taken.end(), candidate.source.files.begin(), candidate.source.files.end());

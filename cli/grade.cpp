@@ -8,7 +8,6 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "class_options.h"
-#include "cluster_options.h"
 #include "harness/worker/linux/confine.h"
 #include "intake/rubric/rubric_file.h"
 #include "options.h"
@@ -22,22 +21,21 @@ namespace sgemm {
 namespace {
 
 std::vector<Option> grade_options() {
-  std::vector<Option> options = {
+  const std::vector<Option> options = {
       {"", "out", "DIR", "The folder for the grades, the pages and the records"},
-      {"", "rubric", "FILE", "A TOML rubric, or course (default: one sized to the device)"},
+      {"", "rubric", "FILE",
+       "A TOML rubric, or 'course' for the built-in one (default: one sized to the device)"},
       {"", "quick", "", "Use small shapes, for a first look"},
-      {"", "again", "ID", "Grade this submission afresh; repeat it for more"},
+      {"", "again", "ID", "Grade this submission again; repeat it for more"},
       device_option(true),
       {"", "jobs", "N", "Submissions to check at once (default: the cores, up to 8)"},
       {"", "timeout", "SECONDS",
-       "The limit for each build and each launch, in place of the rubric's"},
+       "The time limit for each build and each launch, in place of the rubric's"},
       {"Sandbox", "allow-read", "DIR",
        "A folder that the driver needs to read; repeat it for more"},
       {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"},
-      {"Sandbox", "user", "NAME", "As root: run submissions as this user"}};
-  std::ranges::move(class_options(), std::back_inserter(options));
-  std::ranges::move(cluster_options(), std::back_inserter(options));
-  return options;
+      {"Sandbox", "user", "NAME", "When sgemm runs as root, run submissions as this user"}};
+  return all_options({options, class_options(), cluster_options()});
 }
 
 Confinement read_confinement(const Arguments& arguments, const std::filesystem::path& out) {
@@ -45,8 +43,7 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
   if (const std::string obstacle = sandbox_obstacle(); confinement.sandboxed && !obstacle.empty()) {
     throw MachineError(
         formatted("this system cannot sandbox submissions: {}. Use another machine or, if you "
-                  "trust every one "
-                  "of them with all of your rights, give --no-sandbox",
+                  "trust every one of them with all of your rights, give --no-sandbox",
                   obstacle));
   }
   std::error_code error;
@@ -66,33 +63,21 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
     const passwd* const user = getpwnam(name->c_str());
     if (user == nullptr || user->pw_uid == 0 || geteuid() != 0)
       throw InputError(
-          "--user is for root, and must name another user of this machine, such as nobody");
+          "--user works only when sgemm runs as root, and must name another user of this machine, "
+          "such as nobody");
     confinement.user = user->pw_uid;
     confinement.group = user->pw_gid;
   }
   return confinement;
 }
 
-// Of the whole rubric, though points change no record: shards that disagree on them are a mistake.
-Identity identity_of(const Arguments& arguments, const grader::Rubric& rubric,
-                     const grader::Grading& grading) {
-  const auto file = arguments.get("rubric");
-  const bool has_reference = rubric.speed && rubric.speed->reference;
-  return {
-      {"rubric", digest({file ? grader::rubric_text(*file) : "",
-                         has_reference ? rubric.speed->reference->source.text() : "",
-                         formatted("{} {} {}", arguments.has("quick"), arguments.has("no-sandbox"),
-                                   rubric.timeout_seconds.value_or(0))})},
-      {"source", grading.digest()}};
-}
-
-// Of what decides a score. A longer --timeout for one student leaves the others' as they are.
-std::string rubric_digest(const Arguments& arguments, const grader::Rubric& rubric) {
+// Of the rubric's text, its reference kernel, and the options that count with them.
+std::string rubric_digest(const Arguments& arguments, const grader::Rubric& rubric,
+                          const std::string& options) {
   const auto file = arguments.get("rubric");
   const bool has_reference = rubric.speed && rubric.speed->reference;
   return digest({file ? grader::rubric_text(*file) : "",
-                 has_reference ? rubric.speed->reference->source.text() : "",
-                 arguments.has("quick") ? "quick" : ""});
+                 has_reference ? rubric.speed->reference->source.text() : "", options});
 }
 
 class GradeCommand {
@@ -112,8 +97,8 @@ class GradeCommand {
           return student.submission.anonymous && student.matched_by.empty();
         }))
       progress_.announce(
-          "this download is from Canvas's anonymous grading, so the results have its "
-          "anonymous ids, which no gradebook has; enter the scores in SpeedGrader");
+          "this download is from Canvas's anonymous grading, so the results have its anonymous "
+          "ids, which no gradebook has; enter the scores in SpeedGrader");
   }
 
   void show_dry_run() const {
@@ -136,8 +121,10 @@ class GradeCommand {
     if (gradescope) require_writable(*gradescope);
     files_.remember_overrides();
     grader::Grades grades = grading_.run(assignment, store, progress_);
+    // A longer --timeout for one student leaves the others' grades as they are.
     grades.conditions =
-        digest({rubric_digest(arguments_, rubric_), grades.device.name, SGEMM_VERSION});
+        digest({rubric_digest(arguments_, rubric_, arguments_.has("quick") ? "quick" : ""),
+                grades.device.name, SGEMM_VERSION});
     const std::string results = gradescope ? grader::gradescope_results(grades, visibility_) : "";
     for (const std::string& note : grader::publish(grades, files_.enrolment, destination))
       progress_.announce(note);
@@ -147,6 +134,14 @@ class GradeCommand {
   }
 
  private:
+  // Of the whole rubric, though points change no record: shards that differ in them are a mistake.
+  Identity identity() const {
+    const std::string options =
+        formatted("{} {} {}", arguments_.has("quick"), arguments_.has("no-sandbox"),
+                  rubric_.timeout_seconds.value_or(0));
+    return {{"rubric", rubric_digest(arguments_, rubric_, options)}, {"source", grading_.digest()}};
+  }
+
   grader::Assignment assignment_here() {
     grader::Assignment assignment{.rubric = rubric_,
                                   .has_oclgrind = !find_oclgrind().empty(),
@@ -161,15 +156,14 @@ class GradeCommand {
   void run_shard() {
     const grader::Assignment assignment = assignment_here();
     const std::filesystem::path own =
-        sharding_.begin_shard(out_, identity_of(arguments_, rubric_, grading_),
-                              assignment.devices[0], assignment.has_oclgrind);
+        sharding_.begin_shard(out_, identity(), assignment.devices[0], assignment.has_oclgrind);
     grader::RecordStore store(own / "records", progress_, out_ / "records");
     const grader::Grades grades = grading_.run(assignment, store, progress_);
     sharding_.finish_shard(grades.has_gaps);
     progress_.clear();
     print(arguments_.has("json") ? grader::grades_json(grades)
-                                 : formatted("Shard {} of {} has graded {}: "
-                                             "{}.\nOnce all are done: sgemm merge {}\n",
+                                 : formatted("Shard {} of {} has graded {}: {}.\nWhen all the "
+                                             "shards are done, run: sgemm merge {}\n",
                                              assignment.shard->number, assignment.shard->count,
                                              counted(std::ssize(grades.submissions), "submission"),
                                              grader::tally_text(grades), one_line(out_.string())));
@@ -179,7 +173,7 @@ class GradeCommand {
     const auto [first, gathered] =
         sharding_.gather_records(out_,
                                  {.tasks = sharding_.tasks_for(grading_.task_count()),
-                                  .identity = identity_of(arguments_, rubric_, grading_),
+                                  .identity = identity(),
                                   .redoes_all = arguments_.has("again")},
                                  progress_);
     return {.rubric = grader::fit_to_device(rubric_, first.device, arguments_.has("quick")),
@@ -204,10 +198,9 @@ class GradeCommand {
 int grade_command(const Words& words, const Shards* merged) {
   const Arguments arguments(
       "grade PATH --out DIR [options]\n\nPATH is Canvas's or Moodle's download, or a folder or "
-      "archive with an entry for each student;\n"
-      "or it is one submission. The same command goes on from where it was stopped, and grades "
-      "only\nwhat has changed. Earlier grades in --out stay, and so does any file that sgemm did "
-      "not write.",
+      "archive with an entry for each student;\nor it is one submission. The same command goes on "
+      "from where it was stopped, and grades only\nwhat has changed. Earlier grades in --out stay, "
+      "and so does any file that sgemm did not write.",
       grade_options(), words);
   if (arguments.shows_help()) return kExitDone;
   if (arguments.positional().size() != 1 || !(arguments.has("out") || arguments.has("dry-run"))) {

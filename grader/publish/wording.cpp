@@ -1,6 +1,5 @@
 #include "publish/wording.h"
 
-#include <algorithm>
 #include <map>
 
 #include "base/format.h"
@@ -13,6 +12,19 @@ std::string points_text(std::optional<double> points) {
   return points ? formatted("{}", to_hundredths(*points)) : "-";
 }
 
+std::string name_text(const Grade& grade) { return grade.name == grade.id ? "" : grade.name; }
+
+std::string score_text(const Mark& mark) {
+  return mark.score ? formatted("{:.2f}", *mark.score) : "-";
+}
+
+std::string ratios_text(const SpeedFigures& figures, const SpeedScale& scale) {
+  const std::string text = figure(figures.vs_clblast, 3, "x the speed of CLBlast");
+  return figures.vs_reference ? formatted("{} and {}x that of {}", text,
+                                          figure(figures.vs_reference, 3), scale.reference->name)
+                              : text;
+}
+
 std::string local_text(const LaunchUsed& launch) {
   return launch.local.empty() ? "-" : format_range(launch.local);
 }
@@ -20,7 +32,9 @@ std::string local_text(const LaunchUsed& launch) {
 std::string headline(const std::string& message, size_t longest) {
   std::string line = printable(message.substr(0, message.find('\n')));
   if (line.size() <= longest) return line;
-  line.resize(longest);
+  // One long word, such as a path, is cut where it must be.
+  const size_t space = line.rfind(' ', longest);
+  line.resize(space != std::string::npos && space > longest / 2 ? space : longest);
   while (!is_utf8(line)) line.pop_back();
   return line + "...";
 }
@@ -34,11 +48,10 @@ std::string conditions_text(const Grades& grades) {
 std::string tally_text(const Grades& grades) {
   std::map<Status, int> counts;
   for (const Grade& grade : grades.submissions) counts[grade.mark.status]++;
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts)
-    parts.push_back(formatted("{} {}", count, to_string(status)));
-  return join(parts, ", ");
+  const auto part = [](const auto& count) {
+    return formatted("{} {}", count.second, to_string(count.first));
+  };
+  return join(text_of_each(counts, part), ", ");
 }
 
 std::string scale_text(const SpeedScale& scale) {
@@ -47,35 +60,37 @@ std::string scale_text(const SpeedScale& scale) {
                            : formatted("{} GFLOP/s", value);
   };
   if (scale.steps.empty()) {
-    return formatted("all {} points at {}, falling evenly to none at {}", points_text(scale.points),
-                     speed(scale.full), scale.zero > 0 ? speed(scale.zero) : "0");
+    return formatted("all {} points at {}, falling linearly to none at {}",
+                     points_text(scale.points), speed(scale.full),
+                     scale.zero > 0 ? speed(scale.zero) : "0");
   }
-  std::vector<std::string> steps;
-  steps.reserve(scale.steps.size());
-  for (const SpeedScale::Step& step : scale.steps)
-    steps.push_back(
-        formatted("{} points from {}", points_text(step.share * scale.points), speed(step.speed)));
-  return join(steps, ", ");
+  const auto step_text = [&](const SpeedScale::Step& step) {
+    return formatted("{} points from {}", points_text(step.share * scale.points),
+                     speed(step.speed));
+  };
+  return join(text_of_each(scale.steps, step_text), ", ");
 }
 
 std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric) {
   const Mark& mark = grade.mark;
   if (!mark.score)
-    return {formatted("{}: no score yet, as a person must look at it", to_string(mark.status))};
+    return {
+        formatted("{}: there is no score yet, because the instructor must review this submission",
+                  to_string(mark.status))};
   std::vector<std::string> lines = {formatted("{}: {} of {} points", to_string(mark.status),
                                               points_text(mark.score),
                                               points_text(rubric.max_score()))};
   if (rubric.correctness && rubric.speed && grade.earned && !grade.record.shapes.empty()) {
-    lines.push_back(formatted("Correctness {} of {}; speed {} of {}{}.",
-                              points_text(mark.correctness),
-                              points_text(rubric.correctness->points), points_text(mark.speed),
-                              points_text(rubric.speed->points),
-                              mark.figures ? "" : ", as only a right result is timed"));
+    lines.push_back(
+        formatted("Correctness {} of {}; speed {} of {}{}.", points_text(mark.correctness),
+                  points_text(rubric.correctness->points), points_text(mark.speed),
+                  points_text(rubric.speed->points),
+                  mark.figures ? "" : ", because a kernel is timed only if its result is right"));
   }
   if (const double kept = share_kept(grade.record.hazards, rubric); kept < 1)
     lines.push_back(
-        formatted("The fault below shows even on a multiple of the tile, so it costs {:.0f}% of "
-                  "every shape's points.",
+        formatted("The fault below occurs even when the sizes are multiples of the tile size, so "
+                  "it costs {:.0f}% of every shape's points.",
                   100 * (1 - kept)));
   if (!grade.group.empty())
     lines.push_back(formatted("This is the work of the group {}.", one_line(grade.group)));
@@ -136,18 +151,23 @@ std::vector<std::string> gradebook_lines(const FilledGradebook& gradebook) {
   return lines;
 }
 
-std::string review_text(const Grades& grades) {
-  std::string text;
-  for (const Grade& grade : grades.submissions) {
-    for (const std::string& reason : grade.mark.review) text += "  " + remark(grade.id, reason);
-  }
-  return text.empty() ? "" : formatted("For a person to look at:\n{}\n", text);
+std::string filled_text(const FilledGradebook& gradebook) {
+  return formatted("sgemm filled in {} of the column {}.", counted(gradebook.filled, "cell"),
+                   quote(gradebook.column));
 }
 
-std::string strays_text(const Grades& grades) {
-  std::string text;
-  for (const Stray& stray : grades.strays) text += "  " + remark(stray.origin, stray.reason);
-  return text.empty() ? "" : formatted("Nobody's, and not graded:\n{}\n", text);
+std::string footnotes_text(const std::string& remarks, const Grades& grades) {
+  std::string review;
+  for (const Grade& grade : grades.submissions) {
+    for (const std::string& reason : grade.mark.review) review += "  " + remark(grade.id, reason);
+  }
+  std::string strays;
+  for (const Stray& stray : grades.strays) strays += "  " + remark(stray.origin, stray.reason);
+  const auto paragraph = [](const char* heading, const std::string& lines) {
+    return lines.empty() ? "" : heading + lines + "\n";
+  };
+  return paragraph("", remarks) + paragraph("These submissions need your review:\n", review) +
+         paragraph("These files match no student, and are not graded:\n", strays);
 }
 
 }  // namespace sgemm::grader

@@ -12,10 +12,7 @@
 namespace sgemm {
 namespace {
 
-using Cells = std::vector<std::string>;
-
 std::string conditions(const Results& results) {
-  const DeviceInfo& device = results.settings.device;
   const std::string data =
       describe(results.data) +
       (results.data == DataKind::file ? "" : formatted(", seed {}", results.seed));
@@ -23,28 +20,28 @@ std::string conditions(const Results& results) {
     std::string titles;
     for (const DeviceInfo& each : results.devices)
       titles += formatted("\ndevice {}: {}", each.index, device_title(each));
-    return formatted("{} device{}, in panels{}\n{}; end to end", results.devices.size(),
-                     results.devices.size() > 1 ? "s" : "", titles, data);
+    return formatted("{}, in panels{}\n{}; end to end",
+                     counted(std::ssize(results.devices), "device"), titles, data);
   }
   const std::optional<TransferMode> mode = results.settings.end_to_end;
-  return formatted("{}\n{}; caches {}{}", device_title(device), data,
-                   results.settings.flush_caches ? "flushed" : "warm",
-                   mode ? formatted("; end to end, by the way {}", to_string(*mode)) : "");
+  return formatted("{}\n{}; caches {}{}", device_title(results.settings.device), data,
+                   results.caches(),
+                   mode ? formatted("; end to end, with {} transfers", to_string(*mode)) : "");
 }
 
-Cells headings(const Results& results) {
-  Cells cells = {"kernel", "status", "median ms", "spread", "runs", "GFLOP/s"};
+Texts headings(const Results& results) {
+  Texts cells = {"kernel", "status", "median ms", "spread", "runs", "GFLOP/s"};
   if (results.profile) cells.emplace_back("of limit");
   for (const std::string& other : results.baselines()) cells.push_back("vs " + other);
   cells.emplace_back("error");
   return cells;
 }
 
-Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
+Texts cells_of(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
-  Cells cells = {outcome.kernel,
+  Texts cells = {outcome.kernel,
                  std::string(to_string(outcome.status())),
-                 timing ? figure(timing->median_ms, 4) : "-",
+                 figure(outcome.median_ms(), 4),
                  percentage(timing ? timing->spread : std::nullopt),
                  timing ? std::to_string(timing->samples) : "-",
                  figure(outcome.gflops(), 4)};
@@ -55,17 +52,14 @@ Cells cells_of(const Results& results, const ShapeResults& shape, const Outcome&
   return cells;
 }
 
-std::string describe_fault(const Outcome& outcome) {
-  return outcome.ok() ? "" : formatted("{}: {}", to_string(outcome.status()), outcome.message);
-}
-
 std::string describe_route(const Route& route) {
   if (route.bits == 0) return "";
   if (!route.reason().empty()) {
-    return formatted("route {}: {} of the work was done in FP32, as {}", route.name(),
+    return formatted("route {}: {} of the work was done in FP32, because {}", route.name(),
                      route.used_tensor_cores() ? "some" : "all", route.reason());
   }
-  std::string text = formatted("route {}: FP16 parts on the tensor cores", route.name());
+  std::string text = formatted(
+      "route {}: the inputs were split into FP16 parts for the tensor cores", route.name());
   if (!route.repaired) return text;
   return *route.repaired == 0 ? text + ", and nothing needed repair"
                               : formatted("{}, and {}% of C was repaired in FP32", text,
@@ -78,7 +72,7 @@ std::string describe_transposes(const Storage& transposed) {
   return formatted(", {} transposed", !transposed[kB] ? "A" : !transposed[kA] ? "B" : "A and B");
 }
 
-// A remark that a row has for every shape is made once.
+// A remark that a kernel has for every shape is made once.
 std::string bench_remarks(const Results& results,
                           const std::function<std::string(const Outcome&)>& text_of) {
   std::string remarks;
@@ -87,8 +81,7 @@ std::string bench_remarks(const Results& results,
     const auto same = [&](const ShapeResults& shape) {
       return text_of(shape.outcomes[row]) == text_of(first);
     };
-    if (results.shapes.size() > 1 &&
-        std::all_of(results.shapes.begin(), results.shapes.end(), same)) {
+    if (results.shapes.size() > 1 && std::ranges::all_of(results.shapes, same)) {
       remarks += remark(first.kernel + " on every shape", text_of(first));
       continue;
     }
@@ -98,44 +91,45 @@ std::string bench_remarks(const Results& results,
   return remarks;
 }
 
-// Each limit once, on a single shape; and any row that passes its limit.
+// Each limit once, on a single shape; and any kernel that passes its limit.
 std::string limit_remarks(const Results& results) {
   if (!results.devices.empty()) return "";
   if (!results.profile)
-    return "Limit: not known; after `sgemm probe`, each row shows its share of it\n";
+    return "Run `sgemm probe` once to see each kernel's speed as a share of this device's limit.\n";
   std::set<std::string> lines;
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       const std::optional<SpeedLimit> limit = results.limit(outcome);
       if (limit && results.shapes.size() == 1)
-        lines.insert(
-            formatted("Limit: {} GFLOP/s, by {}\n", figure(limit->gflops, 4), limit->cause));
+        lines.insert(formatted("The limit on this shape is {} GFLOP/s, and is set by {}.\n",
+                               figure(limit->gflops, 4), limit->cause));
       if (results.share_of_limit(outcome) > 1.0)
         lines.insert(
-            "Limit: a row is above it, so the profile may be of a slower moment; run `sgemm probe` "
-            "again\n");
+            "A kernel ran faster than the limit, so the device may have been busy when it was "
+            "probed; run `sgemm probe` again.\n");
     }
   }
   return join({lines.begin(), lines.end()}, "");
 }
 
 std::string transfers(const ShapeResults& shape, const Settings& settings) {
-  if (settings.end_to_end) return "Transfers: in the times above, by the host's clock\n";
+  if (settings.end_to_end)
+    return "Transfers are included in the times above, which come from the host's clock.\n";
   if (settings.device.kind == DeviceKind::cpu)
-    return "Transfers: none, as the device works in the host's memory\n";
+    return "Transfers are not needed, because this device works in the host's memory.\n";
   for (const Outcome& outcome : shape.outcomes) {
     if (!outcome.transfers) continue;
-    return formatted("Transfers, not in the times above: A and B in {} ms, C out {} ms\n",
-                     figure(outcome.transfers->upload_ms, 3),
-                     figure(outcome.transfers->download_ms, 3));
+    return formatted(
+        "Transfers are not included above: uploading A and B takes {} ms, and downloading C takes "
+        "{} ms.\n",
+        figure(outcome.transfers->upload_ms, 3), figure(outcome.transfers->download_ms, 3));
   }
   return "";
 }
 
 // With an empty line after it.
 std::string shares_table(const Results& results) {
-  std::vector<Cells> rows = {
-      {"name", "kernel", "device", "rows", "panels", "median ms", "GFLOP/s"}};
+  TextRows rows = {{"name", "kernel", "device", "rows", "panels", "median ms", "GFLOP/s"}};
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       for (const DeviceShare& share : outcome.shares) {
@@ -152,7 +146,7 @@ std::string shares_table(const Results& results) {
 }
 
 std::string first_values(const ShapeResults& shape) {
-  std::vector<Cells> rows = {{"element", "expected"}};
+  TextRows rows = {{"element", "expected"}};
   for (const Outcome& outcome : shape.outcomes) {
     if (outcome.first.actual.empty()) continue;
     rows[0].push_back(outcome.kernel);
@@ -174,6 +168,14 @@ std::string device_title(const DeviceInfo& device) {
                    counted(device.compute_units, "compute unit"));
 }
 
+std::string describe_fault(const Outcome& outcome) {
+  return outcome.ok() ? "" : formatted("{}: {}", to_string(outcome.status()), outcome.message);
+}
+
+std::string describe_shapes(const std::vector<Shape>& shapes) {
+  return join(text_of_each(shapes, [](const Shape& shape) { return to_string(shape); }), ", ");
+}
+
 std::string format_matrices(const Inputs& inputs, std::span<const float> c,
                             const std::string& kernel) {
   constexpr int64_t kMostShown = 16;
@@ -183,7 +185,7 @@ std::string format_matrices(const Inputs& inputs, std::span<const float> c,
     if (values.empty()) continue;
     const int64_t height = inputs.shape.rows(matrix);
     const int64_t width = inputs.shape.columns(matrix);
-    std::vector<Cells> rows(std::min(height, kMostShown));
+    TextRows rows(std::min(height, kMostShown));
     for (int64_t i = 0; i < std::ssize(rows); i++) {
       for (int64_t j = 0; j < std::min(width, kMostShown); j++)
         rows[i].push_back(formatted("{:+.3f}", values[i * width + j]));
@@ -191,7 +193,7 @@ std::string format_matrices(const Inputs& inputs, std::span<const float> c,
     text += formatted(
         "\n{}{}, {}x{}{}:\n{}", name_of(matrix), matrix == kC ? " of " + one_line(kernel) : "",
         height, width,
-        std::max(height, width) > kMostShown || inputs.shape.batch > 1 ? ", its first corner" : "",
+        std::max(height, width) > kMostShown || inputs.shape.batch > 1 ? ", top left corner" : "",
         format_table(rows, 0));
   }
   return text;
@@ -199,14 +201,13 @@ std::string format_matrices(const Inputs& inputs, std::span<const float> c,
 
 std::string format_run(const Results& results, bool with_values) {
   const ShapeResults& shape = results.shapes.at(0);
-  std::vector<Cells> rows = {headings(results)};
+  TextRows rows = {headings(results)};
   std::string remarks;
   for (const Outcome& outcome : shape.outcomes) {
     rows.push_back(cells_of(results, shape, outcome));
-    remarks +=
-        remark(outcome.kernel, describe_fault(outcome)) + remark(outcome.kernel, outcome.settings);
-    remarks += remark(outcome.kernel, describe_route(outcome.route)) +
-               remark(outcome.kernel, outcome.tuning);
+    for (const std::string& text :
+         {describe_fault(outcome), outcome.settings, describe_route(outcome.route), outcome.tuning})
+      remarks += remark(outcome.kernel, text);
     for (const std::string& note : outcome.notes) remarks += remark(outcome.kernel, note);
     if (!trim(outcome.output).empty())
       remarks += remark(outcome.kernel, "printed:\n" + outcome.output);
@@ -218,12 +219,12 @@ std::string format_run(const Results& results, bool with_values) {
 }
 
 std::string format_bench(const Results& results) {
-  std::vector<Cells> rows = {headings(results)};
+  TextRows rows = {headings(results)};
   rows[0].insert(rows[0].begin(), {"name", "shape"});
   for (const ShapeResults& shape : results.shapes) {
     for (const Outcome& outcome : shape.outcomes) {
       const bool first = &outcome == &shape.outcomes.front();
-      Cells& row = rows.emplace_back(cells_of(results, shape, outcome));
+      Texts& row = rows.emplace_back(cells_of(results, shape, outcome));
       row.insert(row.begin(),
                  {first ? shape.name : "",
                   first ? to_string(outcome.shape) + describe_transposes(shape.transposed) : ""});
@@ -240,13 +241,13 @@ std::string format_bench(const Results& results) {
   remarks += bench_remarks(results, [](const Outcome& outcome) { return outcome.tuning; });
   remarks +=
       bench_remarks(results, [](const Outcome& outcome) { return join(outcome.notes, "\n"); });
-  // The settings of these rows go with the shape, and are left to the JSON.
+  // The settings of these kernels go with the shape, and are left to the JSON.
   const std::set<std::string_view> by_shape = {"fast", "split", "auto", kTunedBaselineName};
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {
     if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.settings);
   }
 
-  std::vector<Cells> means = {{"geometric mean", "shapes", "GFLOP/s"}};
+  TextRows means = {{"geometric mean", "shapes", "GFLOP/s"}};
   for (const std::string& other : results.baselines()) means[0].push_back("vs " + other);
   for (const Summary& summary : summarise(results)) {
     means.push_back({summary.kernel, formatted("{} of {}", summary.shapes, results.shapes.size()),
@@ -259,7 +260,7 @@ std::string format_bench(const Results& results) {
 }
 
 std::string format_devices(const std::vector<DeviceInfo>& devices) {
-  std::vector<Cells> rows = {
+  TextRows rows = {
       {"index", "kind", "name", "platform", "driver", "units", "memory", "local", "work-group"}};
   for (const DeviceInfo& device : devices) {
     rows.push_back({std::to_string(device.index), to_string(device.kind), device.name,

@@ -1,33 +1,29 @@
-#include "output/tuning_text.h"
-
 #include <algorithm>
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "output/tuning_reports.h"
 #include "report/csv_report.h"
-#include "report/table.h"
+#include "report/text_report.h"
 
 namespace sgemm {
 namespace {
 
-std::string list_shapes(const std::vector<Shape>& shapes) {
-  std::vector<std::string> names;
-  names.reserve(shapes.size());
-  for (const Shape& shape : shapes) names.push_back(to_string(shape));
-  return join(names, ", ");
-}
-
 std::string gain_sentence(const TuningResult& result) {
   if (!result.gain()) {
-    return formatted("There is no gain to give, as the original is {}.",
+    return formatted("The gain is not known, because the original kernel's status is {}.",
                      to_string(result.original->evaluation.outcome.status()));
   }
-  if (result.final.winner()->is_original) return "That is the original: nothing beat it.";
+  if (result.final.winner()->is_original)
+    return "That is the original configuration; no other was faster.";
   const double gain = *result.gain();
   const std::string measured = formatted("Gain: {:.2f}x over the original's {} ms", gain,
                                          figure(result.final.original()->median_ms(), 4));
   if (*result.gain_is_within_noise()) return measured + ", which is within the noise.";
-  return measured + (gain > 1 ? "." : ". The original is faster, but is not in this space.");
+  return measured +
+         (gain > 1
+              ? "."
+              : ". The original is faster, but its values are not among those that were searched.");
 }
 
 // Of many parameters, just those in which the finalists differ.
@@ -36,7 +32,7 @@ Variables telling_parameters(const Finalist& finalist, const Final& final) {
   Variables parameters = finalist.parameters;
   if (parameters.size() <= kFew || final.rows.size() < kFew) return parameters;
   std::erase_if(parameters, [&](const auto& parameter) {
-    return std::all_of(final.rows.begin(), final.rows.end(), [&](const Finalist& other) {
+    return std::ranges::all_of(final.rows, [&](const Finalist& other) {
       const auto found = other.parameters.find(parameter.first);
       return found == other.parameters.end() || found->second == parameter.second;
     });
@@ -58,7 +54,7 @@ std::string failure_lines(const TuningResult& result) {
         example.outcome.message);
   }
   if (groups.size() > kMostShown)
-    text += formatted("and {} more kinds of failure\n", groups.size() - kMostShown);
+    text += formatted("{} more kinds of failure are not shown here.\n", groups.size() - kMostShown);
   return text;
 }
 
@@ -71,12 +67,14 @@ std::string tuning_title(const TuningResult& result) {
 }
 
 std::string tuning_tally(const TuningResult& result) {
-  return formatted("{} search, seed {}: {} evaluated{} of {}; {} ok", to_string(result.strategy),
-                   result.seed, result.evaluations.size(),
-                   result.resumed() > 0 ? formatted(" ({} resumed)", result.resumed()) : "",
-                   result.allowed ? formatted("{} that the constraints allow", *result.allowed)
-                                  : formatted("{:.3g} combinations", result.combinations),
-                   result.count(Status::ok));
+  const std::string space = result.allowed ? counted(*result.allowed, "configuration")
+                                           : formatted("{:.3g} combinations", result.combinations);
+  return formatted(
+      "The {} search (seed {}) evaluated {} of {}{}{}, and found {} ok.",
+      to_string(result.strategy), result.seed, result.evaluations.size(), space,
+      result.allowed && !result.constraints.empty() ? " that the constraints allow" : "",
+      result.resumed() > 0 ? formatted(" ({} resumed)", result.resumed()) : "",
+      result.count(Status::ok));
 }
 
 std::vector<std::string> tuning_verdict(const TuningResult& result) {
@@ -90,32 +88,31 @@ std::vector<std::string> tuning_verdict(const TuningResult& result) {
         formatted("Best: {}{} ms", settings.empty() ? "" : settings + " at ", figure(ms, 4));
     if (result.shape) best += formatted(", {} GFLOP/s", figure(result.gflops(ms), 4));
     if (const auto clblast_ms = result.final.clblast_ms)
-      best += formatted(", {} CLBlast as shipped", figure(*clblast_ms / ms, 3, "x"));
+      best += formatted(", {} the speed of untuned CLBlast", figure(*clblast_ms / ms, 3, "x"));
     lines.push_back(best + ".");
     if (result.original) lines.push_back(gain_sentence(result));
     if (result.optimum_ms) {
-      lines.push_back(formatted("That is {:.1f}% of the speed of the optimum, at {} ms.",
-                                100 * *result.optimum_ms / ms, figure(result.optimum_ms, 4)));
+      lines.push_back(formatted(
+          "That is {:.1f}% of the speed of the best recorded configuration, which takes {} ms.",
+          100 * *result.optimum_ms / ms, figure(result.optimum_ms, 4)));
     }
   }
   const Coverage& coverage = result.final.winners_coverage;
   if (!coverage.right.empty())
-    lines.push_back("It is also right at " + list_shapes(coverage.right) + ".");
+    lines.push_back("The winner is also right at " + describe_shapes(coverage.right) + ".");
   if (!coverage.wrong.empty()) {
     const std::vector<Shape>& known = result.original->coverage.wrong;
-    const bool shared = std::all_of(
-        coverage.wrong.begin(), coverage.wrong.end(),
-        [&](const Shape& shape) { return std::count(known.begin(), known.end(), shape) > 0; });
-    lines.push_back(formatted("It is NOT right at {}{}.", list_shapes(coverage.wrong),
+    const bool shared = std::ranges::all_of(
+        coverage.wrong, [&](const Shape& shape) { return std::ranges::count(known, shape) > 0; });
+    lines.push_back(formatted("The winner is NOT right at {}{}.", describe_shapes(coverage.wrong),
                               shared ? ", and neither is the original" : ""));
   }
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
   return lines;
 }
 
-std::vector<std::vector<std::string>> finalists_table(const TuningResult& result) {
-  std::vector<std::vector<std::string>> rows = {
-      {"finalist", "status", "median ms", "+/-", "GFLOP/s", "vs original"}};
+TextRows finalists_table(const TuningResult& result) {
+  TextRows rows = {{"finalist", "status", "median ms", "+/-", "GFLOP/s", "vs original"}};
   const Finalist* original = result.final.original();
   for (const Finalist& row : result.final.rows) {
     const char* role = row.is_original ? " (original)" : row.may_win ? "" : " (stored)";
@@ -134,7 +131,7 @@ std::string format_tuning(const TuningResult& result) {
       formatted("{}\n{}\n{}\n", tuning_title(result), tuning_tally(result), failure_lines(result));
   if (!result.final.rows.empty()) text += format_table(finalists_table(result), 2) + "\n";
   for (const std::string& line : tuning_verdict(result)) text += one_line(line) + "\n";
-  std::vector<std::vector<std::string>> files;
+  TextRows files;
   files.reserve(result.files.size());
   for (const auto& [what, path] : result.files) files.push_back({what + ":", path});
   return files.empty() ? text : text + "\n" + format_table(files, 2);
@@ -156,9 +153,9 @@ std::string tuning_csv(const TuningResult& result) {
       if (row.parameters == evaluation.parameters) final_ms = row.median_ms();
     }
     const std::optional<double> ms = evaluation.median_ms();
-    csv += formatted("{},{},{},{},{},{}\n", to_string(evaluation.outcome.status()), csv_number(ms),
-                     ms ? evaluation.outcome.samples.size() : 0, csv_number(result.gflops(ms)),
-                     csv_number(final_ms), csv_text(evaluation.outcome.message));
+    csv += csv_line({to_string(evaluation.outcome.status()), ms,
+                     ms ? evaluation.outcome.samples.size() : 0, result.gflops(ms), final_ms,
+                     evaluation.outcome.message});
   }
   return csv;
 }
