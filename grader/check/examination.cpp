@@ -73,14 +73,15 @@ class Examination {
           "odd. To allow any work-group, skip rows >= M and columns >= N.");
     }
     if (const auto matrix = transposed_input(plan.launch.by_columns)) {
-      record_.review.push_back(formatted(
-          "it is handed {} transposed, and transposing it is not in its time", name_of(*matrix)));
+      record_.review.push_back(
+          formatted("the kernel is given {} transposed, and its time leaves the transposing out",
+                    name_of(*matrix)));
     }
   }
 
   void condemn(const Shape& shape, const Outcome& outcome) {
     if (!record_.hazards.any())
-      record_.message = formatted("on {}, it {}", to_string(shape), outcome.message);
+      record_.message = formatted("on {}, {}", to_string(shape), outcome.message);
     record_.hazards = record_.hazards | outcome.hazards;
   }
 

@@ -44,12 +44,13 @@ Explanation choose_for_each(const Plans& by_rows, const Plans& banded, int64_t c
   add("tiled", by_rows, TileStrategy::tiled, "");
   add("sliding_window", banded, TileStrategy::tiled, "");
   add("split_k", banded, TileStrategy::split_k,
-      "there are tiles enough, or K is too short to share");
-  add("stream_k", banded, TileStrategy::stream_k, "no wave is left with steps to share unevenly");
+      "the tiles already fill the device, or K is too short to split");
+  add("stream_k", banded, TileStrategy::stream_k,
+      "the last wave of tiles leaves too few cores idle");
   add("iter_batch", banded, TileStrategy::tiled,
-      is_batch ? "an entry is larger than a tile" : "there is no batch", true);
+      is_batch ? "each product of the batch is larger than a tile" : "there is no batch", true);
   add("merge_batch", banded, TileStrategy::merge_batch,
-      is_batch ? "no two entries fit in a tile" : "there is no batch");
+      is_batch ? "no two products of the batch fit in a tile" : "there is no batch");
   return explanation;
 }
 
@@ -117,7 +118,7 @@ Explanation explain_ideal(const Machine& machine, const Question& question) {
   add(by_rows, tile, 1, TileStrategy::tiled);
   add(banded, tile, band, TileStrategy::tiled);
   Explanation explanation = choose_for_each(by_rows, banded, machine.cores);
-  if (question.merge == 1) explanation.back().obstacle = "one entry is merged with none";
+  if (question.merge == 1) explanation.back().obstacle = "--merge 1 merges nothing";
   return explanation;
 }
 

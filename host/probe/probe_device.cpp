@@ -35,8 +35,8 @@ double CountingKernel::seconds_for(int32_t rounds) {
   checksum_ = 0;
   for (const cl_uint total : totals) {
     if (total != count_each_round_ * rounds) {
-      throw KernelFault(Cause::wrong_result, formatted("its kernel counted {}, not {}", total,
-                                                       count_each_round_ * rounds));
+      throw KernelFault(Cause::wrong_result, formatted("the probe's kernel counted {}, not {}",
+                                                       total, count_each_round_ * rounds));
     }
     checksum_ += total;
   }

@@ -98,12 +98,14 @@ TransferStudy study_transfers(const Settings& settings, int64_t bytes, int64_t r
 
 void require_transfer_mode(const Settings& settings, TransferMode mode) {
   if (mode == TransferMode::host)
-    throw InputError("the way host has no device; --peer openblas multiplies in the host's memory");
+    throw InputError(
+        "the strategy host uses no device; --peer openblas multiplies in the host's memory");
   Progress silent;
   if (const ModeOutcome outcome = time_mode(settings, mode, kMebibyte, 1, silent);
       outcome.status != Status::ok) {
-    throw InputError(formatted("{} cannot be used: {}; `sgemm transfer` lists the ways that can",
-                               to_string(mode), outcome.message));
+    throw InputError(
+        formatted("{} cannot be used: {}; `sgemm transfer` lists the strategies that can",
+                  to_string(mode), outcome.message));
   }
 }
 

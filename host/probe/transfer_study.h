@@ -26,7 +26,7 @@ struct TransferStudy {
   std::vector<ModeOutcome> outcomes;
 
   bool passed() const;
-  // Of the ways that reach the device. Null if none is ok.
+  // Of the modes that reach the device. Null if none is ok.
   const ModeOutcome* best_by(double (ModeOutcome::*ms)() const) const;
 };
 

@@ -137,7 +137,8 @@ TEST_CASE("a submission that runs wild costs only its author") {
   const json grades = room.grade();
   CHECK_THAT(summary_of(grades["bomb"]),
              Has("refused 0.0: the submission used more than") && Has("runaway macro"));
-  CHECK_THAT(summary_of(grades["flood"]), Has("refused 0.0: the submission printed more than the 64 KiB"));
+  CHECK_THAT(summary_of(grades["flood"]),
+             Has("refused 0.0: the submission printed more than the 64 KiB"));
   CHECK_THAT(summary_of(grades["honest"]), Has("ok 60.0"));
   CHECK_THAT(summary_of(grades["wild-write"]), Has("unsafe 0.0"));
 }

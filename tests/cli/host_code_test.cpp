@@ -161,5 +161,5 @@ TEST_CASE("host code is timed by clocks that it cannot reach, with or without it
   const json left_out = room.grade();
   CHECK((left_out["sleeps"]["timed"] == "launches" && left_out["sleeps"]["resumed"] == false));
   CHECK(left_out["on-host"]["timed"] == "calls");
-  CHECK_THAT(left_out["on-host"]["review"].dump(), Has("so it was timed on all of matmul"));
+  CHECK_THAT(left_out["on-host"]["review"].dump(), Has("therefore timed on all of matmul"));
 }

@@ -53,19 +53,21 @@ TEST_CASE("stray writes are caught by guard pages and by red zones") {
   settings.guard_pages = GENERATE(true, false);
   CHECK(verdict_on_stray("", settings) == "ok: ");
   CHECK_THAT(verdict_on_stray("C[M * N] = 0", settings),
-             Has("unsafe: wrote out of bounds at C[600]"));
-  CHECK_THAT(verdict_on_stray("C[-1] = 0", settings), Has("unsafe: wrote out of bounds at C[-1]"));
+             Has("unsafe: the kernel wrote out of bounds at C[600]"));
+  CHECK_THAT(verdict_on_stray("C[-1] = 0", settings),
+             Has("unsafe: the kernel wrote out of bounds at C[-1]"));
   CHECK_THAT(verdict_on_stray("B[K * N + 262143] = 0", settings),
-             Has("unsafe: wrote out of bounds at B[262443]"));
-  CHECK_THAT(verdict_on_stray("B[K * N - 1] += 1", settings), Has("unsafe: wrote to B[299]"));
+             Has("unsafe: the kernel wrote out of bounds at B[262443]"));
+  CHECK_THAT(verdict_on_stray("B[K * N - 1] += 1", settings),
+             Has("unsafe: the kernel wrote to B[299]"));
 }
 
 TEST_CASE("a CPU device catches reads one element past either end") {
   if (!on_cpu_or_say("guard pages")) return;
   CHECK_THAT(verdict_of(try_kernel({{fixture("submissions/reads-past-end.cl")}}, {9, 9, 9})),
-             Has("unsafe: read out of bounds at A[81]"));
+             Has("unsafe: the kernel read out of bounds at A[81]"));
   CHECK_THAT(verdict_on_stray("(void)((volatile __global float*)B)[-1]"),
-             Has("unsafe: read out of bounds at B[-1]"));
+             Has("unsafe: the kernel read out of bounds at B[-1]"));
 }
 
 TEST_CASE("without guard pages, as on a GPU, the simulation finds a stray read") {
@@ -89,7 +91,7 @@ TEST_CASE("each of alpha, beta and the leading dimensions is tried, in either la
       {replaced(right, "i * lda", "i * k"), "wrong: with lda = 26 (not 10), C"},
       {replaced(by_columns, "j * ldb", "j * k"), "wrong: with ldb = 42 (not 10), C"},
       {replaced(right, "real sum = 0;", "real sum = 0; if (j == 0 && ldc > n) c[i * ldc + n] = 0;"),
-       "unsafe: with ldc = 78 (not 30), it wrote to C[30], which is padding"}};
+       "unsafe: with ldc = 78 (not 30), the kernel wrote to C[30], which is padding"}};
   const Scratch scratch;
   KernelChoice choice;
   for (const auto& [source, verdict] : kernels)

@@ -157,5 +157,5 @@ TEST_CASE("an input that is indexed the wrong way round is wrong, unless that is
   CHECK_THAT(verdict_of(try_kernel(choice, {20, 30, 40})), Has("wrong: ") && Has("--transposed B"));
   choice.launch.transposed = {"B"};
   CHECK(verdict_of(try_kernel(choice, {20, 30, 40})) ==
-        "ok: \nit is handed B transposed, which is not in its time");
+        "ok: \nthe kernel is given B transposed, and its time leaves the transposing out");
 }

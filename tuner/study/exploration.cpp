@@ -220,7 +220,7 @@ Candidate Exploration::candidate_for(const Variables& parameters) const {
 // "12 of 48, best 3.21 ms (1.80x), about 2 min left"
 std::string Exploration::standing() const {
   const int64_t done = std::ssize(evaluations_);
-  if (options_.listed) return "its part of the round";
+  if (options_.listed) return "evaluating this task's part of the round";
   std::optional<int64_t> total = options_.budget.count;
   if (total) total = options_.shard.share_of(*total);
   if (space_.listing() != nullptr) {

@@ -52,9 +52,10 @@ void add_advice(const TuningTarget& target, TuningResult& result) {
       std::count_if(result.evaluations.begin(), result.evaluations.end(),
                     [](const Evaluation& other) { return other.failed_at_edges; });
   if (at_edges > 0 && target.original.engine == Engine::file) {
-    result.notes.push_back(formatted(
-        "{} failed at another size, where the original is right; --size-only would let them try.",
-        at_edges));
+    result.notes.push_back(
+        formatted("{} of the configurations failed at another size, where the original is right; "
+                  "--size-only lets them compete.",
+                  at_edges));
   }
 }
 
@@ -115,7 +116,8 @@ Exploration& Study::exploration() {
   if (!exploration_) {
     if (!records_.original())
       throw InputError(
-          formatted("{} lacks the original; remove the folder of the shards, and run them again",
+          formatted("{} has no record of the original kernel; remove the folder of the shards, and "
+                    "run them again",
                     quote(options_.journal.string())));
     Original& original = original_.emplace(*records_.original());
     settle_axes(target_, original.evaluation.launch(), original.local_is_free, settings_.device);

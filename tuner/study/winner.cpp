@@ -137,8 +137,9 @@ void choose_among_finals(const std::vector<Final>& finals, TuningResult& result)
   take_winner(result);
   if (standing.size() > 1)
     result.notes.emplace_back(
-        "Each shard held its own final, and this is the best of their winners. The same command "
-        "without --shard holds one for all.");
+        "Each shard compared only its own finalists, and this is the best of their winners. The "
+        "same command "
+        "without --shard compares them all side by side.");
 }
 
 }  // namespace sgemm

@@ -80,7 +80,7 @@ class HostExamination {
       if (!outcome.ok() && !repeats) failures_.push_back(outcome);
       if (outcome.hazards.any() && unit_of(shape) % kRegularSide == 0 && !record_.hazards.any()) {
         record_.hazards = outcome.hazards;
-        record_.message = formatted("on {}, it {}", to_string(shape), outcome.message);
+        record_.message = formatted("on {}, {}", to_string(shape), outcome.message);
       }
       right_shapes_ += outcome.values_right ? 1 : 0;
       if (repeats) repeated_.push_back(to_string(shape));
@@ -154,7 +154,8 @@ class HostExamination {
                                  ? formatted("all of {}, transfers included", multiply)
                                  : formatted("{}, {} and {} together", first, multiply, last);
     record_.notes.push_back(formatted("Its time is that of {}, by the grader's clock.", what));
-    if (!transfers || !stands_alone) record_.review.push_back("so it was timed on " + what);
+    if (!transfers || !stands_alone)
+      record_.review.push_back("the host code was therefore timed on " + what);
   }
 
   static constexpr int64_t kRegularSide = 256;

@@ -94,7 +94,7 @@ void HostSession::audit(const Inputs& inputs) const {
     const float* const start = matrix(which).data();
     const auto require = [&](int64_t index, float expected) {
       if (!same_bits(start[index], expected))
-        throw fault_of({which, GuardHit::Access::write, index, elements});
+        throw fault_of({which, GuardHit::Access::write, index, elements}, "the host code");
     };
     for (int64_t i = 0; i < kHostMarginFloats; i++) {
       require(elements + i, kRedZoneFiller);

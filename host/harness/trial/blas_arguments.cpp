@@ -83,7 +83,7 @@ class ArgumentCheck {
     for (int64_t i = 0; i < shape_.elements(kC) / length * stride; i++) {
       if (i % stride >= length && !same_bits(operands_.c()[i], kRedZoneFiller))
         return failed({.values_right = true}, Cause::overrun,
-                      formatted("it wrote to C[{}], which is padding", i));
+                      formatted("the kernel wrote to C[{}], which is padding", i));
     }
     return {};
   }

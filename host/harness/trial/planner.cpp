@@ -79,7 +79,8 @@ Plan Planner::plan(const std::vector<Signature>& signatures, const Shape& shape,
   if (manifest.entry.empty()) note_other_entries(readings, signatures, plan);
   if (const auto matrix = transposed_input(plan.launch.by_columns)) {
     plan.notes.push_back(
-        formatted("it is handed {} transposed, which is not in its time", name_of(*matrix)));
+        formatted("the kernel is given {} transposed, and its time leaves the transposing out",
+                  name_of(*matrix)));
   }
   return plan;
 }

@@ -107,18 +107,19 @@ Reply decode_reply(const std::string& bytes) {
   }
 }
 
-KernelFault fault_of(const GuardHit& hit) {
+KernelFault fault_of(const GuardHit& hit, std::string_view who) {
   const char name = name_of(hit.matrix);
   if (hit.index >= 0 && hit.index < hit.elements)
     return {Cause::changed_input,
-            formatted("wrote to {}[{}]; the inputs must stay unchanged", name, hit.index)};
+            formatted("{} wrote to {}[{}]; the inputs must stay unchanged", who, name, hit.index)};
   const char* verb = hit.access == GuardHit::Access::read    ? "read"
                      : hit.access == GuardHit::Access::write ? "wrote"
                                                              : "accessed";
   return {
       Cause::overrun,
-      formatted("{} out of bounds at {}[{}], and {} has {}; check the bounds tests and the strides",
-                verb, name, hit.index, name, counted(hit.elements, "element"))};
+      formatted(
+          "{} {} out of bounds at {}[{}], and {} has {}; check the bounds tests and the strides",
+          who, verb, name, hit.index, name, counted(hit.elements, "element"))};
 }
 
 }  // namespace sgemm

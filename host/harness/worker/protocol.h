@@ -146,6 +146,6 @@ struct GuardHit {
   int64_t elements = 0;  // of the matrix
 };
 
-KernelFault fault_of(const GuardHit& hit);
+KernelFault fault_of(const GuardHit& hit, std::string_view who = "the kernel");
 
 }  // namespace sgemm
