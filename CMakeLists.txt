@@ -31,7 +31,9 @@ add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict) # g++ 12 gives it falsely for "text" + std::string
+  # g++ 12 gives these falsely inside std::string, wherever it inlines one.
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds
+                      -Wno-maybe-uninitialized)
 endif()
 if(SGEMM_WERROR)
   add_compile_options(-Werror)

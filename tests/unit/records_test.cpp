@@ -1,3 +1,4 @@
+#include "base/strings.h"
 #include "check/record_store.h"
 #include "harness/journal/outcome_json.h"
 #include "support/scratch.h"
@@ -97,6 +98,17 @@ TEST_CASE("gathering takes a shard's newer records, and leaves the whole's newer
   RecordFolder gathered(whole, no_progress());
   CHECK((gathered.find<int>("a") == 2 && gathered.find<int>("b") == 3));
   CHECK(gathered.gather(shard).empty());
+}
+
+TEST_CASE("of two files of format 1, gathering keeps the later") {
+  const Scratch scratch;
+  const std::string sample = slurp(fixture("formats/record-1.json"));
+  const std::string earlier = scratch.write("whole/k.json", sample);
+  scratch.write("shard/k.json", replaced(sample, R"("multiple":16)", R"("multiple":8)"));
+  std::filesystem::last_write_time(
+      earlier, std::filesystem::last_write_time(earlier) - std::chrono::hours(1));
+  RecordFolder(scratch.path("whole"), no_progress()).gather(scratch.path("shard"));
+  CHECK(RecordStore(scratch.path("whole"), no_progress()).load("k").value().multiple == 8);
 }
 
 TEST_CASE("every cause is stored by its own word") {

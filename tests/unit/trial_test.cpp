@@ -116,9 +116,10 @@ TEST_CASE("a limit of the sandbox ends all checking") {
 TEST_CASE("the expected result comes from the host where CLBlast fails") {
   HostProduct broken([](const Seen&) { throw KernelFault(Cause::crash, "crashed"); });
   HostProduct right;
-  ReferenceSolver solver(broken, no_progress());
+  TrialState clblast = broken.state();
+  ReferenceSolver solver(clblast, no_progress());
   CHECK(check_fully(right, right.state().trial, solver).ok());
-  CHECK(broken.first_inputs.size() == 1);
+  CHECK((broken.first_inputs.size() == 1 && clblast.outcome.cause == Cause::crash));
 }
 
 TEST_CASE("the first fault stands, but a wrong result gives way to a graver one") {
@@ -148,6 +149,14 @@ TEST_CASE("a trial that goes wrong in a later turn gets no time, and the others 
       measured({tiring.state(), right.state()}, until_stable(60, true));
   CHECK((outcomes[0].status() == Status::wrong && !outcomes[0].timing && turns == 3));
   CHECK(outcomes[1].timing.value().stable);
+}
+
+TEST_CASE("a trial that passes a limit of the sandbox while it is timed fails alone") {
+  HostProduct greedy([](const Seen&) { throw OverLimit("too much"); });
+  HostProduct right;
+  const std::vector<Outcome> outcomes =
+      measured({greedy.state(), right.state()}, until_count(3, true));
+  CHECK((outcomes[0].cause == Cause::over_limit && outcomes[1].timing));
 }
 
 TEST_CASE("a known overrun does not stop the timing, and an unknown one does") {

@@ -91,9 +91,10 @@ SubmissionTimer::SubmissionTimer(const Rubric& rubric, const Settings& settings)
       scale_(*rubric.speed),
       settings_(for_timing(settings)),
       clblast_(baseline_candidate(), settings_),
-      solver_(clblast_, no_progress(), rubric.tolerance) {
+      clblast_trial_{&clblast_, clblast_.trial({scale_.shape})},
+      solver_(clblast_trial_, no_progress(), rubric.tolerance) {
   // Both may compile in their first call.
-  check(clblast_, clblast_.trial({scale_.shape}), solver_);
+  check(clblast_, clblast_trial_.trial, solver_);
   if (!scale_.reference) return;
   Outcome outcome = after_step({}, [&] {
     reference_launch_ = reference_.emplace(*scale_.reference, settings_).plan(scale_.shape).launch;
@@ -112,7 +113,8 @@ Settings SubmissionTimer::for_timing(Settings settings) const {
 
 // An outcome for each Role.
 std::vector<Outcome> SubmissionTimer::take_turns(const TrialState& own, size_t fewest) {
-  std::vector<TrialState> trials = {{&clblast_, clblast_.trial({scale_.shape})}, own};
+  clblast_trial_.outcome = {};  // a fault of the machine's may have passed
+  std::vector<TrialState> trials = {clblast_trial_, own};
   if (reference_)
     trials.push_back({&*reference_, reference_->trial({scale_.shape}, reference_launch_)});
   std::vector<Outcome> turns = measure(trials, solver_, in_rounds(kOwn, fewest));
@@ -146,7 +148,7 @@ std::vector<Baseline> SubmissionTimer::measure_baselines() {
     append_times(clblast_ms, turns[kClblast]);
   }
   while (clblast_ms.size() < kFewestTurns)
-    append_times(clblast_ms, take_turns({&clblast_, clblast_.trial({scale_.shape})}, 1)[kClblast]);
+    append_times(clblast_ms, take_turns({&clblast_, clblast_trial_.trial}, 1)[kClblast]);
   baselines.push_back({"clblast", median(clblast_ms)});
   return baselines;
 }

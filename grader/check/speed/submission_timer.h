@@ -44,6 +44,7 @@ class SubmissionTimer {
   const SpeedScale& scale_;
   Settings settings_;
   KernelExecutor clblast_;
+  TrialState clblast_trial_;
   ReferenceSolver solver_;
   std::optional<KernelExecutor> reference_;
   Launch reference_launch_;

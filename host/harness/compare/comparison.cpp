@@ -49,7 +49,7 @@ Comparison::Comparison(const std::vector<Candidate>& candidates, Settings settin
   settings_.executors = candidates.size();
   for (const Candidate& candidate : candidates) {
     Entry& entry = entries_.emplace_back(candidate, settings_);
-    if (!solver_ && candidate.engine == Engine::clblast) solver_.emplace(entry.kernel, progress);
+    if (!solver_ && candidate.engine == Engine::clblast) solver_.emplace(entry, progress);
   }
 }
 

@@ -39,13 +39,13 @@ std::vector<Outcome> compare_in_panels(const std::vector<Candidate>& candidates,
     progress.step(formatted("{} on {}: {}", name, to_string(workload.shape), activity));
   };
   std::deque<MultiDeviceExecutor> executors;
-  std::vector<TrialState> states;
+  std::deque<TrialState> states;
   std::optional<ReferenceSolver> solver;
   for (const Candidate& candidate : candidates) {
     report_step(candidate.name, "building");
     states.push_back(prepare_safely(executors.emplace_back(candidate, settings, group), workload,
                                     settings, progress));
-    if (!solver && candidate.engine == Engine::clblast) solver.emplace(executors.back(), progress);
+    if (!solver && candidate.engine == Engine::clblast) solver.emplace(states.back(), progress);
   }
 
   for (const DataKind data : {DataKind::integers, DataKind::uniform}) {
@@ -62,12 +62,14 @@ std::vector<Outcome> compare_in_panels(const std::vector<Candidate>& candidates,
   std::vector<Outcome> outcomes;
   for (size_t i = 0; i < states.size(); i++) {
     Outcome& outcome = states[i].outcome;
-    if (outcome.ok()) {
-      const Operands& operands = solver->test_case(workload).operands;
-      report_step(outcome.kernel, "timing");
+    const Operands& operands = solver->test_case(workload).operands;
+    report_step(outcome.kernel, "timing");
+    if (outcome.ok())
       outcome =
           after_step(outcome, [&] { executors[i].settle(operands, settings.budget_seconds); });
-      if (outcome.ok()) outcome.first = report_result(candidates[i], operands, sink);
+    if (outcome.ok()) {
+      outcome = combined(outcome, check(executors[i], states[i].trial, *solver, true));
+      if (!outcome.samples.empty()) outcome.first = report_result(candidates[i], operands, sink);
     }
     outcomes.push_back(measure({states[i]}, *solver, usual_stop_rule(settings))[0]);
   }

@@ -18,8 +18,8 @@ fs::path journal_in(const fs::path& folder) {
   return folder / kJournalFile;
 }
 
-int64_t now_us() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+int64_t microseconds_of(std::chrono::system_clock::time_point time) {
+  return time.time_since_epoch() / std::chrono::microseconds(1);
 }
 
 }  // namespace
@@ -43,8 +43,11 @@ void RecordFolder::index_folder(const fs::path& folder, Index& index) const {
     const fs::path& path = entry.path();
     if (path.extension() != ".json") continue;
     try {
-      const Json record = from_record_file_1(Json::parse(read_file(path, INT64_MAX)));
-      if (!record.is_null()) keep(path.stem(), record);
+      Json record = from_record_file_1(Json::parse(read_file(path, INT64_MAX)));
+      if (record.is_null()) continue;
+      record["time_us"] =
+          microseconds_of(fs::file_time_type::clock::to_sys(entry.last_write_time()));
+      keep(path.stem(), record);
     } catch (const std::exception&) {
       damaged++;
     }
@@ -78,7 +81,8 @@ void RecordFolder::save(const std::string& kind, const std::string& key, const J
   const std::lock_guard lock(mutex_);
   // The machine that made the earlier record may have had a faster clock.
   const int64_t earlier = index_.contains(key) ? index_[key].time_us : 0;
-  add(key, {kind, std::max(now_us(), earlier + 1), json_text(value, -1)});
+  add(key, {kind, std::max(microseconds_of(std::chrono::system_clock::now()), earlier + 1),
+            json_text(value, -1)});
 }
 
 std::set<std::string> RecordFolder::gather(const fs::path& other) {

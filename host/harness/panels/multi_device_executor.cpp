@@ -160,7 +160,6 @@ void MultiDeviceExecutor::settle(const Operands& operands, double seconds) {
   for (int call = 0; members_.size() > 1 && call < kMostCalls && clock.seconds() < seconds; call++)
     learn_speeds(run(operands, false));
   leave_out_hindrances(operands);
-  run(operands, false);  // makes the buffers
   is_settled_ = true;
 }
 
@@ -200,10 +199,10 @@ Computed MultiDeviceExecutor::execute(const Trial& /*trial*/, const Operands& op
     const Pass pass = run(operands, calls.finite_poison);
     if (i < 0) continue;
     computed.samples.push_back({pass.ms, pass.ms, pass.ms});
-    if (is_settled_) {
-      passes_.push_back(pass);
-    } else {
+    if (!is_settled_) {
       learn_speeds(pass);
+    } else if (std::exchange(has_buffers_, true)) {
+      passes_.push_back(pass);
     }
   }
   return computed;

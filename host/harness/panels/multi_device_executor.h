@@ -58,6 +58,7 @@ class MultiDeviceExecutor : public Executor {
   DeviceGroup group_;
   std::deque<Member> members_;
   bool is_settled_ = false;
+  bool has_buffers_ = false;        // which the first call with the settled shares makes
   std::vector<Pass> passes_;        // since it was settled
   std::vector<std::string> notes_;  // that no outcome has yet
 };

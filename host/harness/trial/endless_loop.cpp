@@ -15,9 +15,13 @@ void require_loops_to_end(const Trial& trial, const Settings& settings) {
                           .front();
   const Trial small = executor.trial({shape, DataKind::integers}, trial.launch);
 
-  // Any other fault may only mean that it needs the optimiser to fit the device.
-  if (!after_step({}, [&] { executor.signatures(); }).ok()) return;
-  const Outcome outcome = check(executor, small, TestCase(small.workload, GuardedEnd::start), {});
+  Outcome outcome;
+  try {
+    executor.signatures();
+    outcome = check(executor, small, TestCase(small.workload, GuardedEnd::start), {});
+  } catch (const KernelFault&) {
+    return;  // it may need the optimiser to fit the device, or the sandbox
+  }
   if (outcome.cause == Cause::timeout)
     throw KernelFault(outcome.cause, "compiled without optimisation, " + outcome.message);
 }

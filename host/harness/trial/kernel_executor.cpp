@@ -29,16 +29,6 @@ KernelExecutor::KernelExecutor(Candidate candidate, Settings settings)
       planner_(this->candidate(), settings_),
       runner_(this->candidate(), settings_, false) {}
 
-const std::vector<Signature>& KernelExecutor::signatures() {
-  if (build_fault_) throw KernelFault(*build_fault_);
-  try {
-    return runner_.build();
-  } catch (const KernelFault& fault) {
-    build_fault_ = fault;
-    throw;
-  }
-}
-
 Plan KernelExecutor::plan(const Shape& shape, Progress& progress) {
   const std::vector<Signature>& found = signatures();
   return is_file() ? refusing_bad_input([&] { return planner_.plan(found, shape, progress); })
@@ -60,12 +50,24 @@ void KernelExecutor::require_storage(const Launch& launch, const Storage& transp
   }
 }
 
+// A build that failed is not tried again for each workload.
+void KernelExecutor::build_once() {
+  if (build_fault_) throw KernelFault(*build_fault_);
+  try {
+    signatures();
+  } catch (const KernelFault& fault) {
+    if (fault.cause() != Cause::outside_kill) build_fault_ = fault;
+    throw;
+  }
+}
+
 TrialState KernelExecutor::prepare(const Workload& workload, Progress& progress) {
   const Shape& shape = workload.shape;
   paces_.clear();
   Plan found;
   Outcome outcome = after_step({.kernel = candidate().name, .shape = shape}, [&] {
     if (is_file()) refusing_bad_input([&] { planner_.require_constraints(shape); });
+    build_once();
     found = plan(shape, progress);
     if (is_file()) require_storage(found.launch, workload.transposed);
   });
@@ -109,7 +111,6 @@ bool KernelExecutor::reads_c(const Launch& launch) const {
 Computed KernelExecutor::execute(const Trial& trial, const Operands& operands, const Calls& calls) {
   shape_ = operands.shape();
   reply_ = {};
-  signatures();
   Run run{.launch = bind(trial.launch, shape_),
           .finite_poison = calls.finite_poison || reads_c(trial.launch),
           .flush_caches = calls.as_timed && settings_.flush_caches,

@@ -19,8 +19,8 @@ class KernelExecutor : public Executor {
   const Planner& planner() const { return planner_; }
   Runner& runner() { return runner_; }
 
-  // Builds the kernel. One that failed to build is not tried again.
-  const std::vector<Signature>& signatures();
+  // Builds the kernel.
+  const std::vector<Signature>& signatures() { return runner_.build(); }
 
   // Builds it, and finds its launch for the shape.
   Plan plan(const Shape& shape, Progress& progress = no_progress());
@@ -53,6 +53,7 @@ class KernelExecutor : public Executor {
 
  private:
   bool is_file() const { return candidate().engine == Engine::file; }
+  void build_once();
   void require_storage(const Launch& launch, const Storage& transposed) const;
 
   Settings settings_;

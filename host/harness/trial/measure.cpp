@@ -23,7 +23,12 @@ void take_turn(TrialState& state, const TestCase& test_case, const Turn& turn, S
   const HostClock clock;
   // Each poison hides a fault that the other shows.
   const Calls calls{series.turns() % 2 == 0, turn.warm_ups, turn.samples, true, true};
-  const Outcome latest = check(*state.executor, state.trial, test_case, calls);
+  Outcome latest;
+  try {
+    latest = check(*state.executor, state.trial, test_case, calls);
+  } catch (const OverLimit& fault) {
+    latest = failed({}, fault.cause(), fault.what());  // another launch may stay within the limit
+  }
   const bool is_excused =
       state.may_overrun && latest.status() == Status::unsafe && latest.values_right;
   if (!is_excused) state.outcome = combined(state.outcome, latest);

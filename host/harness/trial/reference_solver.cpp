@@ -19,7 +19,8 @@ Settings unconfined(Settings settings) {
 ReferenceSolver::ReferenceSolver(Settings settings, std::optional<Tolerance> tolerance)
     : own_clblast_(
           std::make_unique<KernelExecutor>(baseline_candidate(), unconfined(std::move(settings)))),
-      clblast_(own_clblast_.get()),
+      own_state_{own_clblast_.get()},
+      clblast_(own_state_),
       progress_(no_progress()),
       tolerance_(tolerance) {}
 
@@ -27,19 +28,18 @@ std::vector<float> ReferenceSolver::solve(const Workload& workload, const Operan
   constexpr double kMostFlopsOnHost = 1e9;  // below it, CLBlast takes longer to start
   const Shape& shape = workload.shape;
   std::vector<float> expected(shape.elements(kC));
-  if (failed_on_ != shape && (!own_clblast_ || shape.flops() > kMostFlopsOnHost)) {
+  if (own_clblast_ ? shape.flops() > kMostFlopsOnHost : clblast_.outcome.ok()) {
     progress_.step("computing the expected result on " + to_string(shape));
-    try {
-      std::ranges::copy(clblast_->execute(clblast_->trial(workload), operands, {}).c,
-                        expected.begin());
-      clblast_->release(false);
-      operands.wipe_c();
-      return expected;
-    } catch (const KernelFault&) {
-      failed_on_ = shape;
-      progress_.step("computing the expected result in FP64, as CLBlast has failed");
-    }
+    Executor& clblast = *clblast_.executor;
+    const Outcome solved = after_step({}, [&] {
+      std::ranges::copy(clblast.execute(clblast.trial(workload), operands, {}).c, expected.begin());
+      clblast.release(false);
+    });
+    operands.wipe_c();
+    if (solved.ok()) return expected;
+    clblast_.outcome = failed(clblast_.outcome, solved.cause, solved.message);
   }
+  progress_.step("computing the expected result in FP64, as CLBlast has failed");
   multiply_on_host(operands.inputs(), expected);
   return expected;
 }

@@ -23,9 +23,10 @@ class ReferenceSolver {
   // It starts a CLBlast of its own, outside any sandbox, once a shape is large enough to need one.
   explicit ReferenceSolver(Settings settings, std::optional<Tolerance> tolerance = {});
 
-  // It uses this CLBlast, which must outlive it, for every shape.
-  ReferenceSolver(Executor& clblast, Progress& progress, std::optional<Tolerance> tolerance = {})
-      : clblast_(&clblast), progress_(progress), tolerance_(tolerance) {}
+  // It uses this CLBlast for every shape, for as long as its outcome is ok, and adds any fault to
+  // that. The state must outlive it.
+  ReferenceSolver(TrialState& clblast, Progress& progress, std::optional<Tolerance> tolerance = {})
+      : clblast_(clblast), progress_(progress), tolerance_(tolerance) {}
 
   std::optional<Tolerance> tolerance() const { return tolerance_; }
 
@@ -39,10 +40,10 @@ class ReferenceSolver {
   std::vector<float> solve(const Workload& workload, const Operands& operands);
 
   std::unique_ptr<Executor> own_clblast_;
-  Executor* clblast_;
+  TrialState own_state_;
+  TrialState& clblast_;
   Progress& progress_;
   std::optional<Tolerance> tolerance_;
-  std::optional<Shape> failed_on_;
   std::optional<TestCase> latest_;
   Workload workload_;  // of the latest
 };
