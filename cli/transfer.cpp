@@ -25,7 +25,7 @@ int64_t read_block_bytes(const Arguments& arguments) {
 std::optional<std::string> finished_already(const std::string& path, const TransferStudy& asked) {
   std::error_code ignored;
   if (!is_ordinary_file(path) || std::filesystem::is_empty(path, ignored)) return {};
-  const std::string text = result_of([&] { return read_text_file(path); }).value_or("");
+  std::string text = result_of([&] { return read_text_file(path); }).value_or("");
   const std::optional<TransferStudy> found = parse_transfers(text);
   if (!found) {
     throw InputError(formatted(

@@ -10,7 +10,7 @@ function(sgemm_sources target top)
   foreach(source IN LISTS sources)
     get_filename_component(folder ${source} DIRECTORY)
     get_filename_component(name ${folder} NAME)
-    if(CMAKE_UNITY_BUILD) # only scripts/lint asks for it, to give clang-tidy each folder as one file
+    if(CMAKE_UNITY_BUILD) # only the linter and the sanitizers ask for it
       set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
     elseif(NOT folder MATCHES "/(base|engine/[a-z]+|library/[a-z_]+|verify|backends|linux|search|tests/[a-z]+)$")

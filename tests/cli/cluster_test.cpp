@@ -85,7 +85,7 @@ TEST_CASE(
   CHECK(verdicts_of(document_of(merge({"local"}))) == local);
   CHECK_THAT(merge({"local", "local/shards/2-of-2"}).err, Has("is a duplicate"));
   room.set_rubric(kClusterRubric + "[penalties]\nrace = 1\n");
-  CHECK_THAT(merge({"local"}).err, Has("from another rubric"));
+  CHECK_THAT(merge({"local"}).err, Has("the rubric has changed"));
   room.set_rubric(kClusterRubric);
 
   if (!has_slurm_or_says()) return;

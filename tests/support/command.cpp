@@ -14,8 +14,8 @@ Command::Command(const std::vector<std::string>& arguments,
   words.insert(words.end(), environment.begin(), environment.end());
   // A sanitizer's library must come first. What Python or a tester leaks is not ours.
   if (const std::string sanitizer = SGEMM_SANITIZER_LIBRARY; !sanitizer.empty()) {
-    for (std::string& word : words)
-      word = sgemm::replaced(word, "LD_PRELOAD=", "LD_PRELOAD=" + sanitizer + " ");
+    const std::string preload = "LD_PRELOAD=" + sanitizer + " ";
+    for (std::string& word : words) word = sgemm::replaced(word, "LD_PRELOAD=", preload);
     words.emplace_back("LSAN_OPTIONS=detect_leaks=0");
   }
   words.push_back(program);

@@ -40,7 +40,7 @@ TEST_CASE("a mistake in a rubric names its line") {
            {"[speed]\n\npoint = 3", "3: unknown key 'point'; [speed] takes"},
            {"[speed]\npoints = '3'", "2: give a number"},
            {"[speed]\npoints = nan", "2: give a number"},
-           {"[speed]\nzero = 5\nfull = 5", "3: full"},
+           {"[speed]\nzero = 5\nfull = 5", "3: the key full"},
            {"[speed]\nsteps = [[2, 0.5],\n[1, 1]]", "3: list the steps"},
            {"[speed]\nreference = 'nope'", "2: 'nope' is neither"},
            {"[correctness]\nshapes = [\n'8x8x8',\n[1, 2]]", "4: a shape is three"},

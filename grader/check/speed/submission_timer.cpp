@@ -76,7 +76,8 @@ StopRule while_close() {
         if (!all[i].has_failed && least_ms(all[i].samples()) <= kWithinReach * best)
           waiting.push_back(i);
       }
-      if (++rounds > kRounds || waiting.size() < (rounds == 1 ? 1U : 2U)) return std::nullopt;
+      rounds++;
+      if (rounds > kRounds || waiting.size() < (rounds == 1 ? 1U : 2U)) return std::nullopt;
     }
     const Turn turn{.index = waiting.back(), .new_inputs = is_new_round};
     waiting.pop_back();

@@ -1,5 +1,7 @@
 #include "harness/compare/bench_shards.h"
 
+#include <algorithm>
+
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/format.h"
@@ -32,7 +34,7 @@ BenchShards::BenchShards(Sharding& sharding, std::filesystem::path out,
                                    format_manifest(candidate.manifest), defines});
   }
   std::vector<std::string> shapes;
-  for (const Workload& workload : workloads) shapes.push_back(workload_name(workload));
+  std::ranges::transform(workloads, std::back_inserter(shapes), workload_name);
   options.insert(options.begin(), std::to_string(kCheckerVersion));
   identity_ = {{"source", digest(sources)},
                {"list of shapes", digest(shapes)},

@@ -53,19 +53,28 @@ Request request_from(size_t kind, const Json& body) {
   return body.get<std::variant_alternative_t<index, Request>>();
 }
 
-// The parser recurses, so a deep message would overflow the stack. This walks one to a safe depth,
-// and accepts whatever it has no method for.
-class DepthGauge : public nlohmann::detail::json_sax_acceptor<Json> {
+// The parser recurses, so a deep message would overflow the stack. This walks one to a safe depth.
+class DepthGauge : public nlohmann::json_sax<Json> {
  public:
   // Finding a key takes time in proportion to the number of keys.
-  bool start_object(size_t size) { return ++depth_ < kDeepest && size <= kMostKeys; }
-  bool start_array(size_t /*size*/) { return ++depth_ < kDeepest; }
-  bool end_object() { return --depth_ >= 0; }
-  bool end_array() { return --depth_ >= 0; }
-  static bool number_float(double value, const std::string& /*text*/) {
+  bool start_object(size_t size) override { return ++depth_ < kDeepest && size <= kMostKeys; }
+  bool start_array(size_t /*size*/) override { return ++depth_ < kDeepest; }
+  bool end_object() override { return --depth_ >= 0; }
+  bool end_array() override { return --depth_ >= 0; }
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(int64_t /*value*/) override { return true; }
+  bool number_unsigned(uint64_t /*value*/) override { return true; }
+  bool number_float(double value, const std::string& /*text*/) override {
     return std::isfinite(value);
   }
-  static bool binary(binary_t& /*value*/) { return false; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool key(std::string& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    return false;
+  }
 
  private:
   static constexpr int kDeepest = 16;
