@@ -6,7 +6,7 @@ option(SGEMM_PROGRAM "Build the sgemm program, and not only the libraries" ${PRO
 option(SGEMM_INSTALL "Add the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(SGEMM_TESTS "Build the tests and the library's benchmark" OFF)
 option(SGEMM_WERROR "Treat warnings as errors" OFF)
-set(SGEMM_SANITIZE "" CACHE STRING "For clang: address,undefined or thread")
+set(SGEMM_SANITIZE "" CACHE STRING "The sanitizers to build with: address,undefined or thread")
 
 # What is cached would also apply to a project that includes this one.
 if(PROJECT_IS_TOP_LEVEL)
@@ -42,10 +42,15 @@ if(SGEMM_SANITIZE)
     add_compile_options(-fsanitize=${SGEMM_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   # A shared run-time library, as the tests also load libsgemm into programs that are not ours.
   string(SUBSTRING ${SGEMM_SANITIZE} 0 1 initial)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.${initial}san-${CMAKE_SYSTEM_PROCESSOR}.so
+    set(runtime lib${initial}san.so)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(runtime libclang_rt.${initial}san-${CMAKE_SYSTEM_PROCESSOR}.so)
+    add_link_options(-shared-libsan)
+  endif()
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
                   OUTPUT_VARIABLE SGEMM_SANITIZER_LIBRARY OUTPUT_STRIP_TRAILING_WHITESPACE)
   get_filename_component(folder ${SGEMM_SANITIZER_LIBRARY} DIRECTORY)
-  add_link_options(-fsanitize=${SGEMM_SANITIZE} -shared-libsan LINKER:-rpath,${folder})
+  add_link_options(-fsanitize=${SGEMM_SANITIZE} LINKER:-rpath,${folder})
 endif()
 
 include(GNUInstallDirs)

@@ -84,7 +84,7 @@ TEST_CASE("a batch may share an input, or interleave its results") {
                   {.leading = 50, .batch_stride = 10},
                   1,
                   0,
-                  {sgemm::Layout::row_major},
+                  sgemm::Layout::row_major,
                   false,
                   false,
                   5,

@@ -63,8 +63,11 @@ TEST_CASE("a child gets an error, and no hang, however its parent had started Op
       "ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, byref(c_int64()))\n";
   const std::string load = "library = ctypes.CDLL(sys.argv[1])\n";
   CHECK(python_with_library(load + start + "in_child(lambda: square(library))").out == "5\n");
-  CHECK(python_with_library(start + "in_child(lambda: square(ctypes.CDLL(sys.argv[1])))").out ==
-        "5\n");
+  // TSan would give the child a thread of its own, unless the parent has several.
+  const std::string threaded =
+      "import threading\nthreading.Thread(target=signal.pause, daemon=True).start()\n";
+  CHECK(python_with_library(threaded + start + "in_child(lambda: square(ctypes.CDLL(sys.argv[1])))")
+            .out == "5\n");
   CHECK(python_with_library(load + "in_child(lambda: square(library))").out == "9.0\n");
 }
 
