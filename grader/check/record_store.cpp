@@ -57,14 +57,14 @@ void RecordStore::save(const std::string& key, const std::vector<Baseline>& base
 
 std::filesystem::path remembered_overrides(const std::filesystem::path& folder) {
   const std::filesystem::path note = folder / kOverridesNote;
-  std::error_code ignored;
-  if (!std::filesystem::exists(note, ignored)) return {};
+  if (!path_exists(note)) return {};
   const Json json = Json::parse(read_file(note, kMebibyte), nullptr, false);
   const bool is_readable = json.contains("format") && json["format"] == 1 &&
                            json.contains("file") && json["file"].is_string();
   const std::filesystem::path named = is_readable ? json["file"].get<std::string>() : "";
+  std::error_code ignored;
   std::filesystem::path file = std::filesystem::weakly_canonical(folder / named, ignored);
-  if (is_readable && std::filesystem::exists(file, ignored)) return file;
+  if (is_readable && path_exists(file)) return file;
   throw InputError(
       formatted("these results were graded with overrides from {}, which cannot be found; give "
                 "--overrides, or remove {} to grade without them",

@@ -100,8 +100,7 @@ void require_transfer_mode(const Settings& settings, TransferMode mode) {
   if (mode == TransferMode::host)
     throw InputError(
         "the strategy host uses no device; --peer openblas multiplies in the host's memory");
-  Progress silent;
-  if (const ModeOutcome outcome = time_mode(settings, mode, kMebibyte, 1, silent);
+  if (const ModeOutcome outcome = time_mode(settings, mode, kMebibyte, 1, no_progress());
       outcome.status != Status::ok) {
     throw InputError(
         formatted("{} cannot be used: {}; `sgemm transfer` lists the strategies that can",

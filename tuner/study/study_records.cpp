@@ -67,18 +67,22 @@ void StudyRecords::read(const Json& record, bool resumed) {
     return outcome.cause != Cause::outside_kill &&
            (outcome.cause != Cause::timeout || record.at("timeout") == Json(timeout_));
   };
+  const auto accepts = [&](Evaluation& evaluation) {
+    evaluation.resumed = resumed;
+    if (!stands(evaluation.outcome)) return false;
+    evaluation.launch();  // so that a damaged one shows here
+    return true;
+  };
   const std::string kind = record.at("kind");
   if (kind == "final") {
     const Final final = record.at(kind);
     if (std::ranges::all_of(final.rows, stands, &Finalist::outcome)) finals_.push_back(final);
-    return;
+  } else if (kind == "original") {
+    if (Original original = record.at(kind); accepts(original.evaluation))
+      keep(std::move(original));
+  } else if (Evaluation evaluation = record.at(kind); accepts(evaluation)) {
+    keep(std::move(evaluation));
   }
-  Original original =
-      kind == "original" ? record.at(kind).get<Original>() : Original{record.at(kind)};
-  original.evaluation.resumed = resumed;
-  if (!stands(original.evaluation.outcome)) return;
-  original.evaluation.launch();  // so that a damaged one shows here
-  kind == "original" ? keep(original) : keep(original.evaluation);
 }
 
 void StudyRecords::append(const std::string& kind, const Json& value) {

@@ -47,7 +47,11 @@ void Journal::read_new(const std::function<void(const Json&)>& take) {
       require_known_format(record["format"], kJournalFormat,
                            "the journal " + quote(path_.string()));
     try {
-      take(record.at("format") == kJournalFormat ? record : from_tuning_line_1(record));
+      if (record.at("format") == kJournalFormat) {
+        take(record);
+      } else {
+        take(from_tuning_line_1(record));
+      }
     } catch (const Json::exception&) {
       damaged_lines_++;
     } catch (const InputError&) {
@@ -97,8 +101,7 @@ void Journal::gather(const std::vector<std::filesystem::path>& others) {
 }
 
 void require_own_journal(const std::filesystem::path& journal) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(journal, ignored)) return;
+  if (!is_ordinary_file(journal)) return;
   const std::string text = read_file(journal, INT64_MAX);
   const bool is_torn = !contains(text, "\n") && (text.empty() || text[0] == '{' || text[0] == '\0');
   if (!is_torn && !(contains(text, R"("format":)") && contains(text, R"("kind":")")))

@@ -148,8 +148,7 @@ std::vector<Candidate> choose_candidates(const KernelChoice& choice, Progress& p
 }
 
 Candidate candidate_named(const std::string& name) {
-  Progress silent;
-  return choose_candidates({.kernels = {name}}, silent).front();
+  return choose_candidates({.kernels = {name}}, no_progress()).front();
 }
 
 Candidate file_candidate(const std::string& name, Source source, Manifest manifest) {
