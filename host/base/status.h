@@ -42,7 +42,9 @@ enum class Cause {
   outside_kill,  // by a signal that no fault of a kernel raises
   timeout,
   build_error,
+  undefined_name,  // of a constant that the host may define with -D
   refused,
+  bad_signature,   // sgemm cannot tell what to pass
   bad_work_group,  // the driver refused its size
   over_limit,      // of a sandbox
   no_launch,

@@ -45,6 +45,12 @@ struct DeviceShare {
   double ms = 0;  // with its transfers
 };
 
+// One kernel's part in a product of several launches.
+struct StepShare {
+  std::string entry;
+  double share = 0;  // of the time of all the steps
+};
+
 // The first elements of C, for --print.
 struct FirstValues {
   std::vector<float> expected;
@@ -72,6 +78,7 @@ struct Outcome {
   Route route;                     // of `split` or `auto`
   std::optional<Transfers> transfers;
   std::vector<DeviceShare> shares;  // if it went through in panels
+  std::vector<StepShare> steps;     // if it took several launches
   FirstValues first;
 
   // These are clues to a wrong result, and are not stored.

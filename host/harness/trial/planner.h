@@ -14,6 +14,7 @@ struct Plan {
   Launch launch;
   std::string description;
   std::vector<std::string> notes;
+  std::string doubt;                 // why a failure may be the fault of the launch or the driver
   std::optional<Evidence> evidence;  // none if the launch was given
   bool is_misindexed = false;  // it is right only with an input transposed, or the sizes swapped
 };

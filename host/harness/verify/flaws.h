@@ -18,6 +18,7 @@ struct FlawMap {
   Shape shape;
   int64_t block = 1;              // the elements along a block's side
   std::vector<std::string> rows;  // a character for each block; none if nothing is wrong
+  std::string example;  // one element worked out, in lines of text, if nearly all are wrong
 };
 
 // What all the bad elements have in common, or what the wrong calls do.
