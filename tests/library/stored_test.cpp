@@ -48,12 +48,13 @@ class FaultyCompiler {
 
 // Makes `fast` leave out the last of K, where the preprocessor's `condition` holds.
 FaultyCompiler dropping_a_term(const User& user, const std::string& condition) {
+  const std::string loop = "for (long k = 0; k < K;";
+  const std::string call = "  multiply_unit(open_operand(A";
+  // So that a change to the GPU's kernel shows where there is no GPU.
+  CHECK_THAT(slurp("kernels/fast/gpu.cl"), Has(call));
   if (user.info.kind == sgemm::DeviceKind::cpu)
-    return {"for (long k = 0; k < K;",
-            "\n#if " + condition + "\nK--;\n#endif\nfor (long k = 0; k < K;"};
-  return {
-      "  float4 sums[ITEM_M][ITEM_N / 4];\n  multiply_piece",
-      "\n#if " + condition + "\ns.k--;\n#endif\nfloat4 sums[ITEM_M][ITEM_N / 4]; multiply_piece"};
+    return {loop, "\n#if " + condition + "\nK--;\n#endif\n" + loop};
+  return {call, "\n#if " + condition + "\ns.k--;\n#endif\n" + call};
 }
 
 }  // namespace
