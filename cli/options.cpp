@@ -75,6 +75,10 @@ std::vector<Option> kernel_options() {
        "The kernel's arguments, such as M,N,K,A,B,C; for a __local pointer, give its bytes"},
       {"Launch", "layout", "LAYOUT", "row-major or column-major"},
       {"Launch", "transposed", "A|B", "The kernel takes this input transposed; repeat for both"},
+      {"Launch", "pad", "M,N,K",
+       "Pad the sizes with zeros up to these multiples, within the time (default: the least that "
+       "the kernel needs)",
+       "auto"},
       {"Timing", "timeout", "SECONDS",
        "The time limit for each build and each launch (default: depends on the size)"}};
 }
@@ -119,6 +123,10 @@ Manifest read_launch(const Arguments& arguments) {
                   .local = read_expressions(arguments, "local", 3),
                   .global = read_expressions(arguments, "global", 3)};
   if (const auto layout = arguments.get("layout")) launch.layout = parse_layout(*layout);
+  launch.infers_pad = arguments.get("pad") == "auto";
+  if (arguments.has("pad") && !launch.infers_pad)
+    launch.pad = at_place(
+        "--pad", [&] { return for_each_size(read_expressions(arguments, "pad", kMostArguments)); });
   for (const std::string& name : launch.transposed) {
     if (name != "A" && name != "B")
       throw InputError("--transposed must be A or B, not " + quote(name));

@@ -43,6 +43,7 @@ enum class Cause {
   timeout,
   build_error,
   undefined_name,  // of a constant that the host may define with -D
+  dialect,         // other drivers compile what this one does not
   refused,
   bad_signature,   // sgemm cannot tell what to pass
   bad_work_group,  // the driver refused its size

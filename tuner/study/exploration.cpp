@@ -206,6 +206,9 @@ std::optional<Point> Exploration::next_point(bool batch_is_empty) {
 // Probes need only find the geometry, as the original has shown how the kernel is called.
 Candidate Exploration::candidate_for(const Variables& parameters) const {
   Manifest reading = original_.evaluation.outcome.ok() ? original_.evaluation.launch() : Manifest{};
+  // The file's other constants may change how an inferred step is launched.
+  if (reading.has_steps()) reading = {.entry = reading.entry};
+  reading.pad.clear();
   reading.local.clear();
   reading.global.clear();
   // A number among them is the size of a __local argument, which goes with the parameters.

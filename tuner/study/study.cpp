@@ -78,14 +78,29 @@ std::string study_key(const TuningTarget& target, const DeviceInfo& device,
   const Manifest& manifest = target.original.manifest;
   const Shape& shape = options.shape;
   const Storage storage = storage_of(manifest);
-  return digest(
-      {target.code_identity, manifest.entry, join(manifest.arguments, ";"),
-       join(manifest.local, ";"), join(manifest.global, ";"), join(manifest.constraints, ";"),
-       formatted("{} {} {} {}", manifest.layout.has_value(), storage[kA], storage[kB], storage[kC]),
-       device.name, device.platform, device.driver, device.architecture,
-       std::to_string(device.compute_units),
-       formatted("{} {} {} {}", shape.m, shape.n, shape.k, shape.batch),
-       options.size_only ? "size only" : "other shapes"});
+  std::vector<std::string> parts = {
+      target.code_identity,
+      manifest.entry,
+      join(manifest.arguments, ";"),
+      join(manifest.local, ";"),
+      join(manifest.global, ";"),
+      join(manifest.constraints, ";"),
+      formatted("{} {} {} {}", manifest.layout.has_value(), storage[kA], storage[kB], storage[kC]),
+      device.name,
+      device.platform,
+      device.driver,
+      device.architecture,
+      std::to_string(device.compute_units),
+      formatted("{} {} {} {}", shape.m, shape.n, shape.k, shape.batch),
+      options.size_only ? "size only" : "other shapes"};
+  const Manifest rest{.defines = manifest.defines,
+                      .pad = manifest.pad,
+                      .infers_pad = manifest.infers_pad,
+                      .buffers = manifest.buffers,
+                      .before = manifest.before,
+                      .after = manifest.after};
+  if (rest != Manifest{}) parts.push_back(format_manifest(rest));
+  return digest(parts);
 }
 
 Study::Study(TuningTarget target, StudyOptions options, Settings settings, Progress& progress)

@@ -20,8 +20,13 @@ Manifest winners_manifest(const TuningTarget& target, const TuningResult& result
   launch.constraints = target.original.manifest.constraints;
   std::remove_copy_if(target.constraints.begin(), target.constraints.end(),
                       std::back_inserter(launch.constraints), names_a_size);
+  // One that was inferred holds for the winner's parameters alone.
+  launch.pad.clear();
   const Candidate candidate = target.configured(best, launch);
   Manifest manifest = candidate.manifest;
+  // The tuned file has these values.
+  std::erase_if(manifest.defines,
+                [&](const auto& define) { return candidate.defines.contains(define.first); });
   // Out go those that have no name left in them, and those whose constants the winner's branches
   // lack.
   const Variables constants = find_constants(compiled_text(candidate)).values;

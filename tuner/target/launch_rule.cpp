@@ -122,7 +122,8 @@ std::optional<Manifest> LaunchRule::general_launch() const {
   if (examples_.empty()) return std::nullopt;
   Manifest general = examples_.front().second;
   for (const auto& [parameters, launch] : examples_) {
-    if (launch.entry != general.entry || storage_of(launch) != storage_of(general))
+    if (launch.entry != general.entry || storage_of(launch) != storage_of(general) ||
+        launch.before != general.before)
       return std::nullopt;
   }
   for (const List list : {&Manifest::arguments, &Manifest::local, &Manifest::global}) {

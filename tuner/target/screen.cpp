@@ -40,10 +40,12 @@ const std::string* Screen::broken(const Variables& variables) const {
 
 Variables Screen::variables_of(const std::string& text, const Variables& parameters) const {
   Variables variables = parameters;
-  variables.merge(
-      launch_variables(find_constants(text).values, shape_, storage_of(target_.original.manifest)));
+  variables.merge(find_constants(text).values);
   variables.merge(device_limits(device_));
-  return variables;
+  const Manifest& manifest = target_.original.manifest;
+  // Only a run can tell the padded sizes, so what depends on them is not tested here.
+  if (manifest.pads()) return variables;
+  return launch_variables(variables, shape_, storage_of(manifest));
 }
 
 std::string Screen::reason_in_source(const Variables& parameters) const {
@@ -55,6 +57,7 @@ std::string Screen::reason_in_source(const Variables& parameters) const {
   double items = 1;
   for (const auto* sizes : {&manifest.local, &manifest.global}) {
     for (const std::string& size : *sizes) {
+      if (manifest.pads() && names_a_size(size)) continue;
       if (!Expression("(" + size + ") > 0").holds(variables))
         return "a launch size that is not above 0";
       if (sizes == &manifest.local) items *= double(evaluate(size, variables));

@@ -66,10 +66,8 @@ Candidate TuningTarget::configured(const Variables& parameters, const Manifest& 
     if (original.engine == Engine::file && !mentions(text, name))
       launch_only.insert(candidate.defines.extract(name));
   }
-  for (auto* list :
-       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
-    for (std::string& expression : *list) expression = substitute(expression, launch_only);
-  }
+  for (std::string* expression : expressions_in(manifest))
+    *expression = substitute(*expression, launch_only);
   return candidate;
 }
 

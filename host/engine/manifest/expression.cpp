@@ -74,12 +74,14 @@ int64_t Expression::apply(const Node& node, int64_t left, int64_t right) const {
             "overflow");
     return result;
   }
-  if (symbol == "/" || symbol == "%" || symbol == "ceil_div") {
+  if (symbol == "/" || symbol == "%" || symbol == "ceil_div" || symbol == "round_up") {
     if (right == 0) syntax_.fail(node.position, "division by zero");
     require(left != std::numeric_limits<int64_t>::min() || right != -1, "overflow");
     if (symbol == "%") return left % right;
-    const bool round_up = symbol != "/" && left % right != 0 && (left < 0) == (right < 0);
-    return left / right + int64_t{round_up};
+    const bool rounds = symbol != "/" && left % right != 0 && (left < 0) == (right < 0);
+    result = left / right + int64_t{rounds};
+    require(symbol != "round_up" || !__builtin_mul_overflow(result, right, &result), "overflow");
+    return result;
   }
   if (symbol == "<<" || symbol == ">>") {
     require(right >= 0 && right < 63, "a shift must be from 0 to 62");

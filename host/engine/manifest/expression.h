@@ -11,8 +11,8 @@ using Variables = std::map<std::string, int64_t, std::less<>>;
 // "ROWS=8 TILE=32"
 std::string format_variables(const Variables& variables);
 
-// C's integer arithmetic, comparisons and logic on 64 bits, with min, max, ceil_div and gcd.
-// Mistakes, overflow and division by zero are InputErrors that point at the place.
+// C's integer arithmetic, comparisons and logic on 64 bits, with min, max, ceil_div, round_up and
+// gcd. Mistakes, overflow and division by zero are InputErrors that point at the place.
 class Expression {
  public:
   explicit Expression(std::string_view text) : syntax_(text, Dialect::c) {}

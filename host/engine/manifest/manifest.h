@@ -15,6 +15,19 @@ namespace sgemm {
 
 using ParameterValues = std::map<std::string, std::vector<int64_t>>;
 
+// A launch that comes before or after the one that multiplies.
+struct ManifestStep {
+  std::string entry;
+  std::vector<std::string> arguments;
+  std::vector<std::string> local;
+  std::vector<std::string> global;
+
+  bool operator==(const ManifestStep&) const = default;
+};
+
+// Each name with an expression or a value.
+using NamedTexts = std::map<std::string, std::string>;
+
 // How to call a kernel. An empty field is one that nobody has given.
 struct Manifest {
   std::string entry;
@@ -25,12 +38,28 @@ struct Manifest {
   std::vector<std::string> global;
   std::vector<std::string> constraints;
   ParameterValues parameters;
+  NamedTexts defines;            // as the host would give them with -D
+  std::vector<std::string> pad;  // the multiples to which M, N and K are rounded up
+  bool infers_pad = false;       // sgemm is to find those
+  NamedTexts buffers;            // temporary ones, with their lengths in floats
+  std::vector<ManifestStep> before;
+  std::vector<ManifestStep> after;
+
+  bool pads() const { return infers_pad || !pad.empty(); }
+  bool has_steps() const { return !before.empty() || !after.empty(); }
 
   bool operator==(const Manifest&) const = default;
 };
 
 // Throws an InputError that names `file_name` and the line.
 Manifest parse_manifest(std::string_view text, const std::string& file_name);
+
+// All its expressions. The names of matrices and buffers among the arguments are none.
+std::vector<std::string*> expressions_in(Manifest& manifest);
+std::vector<std::string> expressions_of(Manifest manifest);
+
+// One multiple for all of M, N and K, or one for each. Throws InputError for any other number.
+std::vector<std::string> for_each_size(std::vector<std::string> multiples);
 
 // MAX_GROUP_ITEMS and MAX_LOCAL_BYTES, for constraints.
 Variables device_limits(const DeviceInfo& device);

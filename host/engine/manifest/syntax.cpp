@@ -119,7 +119,8 @@ class Parser {
   size_t name() {
     const Token token = tokens_[next_++];
     if (!accept("(")) return add(token, {});
-    const auto functions = split(python_ ? "min max int list range" : "min max ceil_div gcd", ' ');
+    const auto functions =
+        split(python_ ? "min max int list range" : "min max ceil_div round_up gcd", ' ');
     if (std::ranges::count(functions, token.text) == 0)
       syntax_.fail(token.offset, "unknown function; there are " + join(functions, ", "));
     std::vector<size_t> arguments = {conditional()};

@@ -4,6 +4,7 @@ namespace sgemm {
 
 SGEMM_JSON_FIELDS(Transfers, upload_ms, download_ms)
 SGEMM_JSON_FIELDS(DeviceShare, device, rows, panels, ms)
+SGEMM_JSON_FIELDS(StepShare, entry, share)
 SGEMM_JSON_FIELDS(Timing, median_ms, spread, uncertainty, samples, stable, by_host_clock)
 
 namespace {
@@ -11,7 +12,7 @@ namespace {
 struct StoredOutcome : Outcome {};
 SGEMM_JSON_FIELDS(StoredOutcome, kernel, shape, padded_to, cause, message, values_right, hazards,
                   error, samples, timing, launch, settings, tuning, notes, output, route, transfers,
-                  shares)
+                  shares, steps)
 
 const Json& default_outcome() {
   static const Json defaults = StoredOutcome{};

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "harness/launch/bound_launch.h"
 #include "harness/launch/geometry.h"
-#include "harness/launch/launch.h"
 #include "harness/source/clues.h"
 
 namespace sgemm {

@@ -3,42 +3,20 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "base/error.h"
 #include "base/format.h"
-#include "base/status.h"
 #include "base/strings.h"
+#include "harness/source/constants.h"
 
 namespace sgemm {
 namespace {
 
-[[noreturn]] void refuse(const std::string& cause) { throw KernelFault(Cause::refused, cause); }
-
-int64_t positive(const std::string& expression, const Variables& variables, std::string_view what) {
-  constexpr int64_t kLargest = int64_t{1} << 40;
-  const int64_t value = evaluate(expression, variables);
-  if (value < 1 || value > kLargest) {
-    refuse(formatted("{} {} is {}, and must be from 1 to 2^40", what, quote(expression), value));
-  }
-  return value;
-}
-
-Argument bind_argument(const Launch& launch, size_t index, const Variables& variables) {
-  const Parameter& parameter = launch.signature.parameters[index];
-  const std::string& role = launch.arguments[index];
-  const bool is_matrix = role == "A" || role == "B" || role == "C";
-  const auto mismatch = [&] {
-    refuse(
-        formatted("{} cannot take {}", describe_parameter(launch.signature, index), quote(role)));
-  };
-  if (is_matrix != (parameter.space == AddressSpace::global)) mismatch();
-  if (is_matrix) return {Argument::Kind::matrix, role[0] - 'A'};
-  if (parameter.space == AddressSpace::local) {
-    return {Argument::Kind::local_bytes, positive(role, variables, "the __local size")};
-  }
-  const int64_t value = evaluate(role, variables);
-  if (parameter.type == "float") return {Argument::Kind::real, value};
-  if (integer_bytes(parameter.type) == 0) mismatch();
-  return {integer_bytes(parameter.type) == 8 ? Argument::Kind::int64 : Argument::Kind::int32,
-          value};
+std::vector<ManifestStep> to_manifest_steps(const std::vector<Step>& steps) {
+  std::vector<ManifestStep> written;
+  written.reserve(steps.size());
+  for (const Step& step : steps)
+    written.push_back({step.signature.entry, step.arguments, step.local, step.global});
+  return written;
 }
 
 std::string shell_word(const std::vector<std::string>& list) {
@@ -62,6 +40,18 @@ Storage storage_of(const Manifest& manifest) {
 std::optional<Matrix> transposed_input(const Storage& by_columns) {
   if (by_columns[kA] == by_columns[kB]) return std::nullopt;
   return by_columns[kA] != by_columns[kC] ? kA : kB;
+}
+
+std::vector<Step> Launch::steps() const {
+  std::vector<Step> all = before;
+  all.push_back({signature, arguments, local, global});
+  all.insert(all.end(), after.begin(), after.end());
+  return all;
+}
+
+bool Launch::passes(std::string_view name) const {
+  return std::ranges::any_of(
+      steps(), [&](const Step& step) { return mentions(join(step.arguments, " "), name); });
 }
 
 Launch on_exact_grid(Launch launch, const std::vector<std::string>& nominal) {
@@ -101,7 +91,11 @@ Manifest to_manifest(const Launch& launch) {
                     .arguments = launch.arguments,
                     .layout = launch.by_columns[kC] ? Layout::column_major : Layout::row_major,
                     .local = launch.local,
-                    .global = launch.global};
+                    .global = launch.global,
+                    .pad = launch.pad,
+                    .buffers = launch.buffers,
+                    .before = to_manifest_steps(launch.before),
+                    .after = to_manifest_steps(launch.after)};
   for (const Matrix matrix : {kA, kB}) {
     if (launch.by_columns[matrix] != launch.by_columns[kC])
       manifest.transposed.emplace_back(1, name_of(matrix));
@@ -109,60 +103,19 @@ Manifest to_manifest(const Launch& launch) {
   return manifest;
 }
 
-BoundLaunch bind_launch(const Launch& launch, const Variables& constants, const Shape& shape) {
-  const Signature& signature = launch.signature;
-  if (launch.arguments.size() != signature.parameters.size()) {
-    refuse(formatted("{} has {} parameters, but {} arguments were given", signature.entry,
-                     signature.parameters.size(), launch.arguments.size()));
-  }
-  const Variables variables = launch_variables(constants, shape, launch.by_columns);
-  BoundLaunch bound{.entry = signature.entry, .by_columns = launch.by_columns};
-  for (size_t i = 0; i < launch.arguments.size(); i++) {
-    bound.arguments.push_back(bind_argument(launch, i, variables));
-  }
-  for (const std::string& size : launch.global) {
-    bound.global.push_back(positive(size, variables, "the global size"));
-  }
-  for (const std::string& size : launch.local) {
-    bound.local.push_back(positive(size, variables, "the local size"));
-  }
-  if (bound.local.empty()) bound.local = signature.required_local;
-  if (bound.local.empty()) return bound;
-
-  const size_t dimensions = std::max(bound.local.size(), bound.global.size());
-  bound.local.resize(dimensions, 1);
-  bound.global.resize(dimensions, 1);
-  for (size_t i = 0; i < dimensions; i++)
-    bound.global[i] = round_up(bound.global[i], bound.local[i]);
-  return bound;
-}
-
-void require_within_limits(const Signature& signature, const BoundLaunch& launch,
-                           const DeviceInfo& device) {
-  double items = 1;
-  for (const int64_t size : launch.local) items *= double(size);
-  if (items > double(device.max_group_items)) {
-    refuse(
-        formatted("a work-group of {} has {:.0f} work-items, and the device allows {}; use a "
-                  "smaller tile, or more outputs for each work-item",
-                  format_range(launch.local), items, device.max_group_items));
-  }
-  std::vector<int64_t> required = signature.required_local;
-  required.resize(std::max(required.size(), launch.local.size()), 1);
-  if (!signature.required_local.empty() && !launch.local.empty() && required != launch.local) {
-    refuse(formatted("the local size is {}, but the kernel's reqd_work_group_size is {}",
-                     format_range(launch.local), format_range(required)));
-  }
-  int64_t passed = 0;
-  for (const Argument& argument : launch.arguments) {
-    if (argument.kind == Argument::Kind::local_bytes) passed += argument.value;
-  }
-  const int64_t room = passed > 0 ? device.local_bytes : device.static_local_bytes();
-  if (signature.local_bytes + passed > room) {
-    refuse(formatted("{} needs {} of __local memory, and the device has {}; use smaller tiles",
-                     signature.entry, format_bytes(double(signature.local_bytes + passed)),
-                     format_bytes(double(room))));
-  }
+Shape padded_shape(const std::vector<std::string>& pad, const Variables& constants, Shape shape) {
+  if (pad.empty()) return shape;
+  const Variables variables = launch_variables(constants, shape, {});
+  const auto padded = [&](int64_t size, const std::string& expression) {
+    const int64_t multiple = evaluate(expression, variables);
+    if (multiple < 1 || multiple > kMaxSize || round_up(size, multiple) > kMaxSize)
+      throw InputError(
+          formatted("cannot pad to a multiple of {}, which is {}; it must be from 1 to {}",
+                    quote(expression), multiple, kMaxSize));
+    return round_up(size, multiple);
+  };
+  return {padded(shape.m, pad.at(0)), padded(shape.n, pad.at(1)), padded(shape.k, pad.at(2)),
+          shape.batch};
 }
 
 std::string format_range(const std::vector<int64_t>& sizes) {
@@ -174,14 +127,16 @@ std::string format_range(const std::vector<int64_t>& sizes) {
 std::string to_options(const Launch& launch) {
   std::vector<std::string> options;
   if (launch.signature.entry != "sgemm") options.push_back("--entry " + launch.signature.entry);
-  if (launch.arguments != Roles{"A", "B", "C", "M", "N", "K"}) {
-    options.push_back("--arguments " + shell_word(launch.arguments));
+  if (!launch.has_steps()) {
+    if (launch.arguments != Roles{"A", "B", "C", "M", "N", "K"})
+      options.push_back("--arguments " + shell_word(launch.arguments));
+    if (launch.by_columns[kC]) options.emplace_back("--layout column-major");
+    for (const std::string& name : to_manifest(launch).transposed)
+      options.push_back("--transposed " + name);
   }
-  if (launch.by_columns[kC]) options.emplace_back("--layout column-major");
-  for (const std::string& name : to_manifest(launch).transposed)
-    options.push_back("--transposed " + name);
   if (!launch.local.empty()) options.push_back("--local " + shell_word(launch.local));
-  options.push_back("--global " + shell_word(launch.global));
+  if (!launch.has_steps()) options.push_back("--global " + shell_word(launch.global));
+  if (!launch.pad.empty()) options.push_back("--pad " + shell_word(launch.pad));
   return join(options, " ");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,14 +12,21 @@ namespace sgemm {
 using Roles = std::vector<std::string>;
 
 // The ways in which the parameters could stand for A, B, C and the sizes, likeliest first by their
-// names and order. __local parameters share `free_local_bytes`. Throws a `refused` KernelFault
-// that names the parameter which fits no role.
-std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local_bytes);
+// names and order. __local parameters share `free_local_bytes`, and one that may be the side of a
+// tile gets each of `tiles`. Throws a KernelFault that names the parameter which fits no role.
+std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local_bytes,
+                                  const Roles& tiles = {"16"});
 
-// Whether a kernel is told K alone: it is for square matrices, or takes M and N from its grid.
+// The first parameter whose meaning is a guess even where the kernel is written as usual.
+std::optional<size_t> guessed_parameter(const Signature& signature);
+
+// Whether a kernel is told neither M nor N: it is for square matrices, or takes them from its grid.
 bool takes_one_size(const Roles& roles);
 
-// Whether its parameters' names say which is M, which N and which K.
-bool names_every_size(const Signature& signature);
+// Whether it is told no size at all.
+bool takes_no_size(const Roles& roles);
+
+// Whether it is sgemm(..., M, N, K), for which a course has said what each size means.
+bool has_course_signature(const Signature& signature);
 
 }  // namespace sgemm

@@ -20,14 +20,20 @@ bool uses_local_memory(const Signature& signature) {
          std::ranges::count(signature.parameters, AddressSpace::local, &Parameter::space) > 0;
 }
 
+bool may_be_matrix(const Parameter& parameter) {
+  return parameter.space == AddressSpace::global && integer_bytes(parameter.type) != 4;
+}
+
 int global_pointers(const Signature& signature) {
-  return int(std::ranges::count(signature.parameters, AddressSpace::global, &Parameter::space));
+  return int(std::ranges::count_if(signature.parameters, may_be_matrix));
 }
 
 int integer_bytes(const std::string& type) {
   static const std::map<std::string, int> sizes = {
-      {"int", 4},  {"uint", 4},  {"unsigned", 4},      {"unsigned int", 4},
-      {"long", 8}, {"ulong", 8}, {"unsigned long", 8}, {"size_t", 8}};
+      {"char", 1},          {"uchar", 1},          {"unsigned char", 1}, {"short", 2},
+      {"ushort", 2},        {"unsigned short", 2}, {"int", 4},           {"uint", 4},
+      {"unsigned", 4},      {"unsigned int", 4},   {"long", 8},          {"ulong", 8},
+      {"unsigned long", 8}, {"size_t", 8}};
   const auto found = sizes.find(type);
   return found == sizes.end() ? 0 : found->second;
 }

@@ -36,6 +36,9 @@ bool uses_local_memory(const Signature& signature);
 // It leaves out any whose type or size it cannot work out, so the true figure may be larger.
 int64_t declared_local_bytes(std::string_view source, std::string_view entry);
 
+// A __global pointer to anything but an int, in which some hosts pass a size.
+bool may_be_matrix(const Parameter& parameter);
+// The number of such parameters.
 int global_pointers(const Signature& signature);
 
 // The bytes of an integer type, or 0 for any other.

@@ -66,7 +66,8 @@ void SizeConditions::consider(Tokens tokens, std::string_view assigned) {
 }
 
 std::vector<bool> SizeConditions::on(const Shape& shape) const {
-  const Variables passed = launch_variables(constants_, shape, launch_.by_columns);
+  const Variables passed = launch_variables(
+      constants_, padded_shape(launch_.pad, constants_, shape), launch_.by_columns);
   Variables variables = constants_;
   for (size_t i = 0; i < launch_.arguments.size(); i++) {
     const Parameter& parameter = launch_.signature.parameters.at(i);

@@ -25,9 +25,12 @@ RaceCheck::RaceCheck(KernelExecutor& executor, std::optional<Tolerance> toleranc
 
 // None if the launch is not meant for that shape.
 std::optional<Simulator::Job> RaceCheck::job_for(const Launch& launch, const Samples& samples,
-                                                 const Shape& sample) const {
+                                                 const Shape& unpadded) const {
   BoundLaunch bound;
-  if (!after_step({}, [&] { bound = executor_.bind(launch, sample); }).ok()) return std::nullopt;
+  if (!after_step({}, [&] { bound = executor_.bind(launch, unpadded); }).ok()) return std::nullopt;
+  // The copies that pad it are ours, and need no check.
+  const Shape sample = padded_shape(launch.pad, executor_.planner().constants(), unpadded);
+  if (sample != unpadded) bound = executor_.bind(launch, sample);
   double groups = 1;
   for (size_t i = 0; i < bound.global.size(); i++)
     groups *= double(bound.global[i]) / double(bound.local.empty() ? 1 : bound.local[i]);
@@ -93,7 +96,9 @@ Simulation RaceCheck::at_edges(const Launch& launch, const Samples& samples, con
 }
 
 RaceVerdict RaceCheck::on(const Launch& launch, const Shape& whole, Status status) {
-  const Shape shape{whole.m, whole.n, whole.k};  // one product of a batch
+  // One product of a batch.
+  const Shape shape =
+      padded_shape(launch.pad, executor_.planner().constants(), {whole.m, whole.n, whole.k});
   const std::string text = compiled_text(executor_.candidate());
   const Samples samples(text, launch, executor_.planner().constants());
   const Shape multiple = samples.rounded_up(shape);

@@ -31,7 +31,7 @@ class RaceCheck {
 
  private:
   std::optional<Simulator::Job> job_for(const Launch& launch, const Samples& samples,
-                                        const Shape& sample) const;
+                                        const Shape& unpadded) const;
   std::optional<Shape> first_right(const Launch& launch, const Samples& samples, const Shape& shape,
                                    bool is_known_right);
   bool is_right(const Launch& launch, const Shape& sample);

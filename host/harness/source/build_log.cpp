@@ -1,5 +1,7 @@
 #include "harness/source/build_log.h"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 
 #include "base/format.h"
@@ -47,6 +49,31 @@ std::string errors_without_place(std::string_view log) {
   return text;
 }
 
+// A name in capitals that the compiler does not know, as a -D of the host's would be.
+std::string undefined_constant(const std::string& error) {
+  const bool is_unknown = contains(error, "undeclared identifier") ||
+                          contains(error, "unknown type name") || error.ends_with("is undefined");
+  const std::vector<std::string> parts = split(replaced(error, "\"", "'"), '\'');
+  if (!is_unknown || parts.size() < 3) return "";
+  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  return std::ranges::none_of(parts[1], is_small) ? parts[1] : "";
+}
+
+// What another vendor's compiler, or a host that asks for OpenCL 2, would accept.
+bool is_of_dialect(const std::string& error) {
+  constexpr std::array kSigns = {"outermost scope",
+                                 "work_group_",
+                                 "sub_group",
+                                 "intel_",
+                                 "amd_",
+                                 "_linear_id",
+                                 "cl_khr_",
+                                 "is ambiguous",
+                                 "program scope variable",
+                                 "changes address space"};
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return contains(error, sign); });
+}
+
 }  // namespace
 
 std::string explain_build_log(std::string_view log, const Source& source) {
@@ -64,6 +91,30 @@ std::string explain_build_log(std::string_view log, const Source& source) {
   }
   if (count > kMostErrors) errors.push_back(formatted("and {} more", count - kMostErrors));
   return errors.empty() ? errors_without_place(log) : join(errors, "\n");
+}
+
+KernelFault build_fault(std::string_view log, const Source& source) {
+  const std::string message = explain_build_log(log, source);
+  std::vector<std::string> errors;
+  std::vector<std::string> names;
+  for (const std::string& entry : split(log, '\n')) {
+    const auto error = parse_error(entry);
+    if (!error) continue;
+    errors.push_back(error->text);
+    const std::string name = undefined_constant(error->text);
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  // Later errors may only follow from the first.
+  if (!errors.empty() && !undefined_constant(errors[0]).empty()) {
+    return {Cause::undefined_name,
+            formatted("the file does not define {}; if its host does, give -D {}=VALUE, or put "
+                      "that under [defines] in a manifest\n{}",
+                      join(names, ", "), names[0], message)};
+  }
+  if (!errors.empty() && std::ranges::all_of(errors, is_of_dialect))
+    return {Cause::dialect,
+            message + "\nAnother driver, or another version of OpenCL C, may accept this"};
+  return {Cause::build_error, message};
 }
 
 }  // namespace sgemm

@@ -11,6 +11,7 @@ struct Sample {
   double device_ms = 0;
   double host_ms = 0;
   double parent_ms = 0;  // with all that surrounds the call, by a clock that no worker can alter
+  std::vector<double> step_ms;  // of each launch, if a .cl file takes several
 };
 
 // By the events, or by the host's clock where they cannot be believed. Each needs a sample.

@@ -1,7 +1,6 @@
 #include "harness/trial/blas_arguments.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/format.h"
 #include "base/strings.h"
@@ -17,25 +16,15 @@ constexpr float kOtherBeta = 2.5F;
 constexpr std::array<int64_t, 3> kPaddings = {16, 32, 48};
 constexpr std::array<const char*, 3> kLeadingNames = {"lda", "ldb", "ldc"};
 
-struct BlasArguments {
-  float alpha = 1;
-  float beta = 0;
-  std::array<int64_t, 3> padding{};
-
-  bool operator==(const BlasArguments&) const = default;
-};
-
 // Each argument that the kernel takes alone, since it may have a path for each, and then all.
 std::vector<BlasArguments> arguments_to_try(const Launch& launch) {
   std::vector<BlasArguments> tries;
   BlasArguments all;
-  if (std::ranges::count(launch.arguments, "alpha") > 0)
-    tries.push_back({.alpha = all.alpha = kOtherAlpha});
-  if (std::ranges::count(launch.arguments, "beta") > 0)
-    tries.push_back({.beta = all.beta = kOtherBeta});
+  if (launch.passes("alpha")) tries.push_back({.alpha = all.alpha = kOtherAlpha});
+  if (launch.passes("beta")) tries.push_back({.beta = all.beta = kOtherBeta});
   for (const Matrix matrix : kMatrices) {
-    if (mentions(join(launch.arguments, " "), kLeadingNames.at(matrix)))
-      tries.emplace_back().padding.at(matrix) = all.padding.at(matrix) = kPaddings.at(matrix);
+    if (launch.passes(kLeadingNames.at(matrix)))
+      tries.emplace_back().gaps.at(matrix) = all.gaps.at(matrix) = kPaddings.at(matrix);
   }
   if (tries.size() > 1) tries.push_back(all);
   return tries;
@@ -93,7 +82,7 @@ class ArgumentCheck {
     if (given.alpha != 1) parts.push_back(formatted("alpha = {}", given.alpha));
     if (given.beta != 0) parts.push_back(formatted("beta = {}", given.beta));
     for (const Matrix matrix : kMatrices) {
-      if (given.padding.at(matrix) > 0)
+      if (given.gaps.at(matrix) > 0)
         parts.push_back(formatted("{} = {} (not {})", kLeadingNames.at(matrix),
                                   leading(matrix, given), leading(matrix, {})));
     }
@@ -103,7 +92,7 @@ class ArgumentCheck {
  private:
   int64_t leading(Matrix matrix, const BlasArguments& given) const {
     return (launch_.by_columns.at(matrix) ? shape_.rows(matrix) : shape_.columns(matrix)) +
-           given.padding.at(matrix);
+           given.gaps.at(matrix);
   }
 
   // Of the element that a dense row-major matrix has at `index`.
@@ -119,19 +108,7 @@ class ArgumentCheck {
   }
 
   BoundLaunch bind(const BlasArguments& given) const {
-    BoundLaunch bound = bind_launch(launch_, constants_, shape_);
-    Variables variables = launch_variables(constants_, shape_, launch_.by_columns);
-    for (const Matrix matrix : kMatrices)
-      variables[kLeadingNames.at(matrix)] = leading(matrix, given);
-    for (size_t i = 0; i < bound.arguments.size(); i++) {
-      const std::string& role = launch_.arguments[i];
-      Argument& argument = bound.arguments[i];
-      if (argument.kind == Argument::Kind::int32 || argument.kind == Argument::Kind::int64)
-        argument.value = evaluate(role, variables);
-      if (argument.kind == Argument::Kind::real && (role == "alpha" || role == "beta"))
-        argument = {Argument::Kind::real_bits,
-                    std::bit_cast<uint32_t>(role == "alpha" ? given.alpha : given.beta)};
-    }
+    BoundLaunch bound = bind_launch(launch_, constants_, shape_, given);
     bound.by_columns = {};
     return bound;
   }

@@ -107,17 +107,8 @@ void check_names(const Candidate& candidate) {
   const Manifest& manifest = candidate.manifest;
   Variables known = launch_variables(find_constants(compiled_text(candidate)).values, {}, {});
   known.merge(device_limits({}));
-  for (const auto* list :
-       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
-    for (const std::string& text : *list) {
-      if (list == &manifest.arguments && (text == "A" || text == "B" || text == "C")) continue;
-      try {
-        Expression(text).require_names(known);
-      } catch (const InputError& error) {
-        throw InputError(formatted("the launch of {}: {}", candidate.name, error.what()));
-      }
-    }
-  }
+  for (const std::string& text : expressions_of(manifest))
+    at_place("the launch of " + candidate.name, [&] { Expression(text).require_names(known); });
 }
 
 std::vector<std::string> without_repeats(std::vector<std::string> names) {
@@ -165,12 +156,7 @@ bool uses_name(const Candidate& candidate, const std::string& name) {
   const Manifest& manifest = candidate.manifest;
   if (manifest.parameters.contains(name)) return true;
   if (candidate.engine != Engine::file) return false;
-  std::string text = candidate.source.text();
-  for (const auto* list :
-       {&manifest.arguments, &manifest.local, &manifest.global, &manifest.constraints}) {
-    text.append("\n").append(join(*list, "\n"));
-  }
-  return mentions(text, name);
+  return mentions(candidate.source.text() + join(expressions_of(manifest), "\n"), name);
 }
 
 Candidate baseline_candidate() {
@@ -178,7 +164,9 @@ Candidate baseline_candidate() {
 }
 
 std::string compiled_text(const Candidate& candidate) {
-  return apply_defines(candidate.source.text(), candidate.defines);
+  Defines defines = candidate.defines;
+  defines.insert(candidate.manifest.defines.begin(), candidate.manifest.defines.end());
+  return apply_defines(candidate.source.text(), defines);
 }
 
 }  // namespace sgemm

@@ -6,6 +6,7 @@
 #include "base/format.h"
 #include "harness/launch/readings.h"
 #include "harness/trial/blas_arguments.h"
+#include "harness/trial/padding.h"
 #include "harness/verify/poison.h"
 
 namespace sgemm {
@@ -29,10 +30,18 @@ KernelExecutor::KernelExecutor(Candidate candidate, Settings settings)
       planner_(this->candidate(), settings_),
       runner_(this->candidate(), settings_, false) {}
 
-Plan KernelExecutor::plan(const Shape& shape, Progress& progress) {
+Plan KernelExecutor::plan(const Shape& shape, Progress& progress, bool takes_transposed) {
   const std::vector<Signature>& found = signatures();
-  return is_file() ? refusing_bad_input([&] { return planner_.plan(found, shape, progress); })
-                   : Plan{};
+  if (!is_file()) return {};
+  Plan plan =
+      refusing_bad_input([&] { return planner_.plan(found, shape, progress, takes_transposed); });
+  if (candidate().manifest.infers_pad) {
+    std::vector<std::string>& pad = pads_[to_options(plan.launch)];
+    if (pad.empty()) pad = infer_pad(*this, plan.launch);
+    plan.launch.pad = pad;
+  }
+  plan.description = refusing_bad_input([&] { return planner_.describe(plan, shape); });
+  return plan;
 }
 
 // A .cl file has one way of storing each matrix. Where transposes are asked for and it has another,
@@ -66,24 +75,26 @@ TrialState KernelExecutor::prepare(const Workload& workload, Progress& progress)
   paces_.clear();
   Plan found;
   Outcome outcome = after_step({.kernel = candidate().name, .shape = shape}, [&] {
-    if (is_file()) refusing_bad_input([&] { planner_.require_constraints(shape); });
+    if (const Manifest& manifest = candidate().manifest; is_file() && !manifest.infers_pad)
+      refusing_bad_input([&] { planner_.require_constraints(shape, manifest.pad); });
     build_once();
-    found = plan(shape, progress);
+    found = plan(shape, progress, workload.transposed != Storage{});
     if (is_file()) require_storage(found.launch, workload.transposed);
   });
   outcome.values_right = outcome.ok();
   outcome.launch = describe(found.launch, shape);
   outcome.settings = found.description;
   outcome.notes = found.notes;
+  if (!found.doubt.empty() && !found.is_misindexed) outcome.notes.push_back(found.doubt);
   return {this, trial(workload, found.launch), outcome};
 }
 
 BoundLaunch KernelExecutor::bind(const Launch& launch, const Shape& shape) const {
   if (!is_file()) return {};
   return refusing_bad_input([&] {
-    planner_.require_constraints(shape);
+    planner_.require_constraints(shape, launch.pad);
     BoundLaunch bound = bind_launch(launch, planner_.constants(), shape);
-    require_within_limits(launch.signature, bound, settings_.device);
+    require_all_within_limits(launch, bound, settings_.device);
     return bound;
   });
 }
@@ -105,7 +116,7 @@ Launch KernelExecutor::recall(const LaunchUsed& used) {
 }
 
 bool KernelExecutor::reads_c(const Launch& launch) const {
-  return candidate().engine == Engine::clblast || std::ranges::count(launch.arguments, "beta") > 0;
+  return candidate().engine == Engine::clblast || launch.passes("beta");
 }
 
 Computed KernelExecutor::execute(const Trial& trial, const Operands& operands, const Calls& calls) {
@@ -118,6 +129,9 @@ Computed KernelExecutor::execute(const Trial& trial, const Operands& operands, c
           .samples = calls.samples,
           .end_to_end = calls.as_timed && settings_.end_to_end,
           .mode = settings_.end_to_end.value_or(TransferMode::pageable)};
+  steps_.clear();
+  if (!run.launch.before.empty() || !run.launch.after.empty())
+    std::ranges::transform(run.launch.steps(), std::back_inserter(steps_), &BoundStep::entry);
   if (!is_file()) run.launch.by_columns = operands.transposed();
   // A worker in a sandbox cannot be trusted to poison C.
   if (settings_.sandbox) operands.wipe_c();
@@ -144,6 +158,7 @@ Outcome KernelExecutor::annotated(const Trial& trial, Outcome outcome) {
   // Whether other work-groups read the input before it changed is up to the device and its load.
   if (outcome.cause == Cause::changed_input) outcome.values_right = false;
   if (reply_.samples.empty()) return outcome;
+  for (const std::string& entry : steps_) outcome.steps.push_back({entry});
   if (!is_file()) outcome.settings = runner_.loaded().message;
   if (candidate().is_library()) outcome.route = reply_.route;
   if (reply_.transfer_ms > 0)

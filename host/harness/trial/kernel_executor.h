@@ -23,7 +23,7 @@ class KernelExecutor : public Executor {
   const std::vector<Signature>& signatures() { return runner_.build(); }
 
   // Builds it, and finds its launch for the shape.
-  Plan plan(const Shape& shape, Progress& progress = no_progress());
+  Plan plan(const Shape& shape, Progress& progress = no_progress(), bool takes_transposed = false);
 
   // The same for a trial on the workload. A fault becomes its outcome.
   TrialState prepare(const Workload& workload, Progress& progress = no_progress());
@@ -60,9 +60,11 @@ class KernelExecutor : public Executor {
   Planner planner_;
   Runner runner_;
   std::optional<KernelFault> build_fault_;
-  std::map<std::string, Pace> paces_;  // by launch
-  Shape shape_;                        // of the latest calls
-  Reply reply_;                        // to them
+  std::map<std::string, Pace> paces_;                     // by launch
+  std::map<std::string, std::vector<std::string>> pads_;  // that were inferred, by launch
+  std::vector<std::string> steps_;  // the kernels of the latest calls, if they had several
+  Shape shape_;                     // of the latest calls
+  Reply reply_;                     // to them
 };
 
 }  // namespace sgemm

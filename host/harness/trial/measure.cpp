@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/format.h"
+#include "base/statistics.h"
 #include "harness/trial/check.h"
 
 namespace sgemm {
@@ -36,9 +37,27 @@ void take_turn(TrialState& state, const TestCase& test_case, const Turn& turn, S
   if (!series.has_failed) series.add_turn(latest.samples, clock.seconds());
 }
 
+// Each step's median time, over the sum of those. None if the events give no times.
+std::vector<StepShare> with_shares(std::vector<StepShare> steps,
+                                   const std::vector<Sample>& samples) {
+  double total = 0;
+  for (size_t i = 0; i < steps.size(); i++) {
+    std::vector<double> times;
+    for (const Sample& sample : samples) {
+      if (sample.step_ms.size() == steps.size()) times.push_back(std::max(0.0, sample.step_ms[i]));
+    }
+    total += steps[i].share = times.empty() ? 0 : median(times);
+  }
+  if (total == 0) return {};
+  for (StepShare& step : steps) step.share /= total;
+  return steps;
+}
+
 Outcome concluded(const TrialState& state, const Series& series) {
   Outcome outcome = after_step(state.outcome, [&] { state.executor->release(false); });
   outcome.samples = series.samples();
+  outcome.steps =
+      with_shares(outcome.steps, outcome.ok() ? outcome.samples : std::vector<Sample>{});
   if (!outcome.ok() || series.empty()) return outcome;
   outcome.timing = series.timing();
   if (outcome.timing->by_host_clock)

@@ -4,14 +4,17 @@
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "harness/launch/own_steps.h"
 #include "harness/launch/readings.h"
+#include "harness/source/calls.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/probing.h"
+#include "harness/trial/transposer.h"
 
 namespace sgemm {
 namespace {
 
-std::string describe(const Inference& inference) {
+std::string origin_of(const Inference& inference) {
   switch (inference.evidence) {
     case Evidence::verified:
       return "inferred on " + to_string(inference.shape);
@@ -22,22 +25,16 @@ std::string describe(const Inference& inference) {
   }
 }
 
-// Says which kernels of the file the table does not stand for.
-void note_other_entries(const std::vector<Launch>& readings,
-                        const std::vector<Signature>& signatures, Plan& plan) {
-  const std::string& entry = plan.launch.signature.entry;
-  if (readings.front().signature.entry != entry) {
-    plan.notes.push_back(formatted("{} was tried first, and was right under no launch",
-                                   readings.front().signature.entry));
-  }
-  std::vector<std::string> others;
-  for (const Signature& signature : signatures) {
-    if (signature.entry != entry && global_pointers(signature) == 3)
-      others.push_back(signature.entry);
-  }
-  if (!others.empty())
-    plan.notes.push_back(
-        formatted("these figures are of {}; --entry chooses {}", entry, join(others, " or ")));
+// No launch was right, which proves nothing against a kernel that may have been called wrongly.
+[[noreturn]] void doubt_signature(const Signature& signature, std::optional<size_t> guessed) {
+  throw KernelFault(
+      Cause::no_launch,
+      guessed ? formatted("the kernel was right under no launch, but sgemm had to guess what {} "
+                          "means; give the arguments in a manifest beside the kernel's file",
+                          describe_parameter(signature, *guessed))
+              : formatted("{} has no parameter for M, N or K, and was right under no launch; it "
+                          "may be compiled for other sizes",
+                          signature.entry));
 }
 
 }  // namespace
@@ -50,47 +47,98 @@ Planner::Planner(const Candidate& candidate, const Settings& settings)
   constants_.merge(device_limits(settings.device));
 }
 
-void Planner::require_constraints(const Shape& shape) const {
+void Planner::require_constraints(const Shape& shape, const std::vector<std::string>& pad) const {
   const Manifest& manifest = candidate_.manifest;
-  if (const auto broken =
-          broken_constraint(manifest, launch_variables(constants_, shape, storage_of(manifest)))) {
+  if (const auto broken = broken_constraint(
+          manifest, launch_variables(constants_, padded_shape(pad, constants_, shape),
+                                     storage_of(manifest)))) {
     throw KernelFault(Cause::refused, "the manifest's constraint does not hold: " + *broken);
   }
 }
 
-Plan Planner::plan(const std::vector<Signature>& signatures, const Shape& shape,
-                   Progress& progress) {
+Plan Planner::plan(const std::vector<Signature>& signatures, const Shape& shape, Progress& progress,
+                   bool takes_transposed) {
   const Manifest& manifest = candidate_.manifest;
-  const std::vector<Launch> readings = possible_readings(signatures, manifest, settings_.device);
+  std::vector<Launch> readings =
+      possible_readings(signatures, manifest, settings_.device, constants_);
   Plan plan{readings.front()};
   if (manifest.global.empty()) {
-    plan = inferred_plan(readings, signatures, shape, progress);
-  } else if (!candidate_.built_in) {
-    const BoundLaunch bound = bind_launch(plan.launch, constants_, shape);
-    plan.description = formatted(
-        "{} ({} work-items, in groups {})", to_options(plan.launch), format_range(bound.global),
-        bound.local.empty() ? "of the driver's choice" : "of " + format_range(bound.local));
+    for (Launch& reading : readings) reading.pad.clear();
+    plan = inferred_plan(readings, signatures, padded_shape(manifest.pad, constants_, shape),
+                         progress);
+    if (transposed_input(plan.launch.by_columns) && manifest.transposed.empty() &&
+        !takes_transposed)
+      add_transposing_step(signatures, plan);
+    plan.launch.pad = manifest.pad;
   }
-  std::string defines;
-  for (const auto& [name, value] : candidate_.defines)
-    defines += formatted("-D {}={} ", name, value);
-  plan.description = std::string(trim(defines + plan.description));
-
-  if (manifest.entry.empty()) note_other_entries(readings, signatures, plan);
+  if (const std::string& first = readings.front().signature.entry;
+      first != plan.launch.signature.entry)
+    plan.notes.push_back(formatted("{} was tried first, and was right under no launch", first));
   if (const auto matrix = transposed_input(plan.launch.by_columns)) {
     plan.notes.push_back(
         formatted("the kernel is given {} transposed, and its time leaves the transposing out",
                   name_of(*matrix)));
   }
+  plan.doubt = doubt_about(plan, signatures);
   return plan;
 }
 
-Plan Planner::inferred_plan(const std::vector<Launch>& readings,
-                            const std::vector<Signature>& signatures, const Shape& shape,
-                            Progress& progress) {
+std::string Planner::describe(const Plan& plan, const Shape& shape) const {
+  std::string text;
+  for (const auto& [name, value] : candidate_.defines) text += formatted("-D {}={} ", name, value);
+  if (plan.evidence) {
+    text += formatted("{} ({})", to_options(plan.launch), plan.origin);
+  } else if (!candidate_.built_in) {
+    const BoundLaunch bound = bind_launch(plan.launch, constants_, shape);
+    text += formatted(
+        "{} ({} work-items, in groups {})", to_options(plan.launch), format_range(bound.global),
+        bound.local.empty() ? "of the driver's choice" : "of " + format_range(bound.local));
+  }
+  return std::string(trim(text));
+}
+
+void Planner::add_transposing_step(const std::vector<Signature>& signatures, Plan& plan) {
+  const std::string key = to_options(plan.launch);
+  const char name = name_of(transposed_input(plan.launch.by_columns).value());
+  if (!transposing_.contains(key))
+    transposing_[key] = with_transposing_step(plan.launch, signatures, candidate_, settings_);
+  plan.launch = transposing_.at(key);
+  const std::string& entry = plan.launch.before.front().signature.entry;
+  plan.origin += formatted(", after {} has transposed {}", entry, name);
+  if (entry == own_transpose_signature().entry) {
+    plan.notes.push_back(
+        formatted("the kernel needs {0} transposed, so its time includes sgemm's own transposing; "
+                  "--transposed {0} leaves that out",
+                  name));
+  }
+}
+
+std::string Planner::doubt_about(const Plan& plan, const std::vector<Signature>& signatures) const {
+  const std::string& entry = plan.launch.signature.entry;
+  std::vector<std::string> kernels;
+  std::ranges::transform(signatures, std::back_inserter(kernels), &Signature::entry);
+  if (const std::string called =
+          kernels.size() > 1 ? called_local_kernel(compiled_text(candidate_), entry, kernels) : "";
+      !called.empty()) {
+    return formatted(
+        "{} calls the kernel {}, and it is up to the driver what the __local variables of a called "
+        "kernel are; declare them in {} and pass them on",
+        entry, called, entry);
+  }
+  if (plan.is_misindexed)
+    return "it is right if its host transposes an input, or passes the sizes in another order";
+  if (plan.evidence && has_fixed_sizes(plan.launch))
+    return entry + " has no parameter for M, N or K, and is compiled for one shape";
+  return "";
+}
+
+bool Planner::has_fixed_sizes(const Launch& launch) const {
+  return takes_no_size(launch.arguments) && !clues_.uses_grid_size;
+}
+
+const Inference& Planner::probe(const std::vector<Launch>& readings,
+                                const std::vector<Shape>& shapes, Progress& progress) {
   const Manifest& manifest = candidate_.manifest;
-  const bool one_size = takes_one_size(readings.front().arguments);
-  const std::vector<Shape> shapes = probe_shapes(clues_, shape, one_size);
   // The easier shapes are probed only after a failure on the first.
   auto known = std::find_if(probings_.begin(), probings_.end(), [&](const Probing& probing) {
     const auto* inference = std::get_if<Inference>(&probing.second);
@@ -112,11 +160,25 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
     known = probings_.end() - 1;
   }
   if (const auto* fault = std::get_if<KernelFault>(&known->second)) throw KernelFault(*fault);
-  const Inference& inference = std::get<Inference>(known->second);
+  return std::get<Inference>(known->second);
+}
 
+Plan Planner::inferred_plan(const std::vector<Launch>& readings,
+                            const std::vector<Signature>& signatures, const Shape& shape,
+                            Progress& progress) {
+  const Manifest& manifest = candidate_.manifest;
+  const bool one_size = takes_one_size(readings.front().arguments);
+  const bool is_fixed = has_fixed_sizes(readings.front());
+  const std::vector<Shape> shapes = is_fixed ? std::vector<Shape>{{shape.m, shape.n, shape.k}}
+                                             : probe_shapes(clues_, shape, one_size);
+  const Inference& inference = probe(readings, shapes, progress);
+  if (inference.evidence != Evidence::verified && manifest.arguments.empty()) {
+    const auto guessed = guessed_parameter(inference.launch.signature);
+    if (guessed || is_fixed) doubt_signature(inference.launch.signature, guessed);
+  }
   Plan plan{.launch = as_declared(inference.launch, readings, signatures),
             .evidence = inference.evidence};
-  plan.description = formatted("{} ({})", to_options(plan.launch), describe(inference));
+  plan.origin = origin_of(inference);
   plan.is_misindexed = to_options(plan.launch) != to_options(inference.launch);
   if (plan.is_misindexed) {
     plan.notes.push_back(
@@ -124,12 +186,16 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
         "with " +
         to_options(inference.launch));
   }
-  if (has_exact_grid(plan.launch)) {
+  if (has_exact_grid(plan.launch) && manifest.infers_pad) {
+    // Padding lets its work-groups keep their size.
+    for (std::string& size : plan.launch.local)
+      size = std::to_string(nominal_size(size).value_or(1));
+  } else if (has_exact_grid(plan.launch)) {
     plan.notes.emplace_back(
         "it has no edge tests and no local memory, so it gets an exact grid, whose work-groups "
         "are small where the sizes are odd");
   }
-  if (inference.shape != shapes.front()) {
+  if (inference.shape != shapes.front() && !(one_size && manifest.pads())) {
     plan.notes.push_back(formatted(
         "it is right on {} but not on {}{}", to_string(inference.shape), to_string(shapes.front()),
         one_size ? "; it takes one size, so it may be meant for square matrices only"

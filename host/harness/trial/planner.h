@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,7 +13,8 @@ namespace sgemm {
 
 struct Plan {
   Launch launch;
-  std::string description;
+  std::string description;  // from describe(), once the launch has its pad
+  std::string origin;       // how an inferred launch was found
   std::vector<std::string> notes;
   std::string doubt;                 // why a failure may be the fault of the launch or the driver
   std::optional<Evidence> evidence;  // none if the launch was given
@@ -27,15 +29,25 @@ class Planner {
   const Variables& constants() const { return constants_; }
   const Clues& clues() const { return clues_; }
 
-  // Throws a KernelFault if the manifest's constraints rule the shape out.
-  void require_constraints(const Shape& shape) const;
+  // Throws a KernelFault if the manifest's constraints rule the shape out, once it is padded.
+  void require_constraints(const Shape& shape, const std::vector<std::string>& pad) const;
 
-  // Throws a KernelFault if there is no launch.
-  Plan plan(const std::vector<Signature>& signatures, const Shape& shape, Progress& progress);
+  // Throws a KernelFault if there is no launch. With `takes_transposed`, an input that the kernel
+  // wants transposed comes so. It leaves a pad that is to be inferred to the caller.
+  Plan plan(const std::vector<Signature>& signatures, const Shape& shape, Progress& progress,
+            bool takes_transposed = false);
+  // The plan's launch in words, with its defines and its evidence.
+  std::string describe(const Plan& plan, const Shape& shape) const;
 
  private:
   Plan inferred_plan(const std::vector<Launch>& readings, const std::vector<Signature>& signatures,
                      const Shape& shape, Progress& progress);
+
+  const Inference& probe(const std::vector<Launch>& readings, const std::vector<Shape>& shapes,
+                         Progress& progress);
+  void add_transposing_step(const std::vector<Signature>& signatures, Plan& plan);
+  std::string doubt_about(const Plan& plan, const std::vector<Signature>& signatures) const;
+  bool has_fixed_sizes(const Launch& launch) const;
 
   const Candidate& candidate_;
   const Settings& settings_;
@@ -44,6 +56,7 @@ class Planner {
   // What came of probing, by the shapes that were probed.
   using Probing = std::pair<std::vector<Shape>, std::variant<Inference, KernelFault>>;
   std::vector<Probing> probings_;
+  std::map<std::string, Launch> transposing_;  // by the options of the launch without its step
 };
 
 }  // namespace sgemm

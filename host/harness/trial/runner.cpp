@@ -76,7 +76,7 @@ const std::vector<Signature>& Runner::build() {
     signatures_ = call(request, build_limit_seconds(candidate_, settings_)).signatures;
   } catch (const KernelFault& fault) {
     if (fault.status() != Status::build_error) throw;
-    throw KernelFault(Cause::build_error, explain_build_log(fault.what(), candidate_.source));
+    throw build_fault(fault.what(), candidate_.source);
   }
   const Constants constants = find_constants(request.source);
   for (Signature& signature : signatures_) resolve_typedefs(signature, constants.typedefs);

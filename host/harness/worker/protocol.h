@@ -9,7 +9,7 @@
 #include "base/device_info.h"
 #include "base/route.h"
 #include "base/status.h"
-#include "harness/launch/launch.h"
+#include "harness/launch/bound_launch.h"
 #include "harness/timing/series.h"
 #include "harness/worker/host_requests.h"
 #include "harness/worker/sandbox.h"

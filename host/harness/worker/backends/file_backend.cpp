@@ -3,9 +3,12 @@
 #include <bit>
 #include <map>
 
+#include "base/embedded.h"
 #include "base/format.h"
 #include "base/strings.h"
+#include "harness/launch/own_steps.h"
 #include "harness/worker/backends/opencl_backend.h"
+#include "harness/worker/backends/temporary_buffer.h"
 
 namespace sgemm {
 namespace {
@@ -54,42 +57,111 @@ class FileBackend : public OpenClBackend {
 
   std::vector<Signature> signatures() const override { return signatures_; }
 
+  double load(const Load& load, const HostMatrices& matrices) override {
+    red_zone_bytes_ = load.red_zone_bytes;
+    return OpenClBackend::load(load, matrices);
+  }
+
+  void audit() override {
+    OpenClBackend::audit();
+    for (const auto& [key, temporary] : temporaries_) temporary.audit();
+  }
+
+  void unload() override {
+    OpenClBackend::unload();
+    temporaries_.clear();
+    integers_.clear();
+    events_.clear();
+  }
+
  private:
+  // Poison leaves a step nothing of an earlier call to use.
+  void before_call(const BoundLaunch& launch, float poison) override {
+    for (const BoundBuffer& wanted : launch.buffers) temporary(wanted).fill(poison);
+    const std::vector<BoundStep> steps = launch.steps();
+    for (const BoundStep& step : steps) kernel_of(step);
+    steps_ = steps.size();
+    events_.clear();
+  }
+
+  Sample after_call(Sample sample) override {
+    if (steps_ == 1) return sample;
+    sample.step_ms.resize(steps_);
+    for (size_t i = 0; i < events_.size(); i++) {
+      sample.step_ms[i % steps_] += duration_ms(events_[i]);
+      const double compile_ms =
+          i == 0 || i >= steps_ ? 0
+                                : compile_ms_between(events_[i - 1], events_[i], sample.device_ms);
+      sample.device_ms -= compile_ms;
+      sample.host_ms -= compile_ms;
+    }
+    return sample;
+  }
+
   cl::Event enqueue(const BoundLaunch& launch, const Shape& /*shape*/,
-                    const PanelPipeline::Buffers& buffers) override {
-    cl::Kernel& kernel = kernels_.at(launch.entry);
-    cl::Event first;
+                    const PanelPipeline::Buffers& matrices) override {
+    std::vector<cl::Buffer> buffers(matrices.begin(), matrices.end());
+    for (const BoundBuffer& wanted : launch.buffers) buffers.push_back(temporary(wanted).buffer());
+    const size_t first = events_.size();
+    for (const BoundStep& step : launch.steps()) events_.push_back(enqueue_step(step, buffers));
+    return events_[first];
+  }
+
+  cl::Event enqueue_step(const BoundStep& step, const std::vector<cl::Buffer>& buffers) {
+    cl::Kernel& kernel = kernel_of(step);
+    cl::Event event;
     try {
-      for (cl_uint i = 0; i < launch.arguments.size(); i++)
-        set_argument(kernel, i, launch.arguments[i], buffers);
-      queue().enqueueNDRangeKernel(kernel, cl::NullRange, to_range(launch.global),
-                                   to_range(launch.local), nullptr, &first);
+      for (cl_uint i = 0; i < step.arguments.size(); i++)
+        set_argument(kernel, i, step.arguments[i], buffers);
+      queue().enqueueNDRangeKernel(kernel, cl::NullRange, to_range(step.global),
+                                   to_range(step.local), nullptr, &event);
     } catch (const cl::Error& error) {
       throw KernelFault(
           error.err() == CL_INVALID_WORK_GROUP_SIZE ? Cause::bad_work_group : Cause::refused,
-          formatted("the driver refused the launch with local size {} and global size {}: {}; try "
-                    "a smaller work-group, or less private or local memory",
-                    format_range(launch.local), format_range(launch.global), describe(error)));
+          formatted(
+              "the driver refused the launch of {} with local size {} and global size {}: {}; try "
+              "a smaller work-group, or less private or local memory",
+              step.entry, format_range(step.local), format_range(step.global), describe(error)));
     }
-    return first;
+    return event;
   }
 
-  static void set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument,
-                           const PanelPipeline::Buffers& buffers) {
+  cl::Kernel& kernel_of(const BoundStep& step) {
+    if (step.entry.starts_with(kOwnStepPrefix) && !kernels_.contains(step.entry)) {
+      const cl::Program copies =
+          build_program(context(), queue().getInfo<CL_QUEUE_DEVICE>(),
+                        std::string(embedded_file("kernels/common/copies.cl")));
+      kernels_[step.entry] = cl::Kernel(copies, step.entry.substr(kOwnStepPrefix.size()).c_str());
+    }
+    return kernels_.at(step.entry);
+  }
+
+  const TemporaryBuffer& temporary(const BoundBuffer& wanted) {
+    return temporaries_.try_emplace({wanted.name, wanted.floats}, queue(), wanted, red_zone_bytes_)
+        .first->second;
+  }
+
+  const cl::Buffer& buffer_holding(cl_int value) {
+    cl::Buffer& buffer = integers_[value];
+    if (buffer() == nullptr)
+      buffer = cl::Buffer(context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof value, &value);
+    return buffer;
+  }
+
+  void set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument,
+                    const std::vector<cl::Buffer>& buffers) {
+    static_assert(std::endian::native == std::endian::little, "an integer is its first bytes");
     switch (argument.kind) {
-      case Argument::Kind::matrix:
+      case Argument::Kind::buffer:
         kernel.setArg(index, buffers.at(argument.value));
         break;
-      case Argument::Kind::int32:
-        kernel.setArg(index, cl_int(argument.value));
+      case Argument::Kind::integer:
+        kernel.setArg(index, argument.bytes, &argument.value);
         break;
-      case Argument::Kind::int64:
-        kernel.setArg(index, cl_long(argument.value));
+      case Argument::Kind::integer_in_buffer:
+        kernel.setArg(index, buffer_holding(cl_int(argument.value)));
         break;
       case Argument::Kind::real:
-        kernel.setArg(index, cl_float(argument.value));
-        break;
-      case Argument::Kind::real_bits:
         kernel.setArg(index, std::bit_cast<cl_float>(uint32_t(argument.value)));
         break;
       case Argument::Kind::local_bytes:
@@ -100,6 +172,11 @@ class FileBackend : public OpenClBackend {
 
   std::vector<Signature> signatures_;
   std::map<std::string, cl::Kernel> kernels_;
+  int64_t red_zone_bytes_ = kRedZoneBytes;
+  std::map<std::pair<std::string, int64_t>, TemporaryBuffer> temporaries_;  // by name and length
+  std::map<cl_int, cl::Buffer> integers_;
+  size_t steps_ = 1;               // of the latest call, for each product of its batch
+  std::vector<cl::Event> events_;  // of those
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "engine/device/discovery.h"
+#include "harness/verify/poison.h"
 
 namespace sgemm {
 namespace {
@@ -104,14 +105,17 @@ void OpenClBackend::stream(const Stream& stream) {
 Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool flush_caches) {
   return run_guarded([&] {
     matrices_[kC].fill(poison);
-    return stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches);
+    before_call(launch, poison);
+    return after_call(stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches));
   });
 }
 
 Sample OpenClBackend::call_on_c(const BoundLaunch& launch) {
   return run_guarded([&] {
     matrices_[kC].upload();
-    enqueue_loaded(launch).wait();
+    before_call(launch, kFinitePoison);
+    enqueue_loaded(launch);
+    queue_.finish();
     return Sample{};
   });
 }
@@ -121,6 +125,7 @@ Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, T
   GuardedMatrix::report_faults();
   for (DeviceMatrix& matrix : matrices_) matrix.use_transfer_mode(mode);
   matrices_[kC].fill(poison);
+  before_call(launch, poison);
   queue_.finish();
   double ms = matrices_[kA].write_to_transfer_buffers() + matrices_[kB].write_to_transfer_buffers();
   const HostClock clock;
@@ -129,7 +134,7 @@ Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, T
   const std::vector<const void*> results = matrices_[kC].fetch();
   ms += clock.milliseconds();
   matrices_[kC].take_results(results);
-  return {ms, ms};
+  return after_call({ms, ms});
 }
 
 double OpenClBackend::fetch_result() {

@@ -32,6 +32,9 @@ class OpenClBackend : public Backend {
 
   // Runs before any call on the shape.
   virtual void prepare(const Shape& /*shape*/) {}
+  // These surround a timed call, outside its time.
+  virtual void before_call(const BoundLaunch& /*launch*/, float /*poison*/) {}
+  virtual Sample after_call(Sample sample) { return sample; }
   // Queues C = A * B. Returns the event of the first kernel, if it has that.
   virtual cl::Event enqueue(const BoundLaunch& launch, const Shape& shape,
                             const PanelPipeline::Buffers& buffers) = 0;

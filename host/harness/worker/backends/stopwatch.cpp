@@ -8,6 +8,12 @@
 
 namespace sgemm {
 
+double compile_ms_between(const cl::Event& earlier, const cl::Event& kernel, double most_ms) {
+  constexpr double kCompileMs = 20;
+  const double ms = ms_between(end_of(earlier), start_of(kernel));
+  return ms < kCompileMs || ms > most_ms ? 0 : ms;
+}
+
 Stopwatch::Stopwatch(cl::CommandQueue queue, const DeviceInfo& device)
     : queue_(std::move(queue)),
       context_(queue_.getInfo<CL_QUEUE_CONTEXT>()),
@@ -53,10 +59,7 @@ Sample Stopwatch::time(const std::function<cl::Event()>& enqueue, bool flush_cac
 
   const double held_ms = std::clamp(duration_ms(held), 0.0, host_ms);
   if (held_ms > 0) steps_per_ms_ = std::clamp(steps / held_ms, 1e3, 1e6);
-  // PoCL compiles a kernel when it first meets a launch, between the marker and the kernel's start.
-  constexpr double kCompileMs = 20;
-  double compile_ms = first() == nullptr ? 0 : ms_between(end_of(before), start_of(first));
-  if (compile_ms < kCompileMs || compile_ms > host_ms) compile_ms = 0;
+  const double compile_ms = first() == nullptr ? 0 : compile_ms_between(before, first, host_ms);
   return {ms_between(end_of(before), end_of(after)) - compile_ms, host_ms - held_ms - compile_ms};
 }
 

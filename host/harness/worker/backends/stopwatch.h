@@ -8,6 +8,10 @@
 
 namespace sgemm {
 
+// PoCL compiles a kernel when it first meets a launch, after the command before it has ended. This
+// is the time that took, or 0.
+double compile_ms_between(const cl::Event& earlier, const cl::Event& kernel, double most_ms);
+
 // Times all that a call puts on an in-order queue, from a marker before it to a marker after it.
 class Stopwatch {
  public:
