@@ -1,6 +1,7 @@
 #include "check/host_code/host_examination.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/embedded.h"
 #include "base/error.h"
@@ -10,6 +11,7 @@
 #include "check/diagnosis.h"
 #include "check/examination.h"
 #include "check/host_code/host_hazards.h"
+#include "check/host_code/host_multiple.h"
 #include "check/host_code/traced_launches.h"
 #include "harness/trial/check.h"
 #include "intake/code/screening.h"
@@ -39,17 +41,18 @@ class HostExamination {
           (largest == nullptr || shape.shape.flops() > largest->shape.flops()))
         largest = &shape;
     }
-    std::vector<Cause> flaws;
     if (largest != nullptr) {
       const bool is_timed = rubric_.speed && record_.on(rubric_.speed->shape).values_right;
       const Shape shape = is_timed ? rubric_.speed->shape : largest->shape;
       record_.launch = record_.on(shape).launch;
       const bool replays = launches_give_result(shape);
       if (is_timed) choose_timing(replays, calls_stand_alone(shape));
-      if (rubric_.oclgrind_seconds > 0)
-        flaws = look_for_hazards(executor_, solver_, rubric_, record_);
     }
-    explain_failures(failures_, flaws, record_);
+    if (!failures_.empty()) record_.multiple = host_multiple(executor_, solver_, record_);
+    blame_regular_hazard();
+    explain(rubric_.oclgrind_seconds > 0
+                ? look_for_hazards(executor_, solver_, rubric_, failures_, record_)
+                : std::vector<Cause>{});
     return record_;
   }
 
@@ -64,7 +67,7 @@ class HostExamination {
     for (const Shape& shape : shapes) {
       const Outcome outcome =
           check_fully(executor_, executor_.trial(unseen_inputs(shape)), solver_);
-      const auto [skips_launch, repeats] = executor_.take_shortcuts();
+      const auto [skips_launch, repeats, runs_nothing] = executor_.take_shortcuts();
       const bool is_hopeless =
           outcome.status() == Status::build_error ||
           (outcome.status() == Status::timeout && ++timeouts == kTellingTimeouts);
@@ -74,20 +77,46 @@ class HostExamination {
                            .message = outcome.message,
                            .values_right = outcome.values_right,
                            .hazards = outcome.hazards,
-                           .launch = outcome.launch};
+                           .launch = outcome.launch,
+                           .settings = outcome.settings};
       if (record_.launch.local.empty()) record_.launch = outcome.launch;
       if (record_.output.empty()) record_.output = outcome.output;
-      if (!outcome.ok() && !repeats) failures_.push_back(outcome);
-      if (outcome.hazards.any() && unit_of(shape) % kRegularSide == 0 && !record_.hazards.any()) {
-        record_.hazards = outcome.hazards;
-        record_.message = formatted("on {}, {}", to_string(shape), outcome.message);
-      }
+      if (runs_nothing) empty_grids_.push_back(to_string(shape));
+      if (!outcome.ok() && !repeats && !runs_nothing) failures_.push_back(outcome);
       right_shapes_ += outcome.values_right ? 1 : 0;
       if (repeats) repeated_.push_back(to_string(shape));
-      if (skips_launch && (outcome.values_right || outcome.status() == Status::wrong))
+      if (skips_launch && !runs_nothing &&
+          (outcome.values_right || outcome.status() == Status::wrong))
         unlaunched_.push_back(to_string(shape));
       launches_ |= !skips_launch;
     }
+  }
+
+  // What shows on a multiple of the tile counts against every shape.
+  void blame_regular_hazard() {
+    const int64_t side = std::lcm(kRegularSide, record_.multiple);
+    for (const Outcome& shape : record_.shapes) {
+      if (!shape.hazards.any() || unit_of(shape.shape) % side != 0) continue;
+      record_.hazards = shape.hazards;
+      record_.message = formatted("on {}, {}", to_string(shape.shape), shape.message);
+      return;
+    }
+  }
+
+  void explain(const std::vector<Cause>& flaws) {
+    if (record_.multiple > 1) {
+      record_.causes.emplace_back(
+          "A missing edge check. Where M, N or K is no multiple of the tile, load zeros in place "
+          "of what lies past the edge, round the number of tiles up, and store only inside C. Or "
+          "pad the matrices in the host code.");
+    }
+    explain_failures(failures_, flaws, record_);
+    if (empty_grids_.empty()) return;
+    record_.causes.insert(
+        record_.causes.begin(),
+        formatted("No work-item ran on {}, because a global size is 0. Dividing integers rounds "
+                  "down: write (N + W - 1) / W in place of N / W.",
+                  join(empty_grids_, ", ")));
   }
 
   void flag_shortcuts() {
@@ -171,6 +200,7 @@ class HostExamination {
   bool launches_ = false;
   std::vector<std::string> unlaunched_;
   std::vector<std::string> repeated_;
+  std::vector<std::string> empty_grids_;
 };
 
 }  // namespace

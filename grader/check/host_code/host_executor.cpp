@@ -8,13 +8,20 @@
 namespace sgemm::grader {
 
 HostExecutor::HostExecutor(const HostCode& code, const Rubric& rubric, Settings sandbox, Mode mode,
-                           bool is_timed)
+                           Guarding guarding, bool is_timed)
     : Executor({.name = "host code", .built_in = false}),
       code_(code),
       rubric_(rubric),
       sandbox_(std::move(sandbox)),
       mode_(mode),
+      guarding_(guarding),
       is_timed_(is_timed) {}
+
+void HostExecutor::note_launches(HostStep step) {
+  const LaunchLog log = session_->launches();
+  const bool has_launches = latest_.log && !latest_.log->empty();
+  if (step == HostStep::multiply || (!has_launches && !log.empty())) latest_.log = log;
+}
 
 void HostExecutor::take(HostStep step) {
   // The work may be in any step, and the first also builds the kernel.
@@ -23,7 +30,14 @@ void HostExecutor::take(HostStep step) {
     seconds = std::max(seconds, build_limit_seconds(candidate(), sandbox_));
     has_launched_ = false;
   }
-  const HostReport report = session_->step(step, seconds);
+  HostReport report;
+  try {
+    report = session_->step(step, seconds);
+  } catch (const KernelFault&) {
+    note_launches(step);
+    throw;
+  }
+  note_launches(step);
   latest_.ms += session_->step_ms();
   if (latest_.output.empty()) latest_.output = session_->output();
   if (!report.refusal.empty()) latest_.refused = report;
@@ -40,7 +54,7 @@ Computed HostExecutor::execute(const Trial& /*trial*/, const Operands& operands,
   const bool is_whole = mode_ != Mode::calls;
   latest_ = {};
   if (is_whole || !session_ || session_->shape() != operands.shape()) {
-    session_.emplace(code_, sandbox_, operands.shape());
+    session_.emplace(code_, sandbox_, operands.shape(), guarding_);
     if (is_whole) {
       session_->hand(operands.inputs());
       session_->fill_c(poison);
@@ -92,6 +106,15 @@ Outcome HostExecutor::annotated(const Trial& /*trial*/, Outcome outcome) {
 
   outcome.output = latest_.output;
   outcome.launch.local = latest_.local;
+  if (latest_.log) outcome.settings = latest_.log->text();
+  // Some drivers refuse such a launch and some take it, so the host code may have gone on or not.
+  if (latest_.log && latest_.log->ran_nothing() &&
+      (outcome.status() == Status::wrong || outcome.cause == Cause::exit)) {
+    shortcuts_.runs_nothing = true;
+    outcome.map = {};
+    return failed(outcome, Cause::wrong_result,
+                  "no work-item ran, because a global size is 0: " + outcome.settings);
+  }
   if (outcome.status() == Status::wrong && !refusal.empty()) {
     outcome =
         failed(outcome, Cause::ignored_launch, formatted("{}, and the host code went on", refusal));
@@ -107,7 +130,7 @@ Outcome HostExecutor::annotated(const Trial& /*trial*/, Outcome outcome) {
 
 LaunchTrace HostExecutor::trace(const Shape& shape) {
   session_.reset();
-  HostSession session(code_, sandbox_, shape, true);
+  HostSession session(code_, sandbox_, shape, Guarding::room, true);
   // Following the data takes some seconds for each gigabyte.
   const double seconds = build_limit_seconds({}, sandbox_) + double(shape.bytes()) / 1e7;
   session.step(HostStep::initialize, seconds);
@@ -118,7 +141,7 @@ LaunchTrace HostExecutor::trace(const Shape& shape) {
 void run_once(const HostCode& code, const Rubric& rubric, const Settings& sandbox,
               const Shape& shape) {
   const Operands operands({shape, DataKind::integers}, GuardedEnd::start);
-  HostExecutor executor(code, rubric, sandbox, HostExecutor::Mode::whole_runs);
+  HostExecutor executor(code, rubric, sandbox, HostExecutor::Mode::whole_runs, Guarding::none);
   executor.execute({}, operands, {.finite_poison = true});
   executor.release(false);
 }

@@ -23,11 +23,12 @@ class HostExecutor : public Executor {
   struct Shortcuts {
     bool skips_launch = false;  // in some call
     bool repeats = false;  // it gave an earlier call's result, or launched only in an earlier call
+    bool runs_nothing = false;  // a call failed whose launches had no work-item
   };
 
   // Both must outlive it. While it `is_timed`, a call that repeats is wrong whatever its values.
   HostExecutor(const HostCode& code, const Rubric& rubric, Settings sandbox, Mode mode,
-               bool is_timed = false);
+               Guarding guarding = Guarding::watched, bool is_timed = false);
 
   const HostCode& code() const { return code_; }
   const Settings& sandbox() const { return sandbox_; }
@@ -50,15 +51,18 @@ class HostExecutor : public Executor {
     bool repeats = false;
     HostReport refused;  // that has the driver's refusal of a launch, if any
     std::vector<int64_t> local;
+    std::optional<LaunchLog> log;  // of its multiplication, or else of a step that launched
     std::string output;
   };
 
   void take(HostStep step);
+  void note_launches(HostStep step);
 
   const HostCode& code_;
   const Rubric& rubric_;
   Settings sandbox_;
   Mode mode_;
+  Guarding guarding_;
   bool is_timed_;
   std::optional<HostSession> session_;
   bool has_launched_ = false;  // in a multiplication of this session
@@ -68,7 +72,8 @@ class HostExecutor : public Executor {
   Pace pace_;
 };
 
-// From its first function to its last, with no look at the result. Throws a KernelFault.
+// From its first function to its last, with no guards and no look at the result. Throws a
+// KernelFault.
 void run_once(const HostCode& code, const Rubric& rubric, const Settings& sandbox,
               const Shape& shape);
 

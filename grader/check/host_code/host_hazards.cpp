@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/format.h"
+#include "base/strings.h"
 #include "check/hazards.h"
 #include "harness/trial/check.h"
 
@@ -17,6 +19,16 @@ Shape with_same_edges(const Shape& shape, int64_t depth) {
   const auto cut = [](int64_t size, int64_t side) { return std::min(size, side + size % side); };
   return {cut(shape.m, kWidestTile), cut(shape.n, kWidestTile),
           shape.k % depth == 0 ? std::min(shape.k, 2 * depth) : cut(shape.k, depth)};
+}
+
+// From the cheapest on.
+std::vector<Shape> samples_like(const Shape& shape) {
+  std::vector<Shape> samples;
+  samples.reserve(2 * kDepths.size());
+  for (const int64_t depth : kDepths) samples.push_back(with_same_edges(shape, depth));
+  for (const int64_t depth : kDepths)
+    samples.push_back({shape.m, shape.n, with_same_edges(shape, depth).k});
+  return samples;
 }
 
 int ragged_sides(const Outcome& record) {
@@ -40,16 +52,34 @@ class HostSimulation {
         record_(record),
         simulator_(executor.code().kernels, executor.sandbox(), rubric.oclgrind_seconds) {}
 
-  std::vector<Cause> run() {
+  std::vector<Cause> run(const std::vector<Outcome>& failures) {
+    std::vector<Outcome*> failing;
+    for (Outcome& shape : record_.shapes) {
+      // Oclgrind would refuse a launch as the driver did.
+      if (!shape.values_right && shape.misbehaved() && shape.cause != Cause::ignored_launch &&
+          std::ranges::count(failures, shape.shape, &Outcome::shape) > 0)
+        failing.push_back(&shape);
+    }
     const Shape regular{kWidestTile, 2 * kWidestTile, 2 * kWidestTile};
-    const std::optional<Simulation> everywhere = simulate(regular, std::nullopt);
+    const bool is_ever_right =
+        record_.multiple > 1 || std::ranges::any_of(record_.shapes, &Outcome::values_right);
+    const std::optional<Simulation> everywhere =
+        is_ever_right ? simulate(regular, std::nullopt) : std::nullopt;
     if (everywhere && !everywhere->findings.empty()) {
       for (Outcome& shape : record_.shapes) {
         if (shape.values_right) blame_host(shape, *everywhere);
       }
       blame_all(record_, *everywhere);
-      return flaws_;
+    } else {
+      clear_right_shapes();  // their points are at stake, so they have the first claim on the
+                             // budget
     }
+    explain_failing_shapes(failing);
+    return flaws_;
+  }
+
+ private:
+  void clear_right_shapes() {
     std::vector<Outcome*> shapes;
     for (Outcome& shape : record_.shapes) {
       if (shape.values_right) shapes.push_back(&shape);
@@ -69,32 +99,87 @@ class HostSimulation {
       blame_host(*shape, *simulation);
       if (flaws_.empty() && ragged_sides(*shape) == 3) cleared.insert(local);
     }
-    return flaws_;
   }
 
- private:
-  // A sample on which the code is wrong is one that it was not written for, and tells nothing. One
-  // that it launches in other work-groups takes another path.
-  std::optional<Simulation> simulate(const Shape& shape,
-                                     const std::optional<std::vector<int64_t>>& local) {
-    std::vector<Shape> samples;
-    samples.reserve(2 * kDepths.size());
-    for (const int64_t depth : kDepths) samples.push_back(with_same_edges(shape, depth));
-    for (const int64_t depth : kDepths)
-      samples.push_back({shape.m, shape.n, with_same_edges(shape, depth).k});
-    for (const Shape& sample : samples) {
-      const Outcome outcome =
-          check_integers(executor_, executor_.trial(unseen_inputs(sample)), solver_);
-      if (!outcome.values_right || local.value_or(outcome.launch.local) != outcome.launch.local)
+  // These have lost their points, so what goes unchecked on them needs no review.
+  void explain_failing_shapes(const std::vector<Outcome*>& shapes) {
+    std::map<std::string, std::vector<std::string>> skipped;  // by the reason
+    std::set<std::vector<int64_t>> cleared;
+    bool has_line = false;
+    for (Outcome* shape : shapes) {
+      const std::string name = to_string(shape->shape);
+      if (cleared.contains(shape->launch.local)) continue;
+      if (has_line && shape->status() == Status::unsafe) {
+        skipped["it had already found a faulty line on another shape"].push_back(name);
         continue;
-      const auto [known, is_new] = simulations_.try_emplace(to_string(sample));
-      if (is_new) known->second = simulate_sample(sample);
-      return known->second;
+      }
+      const std::optional<Shape> sample = failing_sample(*shape);
+      if (!sample) {
+        skipped["no smaller shape fails in the same way"].push_back(name);
+        continue;
+      }
+      Simulation simulation = simulate_sample(*sample);
+      if (!std::exchange(simulation.gap, "").empty()) {
+        skipped["it cannot run this code, or its budget is spent"].push_back(name);
+        continue;
+      }
+      note_simulation(simulation, flaws_, record_);
+      *shape = simulation.amended(*shape);
+      has_line |= !simulation.findings.empty();
+      if (simulation.findings.empty() && ragged_sides(*shape) == 3)
+        cleared.insert(shape->launch.local);
+    }
+    for (const auto& [reason, names] : skipped)
+      record_.unchecked.push_back(
+          formatted("The faulty line on {}: Oclgrind did not simulate that, because {}",
+                    join(names, ", "), reason));
+  }
+
+  // It must have the shape's status, and the same work-groups if those are known.
+  std::optional<Shape> failing_sample(const Outcome& failure) {
+    std::vector<Shape> samples = samples_like(failure.shape);
+    // Less than a tile of K could make it fail for a reason that the shape does not have.
+    for (Shape& sample : samples)
+      sample.k = failure.shape.k % kDepths[1] == 0 ? kDepths[1] : sample.k;
+    for (const Shape& sample : samples) {
+      if (sample == failure.shape) return sample;
+      const Outcome& outcome = outcome_on(sample);
+      if (outcome.status() == Status::timeout) break;
+      // A crash may need a stray access to go far, and one on a GPU may show only as a wrong value.
+      const bool is_alike = outcome.status() == failure.status() ||
+                            (outcome.misbehaved() && failure.status() != Status::wrong);
+      if (is_alike &&
+          (failure.launch.local.empty() || failure.launch.local == outcome.launch.local))
+        return sample;
     }
     return std::nullopt;
   }
 
-  Simulation simulate_sample(const Shape& sample) {
+  const Outcome& outcome_on(const Shape& sample) {
+    const auto [known, is_new] = outcomes_.try_emplace(to_string(sample));
+    if (is_new)
+      known->second = check_integers(executor_, executor_.trial(unseen_inputs(sample)), solver_);
+    return known->second;
+  }
+
+  // A sample on which the code is wrong is one that it was not written for, and tells nothing. One
+  // that it launches in other work-groups takes another path.
+  std::optional<Simulation> simulate(const Shape& shape,
+                                     const std::optional<std::vector<int64_t>>& local) {
+    for (const Shape& sample : samples_like(shape)) {
+      const Outcome& outcome = outcome_on(sample);
+      if (!outcome.values_right || local.value_or(outcome.launch.local) != outcome.launch.local)
+        continue;
+      const Simulation& simulation = simulate_sample(sample);
+      note_simulation(simulation, flaws_, record_);
+      return simulation;
+    }
+    return std::nullopt;
+  }
+
+  const Simulation& simulate_sample(const Shape& sample) {
+    const auto [known, is_new] = simulations_.try_emplace(to_string(sample));
+    if (!is_new) return known->second;
     // Its tile does not show, so the work is that of two usual ones.
     constexpr double kUsualElements = 2 * 64 * 64;
     const Simulator::Job job{
@@ -104,10 +189,8 @@ class HostSimulation {
         .launch = [&](const Settings& sandbox) {
           run_once(executor_.code(), rubric_, sandbox, sample);
         }};
-    std::optional<Simulation> simulation = simulator_.reserve(job);
-    if (!simulation) simulation = simulator_.run(job);
-    note_simulation(*simulation, flaws_, record_);
-    return *simulation;
+    const std::optional<Simulation> refusal = simulator_.reserve(job);
+    return known->second = refusal ? *refusal : simulator_.run(job);
   }
 
   HostExecutor& executor_;
@@ -115,6 +198,7 @@ class HostSimulation {
   const Rubric& rubric_;
   Record& record_;
   Simulator simulator_;
+  std::map<std::string, Outcome> outcomes_;
   std::map<std::string, Simulation> simulations_;
   std::vector<Cause> flaws_;
 };
@@ -122,8 +206,9 @@ class HostSimulation {
 }  // namespace
 
 std::vector<Cause> look_for_hazards(HostExecutor& executor, ReferenceSolver& solver,
-                                    const Rubric& rubric, Record& record) {
-  return HostSimulation(executor, solver, rubric, record).run();
+                                    const Rubric& rubric, const std::vector<Outcome>& failures,
+                                    Record& record) {
+  return HostSimulation(executor, solver, rubric, record).run(failures);
 }
 
 }  // namespace sgemm::grader

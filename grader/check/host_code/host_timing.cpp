@@ -7,10 +7,12 @@ namespace sgemm::grader {
 void time_host(const HostCode& code, const Rubric& rubric, const HostSandboxes& sandboxes,
                SubmissionTimer& timer, Record& record) {
   const Shape& shape = rubric.speed->shape;
+  // Code that kept within its buffers is timed on the very buffers that it asks for.
+  const bool overruns = (record.hazards | record.on(shape).hazards).overrun;
   HostExecutor host(
       code, rubric, sandboxes.own,
       record.host_timing == kByCalls ? HostExecutor::Mode::calls : HostExecutor::Mode::whole_runs,
-      true);
+      overruns ? Guarding::room : Guarding::none, true);
   Outcome outcome;
   try {
     compile(code, sandboxes.own);

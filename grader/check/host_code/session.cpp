@@ -15,17 +15,23 @@
 namespace sgemm::grader {
 
 HostSession::HostSession(const HostCode& code, const Settings& sandbox, const Shape& shape,
-                         bool traces)
-    : code_(code), shape_(shape), worker_(sandbox.worker_program, &sandbox.sandbox.value()) {
+                         Guarding guarding, bool traces)
+    : code_(code),
+      shape_(shape),
+      guarding_(guarding),
+      worker_(sandbox.worker_program, &sandbox.sandbox.value()) {
   std::vector<int> descriptors;
   for (const Matrix which : kMatrices) {
-    const SharedMatrix& shared = matrices_.emplace_back(
-        PageLayout(shape.elements(which) + 2 * kHostMarginFloats, GuardedEnd::start), true);
+    const SharedMatrix& shared =
+        matrices_.emplace_back(host_matrix_layout(shape.elements(which)), true);
     std::ranges::fill(shared.values().first(kHostMarginFloats), kRedZoneFiller);
-    std::ranges::fill(shared.values().last(kHostMarginFloats), kRedZoneFiller);
+    std::ranges::fill(
+        shared.values().subspan(kHostMarginFloats + shape.elements(which), kHostMarginFloats),
+        kRedZoneFiller);
     descriptors.push_back(shared.descriptor());
   }
-  call(OpenHost{start_worker(worker_, sandbox, false), shape, traces},
+  const bool guard_pages = sandbox.guard_pages && sandbox.device.kind == DeviceKind::cpu;
+  call(OpenHost{start_worker(worker_, sandbox, false), shape, traces, guarding, guard_pages},
        build_limit_seconds({}, sandbox), descriptors);
 }
 
@@ -34,7 +40,7 @@ std::span<float> HostSession::matrix(Matrix which) const {
 }
 
 // The worker is the student's now, so it may claim neither a fault of the machine nor a status of
-// its choice.
+// its choice. An overrun can only cost it points.
 Reply HostSession::call(const Request& request, double seconds,
                         const std::vector<int>& descriptors) {
   try {
@@ -45,7 +51,8 @@ Reply HostSession::call(const Request& request, double seconds,
     const Status status = fault.status();
     if (status == Status::build_error && std::holds_alternative<CallHost>(request))
       throw KernelFault(fault.cause(), explain_build_log(fault.what(), code_.kernels));
-    if (status == Status::build_error || status == Status::timeout || status == Status::crash)
+    if (status == Status::build_error || status == Status::timeout || status == Status::crash ||
+        fault.cause() == Cause::overrun)
       throw;
     throw KernelFault(Cause::crash, fault.what());
   } catch (const MachineError& error) {
@@ -68,6 +75,7 @@ HostReport HostSession::step(HostStep step, double seconds) {
   glimpses_ = {{std::ssize(c) - 1, 0}};
   while (glimpses_.size() < kGlimpses) glimpses_.emplace_back(secret() % c.size(), 0);
   const Request request = CallHost{step, code_.functions[size_t(step)]};
+  launch_log_in(matrices_[kA].values()) = {};
 
   const HostClock clock;
   Reply reply = call(request, seconds);
@@ -88,7 +96,7 @@ std::vector<float> HostSession::result() const {
   return c;
 }
 
-void HostSession::audit(const Inputs& inputs) const {
+void HostSession::audit(const Inputs& inputs) {
   for (const Matrix which : kMatrices) {
     const int64_t elements = shape_.elements(which);
     const float* const start = matrix(which).data();
@@ -104,6 +112,9 @@ void HostSession::audit(const Inputs& inputs) const {
     if (which == kC || std::memcmp(start, given.data(), given.size_bytes()) == 0) continue;
     for (int64_t i = 0; i < elements; i++) require(i, given[i]);
   }
+  constexpr double kAuditSeconds = 60;
+  if (guarding_ == Guarding::watched)
+    call(CallHost{HostStep::audit, "the check of its buffers"}, kAuditSeconds);
 }
 
 void compile(const HostCode& code, const Settings& sandbox) {
@@ -119,7 +130,7 @@ void compile(const HostCode& code, const Settings& sandbox) {
       Worker compiler(sandbox.worker_program, &sandbox.sandbox.value());
       start_worker(compiler, sandbox, false);
       compiler.call(request, build_limit_seconds({}, sandbox));
-      const HostSession loadable(code, sandbox, {1, 1, 1});
+      const HostSession loadable(code, sandbox, {1, 1, 1}, Guarding::none);
       return;
     } catch (const KernelFault& fault) {
       if (fault.status() != Status::build_error) throw;

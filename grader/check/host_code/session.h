@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "check/checker.h"
+#include "harness/worker/host_code/launch_log.h"
 #include "intake/code/host_code.h"
 
 namespace sgemm::grader {
@@ -12,7 +13,7 @@ namespace sgemm::grader {
 class HostSession {
  public:
   // Both must outlive it.
-  HostSession(const HostCode& code, const Settings& sandbox, const Shape& shape,
+  HostSession(const HostCode& code, const Settings& sandbox, const Shape& shape, Guarding guarding,
               bool traces = false);
 
   const Shape& shape() const { return shape_; }
@@ -25,10 +26,14 @@ class HostSession {
   double step_ms() const { return step_ms_; }
   const std::string& output() const { return worker_.output(); }
 
+  // Of the latest step, even if that did not end.
+  LaunchLog launches() const { return launch_log_in(matrices_[kA].values()); }
+
   // As the latest step left it. Throws a `wrong` KernelFault if a device was still writing to it.
   std::vector<float> result() const;
-  // Throws an `unsafe` KernelFault if it changed an input, or wrote outside a matrix.
-  void audit(const Inputs& inputs) const;
+  // Throws an `unsafe` KernelFault if it changed an input, or strayed outside a matrix or a watched
+  // buffer.
+  void audit(const Inputs& inputs);
 
  private:
   std::span<float> matrix(Matrix which) const;
@@ -36,6 +41,7 @@ class HostSession {
 
   const HostCode& code_;
   Shape shape_;
+  Guarding guarding_;
   std::vector<SharedMatrix> matrices_;
   Worker worker_;
   double step_ms_ = 0;

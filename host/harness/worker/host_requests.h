@@ -27,15 +27,25 @@ struct CompileHost {
 // The floats before and after each matrix, which host code must leave alone.
 constexpr int64_t kHostMarginFloats = 1 << 16;
 
+// What lies around the buffers that host code makes.
+enum class Guarding {
+  none,
+  room,     // an overrun does no harm and costs no time, but goes unseen
+  watched,  // new buffers hold zeros, and HostStep::audit finds overruns
+};
+
 // Comes with the descriptors of A, B and C.
 struct OpenHost {
   int device = 0;
   Shape shape;
   // Launches after the first step are recorded and not run, and the last step returns the trace.
   bool traces = false;
+  Guarding guarding = Guarding::watched;
+  bool guard_pages = false;  // the device is a CPU, so its reads can be caught too
 };
 
-enum class HostStep { initialize, multiply, finalize };
+// The first three call its functions. The last is answered with any overrun of its buffers so far.
+enum class HostStep { initialize, multiply, finalize, audit };
 
 struct CallHost {
   HostStep step = HostStep::multiply;

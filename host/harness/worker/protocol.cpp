@@ -20,7 +20,7 @@ SGEMM_JSON_FIELDS(TracedLaunch, program, entry, arguments, offset, global, local
 SGEMM_JSON_FIELDS(LaunchTrace, programs, buffer_bytes, launches, result)
 SGEMM_JSON_FIELDS(SandboxFile, path, text)
 SGEMM_JSON_FIELDS(CompileHost, units, other_files)
-SGEMM_JSON_FIELDS(OpenHost, device, shape, traces)
+SGEMM_JSON_FIELDS(OpenHost, device, shape, traces, guarding, guard_pages)
 SGEMM_JSON_FIELDS(CallHost, step, function)
 SGEMM_JSON_FIELDS(HostReport, launches, local, refusal, bad_work_group, trace)
 SGEMM_JSON_FIELDS(Build, engine, device, source, parameters, optimised, trace)

@@ -103,10 +103,7 @@ class TraceBackend : public Backend {
       kernel.setArg(index, argument.buffer < 0 ? cl::Buffer() : data_->buffer(argument.buffer));
     } else {
       const cl_buffer_region region{size_t(argument.offset), size_t(argument.size)};
-      kernel.setArg(
-          index, parts_.emplace_back(cl::Buffer(data_->buffer(argument.buffer))
-                                         .createSubBuffer(CL_MEM_READ_WRITE,
-                                                          CL_BUFFER_CREATE_TYPE_REGION, &region)));
+      kernel.setArg(index, parts_.emplace_back(data_->part(argument.buffer, region)));
     }
   }
 

@@ -6,6 +6,7 @@
 #include "base/arithmetic.h"
 #include "base/shape.h"
 #include "base/status.h"
+#include "engine/device/discovery.h"
 
 namespace sgemm {
 namespace {
@@ -22,12 +23,14 @@ float constant_of(const StridedCopy& copy) { return std::bit_cast<float>(uint32_
 TraceData::TraceData(const LaunchTrace& trace, cl::CommandQueue queue, std::span<const float> a,
                      std::span<const float> b, std::span<float> c)
     : trace_(trace), queue_(std::move(queue)), c_(c) {
-  constexpr int64_t kSlackBytes = 65536;  // a small overrun is for Oclgrind to find
+  const cl::Device device = queue_.getInfo<CL_QUEUE_DEVICE>();
+  const GuardedBuffer::Options options{.on_host = inspect_device(device).kind == DeviceKind::cpu};
   for (const int64_t bytes : trace.buffer_bytes) {
     require_sound(bytes >= 0 && bytes / kFloatBytes <= kMaxSize);
-    buffers_.push_back(bytes == 0 ? cl::Buffer()
-                                  : cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(),
-                                               CL_MEM_READ_WRITE, bytes + kSlackBytes));
+    const int64_t index = std::ssize(buffers_);
+    if (bytes > 0)
+      storage_.try_emplace(index, queue_.getInfo<CL_QUEUE_CONTEXT>(), device, bytes, options);
+    buffers_.push_back(bytes > 0 ? storage_.at(index).open() : cl::Buffer());
   }
   sources_[kA].size = std::ssize(a);
   sources_[kB].size = std::ssize(b);
@@ -54,6 +57,10 @@ TraceData::TraceData(const LaunchTrace& trace, cl::CommandQueue queue, std::span
       needed.words = needed.copy.data();
     }
   }
+}
+
+cl::Buffer TraceData::part(int64_t index, const cl_buffer_region& region) const {
+  return storage_.at(index).part(buffer(index), region);
 }
 
 void TraceData::admit(const std::vector<StridedCopy>& copies, int64_t room) {

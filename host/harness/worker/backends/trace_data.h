@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/device/opencl.h"
+#include "harness/worker/backends/guarded_buffer.h"
 #include "harness/worker/launch_trace.h"
 
 namespace sgemm {
@@ -17,6 +17,7 @@ class TraceData {
             std::span<const float> b, std::span<float> c);
 
   const cl::Buffer& buffer(int64_t index) const { return buffers_.at(index); }
+  cl::Buffer part(int64_t index, const cl_buffer_region& region) const;
   // Whether the host needs anything of what the launch leaves.
   bool is_read_after(const TracedLaunch& launch) const;
 
@@ -42,6 +43,7 @@ class TraceData {
   const LaunchTrace& trace_;
   cl::CommandQueue queue_;
   std::span<float> c_;
+  std::map<int64_t, GuardedBuffer> storage_;  // with room for an overrun, which the checks find
   std::vector<cl::Buffer> buffers_;
   std::map<int64_t, Needed> sources_;
   int64_t source_of_c_ = kConstantSource;  // if C is just a copy of one, it is read straight there

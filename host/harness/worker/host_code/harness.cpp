@@ -99,10 +99,15 @@ HostHarness::HostHarness(const OpenHost& request, const cl::Device& device,
     : shape_(request.shape) {
   // All are writable, like C: a driver may refuse to pin memory that is not.
   for (const Matrix which : kMatrices) {
-    const PageLayout layout(shape_.elements(which) + 2 * kHostMarginFloats, GuardedEnd::start);
-    matrices_[which] = std::make_unique<GuardedMatrix>(kC, layout, matrices.at(which).get());
+    matrices_[which] = std::make_unique<GuardedMatrix>(
+        kC, host_matrix_layout(shape_.elements(which)), matrices.at(which).get());
   }
   shim().device = device;
+  shim().log = &launch_log_in(matrices_[kA]->values());
+  if (request.guarding != Guarding::none)
+    shim().guards.emplace(device,
+                          GuardedBuffer::Options{.on_host = request.guard_pages,
+                                                 .watched = request.guarding == Guarding::watched});
   if (request.traces) shim().tracer.emplace(matrix(kA), matrix(kB));
   std::atexit(report_failed_build);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that its last words outlive a crash
@@ -117,6 +122,11 @@ std::span<float> HostHarness::matrix(Matrix which) const {
 
 HostReport HostHarness::call(HostStep step) {
   Shim& state = shim();
+  if (step == HostStep::audit) {
+    state.guards.value().audit();
+    return {};
+  }
+  if (state.guards) state.guards->note_new_step();
   state.records = state.tracer && step != HostStep::initialize;
   entry_(int(step), matrix(kA).data(), matrix(kB).data(), matrix(kC).data(), int(shape_.m),
          int(shape_.n), int(shape_.k));

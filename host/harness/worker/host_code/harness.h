@@ -18,7 +18,8 @@ class HostHarness {
   HostHarness(const OpenHost& request, const cl::Device& device,
               const std::vector<Descriptor>& matrices);
 
-  // Throws a `build_error` KernelFault, with the driver's log, if the kernel did not build.
+  // Throws a `build_error` KernelFault, with the driver's log, if the kernel did not build; or
+  // from an audit, an `overrun` one.
   HostReport call(HostStep step);
 
  private:

@@ -26,11 +26,6 @@ cl_command_queue noted_queue(cl_command_queue queue) {
   return queue;
 }
 
-cl_mem noted_buffer(cl_mem buffer) {
-  if (buffer != nullptr) tell_tracer([&](Tracer& tracer) { tracer.add_buffer(buffer); });
-  return buffer;
-}
-
 // Other compilers refuse NVIDIA's own options.
 std::string portable_options(const char* options) {
   std::vector<std::string> words = split(options != nullptr ? options : "", ' ');
@@ -42,6 +37,14 @@ std::string portable_options(const char* options) {
 std::vector<int64_t> sizes_of(const size_t* sizes, cl_uint count) {
   return sizes == nullptr ? std::vector<int64_t>{}
                           : std::vector<int64_t>(sizes, sizes + std::min(count, 3U));
+}
+
+void log_launch(cl_kernel kernel, const TracedLaunch& launch) {
+  std::array<char, 1024> entry{};
+  const bool is_kernel = clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, entry.size() - 1,
+                                         entry.data(), nullptr) == CL_SUCCESS;
+  const std::lock_guard lock(shim().mutex);
+  shim().log->add(is_kernel ? entry.data() : "an invalid kernel", launch.global, launch.local);
 }
 
 }  // namespace
@@ -106,28 +109,51 @@ cl_command_queue __wrap_clCreateCommandQueueWithProperties(cl_context context, c
   return noted_queue(clCreateCommandQueue(context, device, properties, status));
 }
 
-// Any access is allowed, as real drivers allow it. For the tracer, a new buffer is all zeros.
+// For the tracer, a new buffer is all zeros, even if it gets no guards.
 cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* memory,
                              cl_int* status) {
-  flags &= CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-  if (!shim().tracer || memory != nullptr)
-    return noted_buffer(clCreateBuffer(context, flags, size, memory, status));
-  std::vector<char> zeros(size);
-  return noted_buffer(
-      clCreateBuffer(context, flags | CL_MEM_COPY_HOST_PTR, size, zeros.data(), status));
+  std::vector<char> zeros(shim().tracer && memory == nullptr ? size : 0);
+  if (!zeros.empty()) {
+    flags |= CL_MEM_COPY_HOST_PTR;
+    memory = zeros.data();
+  }
+  cl_mem buffer = shim().guards
+                      ? shim().guards->create(context, flags, size, memory, status)
+                      : clCreateBuffer(context, flags & kPlacementFlags, size, memory, status);
+  if (buffer != nullptr) tell_tracer([&](Tracer& tracer) { tracer.add_buffer(buffer); });
+  return buffer;
 }
 
 cl_mem __wrap_clCreateSubBuffer(cl_mem buffer, cl_mem_flags /*flags*/, cl_buffer_create_type type,
                                 const void* region, cl_int* status) {
-  return noted_buffer(clCreateSubBuffer(buffer, 0, type, region, status));
+  cl_mem part = shim().guards ? shim().guards->create_part(buffer, type, region, status)
+                              : clCreateSubBuffer(buffer, 0, type, region, status);
+  if (part != nullptr) {
+    tell_tracer([&](Tracer& tracer) {
+      tracer.add_part(part, buffer, *static_cast<const cl_buffer_region*>(region));
+    });
+  }
+  return part;
+}
+
+cl_int __wrap_clGetMemObjectInfo(cl_mem buffer, cl_mem_info name, size_t room, void* value,
+                                 size_t* size) {
+  return shim().guards ? shim().guards->get_info(buffer, name, room, value, size)
+                       : clGetMemObjectInfo(buffer, name, room, value, size);
+}
+
+cl_event __wrap_clCreateUserEvent(cl_context context, cl_int* status) {
+  if (shim().guards) shim().guards->note_user_event();
+  return clCreateUserEvent(context, status);
 }
 
 cl_int __wrap_clBuildProgram(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/,
                              const char* options, void(CL_CALLBACK* callback)(cl_program, void*),
                              void* data) {
   const std::string portable = portable_options(options);
-  const cl_int status =
-      clBuildProgram(program, 1, &shim().device(), portable.c_str(), callback, data);
+  // A buffer is known by the name of its argument.
+  const cl_int status = clBuildProgram(program, 1, &shim().device(),
+                                       (portable + " -cl-kernel-arg-info").c_str(), callback, data);
   tell_tracer([&](Tracer& tracer) { tracer.set_options(program, portable); });
   const std::lock_guard lock(shim().mutex);
   shim().failed_build =
@@ -139,8 +165,9 @@ cl_int __wrap_clBuildProgram(cl_program program, cl_uint /*count*/, const cl_dev
 
 cl_int __wrap_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   const cl_int status = clSetKernelArg(kernel, index, size, value);
-  if (status == CL_SUCCESS)
-    tell_tracer([&](Tracer& tracer) { tracer.set_argument(kernel, index, size, value); });
+  if (status != CL_SUCCESS) return status;
+  if (shim().guards) shim().guards->note_argument(kernel, index, size, value);
+  tell_tracer([&](Tracer& tracer) { tracer.set_argument(kernel, index, size, value); });
   return status;
 }
 
@@ -157,8 +184,15 @@ cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
     });
     return clEnqueueMarkerWithWaitList(queue, waits, events, event);
   }
-  const cl_int status = clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                               waits, events, event);
+  log_launch(kernel, launch);
+  const auto enqueue = [&] {
+    return clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, events,
+                                  event);
+  };
+  const cl_int status =
+      shim().guards
+          ? shim().guards->launch(queue, kernel, {events, events != nullptr ? waits : 0}, enqueue)
+          : enqueue();
   const std::lock_guard lock(shim().mutex);
   if (status != CL_SUCCESS) {
     shim().report.bad_work_group = status == CL_INVALID_WORK_GROUP_SIZE;

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "harness/worker/host_code/buffer_guards.h"
+#include "harness/worker/host_code/launch_log.h"
 #include "harness/worker/host_code/tracer.h"
 #include "harness/worker/host_requests.h"
 
@@ -21,16 +23,20 @@ inline constexpr std::array kWrappedFunctions = {"clGetPlatformIDs",
                                                  "clCreateCommandQueueWithProperties",
                                                  "clCreateBuffer",
                                                  "clCreateSubBuffer",
+                                                 "clGetMemObjectInfo",
+                                                 "clCreateUserEvent",
                                                  "clBuildProgram",
                                                  "clSetKernelArg",
                                                  "clEnqueueNDRangeKernel"};
 
 struct Shim {
   cl::Device device;  // the only one that host code finds, and which it takes for a GPU
-  std::mutex mutex;   // for the rest
+  std::optional<BufferGuards> guards;
+  std::mutex mutex;  // for the rest
   std::optional<Tracer> tracer;
   bool records = false;  // launches go to the tracer
   HostReport report;
+  LaunchLog* log = nullptr;
   double most_items = 0;     // of a launch in the report
   std::string failed_build;  // the log of the latest build, if that failed
 };

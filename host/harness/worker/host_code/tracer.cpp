@@ -68,15 +68,16 @@ std::vector<StridedCopy> Tracer::copies_of(std::span<const float> words, int64_t
 }
 
 void Tracer::add_buffer(cl_mem buffer) {
-  const cl::Buffer& kept = buffers_.emplace_back(buffer, true);
-  const auto size = int64_t(kept.getInfo<CL_MEM_SIZE>());
-  const auto whole = handles_.find(kept.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>()());
-  const bool is_part = whole != handles_.end();
-  handles_[buffer] =
-      is_part ? TracedArgument{whole->second.buffer, int64_t(kept.getInfo<CL_MEM_OFFSET>()), size}
-              : TracedArgument{std::ssize(buffers_) - 1};
+  handles_[buffer] = {std::ssize(buffers_)};
+  buffers_.emplace_back(buffer, true);
   trace_.buffer_bytes.push_back(0);  // until a launch uses it
   last_sources_.push_back(kNoSource);
+}
+
+void Tracer::add_part(cl_mem part, cl_mem buffer, const cl_buffer_region& region) {
+  add_buffer(part);
+  if (const auto whole = handles_.find(buffer); whole != handles_.end())
+    handles_[part] = {whole->second.buffer, int64_t(region.origin), int64_t(region.size)};
 }
 
 void Tracer::set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {

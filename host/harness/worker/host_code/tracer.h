@@ -19,6 +19,7 @@ class Tracer {
 
   void add_queue(cl_command_queue queue) { queues_.emplace_back(queue, true); }
   void add_buffer(cl_mem buffer);
+  void add_part(cl_mem part, cl_mem buffer, const cl_buffer_region& region);
   void set_options(cl_program program, const std::string& options) { options_[program] = options; }
   void set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value);
 

@@ -50,25 +50,15 @@ void on_fault(int number, siginfo_t* info, void* context) {
 }  // namespace
 
 GuardedMatrix::GuardedMatrix(Matrix matrix, const PageLayout& layout, int descriptor)
-    : matrix_(matrix), layout_(layout), reservation_(nullptr, Unmap{0}) {
-  // 16 GiB is as far as a 32-bit index reaches. Less must do under a limit on address space.
-  for (int64_t guard = int64_t{16} << 30; guard >= kRedZoneBytes; guard /= 128) {
-    const size_t bytes = layout.bytes + 2 * guard;
-    void* reserved =
-        mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (reserved == MAP_FAILED) continue;
-    reservation_ = {reserved, Unmap{bytes}};
-    const bool own = descriptor < 0;
-    void* pages = mmap(static_cast<char*>(reserved) + guard, layout.bytes,
-                       own || matrix == kC ? PROT_READ | PROT_WRITE : PROT_READ,
-                       MAP_FIXED | (own ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED | MAP_POPULATE),
-                       descriptor, 0);
-    if (pages == MAP_FAILED) break;
-    pages_ = {static_cast<float*>(pages), size_t(layout.bytes / kFloatBytes)};
-    replace_live(nullptr, this);
-    return;
-  }
-  throw MachineError("a worker cannot map a matrix: " + last_system_error());
+    : matrix_(matrix), layout_(layout), reservation_(layout.bytes) {
+  const bool own = descriptor < 0;
+  void* pages = mmap(
+      reservation_.middle, layout.bytes, own || matrix == kC ? PROT_READ | PROT_WRITE : PROT_READ,
+      MAP_FIXED | (own ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED | MAP_POPULATE), descriptor, 0);
+  if (pages == MAP_FAILED)
+    throw MachineError("a worker cannot map a matrix: " + last_system_error());
+  pages_ = {static_cast<float*>(pages), size_t(layout.bytes / kFloatBytes)};
+  replace_live(nullptr, this);
 }
 
 GuardedMatrix::~GuardedMatrix() { replace_live(this, nullptr); }
@@ -96,9 +86,7 @@ void GuardedMatrix::report_faults() {
 std::optional<GuardHit> GuardedMatrix::locate(const void* address) {
   const auto at = reinterpret_cast<intptr_t>(address);
   for (const GuardedMatrix* live : live_matrices) {
-    if (live == nullptr) continue;
-    const auto start = reinterpret_cast<intptr_t>(live->reservation_.get());
-    if (at < start || size_t(at - start) >= live->reservation_.get_deleter().bytes) continue;
+    if (live == nullptr || !lies_in(address, live->reservation_.all())) continue;
     const int64_t index = (at - reinterpret_cast<intptr_t>(live->values().data())) >> 2;
     return GuardHit{live->matrix_, GuardHit::Access::unknown, index, live->layout_.elements};
   }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "harness/worker/linux/shared_matrix.h"
+#include "harness/worker/linux/reservation.h"
 
 namespace sgemm {
 
@@ -34,7 +34,7 @@ class GuardedMatrix {
  private:
   Matrix matrix_;
   PageLayout layout_;
-  std::unique_ptr<void, Unmap> reservation_;
+  Reservation reservation_;
   std::span<float> pages_;
 };
 

@@ -1,0 +1,92 @@
+#include "harness/worker/backends/guarded_buffer.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "harness/verify/poison.h"
+
+namespace sgemm {
+namespace {
+
+// Each buffer has a NaN of its own, so that copying one red zone into another shows.
+float next_filler() {
+  static std::atomic<uint16_t> count;
+  return std::bit_cast<float>(std::bit_cast<uint32_t>(kRedZoneFiller) ^ ++count);
+}
+
+}  // namespace
+
+GuardedBuffer::GuardedBuffer(const cl::Context& context, const cl::Device& device, int64_t bytes,
+                             const Options& options)
+    : context_(context),
+      device_(device),
+      bytes_(bytes),
+      watched_(options.watched),
+      filler_(next_filler()) {
+  if (options.on_host) {
+    memory_.emplace(words(), device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8);
+    if (watched_) memory_->watch(filler_);
+    return;
+  }
+  const int64_t end = kZoneBytes[kBefore] + words() * kFloatBytes;
+  whole_ = cl::Buffer(context, CL_MEM_READ_WRITE | (options.pinned ? CL_MEM_ALLOC_HOST_PTR : 0),
+                      end + kZoneBytes[kAfter]);
+  if (!watched_) return;
+  queue().enqueueFillBuffer(whole_, filler_, 0, end + kZoneBytes[kAfter]);
+  queue().enqueueFillBuffer(whole_, 0.0F, kZoneBytes[kBefore], words() * kFloatBytes);
+  queue().finish();
+}
+
+const cl::CommandQueue& GuardedBuffer::queue() const {
+  if (queue_() == nullptr) queue_ = cl::CommandQueue(context_, device_);
+  return queue_;
+}
+
+cl::Buffer GuardedBuffer::open(const void* contents) {
+  if (!memory_) {
+    if (contents != nullptr)
+      queue().enqueueWriteBuffer(whole_, CL_TRUE, kZoneBytes[kBefore], bytes_, contents);
+    return part({}, {0, size_t(bytes_)});
+  }
+  if (contents != nullptr) std::memcpy(memory_->data(), contents, bytes_);
+  return {context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size_t(bytes_), memory_->data()};
+}
+
+// OpenCL has no sub-buffers of sub-buffers, so on a GPU it is cut from the larger buffer.
+cl::Buffer GuardedBuffer::part(cl::Buffer opened, cl_buffer_region region) const {
+  if (region.origin > size_t(bytes_) || region.size > size_t(bytes_) - region.origin)
+    throw cl::Error(CL_INVALID_VALUE, "clCreateSubBuffer");
+  if (!memory_) {
+    opened = whole_;
+    region.origin += kZoneBytes[kBefore];
+  }
+  return opened.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+std::optional<int64_t> GuardedBuffer::nearest_write(Side side) const {
+  std::vector<float> copy(memory_ ? 0 : kZoneBytes[side] / kFloatBytes);
+  if (!memory_) {
+    const int64_t first = side == kBefore ? 0 : kZoneBytes[kBefore] + words() * kFloatBytes;
+    queue().enqueueReadBuffer(whole_, CL_TRUE, first, kZoneBytes[side], copy.data());
+  }
+  const std::span<const float> zone = memory_ ? memory_->exposed(side) : copy;
+  for (int64_t i = 0; i < std::ssize(zone); i++) {
+    if (!same_bits(zone[side == kAfter ? i : std::ssize(zone) - 1 - i], filler_))
+      return side == kAfter ? words() + i : -1 - i;
+  }
+  return std::nullopt;
+}
+
+std::optional<Overrun> GuardedBuffer::audit() const {
+  if (!watched_) return std::nullopt;
+  for (const Side side : {kAfter, kBefore}) {
+    if (const std::optional<int64_t> index = nearest_write(side)) return Overrun{true, *index};
+  }
+  for (const Side side : {kAfter, kBefore}) {
+    if (memory_ && memory_->was_touched(side)) return Overrun{false, side == kAfter ? words() : -1};
+  }
+  return std::nullopt;
+}
+
+}  // namespace sgemm
