@@ -15,10 +15,11 @@ namespace {
 constexpr int64_t kWidestTile = 256;
 constexpr std::array<int64_t, 2> kDepths = {32, 128};
 
+int64_t with_same_edge(int64_t size, int64_t side) { return std::min(size, side + size % side); }
+
 Shape with_same_edges(const Shape& shape, int64_t depth) {
-  const auto cut = [](int64_t size, int64_t side) { return std::min(size, side + size % side); };
-  return {cut(shape.m, kWidestTile), cut(shape.n, kWidestTile),
-          shape.k % depth == 0 ? std::min(shape.k, 2 * depth) : cut(shape.k, depth)};
+  return {with_same_edge(shape.m, kWidestTile), with_same_edge(shape.n, kWidestTile),
+          shape.k % depth == 0 ? std::min(shape.k, 2 * depth) : with_same_edge(shape.k, depth)};
 }
 
 // From the cheapest on.
@@ -105,12 +106,13 @@ class HostSimulation {
   void explain_failing_shapes(const std::vector<Outcome*>& shapes) {
     std::map<std::string, std::vector<std::string>> skipped;  // by the reason
     std::set<std::vector<int64_t>> cleared;
+    std::vector<std::string> alike;
     bool has_line = false;
     for (Outcome* shape : shapes) {
       const std::string name = to_string(shape->shape);
       if (cleared.contains(shape->launch.local)) continue;
       if (has_line && shape->status() == Status::unsafe) {
-        skipped["it had already found a faulty line on another shape"].push_back(name);
+        alike.push_back(name);
         continue;
       }
       const std::optional<Shape> sample = failing_sample(*shape);
@@ -130,19 +132,26 @@ class HostSimulation {
         cleared.insert(shape->launch.local);
     }
     for (const auto& [reason, names] : skipped)
-      record_.unchecked.push_back(
-          formatted("The faulty line on {}: Oclgrind did not simulate that, because {}",
-                    join(names, ", "), reason));
+      record_.unchecked.push_back(formatted("Which line fails on {}: Oclgrind was not used, as {}",
+                                            join(names, ", "), reason));
+    if (!alike.empty())
+      record_.notes.push_back(
+          formatted("Oclgrind did not simulate {}, as it had already found a faulty line.",
+                    join(alike, ", ")));
   }
 
-  // It must have the shape's status, and the same work-groups if those are known.
+  // It must fail as the shape does, and in the same work-groups if those are known.
   std::optional<Shape> failing_sample(const Outcome& failure) {
-    std::vector<Shape> samples = samples_like(failure.shape);
+    const Shape& shape = failure.shape;
+    std::vector<Shape> samples = samples_like(shape);
     // Less than a tile of K could make it fail for a reason that the shape does not have.
-    for (Shape& sample : samples)
-      sample.k = failure.shape.k % kDepths[1] == 0 ? kDepths[1] : sample.k;
+    for (Shape& sample : samples) sample.k = shape.k % kDepths[1] == 0 ? kDepths[1] : sample.k;
+    if (record_.multiple > 1)
+      samples.insert(samples.begin(),
+                     {with_same_edge(shape.m, tile()), with_same_edge(shape.n, tile()),
+                      with_same_edge(shape.k, tile())});
     for (const Shape& sample : samples) {
-      if (sample == failure.shape) return sample;
+      if (sample == shape) return sample;
       const Outcome& outcome = outcome_on(sample);
       if (outcome.status() == Status::timeout) break;
       // A crash may need a stray access to go far, and one on a GPU may show only as a wrong value.
@@ -153,6 +162,17 @@ class HostSimulation {
         return sample;
     }
     return std::nullopt;
+  }
+
+  // For code that is right only on multiples.
+  int64_t tile() const { return round_up(16, record_.multiple); }
+
+  // A race between work-groups at an edge shows only if all of them run.
+  bool is_small(const Shape& sample) const {
+    constexpr int64_t kLittleWork = 65536;
+    return record_.multiple > 1 &&
+           round_up(sample.m, tile()) * round_up(sample.n, tile()) * round_up(sample.k, tile()) <=
+               kLittleWork;
   }
 
   const Outcome& outcome_on(const Shape& sample) {
@@ -185,6 +205,7 @@ class HostSimulation {
     const Simulator::Job job{
         .sample = sample,
         .work = std::min(kUsualElements, double(sample.elements(kC))) * double(sample.k),
+        .runs_all_groups = is_small(sample),
         .finds_uninitialised = false,
         .launch = [&](const Settings& sandbox) {
           run_once(executor_.code(), rubric_, sandbox, sample);
