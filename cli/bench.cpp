@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "comparing.h"
 #include "harness/compare/bench_shards.h"
+#include "harness/compare/versions.h"
 #include "harness/input/decode.h"
 #include "harness/input/shapes_file.h"
 #include "options.h"
@@ -77,7 +78,7 @@ int bench_command(const Words& words, const Shards* merged) {
   KernelChoice choice = read_kernel_choice(arguments);
   if (choice.kernels.empty()) choice.kernels = {"fast", "split", "auto"};
   TerminalProgress progress;
-  const std::vector<Candidate> candidates = choose_candidates(choice, progress);
+  const std::vector<Candidate> candidates = choose_versions(choice, progress);
   require_separate_outputs(arguments, candidates);
   BenchShards shards = read_shards(arguments, sharding, candidates, workloads, progress);
   Results results = read_conditions(arguments, workloads.front());
@@ -96,10 +97,10 @@ int bench_command(const Words& words, const Shards* merged) {
       add(results.shapes.size(), outcomes);
     results.settings.device = shards.device();
     results.profile = stored_profile(shards.device(), progress);
+    results.only_reported = EntryRows(candidates).extra_names();
     // The peers follow the baseline.
     const std::vector<Outcome>& first = results.shapes[0].outcomes;
-    for (size_t i = std::ranges::find(candidates, Engine::clblast, &Candidate::engine) -
-                    candidates.begin() + 1;
+    for (size_t i = std::ranges::find(first, kBaselineName, &Outcome::kernel) - first.begin() + 1;
          i < first.size(); i++)
       results.peers.push_back(first[i].kernel);
     save_results(arguments, results);

@@ -1,5 +1,7 @@
 #include "comparing.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
@@ -42,7 +44,9 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
       {"Data", "transpose-b", "", "B is stored transposed, as N x K"},
       {"Data", "data", "KIND", data_kind_names() + " (default: uniform)"},
       {"Data", "seed", "S", "The seed of the inputs (default: 1)"}};
-  return all_options({options, kernel_options(), own});
+  std::vector<Option> all = all_options({options, kernel_options(), own});
+  std::ranges::find(all, "D", &Option::name)->help += "; TS=8,16,32 gives a row for each value";
+  return all;
 }
 
 KernelChoice read_kernel_choice(const Arguments& arguments) {
@@ -86,7 +90,7 @@ void require_separate_outputs(const Arguments& arguments,
   for (const Candidate& candidate : candidates) {
     if (candidate.built_in) continue;
     taken.insert(taken.end(), candidate.source.files.begin(), candidate.source.files.end());
-    taken.push_back(fs::path(candidate.name).replace_extension(".toml"));
+    taken.push_back(fs::path(candidate.source.files.at(0)).replace_extension(".toml"));
   }
   for (const char* name : {"csv", "save-c"}) {
     const auto path = arguments.get(name);
@@ -111,6 +115,7 @@ std::unique_ptr<Comparer> open_comparer(const Arguments& arguments,
   auto comparer = std::make_unique<Comparer>(
       candidates, workloads, results.settings,
       Comparer::Options{group, !arguments.has("untuned"), cuts_large}, progress);
+  results.only_reported = EntryRows(candidates).extra_names();
   const Settings& settings = results.settings = comparer->settings();
   if (comparer->in_panels()) {
     results.devices = group.devices;

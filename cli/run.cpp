@@ -1,9 +1,11 @@
+#include <algorithm>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "comparing.h"
+#include "harness/compare/versions.h"
 #include "harness/trial/operands.h"
 #include "options.h"
 #include "report/json_report.h"
@@ -74,13 +76,17 @@ int run_command(const Words& words) {
 
   TerminalProgress progress;
   const KernelChoice choice = read_kernel_choice(arguments);
-  const std::vector<Candidate> candidates = choose_candidates(choice, progress);
+  const std::vector<Candidate> candidates = choose_versions(choice, progress);
   require_separate_outputs(arguments, candidates);
   Results results = read_conditions(arguments, workload);
 
   results.settings.calls = calls;
   // C is written after the table, so that a full disk does not cost the measurements.
-  const std::string saved_row = choice.kernels.empty() ? "fast" : choice.kernels.front();
+  const std::string saved_row =
+      std::ranges::find_if(candidates, [&](const Candidate& candidate) {
+        return is_version_of(candidate.name,
+                             choice.kernels.empty() ? "fast" : choice.kernels.front());
+      })->name;
   std::vector<float> saved;
   const auto keep = [&](const Candidate& candidate, std::span<const float> c) {
     if ((c_path || arguments.has("p")) && candidate.name == saved_row)

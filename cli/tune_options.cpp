@@ -6,7 +6,9 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "exchange/t1.h"
+#include "harness/compare/versions.h"
 #include "options.h"
+#include "output/tuning_folder.h"
 #include "target/making.h"
 
 namespace sgemm {
@@ -103,6 +105,10 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
   require_expressions(arguments.all("constraint"), "--constraint");
   std::ranges::move(arguments.all("constraint"), std::back_inserter(manifest.constraints));
   for (const auto& [name, value] : read_defines(arguments)) {
+    if (listed_values(value).front() != value)
+      throw InputError(
+          formatted("-D gives {0} one value for the whole tuning; to tune it, use --param {0}={1}",
+                    name, replaced(value, " ", "")));
     request.target.defines[name] = value;
     if (!given.parameters.contains(name)) manifest.parameters.erase(name);
   }
@@ -126,6 +132,10 @@ TuneRequest read_tune_request(const Arguments& arguments, Progress& progress) {
         "--size-only is for kernel files, because a built-in kernel's tuning is used for a whole "
         "class of shapes; leave it out");
   study.journal = request.folder / kJournalFile;
+  if (!input.joined_text.empty()) {
+    write_tuning_files(request.folder, {{request.target.kernel, input.joined_text}});
+    request.target.kernel = request.folder / request.target.kernel;
+  }
   return request;
 }
 

@@ -24,6 +24,8 @@ Json result_entry(const Results& results, const ShapeResults& shape, const Outco
   const auto& timing = outcome.timing;
   const auto& transfers = outcome.transfers;
   Json row = {{"kernel", outcome.kernel},
+              {"entry", null_if_empty(outcome.launch.entry)},
+              {"only_reported", results.only_reported.contains(outcome.kernel)},
               {"name", shape.name},
               {"m", outcome.shape.m},
               {"n", outcome.shape.n},
@@ -40,6 +42,7 @@ Json result_entry(const Results& results, const ShapeResults& shape, const Outco
               {"gflops", outcome.gflops()}};
   for (const std::string& other : results.baselines())
     row["vs_" + other] = shape.speedup(outcome, other);
+  row["tied_with"] = shape.tied_with(outcome);
   const std::optional<SpeedLimit> limit = results.limit(outcome);
   row["limit_gflops"] = limit ? Json(limit->gflops) : Json();
   row["share_of_limit"] = results.share_of_limit(outcome);
@@ -63,6 +66,8 @@ Json result_entry(const Results& results, const ShapeResults& shape, const Outco
                               {"median_ms", share.rows > 0 ? Json(share.ms) : Json()},
                               {"gflops", outcome.gflops_of(share)}});
   }
+  for (const StepShare& step : outcome.steps)
+    row["steps"].push_back({{"entry", step.entry}, {"share", step.share}});
   row["notes"] = outcome.notes;
   row["output"] = outcome.output;
   return row;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct ShapeResults {
 
   // How many times faster `outcome` is than the kernel named `other`.
   std::optional<double> speedup(const Outcome& outcome, std::string_view other) const;
+  // Null if the shape has no such row.
+  const Outcome* row(std::string_view kernel) const;
+  // The other rows whose time is within the noise of this one's.
+  std::vector<std::string> tied_with(const Outcome& outcome) const;
 };
 
 struct Results {
@@ -27,7 +32,8 @@ struct Results {
   std::vector<std::string> peers;
   std::vector<ShapeResults> shapes;
   std::optional<Profile> profile;
-  std::vector<DeviceInfo> devices;  // if the products went through them in panels
+  std::vector<DeviceInfo> devices;      // if the products went through them in panels
+  std::set<std::string> only_reported;  // rows of a file's other kernels, which cannot fail the run
 
   std::vector<DeviceInfo> all_devices() const {
     return devices.empty() ? std::vector{settings.device} : devices;
@@ -38,7 +44,9 @@ struct Results {
   std::optional<double> share_of_limit(const Outcome& outcome) const;
   // The baseline, then the peers.
   std::vector<std::string> baselines() const;
-  // Whether every kernel is ok, or cannot run on this device.
+  // Of all the shapes, in their order.
+  std::vector<std::string> row_names() const;
+  // Whether every kernel that counts is ok, or cannot run on this device.
   bool passed() const;
 };
 

@@ -7,6 +7,8 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/compare/tuned_comparison.h"
+#include "harness/compare/versions.h"
+#include "report/row_remarks.h"
 #include "report/table.h"
 
 namespace sgemm {
@@ -34,6 +36,7 @@ Texts headings(const Results& results) {
   if (results.profile) cells.emplace_back("of limit");
   for (const std::string& other : results.baselines()) cells.push_back("vs " + other);
   cells.emplace_back("error");
+  if (has_ties(results)) cells.emplace_back("tied");
   return cells;
 }
 
@@ -49,6 +52,7 @@ Texts cells_of(const Results& results, const ShapeResults& shape, const Outcome&
   for (const std::string& other : results.baselines())
     cells.push_back(figure(shape.speedup(outcome, other), 3, "x"));
   cells.push_back(outcome.error ? formatted("{:.1e}", *outcome.error) : "-");
+  cells.push_back(tie_letters(shape, outcome));
   return cells;
 }
 
@@ -76,17 +80,17 @@ std::string describe_transposes(const Storage& transposed) {
 std::string bench_remarks(const Results& results,
                           const std::function<std::string(const Outcome&)>& text_of) {
   std::string remarks;
-  for (size_t row = 0; row < results.shapes.at(0).outcomes.size(); row++) {
-    const Outcome& first = results.shapes[0].outcomes[row];
-    const auto same = [&](const ShapeResults& shape) {
-      return text_of(shape.outcomes[row]) == text_of(first);
-    };
-    if (results.shapes.size() > 1 && std::ranges::all_of(results.shapes, same)) {
-      remarks += remark(first.kernel + " on every shape", text_of(first));
+  for (const std::string& kernel : results.row_names()) {
+    const Texts texts = text_of_each(results.shapes, [&](const ShapeResults& shape) {
+      const Outcome* outcome = shape.row(kernel);
+      return outcome != nullptr ? text_of(*outcome) : "";
+    });
+    if (texts.size() > 1 && std::ranges::count(texts, texts[0]) == std::ssize(texts)) {
+      remarks += remark(kernel + " on every shape", texts[0]);
       continue;
     }
-    for (const ShapeResults& shape : results.shapes)
-      remarks += remark(first.kernel + " on " + shape.name, text_of(shape.outcomes[row]));
+    for (size_t i = 0; i < texts.size(); i++)
+      remarks += remark(kernel + " on " + results.shapes[i].name, texts[i]);
   }
   return remarks;
 }
@@ -206,7 +210,8 @@ std::string format_run(const Results& results, bool with_values) {
   for (const Outcome& outcome : shape.outcomes) {
     rows.push_back(cells_of(results, shape, outcome));
     for (const std::string& text :
-         {describe_fault(outcome), outcome.settings, describe_route(outcome.route), outcome.tuning})
+         {describe_fault(outcome), outcome.settings, describe_steps(outcome),
+          describe_route(outcome.route), outcome.tuning})
       remarks += remark(outcome.kernel, text);
     for (const std::string& note : outcome.notes) remarks += remark(outcome.kernel, note);
     if (!trim(outcome.output).empty())
@@ -214,7 +219,7 @@ std::string format_run(const Results& results, bool with_values) {
   }
   return formatted("{} on {}\n\n{}\n{}{}{}", shape.name + describe_transposes(shape.transposed),
                    conditions(results), format_table(rows, 2),
-                   shares_table(results) + remarks + limit_remarks(results),
+                   shares_table(results) + remarks + row_legend(results) + limit_remarks(results),
                    transfers(shape, results.settings), with_values ? first_values(shape) : "");
 }
 
@@ -233,18 +238,21 @@ std::string format_bench(const Results& results) {
   std::string remarks = bench_remarks(results, describe_fault);
   remarks += bench_remarks(results, [](const Outcome& outcome) {
     // `auto` opens its settings with the kernel that it takes.
-    const std::string taken =
-        outcome.kernel == "auto" ? outcome.settings.substr(0, outcome.settings.find(':')) : "";
+    const std::string taken = is_version_of(outcome.kernel, "auto")
+                                  ? outcome.settings.substr(0, outcome.settings.find(':'))
+                                  : "";
     const std::string route = describe_route(outcome.route);
     return taken.empty() || route.empty() ? taken + route : taken + "; " + route;
   });
+  remarks += bench_remarks(results, describe_steps);
   remarks += bench_remarks(results, [](const Outcome& outcome) { return outcome.tuning; });
   remarks +=
       bench_remarks(results, [](const Outcome& outcome) { return join(outcome.notes, "\n"); });
   // The settings of these kernels go with the shape, and are left to the JSON.
   const std::set<std::string_view> by_shape = {"fast", "split", "auto", kTunedBaselineName};
   for (const Outcome& outcome : results.shapes.at(0).outcomes) {
-    if (!by_shape.contains(outcome.kernel)) remarks += remark(outcome.kernel, outcome.settings);
+    const auto is_it = [&](std::string_view name) { return is_version_of(outcome.kernel, name); };
+    if (std::ranges::none_of(by_shape, is_it)) remarks += remark(outcome.kernel, outcome.settings);
   }
 
   TextRows means = {{"geometric mean", "shapes", "GFLOP/s"}};
@@ -256,7 +264,7 @@ std::string format_bench(const Results& results) {
   }
   return formatted("{}\n\n{}\n{}\n{}", conditions(results), format_table(rows, 4),
                    format_table(means, 1),
-                   shares_table(results) + remarks + limit_remarks(results));
+                   shares_table(results) + remarks + row_legend(results) + limit_remarks(results));
 }
 
 std::string format_devices(const std::vector<DeviceInfo>& devices) {

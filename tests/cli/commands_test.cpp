@@ -41,6 +41,25 @@ TEST_CASE("the JSON's figures agree with each other") {
   CHECK(rows[3]["median_ms"].is_null() == (rows[3]["status"] != "ok"));
 }
 
+TEST_CASE("each kernel of a file has a row, and the chosen one alone decides the exit code") {
+  const std::string file = fixture("rows/broken-second.cl");
+  const auto run_with = [&](const std::string& options) {
+    return sgemm_with(sgemm::split("16 24 32 --time 0.01 --json --kernel " + options, ' '));
+  };
+  const Finished both = run_with(file);
+  CHECK(both.code == 0);
+  const json rows = json::parse(both.out)["results"];
+  REQUIRE(rows.size() == 3);
+  CHECK(json{rows[0]["kernel"], rows[0]["entry"], rows[0]["status"]} == json{file, "plain", "ok"});
+  CHECK(json{rows[1]["kernel"], rows[1]["entry"], rows[1]["status"]} ==
+        json{file + ":staged", "staged", "unsafe"});
+  CHECK_THAT(rows[1]["message"].get<std::string>(), Has("race"));
+
+  const Finished named = run_with(file + " --entry staged");
+  CHECK(named.code == 1);
+  CHECK(json::parse(named.out)["results"].size() == 2);
+}
+
 TEST_CASE("split is a row of its own, with its route or the reason that it cannot run") {
   const Scratch scratch;
   const Finished bench = sgemm_with({"bench", "--shapes", scratch.write("s.csv", "m,n,k\n9,8,70\n"),

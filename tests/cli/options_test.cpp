@@ -8,6 +8,8 @@ TEST_CASE("an option that is given twice, or to no effect, is an error") {
   const std::vector<std::pair<std::string, std::string>> mistakes = {
       {"8 8 8 --kernel tiled32 -D TILE=8 -D TILE=16", "-D TILE is given as both '8' and '16'"},
       {"tune naive --size 8,8,8 --size 9,9,9", "--size is given as both '8,8,8' and '9,9,9'"},
+      {"tune tiled32 --size 8,8,8 -D TILE=8,16", "use --param TILE=8,16"},
+      {"8 8 8 -D A=1,2,3,4,5,6 -D B=1,2,3,4,5,6", "more than the 32 combinations"},
       {"8 8 8 --seed 1 --seed=2", "--seed is given as both"},
       {"8 8 8 --untuned=false", "--untuned takes no value"}};
   for (const auto& [line, cause] : mistakes) {

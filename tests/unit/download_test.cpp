@@ -74,7 +74,8 @@ TEST_CASE("submissions are found as people lay them out") {
   CHECK_THAT(sorted_out(scratch.path("class/ed/kernel.cl")), Has("ed: kernel.cl"));
   CHECK(sorted_out(scratch.path("class/jo/kernel.cl")) == "jo: kernel.cl\n");
   CHECK_THROWS_WITH(sorted_out(scratch.path("nope")), Has("cannot read"));
-  CHECK_THROWS_WITH(sorted_out(scratch.path("class/notes.pdf")), Has("is not a zip, tar or 7z"));
+  CHECK_THROWS_WITH(sorted_out(scratch.path("class/notes.pdf")),
+                    Has("is not a zip, tar, 7z or RAR"));
 }
 
 TEST_CASE("Canvas's names give the student, lateness and the latest upload") {
@@ -181,15 +182,39 @@ TEST_CASE("an archive that escapes, links or is past a limit is refused, for its
         "heavy: refused: heavy.zip brings the source code to over 16 MiB",
         "linked: refused: the submission holds a link",
         "many: refused: many.zip brings the submission to over 10,000 files",
-        "rar: refused: rar.rar is not a zip, tar or 7z", "spare: kernel.cl !\n",
+        "rar: refused: rar.rar is not a zip, tar, 7z or RAR", "spare: kernel.cl !\n",
         "? ../above.cl\n"}) {
+    CHECK_THAT(found, Has(line));
+  }
+}
+
+TEST_CASE("RAR archives open like the others, or say why they cannot") {
+  const std::string rar = GENERATE("4.rar", "5.rar");
+  INFO(rar);
+  const std::vector<Member> work = {{"notes.txt", "x"}, {"hw/kernel.cl", kCode}};
+  const Scratch scratch;
+  const std::string found = sorted_out(
+      scratch.write("class.rar", packed({{"ann.rar", packed(work, rar)},
+                                         {"bo/kernel.cl", kOtherCode},
+                                         {"climbs.rar", packed({{"../kernel.cl", kCode}}, rar)},
+                                         {"cut.rar", packed(work, rar).substr(0, 90)},
+                                         {"hidden.rar", packed(work, "hidden." + rar)},
+                                         {"linked.rar", packed({{"kernel.cl", "a", "link"}}, rar)},
+                                         {"locked.rar", packed(work, "password." + rar)},
+                                         {"solid.rar", packed(work, "solid.4.rar")},
+                                         {"split.rar", packed(work, "volume." + rar)}},
+                                        rar)));
+  for (const char* line :
+       {"ann: ann.rar/hw/kernel.cl\nbo: kernel.cl\n", "climbs.rar holds a path that leads out",
+        "cut.rar is damaged or cut short", "hidden.rar has a password", "linked.rar holds a link",
+        "locked.rar has a password", "solid.rar is a solid RAR 4", "split.rar is one volume"}) {
     CHECK_THAT(found, Has(line));
   }
 }
 
 TEST_CASE("a download that was cut short is not taken for a smaller class") {
   const Scratch scratch;
-  for (const std::string ending : {"zip", "tar.gz"}) {
+  for (const std::string ending : {"zip", "tar.gz", "5.rar"}) {
     const std::string whole = packed({{"ann/kernel.cl", kCode},
                                       {"bo.zip", packed({{"kernel.cl", kCode}})},
                                       {"cy/kernel.cl", kCode}},

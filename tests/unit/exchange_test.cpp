@@ -78,10 +78,11 @@ TEST_CASE("a T1 file gives the space, the launch, the shape and the search") {
   CHECK(input.strategy == Strategy::exhaustive);
 
   const Scratch scratch;
+  scratch.write("submissions/one-per-item.cl", slurp(fixture("submissions/one-per-item.cl")));
   const auto changed = [&](const std::string& old_part, const std::string& part) {
-    return read_t1(
-        scratch.write("t.json", replacing(slurp(fixture("tuning/problem.json")), old_part, part)),
-        silent);
+    return read_t1(scratch.write("tuning/t.json",
+                                 replacing(slurp(fixture("tuning/problem.json")), old_part, part)),
+                   silent);
   };
   CHECK_THROWS_WITH(changed("\"OpenCL\"", "\"CUDA\""), Has("t.json: its kernel is in 'CUDA'"));
   CHECK_THROWS_WITH(changed("[4, 8]", "[4 8]"), Has("the parameter 'GROUP_Y': expected ']'"));
@@ -89,6 +90,49 @@ TEST_CASE("a T1 file gives the space, the launch, the shape and the search") {
   CHECK(changed("40", "\"41\"").shape == Shape{41, 50, 60});
   CHECK_THROWS_WITH(changed("\"GROUP_X\"", "null"), Has("the key 'Name' must hold text"));
   CHECK_THROWS_WITH(changed("KernelFile", "File"), Has("the key 'KernelFile' is missing"));
+}
+
+TEST_CASE("a T1 file is read as Kernel Tuner reads it") {
+  using Texts = std::vector<std::string>;
+  const Scratch scratch;
+  const std::string usual = R"({"ConfigurationSpace": {"TuningParameters": [
+      {"Name": "block_size_x", "Type": "int", "Values": "[8, 16]", "Default": [16]},
+      {"Name": "real", "Type": "string", "Values": "['float']"}]},
+    "Search": {"Name": "mls", "Attributes": [{"Name": "max_fevals", "Value": "7"}]},
+    "KernelSpecification": {"KernelName": "mm", "ProblemSize": [32, 48, 64],
+      "KernelFile": "code/mm.cl",
+      "LocalSize": {"X": "1", "Y": "block_size_y"}, "Arguments": []}})";
+  const auto changed = [&](const std::string& old_part, const std::string& part) {
+    return read_t1(scratch.write("inputs/t.json", replacing(usual, old_part, part)), no_progress());
+  };
+  CHECK_THROWS_WITH(changed("", ""),
+                    Has("t.json: line 6: KernelFile names 'code/mm.cl', which is not in"));
+  const std::string kernel =
+      "kernel void mm(int m, int n, int k, real* c, real* a, real* b, int at) {}\n";
+  const std::string above = scratch.write("code/mm.cl", "#if kernel_tuner\n#endif\n" + kernel);
+  const T1Input input = changed("", "");
+  CHECK(input.request.kernel == above);
+  CHECK(input.request.manifest.local == Texts{"block_size_x"});
+  CHECK(input.request.defaults.at("block_size_x") == "16");
+  CHECK(input.request.defines == Defines{{"kernel_tuner", "1"}, {"real", "float"}});
+  CHECK(input.shape == Shape{32, 48, 64});
+  CHECK(input.budget.value().count == 7);
+  CHECK(changed("block_size_x", "TILE").request.manifest.local.empty());
+  CHECK(changed("[]", R"([{"Name": "kSizeM"}, {"Name": "n"}, {"Name": "K"},
+      {"MemoryType": "Vector", "AccessType": "WriteOnly"}, {"MemoryType": "Vector"},
+      {"MemoryType": "Vector"}, {"Name": "at", "Type": "int32", "FillValue": 3}])")
+            .request.manifest.arguments == Texts{"M", "N", "K", "C", "A", "B", "3"});
+
+  scratch.write("inputs/code/mm.cl", "// shared\n");
+  scratch.write("inputs/code/part9.cl", "R\"(\n// ninth\n)\"\n");
+  scratch.write("inputs/code/part10.cl", kernel);
+  const std::string list = R"(["code/mm.cl", "code/part9.cl", "code/part10.cl"])";
+  CHECK_THROWS_WITH(changed("", ""), Has("line 6: ") && Has("\"KernelFile\": " + list));
+  const T1Input joined = changed("\"code/mm.cl\"", list);
+  CHECK(joined.request.kernel == "mm.cl");
+  CHECK(replaced(joined.joined_text, "\n", "") == "// shared// ninth" + replaced(kernel, "\n", ""));
+  CHECK(changed("code/mm.cl", "tests/fixtures/tuning/dead.cl\", \"KernelName\": \"second")
+            .request.kernel == "./tests/fixtures/tuning/dead.cl");
 }
 
 TEST_CASE("a cache file is read with its failures and its values of any type") {

@@ -1,5 +1,7 @@
 #include "publish/wording.h"
 #include "report/csv_report.h"
+#include "report/json_report.h"
+#include "report/row_remarks.h"
 #include "report/table.h"
 #include "report/text_report.h"
 #include "support/testing.h"
@@ -48,6 +50,49 @@ TEST_CASE("the share that split repaired is reported") {
   results.shapes[0].outcomes[0].route = {Route::kTensorCores, 0.00025};
   CHECK_THAT(format_run(results, false), Has("0.025% of C was repaired in FP32"));
   CHECK_THAT(results_csv(results), Has(",fp16x3,,,no,no,0.00025\n"));
+}
+
+TEST_CASE("two rows are tied when they differ by less than their noise") {
+  const auto known_to = [](const std::string& kernel, double ms) {
+    Outcome outcome = timed(kernel, ms);
+    outcome.timing->uncertainty = 0.02;
+    return outcome;
+  };
+  Results results{.shapes = {{"one",
+                              {known_to("p", 100), known_to("q", 102), known_to("r", 104),
+                               known_to("clblast", 200)}}}};
+  ShapeResults& shape = results.shapes[0];
+  CHECK(text_of_each(shape.outcomes, [&](const Outcome& row) { return tie_letters(shape, row); }) ==
+        Texts{"a", "a,b", "b", ""});
+  CHECK(result_entry(results, shape, shape.outcomes[1])["tied_with"] == Json{"p", "r"});
+  CHECK_THAT(format_run(results, false), Has("  tied\n") && Has("  a,b\n"));
+  shape.outcomes.erase(shape.outcomes.begin() + 1);
+  CHECK_THAT(format_run(results, false), !Has("tied"));
+}
+
+TEST_CASE("a row that is only reported fails no run, and may be on some shapes alone") {
+  Results results = sample_results();
+  results.shapes.pop_back();
+  std::vector<Outcome>& rows = results.shapes[1].outcomes;
+  rows.insert(rows.begin() + 1, {.kernel = "mine:other", .cause = Cause::wrong_result});
+  CHECK_FALSE(results.passed());
+  results.only_reported = {"mine:other"};
+  CHECK(results.passed());
+  const std::vector<Summary> means = summarise(results);
+  CHECK(text_of_each(means, &Summary::kernel) == Texts{"mine", "mine:other", "clblast"});
+  CHECK(means.at(2).shapes == 2);
+  CHECK_THAT(format_bench(results), Has("mine:other on two: wrong"));
+}
+
+TEST_CASE("a product of several launches shows each one's share") {
+  Results results = sample_results();
+  ShapeResults& shape = results.shapes[0];
+  CHECK_FALSE(result_entry(results, shape, shape.outcomes[0]).contains("steps"));
+  shape.outcomes[0].steps = {{"flip", 0.4}, {"mm", 0.6}};
+  CHECK_THAT(format_run(results, false), Has("mine: flip takes 40% of the time, and mm 60%\n"));
+  CHECK_THAT(format_bench(results), Has("mine on one: flip takes 40%"));
+  CHECK(result_entry(results, shape, shape.outcomes[0])["steps"][1] ==
+        Json{{"entry", "mm"}, {"share", 0.6}});
 }
 
 TEST_CASE("a long message is cut between words, if it has any") {

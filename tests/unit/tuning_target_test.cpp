@@ -47,6 +47,7 @@ TEST_CASE("the constants to tune are the plain numbers that the code uses") {
         const int UNROLL = 1, ZERO = 0;
         __local float a[HALF][HALF + PAD];
       #if FANCY
+        C[0] = 0;
       #endif
         C[SIZE * ROWS * UNROLL + ZERO + SWITCHED_OFF] = a[0][0];
       })",
@@ -56,6 +57,41 @@ TEST_CASE("the constants to tune are the plain numbers that the code uses") {
                                  {"ROWS", {1, 2, 3, 4, 6, 8, 12, 16}},
                                  {"TILE", {8, 16, 32, 64, 128}},
                                  {"UNROLL", {1, 2, 4, 8}}});
+}
+
+TEST_CASE("constants that are dead, and values that remove the kernel, are not tuned") {
+  CHECK(propose_parameters(slurp(fixture("tuning/dead.cl")), {}).empty());
+  const char* source = R"(
+      #define FAST 0
+      #define DEEP 0
+      #define WIDTH 2
+      #define MODE 2
+      #define FOR_HELPER 4
+      #define FOR_OTHER 1
+      #define IDLE_UNROLL 4
+      #if WIDTH > 4
+      #error too wide
+      #endif
+      float idle(float x) { return x * FOR_HELPER; }
+      #if FOR_OTHER
+      __kernel void other(__global float* C) { C[0] = 1; }
+      #endif
+      __kernel void f(__global float* C) {
+      #if FAST
+      #if DEEP
+        C[1] = 0;
+      #endif
+        C[2] = 0;
+      #endif
+      #if MODE == 2
+        C[WIDTH] = 0;
+      #elif MODE == 99
+      #pragma unroll IDLE_UNROLL
+      #endif
+      })";
+  CHECK(
+      propose_parameters(source, {.entry = "f"}) ==
+      ParameterValues{{"DEEP", {0, 1}}, {"FAST", {0, 1}}, {"MODE", {1, 2}}, {"WIDTH", {1, 2, 4}}});
 }
 
 TEST_CASE("a division that comes out even becomes a constraint") {

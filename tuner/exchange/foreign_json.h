@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
+#include "harness/source/defines.h"
 
 // For the readers of other tools' JSON.
 
@@ -25,6 +26,12 @@ inline std::string text_member(const nlohmann::json& object, const std::string& 
   if (!member(object, key).is_string())
     throw InputError("the key " + quote(key) + " must hold text");
   return object[key];
+}
+
+// Writers differ on whether a number or a list is itself put in quotes.
+inline std::string python_text(const nlohmann::json& value) {
+  if (value.is_string()) return value;
+  return substitute(value.dump(), {{"true", "True"}, {"false", "False"}});
 }
 
 // A number, also if it is in quotes.

@@ -1,9 +1,12 @@
 #include "exchange/t1.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "exchange/foreign_json.h"
 #include "exchange/python.h"
+#include "exchange/t1_launch.h"
+#include "exchange/t1_source.h"
 #include "harness/input/decode.h"
 
 namespace sgemm {
@@ -11,10 +14,15 @@ namespace {
 
 using nlohmann::json;
 
-// Writers differ on whether a number or a list is itself put in quotes.
-std::string python_text(const json& value) {
-  if (value.is_string()) return value;
-  return substitute(value.dump(), {{"true", "True"}, {"false", "False"}});
+// The text of a list that has one string or fraction, such as ['float'] or [0.5].
+std::optional<std::string> only_text(const std::string& values) {
+  const std::vector<Token> tokens = tokenize(values);
+  if (tokens.size() != 3 || tokens[0].text != "[" || tokens[2].text != "]") return std::nullopt;
+  const std::string_view text = tokens[1].text;
+  if (text.starts_with('"') || text.starts_with('\''))
+    return std::string(text.substr(1, text.size() - 2));
+  const std::optional<double> number = parse_real(text);
+  return number && *number != std::floor(*number) ? std::optional(std::string(text)) : std::nullopt;
 }
 
 void read_space(const json& space, TargetRequest& request) {
@@ -22,12 +30,15 @@ void read_space(const json& space, TargetRequest& request) {
     const std::string name = text_member(parameter, "Name");
     at_place("the parameter " + quote(name), [&] {
       if (!is_identifier(name)) throw InputError("the name must be a C identifier");
+      const std::string list = python_text(member(parameter, "Values"));
+      if (const auto text = only_text(list)) return add_define(name + "=" + *text, request.defines);
       if (lowercase(text_member(parameter, "Type", "")) == "string")
         throw InputError("only whole numbers can be tuned; give a fixed string with -D");
       const std::vector<int64_t>& values = request.manifest.parameters[name] =
-          evaluate_python_list(python_text(member(parameter, "Values")));
+          evaluate_python_list(list);
       if (values.empty()) throw InputError("the list of values is empty");
-      const auto usual = as_integer(parameter.value("Default", json()));
+      const json given = parameter.value("Default", json());
+      const auto usual = as_integer(given.is_array() && given.size() == 1 ? given[0] : given);
       if (usual || values.size() == 1)
         request.defaults[name] = std::to_string(usual.value_or(values[0]));
     });
@@ -36,32 +47,6 @@ void read_space(const json& space, TargetRequest& request) {
     request.manifest.constraints.push_back(at_place("a condition", [&] {
       return translate_python(python_text(member(condition, "Expression")));
     }));
-  }
-}
-
-std::vector<std::string> sizes_of(const json& range) {
-  std::vector<std::string> sizes;
-  for (const char* dimension : {"X", "Y", "Z"})
-    sizes.push_back(python_text(range.value(dimension, json("1"))));
-  while (sizes.size() > 1 && trim(sizes.back()) == "1") sizes.pop_back();
-  return sizes;
-}
-
-// A grid with no M or N in it holds for one size alone, so it is left to be inferred.
-void read_launch(const json& kernel, Manifest& manifest) {
-  for (const std::string& size : sizes_of(member(kernel, "LocalSize")))
-    manifest.local.push_back(at_place("LocalSize", [&] { return translate_python(size); }));
-  const std::vector<std::string> global = sizes_of(kernel.value("GlobalSize", json::object()));
-  const std::string all = replaced(join(global, " "), "/", " ");  // to C, // is a comment
-  if (!mentions(all, "M") && !mentions(all, "N")) return;
-  const bool counts_groups = lowercase(text_member(kernel, "GlobalSizeType", "OpenCL")) != "opencl";
-  for (size_t i = 0; i < std::max(global.size(), manifest.local.size()); i++) {
-    const std::string size =
-        i < global.size() ? at_place("GlobalSize", [&] { return translate_python(global[i]); })
-                          : "1";
-    manifest.global.push_back(counts_groups && i < manifest.local.size()
-                                  ? formatted("({}) * ({})", size, manifest.local[i])
-                                  : size);
   }
 }
 
@@ -83,18 +68,6 @@ void read_compiler_options(const json& kernel, TargetRequest& request, Progress&
       progress.announce(formatted("warning: the compiler option {} is not used", quote(word)));
     }
   }
-}
-
-std::optional<Shape> read_shape(const json& kernel) {
-  std::map<std::string, int64_t> sizes;
-  for (const json& argument : kernel.value("Arguments", json::array())) {
-    const std::string name = lowercase(text_member(argument, "Name", ""));
-    const auto value = as_integer(argument.value("FillValue", json()));
-    if ((name == "m" || name == "n" || name == "k") && value)
-      sizes[name] = parse_size(std::to_string(*value), "the argument " + name);
-  }
-  if (sizes.size() < 3) return std::nullopt;
-  return Shape{sizes["m"], sizes["n"], sizes["k"]};
 }
 
 std::optional<Budget> read_budget(const json& limits, const ParameterValues& parameters) {
@@ -121,6 +94,25 @@ std::optional<Budget> read_budget(const json& limits, const ParameterValues& par
   return budget;
 }
 
+// Kernel Tuner also takes limits among the attributes of the search, which Budget overrides.
+json limits_of(const json& document) {
+  const std::map<std::string, std::string> types = {{"max_fevals", "ConfigurationCount"},
+                                                    {"time_limit", "TuningDuration"}};
+  json limits = document.value("Budget", json::array());
+  if (!limits.empty()) return limits;
+  for (const json& attribute :
+       document.value("Search", json::object()).value("Attributes", json::array())) {
+    if (const auto type = types.find(text_member(attribute, "Name", "")); type != types.end())
+      limits.push_back({{"Type", type->second}, {"BudgetValue", member(attribute, "Value")}});
+  }
+  return limits;
+}
+
+std::string line_of_key(std::string_view text, const std::string& key) {
+  const std::string_view before = text.substr(0, text.find('"' + key + '"'));
+  return formatted("line {}", 1 + std::ranges::count(before, '\n'));
+}
+
 // KTT's names and Kernel Tuner's. Their guided searches all become ours.
 Strategy read_strategy(const std::string& name) {
   if (contains(name, "brute") || name == "deterministic" || name == "exhaustive")
@@ -141,16 +133,21 @@ T1Input read_t1(const std::filesystem::path& path, Progress& progress) {
         lowercase(language) != "opencl")
       throw InputError("its kernel is in " + quote(language) + ", and sgemm runs OpenCL only");
 
-    T1Input input{.shape = read_shape(kernel)};
+    T1Input input{.shape = read_t1_shape(kernel)};
     TargetRequest& request = input.request;
-    const std::string file = replaced(text_member(kernel, "KernelFile"), "\\", "/");
-    request.kernel = (path.has_parent_path() ? path.parent_path() : ".") / file;
-    request.manifest.entry = text_member(kernel, "KernelName", "");
+    const std::string& entry = request.manifest.entry = text_member(kernel, "KernelName", "");
     read_space(member(document, "ConfigurationSpace"), request);
-    read_launch(kernel, request.manifest);
+    const json& file = member(kernel, "KernelFile");
+    const T1Source source = at_place(line_of_key(text, "KernelFile"),
+                                     [&] { return read_t1_source(file, entry, path); });
+    request.kernel = source.path;
+    if (source.path.empty()) {
+      request.kernel = (is_identifier(entry) ? entry : "kernel") + ".cl";
+      input.joined_text = source.text;
+    }
     read_compiler_options(kernel, request, progress);
-    input.budget =
-        read_budget(document.value("Budget", json::array()), request.manifest.parameters);
+    read_t1_launch(kernel, source.text, request, progress);
+    input.budget = read_budget(limits_of(document), request.manifest.parameters);
     if (document.contains("Search"))
       input.strategy = read_strategy(lowercase(text_member(document["Search"], "Name", "")));
     return input;

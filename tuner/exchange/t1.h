@@ -16,6 +16,8 @@ struct T1Input {
   std::optional<Shape> shape;
   std::optional<Budget> budget;
   std::optional<Strategy> strategy;
+  // Of a list of files. The request then names a file that is yet to be written with it.
+  std::string joined_text;
 };
 
 // Warns of the parts that it does not use. Throws an InputError that names the file and the part.

@@ -63,11 +63,16 @@ bool has_axis(const TuningTarget& target, const std::string& name) {
   return std::ranges::any_of(target.axes, [&](const Axis& axis) { return axis.name == name; });
 }
 
-// No check would see what another value did to the file's other kernels.
+// No check would see what another value did to the file's other kernels, and a value may leave
+// only those.
 void drop_axes_of_other_kernels(TuningTarget& target, const std::string& entry) {
   const ParameterValues used = propose_parameters(
       compiled_text(target.original), overlay(target.original.manifest, {.entry = entry}));
-  std::erase_if(target.axes, [&](const Axis& axis) { return !used.contains(axis.name); });
+  ParameterValues narrowed;
+  for (const Axis& axis : target.axes) {
+    if (used.contains(axis.name)) narrowed[axis.name] = used.at(axis.name);
+  }
+  target.set_axes(narrowed);
 }
 
 // In the dimensions that the kernel uses.

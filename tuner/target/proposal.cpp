@@ -5,56 +5,30 @@
 
 #include "base/format.h"
 #include "base/strings.h"
-#include "harness/source/constants.h"
+#include "harness/source/reach.h"
+#include "target/liveness.h"
 
 namespace sgemm {
 namespace {
 
-using Names = std::set<std::string, std::less<>>;
-
-std::string_view value_text(std::string_view source, const Definition& definition) {
-  return source.substr(definition.begin, definition.end - definition.begin);
-}
-
-void add_names(Tokens tokens, Names& names) {
-  for (const Token& token : tokens) {
-    if (is_identifier(token.text)) names.emplace(token.text);
-  }
-}
-
 // The names, and all those that their definitions are made of.
-Names with_dependencies(Names names, std::string_view source, const Constants& constants) {
+Identifiers with_dependencies(Identifiers names, std::string_view source,
+                              const Constants& constants) {
   for (size_t known = 0; known != names.size();) {
     known = names.size();
     for (const Definition& definition : constants.definitions) {
       if (definition.active && names.contains(definition.name))
-        add_names(tokenize(value_text(source, definition)), names);
+        add_identifiers(tokenize(value_text(source, definition)), names);
     }
   }
   return names;
 }
 
-// With no entry given, it leaves all.
-std::vector<Token> without_other_kernels(Tokens code, std::string_view entry) {
-  std::vector<Token> kept;
-  size_t start = 0;  // of the declaration, at the outermost level
-  for (size_t i = 0; i < code.size(); i++) {
-    if (code[i].text != "{" && code[i].text != ";" && i + 1 < code.size()) continue;
-    Names heading;
-    add_names(code.subspan(start, i - start), heading);
-    i += bracketed(code.subspan(i)).size() - 1;
-    const bool is_kernel = heading.contains("__kernel") || heading.contains("kernel");
-    if (!is_kernel || entry.empty() || heading.contains(entry))
-      kept.insert(kept.end(), &code[start], &code[i] + 1);
-    start = i + 1;
-  }
-  return kept;
-}
-
 struct Uses {
-  Names anywhere;
-  Names in_conditions;
-  Names in_local_arrays;
+  Identifiers anywhere;
+  Identifiers in_conditions;
+  Identifiers in_pragmas;
+  Identifiers in_local_arrays;
 };
 
 Uses find_uses(std::string_view source, const Manifest& manifest) {
@@ -62,10 +36,13 @@ Uses find_uses(std::string_view source, const Manifest& manifest) {
   const std::vector<Token> tokens = tokenize(source);
   for (const Tokens line : split_lines(tokens)) {
     const std::string_view directive = directive_of(line);
-    if (directive == "if" || directive == "elif") add_names(line, uses.in_conditions);
-    if (directive == "pragma") add_names(line, uses.anywhere);
+    if (directive == "if" || directive == "elif") add_identifiers(line, uses.in_conditions);
+    if (directive == "pragma") add_identifiers(line, uses.in_pragmas);
   }
-  const std::vector<Token> code = without_other_kernels(active_code(source), manifest.entry);
+  const std::vector<Token> active = active_code(source);
+  std::vector<Token> code;
+  for (const Declaration& each : reach_of(manifest.entry, source, active).declarations)
+    code.insert(code.end(), each.tokens.begin(), each.tokens.end());
   bool in_local = false;
   for (size_t i = 0; i < code.size(); i++) {
     const std::string_view text = code[i].text;
@@ -75,11 +52,14 @@ Uses find_uses(std::string_view source, const Manifest& manifest) {
     if (in_local) uses.in_local_arrays.emplace(text);
   }
   for (const auto* list : {&manifest.arguments, &manifest.local, &manifest.global}) {
-    for (const std::string& expression : *list) add_names(tokenize(expression), uses.anywhere);
+    for (const std::string& expression : *list)
+      add_identifiers(tokenize(expression), uses.anywhere);
   }
   uses.anywhere.insert(uses.in_conditions.begin(), uses.in_conditions.end());
+  uses.anywhere.insert(uses.in_pragmas.begin(), uses.in_pragmas.end());
   const Constants constants = find_constants(source);
-  for (Names* names : {&uses.anywhere, &uses.in_conditions, &uses.in_local_arrays})
+  for (Identifiers* names :
+       {&uses.anywhere, &uses.in_conditions, &uses.in_pragmas, &uses.in_local_arrays})
     *names = with_dependencies(*names, source, constants);
   return uses;
 }
@@ -143,11 +123,14 @@ Variables literal_constants(std::string_view source) {
 ParameterValues propose_parameters(std::string_view source, const Manifest& manifest) {
   const Uses uses = find_uses(source, manifest);
   ParameterValues parameters;
+  ParameterValues switches;  // whose directives may be in a dead branch, or make one
   for (const auto& [name, value] : literal_constants(source)) {
     std::vector<int64_t> values = values_round(name, value, uses);
     const bool is_size = name == "M" || name == "N" || name == "K";
-    if (!values.empty() && !is_size) parameters[name] = std::move(values);
+    const bool is_switch = uses.in_conditions.contains(name) || uses.in_pragmas.contains(name);
+    if (!values.empty() && !is_size) (is_switch ? switches : parameters)[name] = std::move(values);
   }
+  if (!switches.empty()) parameters.merge(without_dead_values(switches, source, manifest));
   return parameters;
 }
 

@@ -14,6 +14,7 @@
 #include "harness/input/decode.h"
 #include "intake/download/file_names.h"
 #include "intake/download/names.h"
+#include "intake/download/rar.h"
 
 namespace sgemm::grader {
 namespace {
@@ -46,13 +47,18 @@ class ArchiveReader {
                                archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
       support(archive_.get());
     }
+    if (is_rar(path, bytes)) {
+      archive_read_support_format_rar(archive_.get());
+      archive_read_support_format_rar5(archive_.get());
+    }
     // Otherwise libarchive would unpack macOS's metadata files while it lists.
     archive_read_set_options(archive_.get(), "zip:!mac-ext");
     const int status = path.empty()
                            ? archive_read_open_memory(archive_.get(), bytes.data(), bytes.size())
                            : archive_read_open_filename(archive_.get(), path.c_str(), kBlockBytes);
     if (status != ARCHIVE_OK)
-      throw ArchiveFault("is not a zip, tar or 7z archive, or is damaged; pack it again as a zip");
+      throw ArchiveFault(
+          "is not a zip, tar, 7z or RAR archive, or is damaged; pack it again as a zip");
   }
 
   // Null at the end.
@@ -158,6 +164,7 @@ std::vector<Entry> Archive::list(const std::string& names_encoding,
   std::vector<Entry> entries;
   if (is_cut_zip(path_, bytes_))
     throw ArchiveFault("is damaged or cut short; download or pack it again");
+  require_readable_rar(path_, bytes_);
   ArchiveReader pass(path_, bytes_);
   while (archive_entry* entry = pass.next()) {
     const char* path = archive_entry_pathname(entry);

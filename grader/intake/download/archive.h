@@ -16,7 +16,7 @@ struct ArchiveFault : InputError {
   using InputError::InputError;
 };
 
-// Reads zip, 7z, and tar with any usual compression. Nothing of one is ever written to disk.
+// Reads zip, 7z, RAR, and tar with any usual compression. Nothing of one is ever written to disk.
 class Archive {
  public:
   static Archive of_file(std::filesystem::path path) { return {std::move(path), ""}; }

@@ -24,7 +24,11 @@ BenchShards::BenchShards(Sharding& sharding, std::filesystem::path out,
                          const std::vector<Candidate>& candidates,
                          const std::vector<Workload>& workloads, std::vector<std::string> options,
                          Progress& progress)
-    : sharding_(sharding), out_(std::move(out)), workloads_(workloads), progress_(progress) {
+    : sharding_(sharding),
+      out_(std::move(out)),
+      workloads_(workloads),
+      progress_(progress),
+      extra_rows_(EntryRows(candidates).extra_names()) {
   std::vector<std::string> sources;
   for (const Candidate& candidate : candidates) {
     std::string defines;
@@ -74,9 +78,13 @@ std::vector<std::vector<Outcome>> BenchShards::gather() {
           .first.device;
   records_.emplace(out_ / "records", progress_);
   std::vector<std::vector<Outcome>> all;
+  const auto kernels_in = [&](const std::vector<Outcome>& outcomes) {
+    return std::ranges::count_if(
+        outcomes, [&](const Outcome& outcome) { return !extra_rows_.contains(outcome.kernel); });
+  };
   for (const Workload& workload : workloads_) {
     const auto outcomes = records_->find<std::vector<Outcome>>(key_of(workload));
-    if (!outcomes || (!all.empty() && outcomes->size() != all[0].size()))
+    if (!outcomes || (!all.empty() && kernels_in(*outcomes) != kernels_in(all[0])))
       throw InputError(
           formatted("the result of {} is damaged, or has other kernels than the rest; remove {}, "
                     "and run the shards again",

@@ -29,6 +29,7 @@ class BenchShards {
   std::filesystem::path out_;
   const std::vector<Workload>& workloads_;
   Progress& progress_;
+  std::set<std::string> extra_rows_;  // which may differ from shape to shape
   Identity identity_;
   DeviceInfo device_;
   std::optional<RecordFolder> records_;

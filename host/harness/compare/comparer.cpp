@@ -28,7 +28,7 @@ Comparer::Comparer(std::vector<Candidate> candidates, const std::vector<Workload
   std::optional<TuningStore> store;
   if (options.uses_tunings)
     add_tuned_baseline(candidates_, store.emplace(open_tunings(progress)), device, shapes);
-  whole_.emplace(candidates_, settings_, std::move(store), progress);
+  whole_.emplace(settings_, std::move(store), progress);
 }
 
 void Comparer::require_fit_for_panels(const std::vector<Workload>& workloads) const {
@@ -48,8 +48,16 @@ void Comparer::require_fit_for_panels(const std::vector<Workload>& workloads) co
 }
 
 std::vector<Outcome> Comparer::run(const Workload& workload, const ResultSink& sink) {
-  return whole_ ? whole_->run(workload, sink)
-                : compare_in_panels(candidates_, workload, settings_, group_, progress_, sink);
+  if (!rows_) rows_.emplace(candidates_);
+  const std::vector<Candidate> rows = rows_->on(workload, settings_, progress_);
+  std::vector<Outcome> outcomes =
+      whole_ ? whole_->run(rows, workload, sink)
+             : compare_in_panels(rows, workload, settings_, group_, progress_, sink);
+  // A kernel for which no launch was found still has its name.
+  for (size_t i = 0; i < rows.size(); i++) {
+    if (outcomes[i].launch.entry.empty()) outcomes[i].launch.entry = rows[i].manifest.entry;
+  }
+  return outcomes;
 }
 
 }  // namespace sgemm

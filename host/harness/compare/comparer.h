@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/compare/entry_rows.h"
 #include "harness/compare/panel_comparison.h"
 #include "harness/compare/tuned_comparison.h"
 
@@ -24,6 +25,7 @@ class Comparer {
   const Settings& settings() const { return settings_; }
   const std::vector<Candidate>& candidates() const { return candidates_; }
 
+  // An outcome for each candidate, and after a file one for each of its other kernels.
   std::vector<Outcome> run(const Workload& workload, const ResultSink& sink = nullptr);
 
  private:
@@ -33,6 +35,7 @@ class Comparer {
   Settings settings_;
   DeviceGroup group_;
   Progress& progress_;
+  std::optional<EntryRows> rows_;
   std::optional<TunedComparison> whole_;
 };
 

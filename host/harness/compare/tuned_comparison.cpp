@@ -26,21 +26,19 @@ void add_tuned_baseline(std::vector<Candidate>& candidates, const TuningStore& s
     candidates.push_back({.name = std::string(kTunedBaselineName), .engine = Engine::clblast});
 }
 
-TunedComparison::TunedComparison(std::vector<Candidate> candidates, Settings settings,
-                                 std::optional<TuningStore> store, Progress& progress)
-    : candidates_(std::move(candidates)),
-      settings_(std::move(settings)),
-      store_(std::move(store)),
-      progress_(progress) {}
+TunedComparison::TunedComparison(Settings settings, std::optional<TuningStore> store,
+                                 Progress& progress)
+    : settings_(std::move(settings)), store_(std::move(store)), progress_(progress) {}
 
-std::vector<Outcome> TunedComparison::run(const Workload& workload, const ResultSink& sink) {
+std::vector<Outcome> TunedComparison::run(const std::vector<Candidate>& candidates,
+                                          const Workload& workload, const ResultSink& sink) {
   std::vector<StoredTunings> all;
-  all.reserve(candidates_.size());
-  for (const Candidate& candidate : candidates_) all.push_back(stored_for(candidate, workload));
+  all.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) all.push_back(stored_for(candidate, workload));
 
   std::vector<Outcome> outcomes;
   for (bool again = true; again;) {
-    outcomes = comparison_with(all).run(workload, sink);
+    outcomes = comparison_with(candidates, all).run(workload, sink);
     again = false;
     for (size_t i = 0; i < all.size(); i++) {
       // These come of the size, the user's limit or the machine, and are no fault of a tuning's.
@@ -58,7 +56,7 @@ std::vector<Outcome> TunedComparison::run(const Workload& workload, const Result
     if (outcome.ok()) set_aside(all[i]);
     if (const FoundTuning* used = all[i].current()) {
       outcome.tuning = describe(*used, settings_.device);
-    } else if (candidates_[i].name == kTunedBaselineName && candidates_[i].built_in) {
+    } else if (candidates[i].name == kTunedBaselineName && candidates[i].built_in) {
       outcome.notes.emplace_back("it has no tuning for this class of shapes, and ran as shipped");
     }
   }
@@ -82,17 +80,19 @@ TunedComparison::StoredTunings TunedComparison::stored_for(const Candidate& cand
   return {store_->find(takes_split ? "split" : "fast", device, shape)};
 }
 
-// Workers are kept for as long as the tunings stay the same.
-Comparison& TunedComparison::comparison_with(const std::vector<StoredTunings>& all) {
-  std::vector<Candidate> tuned = candidates_;
-  std::vector<Defines> defines;
+// Workers are kept for as long as the rows and their tunings stay the same.
+Comparison& TunedComparison::comparison_with(std::vector<Candidate> tuned,
+                                             const std::vector<StoredTunings>& all) {
   for (size_t i = 0; i < all.size(); i++) {
     if (const FoundTuning* found = all[i].current())
       tuned[i].defines = to_defines(found->tuning.parameters);
-    defines.push_back(tuned[i].defines);
   }
-  if (!comparison_ || defines != defines_in_use_) comparison_.emplace(tuned, settings_, progress_);
-  defines_in_use_ = std::move(defines);
+  const auto same = [](const Candidate& a, const Candidate& b) {
+    return a.name == b.name && a.manifest.entry == b.manifest.entry && a.defines == b.defines;
+  };
+  if (!comparison_ || !std::ranges::equal(tuned, in_use_, same))
+    comparison_.emplace(tuned, settings_, progress_);
+  in_use_ = std::move(tuned);
   return *comparison_;
 }
 

@@ -23,10 +23,10 @@ void add_tuned_baseline(std::vector<Candidate>& candidates, const TuningStore& s
 class TunedComparison {
  public:
   // With no store, no tuning is used.
-  TunedComparison(std::vector<Candidate> candidates, Settings settings,
-                  std::optional<TuningStore> store, Progress& progress);
+  TunedComparison(Settings settings, std::optional<TuningStore> store, Progress& progress);
 
-  std::vector<Outcome> run(const Workload& workload, const ResultSink& sink = nullptr);
+  std::vector<Outcome> run(const std::vector<Candidate>& candidates, const Workload& workload,
+                           const ResultSink& sink);
 
  private:
   struct StoredTunings {
@@ -39,14 +39,13 @@ class TunedComparison {
   };
 
   StoredTunings stored_for(const Candidate& candidate, const Workload& workload) const;
-  Comparison& comparison_with(const std::vector<StoredTunings>& all);
+  Comparison& comparison_with(std::vector<Candidate> tuned, const std::vector<StoredTunings>& all);
   void set_aside(const StoredTunings& stored);
 
-  std::vector<Candidate> candidates_;
   Settings settings_;
   std::optional<TuningStore> store_;
   Progress& progress_;
-  std::vector<Defines> defines_in_use_;
+  std::vector<Candidate> in_use_;
   std::optional<Comparison> comparison_;
 };
 

@@ -1,0 +1,85 @@
+#include "harness/compare/entry_rows.h"
+
+#include <algorithm>
+
+#include "base/format.h"
+#include "harness/source/multiplying.h"
+#include "harness/trial/candidates.h"
+
+namespace sgemm {
+namespace {
+
+// Before the values of a version, as in "my.cl:tiled TS=8".
+std::string entry_row_name(const Candidate& file, const std::string& entry) {
+  return std::string(file.name).insert(file.source.files.at(0).size(), ":" + entry);
+}
+
+// A launch that was written for one kernel would make a right one beside it look wrong.
+Candidate for_other_entry(Candidate file, const Signature& signature) {
+  file.name = entry_row_name(file, signature.entry);
+  Manifest& manifest = file.manifest;
+  manifest.entry = signature.entry;
+  manifest.local.clear();
+  manifest.global.clear();
+  manifest.constraints.clear();
+  if (manifest.arguments.size() != signature.parameters.size()) manifest.arguments.clear();
+  return file;
+}
+
+}  // namespace
+
+EntryRows::EntryRows(std::vector<Candidate> candidates) : candidates_(std::move(candidates)) {
+  for (size_t i = 0; i < candidates_.size(); i++) {
+    const Candidate& file = candidates_[i];
+    if (file.built_in || !file.manifest.entry.empty()) continue;
+    const MatrixKernels kernels = find_matrix_kernels(compiled_text(file));
+    if (kernels.count > 1 && !kernels.multiplying.empty()) entries_[i] = kernels.multiplying;
+  }
+}
+
+std::vector<Candidate> EntryRows::on(const Workload& workload, const Settings& settings,
+                                     Progress& progress) {
+  constexpr size_t kMostOthers = 15;  // each has a worker of its own
+  std::vector<Candidate> rows;
+  for (size_t i = 0; i < candidates_.size(); i++) {
+    const Candidate& file = candidates_[i];
+    rows.push_back(file);
+    if (!entries_.contains(i)) continue;
+    progress.step(file.name + ": choosing among its kernels");
+    KernelExecutor& chooser = choosers_.try_emplace(i, file, settings).first->second;
+    std::vector<Signature> built;
+    const Outcome building = after_step({}, [&] {
+      chooser.planner().require_constraints(workload.shape);
+      built = chooser.signatures();
+    });
+    if (!building.ok()) continue;  // the file's own row tells why
+    const std::string chosen = chooser.prepare(workload, progress).outcome.launch.entry;
+    chooser.release(false);
+    rows.back().manifest.entry = chosen;
+    std::vector<Candidate> others;
+    for (const std::string& entry : entries_.at(i)) {
+      const auto signature = std::ranges::find(built, entry, &Signature::entry);
+      if (entry != chosen && signature != built.end())
+        others.push_back(for_other_entry(file, *signature));
+    }
+    if (others.size() > kMostOthers) {
+      progress.announce(formatted(
+          "warning: only the first {} of the other kernels of {} get a row; --entry runs any one",
+          kMostOthers, file.name));
+      others.resize(kMostOthers);
+    }
+    std::ranges::move(others, std::back_inserter(rows));
+  }
+  return rows;
+}
+
+std::set<std::string> EntryRows::extra_names() const {
+  std::set<std::string> names;
+  for (const auto& [place, entries] : entries_) {
+    for (const std::string& entry : entries)
+      names.insert(entry_row_name(candidates_[place], entry));
+  }
+  return names;
+}
+
+}  // namespace sgemm
