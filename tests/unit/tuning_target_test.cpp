@@ -74,6 +74,7 @@ TEST_CASE("constants that are dead, and values that remove the kernel, are not t
       #endif
       float idle(float x) { return x * FOR_HELPER; }
       #if FOR_OTHER
+      typedef float2 pair;
       __kernel void other(__global float* C) { C[0] = 1; }
       #endif
       __kernel void f(__global float* C) {

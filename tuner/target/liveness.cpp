@@ -32,7 +32,10 @@ std::string with_directives_as_code(std::string_view source) {
 class Variants {
  public:
   Variants(std::string_view source, const Manifest& manifest)
-      : source_(with_directives_as_code(source)), manifest_(manifest) {
+      : source_(with_directives_as_code(source)), entry_(manifest.entry) {
+    for (const auto* list : {&manifest.arguments, &manifest.local, &manifest.global}) {
+      for (const std::string& expression : *list) launch_ += expression + ";";
+    }
     const std::vector<Token> code = active_code(source_);
     has_error_ = std::ranges::count(code, kErrorWord, &Token::text) > 0;
     for (const Declaration& each : outermost_declarations(code)) {
@@ -50,7 +53,7 @@ class Variants {
     const std::string text = apply_defines(source_, to_defines(values));
     const std::vector<Token> active = active_code(text);
     if (!has_error_ && std::ranges::count(active, kErrorWord, &Token::text) > 0) return {};
-    const Reach reach = reach_of(manifest_.entry, text, active);
+    const Reach reach = reach_of(entry_, text, active);
     std::string code;
     bool has_kernel = kernels_.empty();
     for (const Declaration& each : reach.declarations) {
@@ -59,10 +62,7 @@ class Variants {
     }
     for (const Definition& each : reach.definitions)
       code += formatted("\n{}={}", each.name, value_text(text, each));
-    const Variables constants = find_constants(text).values;
-    for (const auto* list : {&manifest_.arguments, &manifest_.local, &manifest_.global}) {
-      for (const std::string& each : *list) code += substitute(each, to_defines(constants));
-    }
+    if (!launch_.empty()) code += substitute(launch_, to_defines(find_constants(text).values));
     return has_kernel ? std::optional(code) : std::nullopt;
   }
 
@@ -81,7 +81,8 @@ class Variants {
 
  private:
   std::string source_;
-  const Manifest& manifest_;
+  std::string entry_;
+  std::string launch_;  // its expressions
   Identifiers kernels_;
   bool has_error_ = false;  // by a wrong guess at the compiler's own macros
   int64_t bytes_read_ = 0;
@@ -98,6 +99,7 @@ ParameterValues without_dead_values(const ParameterValues& switches, std::string
     for (const auto& [name, values] : switches) {
       if (live.contains(name)) continue;
       const int64_t value = own.at(name);
+      if (!others.empty() && !variants.can_afford_more()) return;
       const std::vector<int64_t> kept =
           variants.can_afford_more() ? variants.distinct(name, value, values, others) : values;
       if (std::ranges::count(kept, value) < std::ssize(kept)) live[name] = kept;

@@ -5,6 +5,14 @@
 #include "base/strings.h"
 
 namespace sgemm {
+namespace {
+
+// An enum or a struct has other names than the last, so it is never called idle.
+bool is_idle_typedef(Tokens tokens, const Identifiers& used) {
+  return tokens.size() == 4 && tokens[0].text == "typedef" && !used.contains(tokens[2].text);
+}
+
+}  // namespace
 
 void add_identifiers(Tokens tokens, Identifiers& names) {
   for (const Token& token : tokens) {
@@ -47,7 +55,8 @@ Reach reach_of(std::string_view entry, std::string_view source, Tokens code) {
       contains(source, "##") || std::ranges::none_of(reach.declarations, &Declaration::is_kernel);
   Identifiers names = {std::string(entry)};
   const auto is_reached = [&](const Declaration& each) {
-    return each.function.empty() || names.contains(each.function) ||
+    if (each.function.empty()) return hides_calls || !is_idle_typedef(each.tokens, names);
+    return names.contains(each.function) ||
            (each.is_kernel ? from_all : hides_calls || is_macro(each.function));
   };
   const auto is_used = [&](const Definition& each) {

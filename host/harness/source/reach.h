@@ -25,7 +25,8 @@ struct Declaration {
 
 std::vector<Declaration> outermost_declarations(Tokens code);
 
-// A file's active code, less the functions and macros that the entry never comes to.
+// A file's active code, less the functions, macros and plain typedefs that the entry never comes
+// to.
 struct Reach {
   std::vector<Declaration> declarations;
   std::vector<Definition> definitions;
