@@ -42,7 +42,11 @@ TEST_CASE("the JSON's figures agree with each other") {
 }
 
 TEST_CASE("each kernel of a file has a row, and the chosen one alone decides the exit code") {
-  const std::string file = fixture("rows/broken-second.cl");
+  // A fixed work-group spares the search for a launch of the broken kernel.
+  const Scratch scratch;
+  const std::string file = scratch.write(
+      "two.cl", sgemm::replaced(slurp(fixture("rows/broken-second.cl")), "__kernel",
+                                "__kernel __attribute__((reqd_work_group_size(8, 8, 1)))"));
   const auto run_with = [&](const std::string& options) {
     return sgemm_with(sgemm::split("16 24 32 --time 0.01 --json --kernel " + options, ' '));
   };
@@ -55,7 +59,7 @@ TEST_CASE("each kernel of a file has a row, and the chosen one alone decides the
         json{file + ":staged", "staged", "unsafe"});
   CHECK_THAT(rows[1]["message"].get<std::string>(), Has("race"));
 
-  const Finished named = run_with(file + " --entry staged");
+  const Finished named = run_with(file + " --entry staged --global N,M");
   CHECK(named.code == 1);
   CHECK(json::parse(named.out)["results"].size() == 2);
 }
