@@ -95,6 +95,17 @@ TEST_CASE("constants that are dead, and values that remove the kernel, are not t
       ParameterValues{{"DEEP", {0, 1}}, {"FAST", {0, 1}}, {"MODE", {1, 2}}, {"WIDTH", {1, 2, 4}}});
 }
 
+TEST_CASE("a T1 file's default takes the place of a value under #ifndef, and of no other") {
+  const Scratch scratch;
+  const TuningTarget target =
+      target_of({.kernel = scratch.write("k.cl",
+                                         "#ifndef T\n#define T 8\n#endif\n#define U 2\nkernel void "
+                                         "f(global int* c) { c[T] = U; }\n"),
+                 .defaults = {{"T", "32"}, {"U", "4"}},
+                 .manifest = {.parameters = {{"T", {16, 32}}, {"U", {2, 4}}}}});
+  CHECK(target.original_values == Variables{{"T", 32}, {"U", 2}});
+}
+
 TEST_CASE("a division that comes out even becomes a constraint") {
   CHECK(implied_constraints(R"(
       #define T 32

@@ -30,9 +30,23 @@ void require_effect(const TuningTarget& target, const std::string& name) {
                              names.empty() ? "" : "; its constants are " + join(names, ", ")));
 }
 
+// The file's own value under an #ifndef is only for when nobody gives one.
+void replace_fallbacks(Candidate& original, const Defines& defaults) {
+  const std::string text = original.source.text();
+  std::string ahead;
+  for (const auto& [name, value] : defaults) ahead += formatted("#define {} {}\n", name, value);
+  const Variables own = find_constants(text).values;
+  const Variables given = find_constants(ahead + text).values;
+  for (const auto& [name, value] : defaults) {
+    if (own.contains(name) && given.contains(name) && given.at(name) == parse_integer(value))
+      original.defines.emplace(name, value);
+  }
+}
+
 // A parameter that the file leaves to the compiler's -D starts as it does in `run`, at its first
 // value, unless a constraint rules that out.
 void start_undefined_parameters(TuningTarget& target, const TargetRequest& request) {
+  replace_fallbacks(target.original, request.defaults);
   Variables& values = target.undefined_values;
   for (const auto& [name, first] : target.original.defines) {
     if (request.defines.contains(name)) continue;

@@ -48,14 +48,15 @@ std::vector<Candidate> EntryRows::on(const Workload& workload, const Settings& s
     progress.step(file.name + ": choosing among its kernels");
     KernelExecutor& chooser = choosers_.try_emplace(i, file, settings).first->second;
     std::vector<Signature> built;
-    const Outcome building = after_step({}, [&] {
-      chooser.planner().require_constraints(workload.shape);
-      built = chooser.signatures();
-    });
-    if (!building.ok()) continue;  // the file's own row tells why
-    const std::string chosen = chooser.prepare(workload, progress).outcome.launch.entry;
+    // If it does not build, the file's own row tells why.
+    if (!after_step({}, [&] { built = chooser.signatures(); }).ok()) continue;
+    const Outcome planned = chooser.prepare(workload, progress).outcome;
     chooser.release(false);
+    const std::string& chosen = planned.launch.entry;
     rows.back().manifest.entry = chosen;
+    // The manifest may rule this shape out for any of them.
+    if (chosen.empty() && planned.cause == Cause::refused && !file.manifest.constraints.empty())
+      continue;
     std::vector<Candidate> others;
     for (const std::string& entry : entries_.at(i)) {
       const auto signature = std::ranges::find(built, entry, &Signature::entry);
