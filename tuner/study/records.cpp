@@ -1,7 +1,8 @@
 #include "study/records.h"
 
 #include <algorithm>
-#include <cmath>
+
+#include "harness/timing/noise.h"
 
 namespace sgemm {
 
@@ -20,11 +21,7 @@ const Finalist* Final::original() const {
 }
 
 bool clearly_differ(const Finalist& a, const Finalist& b) {
-  constexpr double kUnmeasured = 0.25;  // for a kernel so slow that it had under three turns
-  constexpr double kLeast = 0.01;       // as two workers with the same kernel can differ by this
-  const double noise =
-      std::hypot(a.uncertainty().value_or(kUnmeasured), b.uncertainty().value_or(kUnmeasured));
-  return std::abs(std::log(*a.median_ms() / *b.median_ms())) > std::max(noise, kLeast);
+  return clearly_differ(a.outcome.timing.value(), b.outcome.timing.value());
 }
 
 }  // namespace sgemm

@@ -54,7 +54,7 @@ void add_advice(const TuningTarget& target, TuningResult& result) {
   if (at_edges > 0 && target.original.engine == Engine::file) {
     result.notes.push_back(
         formatted("{} of the configurations failed at another size, where the original is right; "
-                  "--size-only lets them compete.",
+                  "--pad or --size-only lets them compete.",
                   at_edges));
   }
 }

@@ -116,6 +116,8 @@ TuningTarget file_target(const TargetRequest& request, const DeviceInfo& device,
       .original = choose_candidates({{request.kernel}, {}, request.defines, launch}, progress)[0]};
   Manifest& manifest = target.original.manifest;
   target.constraints = manifest.constraints;
+  // They hold for the padded sizes, which only a run can tell.
+  if (manifest.pads()) std::erase_if(target.constraints, names_a_size);
   target.constraints.insert(target.constraints.end(), request.manifest.constraints.begin(),
                             request.manifest.constraints.end());
   ParameterValues parameters = std::exchange(manifest.parameters, {});

@@ -33,9 +33,7 @@ class Variants {
  public:
   Variants(std::string_view source, const Manifest& manifest)
       : source_(with_directives_as_code(source)), entry_(manifest.entry) {
-    for (const auto* list : {&manifest.arguments, &manifest.local, &manifest.global}) {
-      for (const std::string& expression : *list) launch_ += expression + ";";
-    }
+    for (const std::string& expression : launch_expressions(manifest)) launch_ += expression + ";";
     const std::vector<Token> code = active_code(source_);
     has_error_ = std::ranges::count(code, kErrorWord, &Token::text) > 0;
     for (const Declaration& each : outermost_declarations(code)) {

@@ -51,10 +51,8 @@ Uses find_uses(std::string_view source, const Manifest& manifest) {
     uses.anywhere.emplace(text);
     if (in_local) uses.in_local_arrays.emplace(text);
   }
-  for (const auto* list : {&manifest.arguments, &manifest.local, &manifest.global}) {
-    for (const std::string& expression : *list)
-      add_identifiers(tokenize(expression), uses.anywhere);
-  }
+  for (const std::string& expression : launch_expressions(manifest))
+    add_identifiers(tokenize(expression), uses.anywhere);
   uses.anywhere.insert(uses.in_conditions.begin(), uses.in_conditions.end());
   uses.anywhere.insert(uses.in_pragmas.begin(), uses.in_pragmas.end());
   const Constants constants = find_constants(source);

@@ -31,7 +31,7 @@ Candidate for_other_entry(Candidate file, const Signature& signature) {
 EntryRows::EntryRows(std::vector<Candidate> candidates) : candidates_(std::move(candidates)) {
   for (size_t i = 0; i < candidates_.size(); i++) {
     const Candidate& file = candidates_[i];
-    if (file.built_in || !file.manifest.entry.empty()) continue;
+    if (file.built_in || !file.manifest.entry.empty() || file.manifest.has_steps()) continue;
     const MatrixKernels kernels = find_matrix_kernels(compiled_text(file));
     if (kernels.count > 1 && !kernels.multiplying.empty()) entries_[i] = kernels.multiplying;
   }

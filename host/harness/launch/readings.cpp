@@ -66,13 +66,19 @@ std::vector<Storage> storages(const Manifest& manifest) {
           {false, true, false},  {false, true, true}, {true, false, true}};
 }
 
-// By a name such as At, or by another kernel with one input and one output, which could do it.
+// By a name such as At or gemm_nt, or by another kernel with one input and one output, which could
+// do it. An offset marks a library's kernel, whose host lays the inputs out for it.
 bool means_to_transpose(const Signature& kernel, const std::vector<Signature>& all) {
   const auto says_so = [](const Parameter& parameter) {
     const std::string name = lowercase(parameter.name);
-    return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans");
+    return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans") ||
+           contains(name, "offset");
+  };
+  const auto is_named_as_in_blas = [&](const char* letters) {
+    return kernel.entry.ends_with(letters);
   };
   return contains(lowercase(kernel.entry), "trans") ||
+         std::ranges::any_of(std::array{"_nt", "_tn", "NT", "TN"}, is_named_as_in_blas) ||
          std::ranges::any_of(kernel.parameters, says_so) ||
          std::ranges::any_of(all, [](const Signature& other) {
            return global_pointers(other) == 2 || contains(lowercase(other.entry), "transp");
