@@ -54,7 +54,8 @@ void require_own_note(const std::filesystem::path& note) {
 }  // namespace
 
 std::vector<Option> class_options() {
-  return {{"Class", "dry-run", "", "Show who is matched with what, and run nothing"},
+  return {{"Class", "dry-run", "",
+           "Show who is matched with what, and the near copies, and run nothing"},
           {"Class", "roster", "FILE.csv",
            "The list of students; any who handed in nothing get the status missing"},
           {"Class", "groups", "FILE.csv",

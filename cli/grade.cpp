@@ -16,6 +16,7 @@
 #include "publish/wording.h"
 #include "report/terminal_progress.h"
 #include "score/grading.h"
+#include "score/near_copies.h"
 
 namespace sgemm {
 namespace {
@@ -71,13 +72,16 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
   return confinement;
 }
 
-// Of the rubric's text, its reference kernel, and the options that count with them.
+// Of the rubric's text, its reference kernel, its handout, and the options that count with them.
 std::string rubric_digest(const Arguments& arguments, const grader::Rubric& rubric,
                           const std::string& options) {
   const auto file = arguments.get("rubric");
   const bool has_reference = rubric.speed && rubric.speed->reference;
-  return digest({file ? grader::rubric_text(*file) : "",
-                 has_reference ? rubric.speed->reference->source.text() : "", options});
+  std::vector<std::string> parts = {file ? grader::rubric_text(*file) : "",
+                                    has_reference ? rubric.speed->reference->source.text() : "",
+                                    options};
+  if (rubric.handout) parts.push_back(rubric.handout->text());
+  return digest(parts);
 }
 
 class GradeCommand {
@@ -103,6 +107,7 @@ class GradeCommand {
 
   void show_dry_run() const {
     grader::Grades grades = grading_.look();
+    grades.near_copies = grader::find_near_copies(grades);
     if (files_.gradebook) grades.gradebook = {files_.gradebook->heading()};
     print(arguments_.has("json") ? grader::dry_run_json(grades)
                                  : grader::dry_run_text(grades, std::ssize(files_.enrolment.kept)));

@@ -14,6 +14,8 @@ namespace {
 
 bool is_multiple(const Shape& shape, int64_t side) { return unit_of(shape) % side == 0; }
 
+bool is_cuda(const Source& source) { return mentions(source.text(), "threadIdx"); }
+
 Shape main_shape(const Rubric& rubric) {
   return rubric.speed ? rubric.speed->shape
                       : std::ranges::max(rubric.all_shapes(), {}, &Shape::flops);
@@ -21,16 +23,28 @@ Shape main_shape(const Rubric& rubric) {
 
 class Examination {
  public:
-  Examination(const Candidate& kernel, const Rubric& rubric, const Settings& settings,
-              ReferenceSolver& solver)
+  Examination(Checker& checker, const Rubric& rubric, const Scope& scope)
       : rubric_(rubric),
-        checker_(kernel, settings, solver),
-        launches_(checker_, main_shape(rubric)) {
+        is_brief_(scope.is_brief),
+        checker_(checker),
+        launches_(checker_, main_shape(rubric), scope.passed_over) {
     if (rubric.oclgrind_seconds > 0)
       races_.emplace(checker_.executor(), rubric.tolerance, rubric.oclgrind_seconds);
   }
 
   Record run() {
+    try {
+      check_shapes();
+    } catch (const KernelFault& fault) {
+      record_ = stopped_alone(fault, checker_.executor().candidate().source, rubric_);
+    }
+    record_.entry = launches_.plan().launch.signature.entry;
+    note_doubt(launches_.plan().doubt);
+    return record_;
+  }
+
+ private:
+  void check_shapes() {
     note_launch();
     const bool regular_passed = check_regular_shape();
     if (regular_passed)
@@ -47,12 +61,21 @@ class Examination {
     if (regular_passed && !failures_.empty()) rescue_failures();
     const std::vector<Cause> flaws =
         races_ ? look_for_hazards(*races_, checker_.executor(), record_) : std::vector<Cause>{};
+    if (is_brief_) return explain_failures(failures_, flaws, record_);
     diagnose(checker_, launches_, failures_, flaws, record_);
     if (rubric_.speed) enter_for_timing(record_.on(rubric_.speed->shape));
-    return record_;
   }
 
- private:
+  // It is kept even if all is well, as the timed runs may still fail.
+  void note_doubt(const std::string& doubt) {
+    if (doubt.empty()) return;
+    record_.doubt = "the failure may not be the student's fault: " + doubt;
+    // Any other cause that we named would be a guess.
+    if (record_.stopped != Status::ok || record_.hazards.any() ||
+        !std::ranges::all_of(record_.shapes, &Outcome::ok))
+      record_.causes = {"The failure may not be your fault: " + doubt + "."};
+  }
+
   void note_launch() {
     const Plan& plan = launches_.plan();
     record_.launch = shown_launch(checker_.executor(), plan.launch, main_shape(rubric_));
@@ -117,8 +140,10 @@ class Examination {
       const Shape padded{round_up(shape.m, multiple), round_up(shape.n, multiple),
                          round_up(shape.k, multiple)};
       const Outcome passed{.values_right = true};
+      // Where the rubric runs host code, padding is that code's job.
       if (const Launch launch = launches_.first_for(padded);
-          rubric_.padding && padded != shape && checker_.check_fully(launch, padded).ok()) {
+          rubric_.padding && !rubric_.host && padded != shape &&
+          checker_.check_fully(launch, padded).ok()) {
         record_.on(shape) = to_record(shape, padded, launch, passed);
         return true;
       }
@@ -126,6 +151,9 @@ class Examination {
           failure.status() == Status::timeout ? std::nullopt : launches_.rescue(shape);
       if (!launch) return false;
       record_.on(shape) = to_record(shape, shape, *launch, passed);
+      if (record_.replaced.empty())
+        record_.replaced = formatted("on {}, where {} ran in its place: {}", to_string(shape),
+                                     launch->signature.entry, failure.message);
       record_.notes.push_back(formatted("On {}, {} ran in place of {}, which is {} there: {}",
                                         to_string(shape), launch->signature.entry,
                                         launches_.first_for(shape).signature.entry,
@@ -169,7 +197,8 @@ class Examination {
   }
 
   const Rubric& rubric_;
-  Checker checker_;
+  bool is_brief_;
+  Checker& checker_;
   Launches launches_;
   std::optional<RaceCheck> races_;
   Record record_;
@@ -178,12 +207,11 @@ class Examination {
 
 }  // namespace
 
-Record examine(const Candidate& kernel, const Rubric& rubric, const Settings& settings,
-               ReferenceSolver& solver) {
+Record examine(Checker& checker, const Rubric& rubric, const Scope& scope) {
   try {
-    return Examination(kernel, rubric, settings, solver).run();
+    return Examination(checker, rubric, scope).run();
   } catch (const KernelFault& fault) {
-    return stopped_by(fault, kernel.source, rubric);
+    return stopped_alone(fault, checker.executor().candidate().source, rubric);
   }
 }
 
@@ -193,10 +221,31 @@ Record stopped_by(const KernelFault& fault, const Source& source, const Rubric& 
   if (record.stopped == Status::timeout && mentions(source.text(), "printf"))
     record.causes.emplace_back(
         "A printf that every work-item reaches can take minutes. Take it out.");
-  if (record.stopped == Status::build_error && mentions(source.text(), "threadIdx"))
+  if (record.stopped == Status::build_error && is_cuda(source))
     record.causes.emplace_back(
         "This is CUDA. In OpenCL, __global__ is __kernel, __shared__ is __local, threadIdx.x is "
         "get_local_id(0), blockIdx.x is get_group_id(0), and pointers need __global.");
+  return record;
+}
+
+Record stopped_alone(const KernelFault& fault, const Source& source, const Rubric& rubric) {
+  Record record = stopped_by(fault, source, rubric);
+  const Cause cause = explain_screening(fault, rubric.forbidden).cause();
+  if (cause == Cause::undefined_name && !is_cuda(source)) {
+    record.doubt =
+        "the kernel uses a name that the course's host may define; if so, give its value under "
+        "[defines] in the rubric, as in TILE = 16, and otherwise override the score: " +
+        record.message;
+    record.causes.emplace_back(
+        "If the course's host program defines this name, your instructor can put it under "
+        "[defines] "
+        "in the rubric. Otherwise, #define it in your file.");
+  } else if (cause == Cause::bad_signature) {
+    record.doubt =
+        "sgemm cannot tell what to pass to the kernel; put a manifest with its arguments beside "
+        "it, or override the score: " +
+        record.message;
+  }
   return record;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "check/entries.h"
 
 namespace sgemm::grader {
 namespace {
@@ -17,13 +18,30 @@ Shape probe_shape_for(const KernelExecutor& executor, const Launch& launch, cons
 
 }  // namespace
 
-Launches::Launches(Checker& checker, const Shape& main_shape)
+Launches::Launches(Checker& checker, const Shape& main_shape, std::set<std::string> passed_over)
     : checker_(checker),
       executor_(checker.executor()),
+      passed_over_(std::move(passed_over)),
       main_shape_(main_shape),
-      plan_(executor_.plan(main_shape)),
+      plan_(plan_for(main_shape)),
       regular_(probe_shape_for(executor_, plan_.launch, main_shape)),
       by_path_({{regular_, plan_.launch}}) {}
+
+Plan Launches::plan_for(const Shape& shape) {
+  if (passed_over_.empty()) return executor_.plan(shape);
+  std::vector<Signature> signatures = executor_.signatures();
+  std::erase_if(signatures, [&](const Signature& one) { return passed_over_.contains(one.entry); });
+  try {
+    return Planner(executor_.candidate(), executor_.settings())
+        .plan(signatures, shape, no_progress());
+  } catch (const InputError& error) {
+    throw KernelFault(Cause::refused, error.what());
+  }
+}
+
+std::vector<std::string> Launches::multiplying() {
+  return multiplying_entries(executor_.candidate(), executor_.signatures());
+}
 
 Launch Launches::first_for(const Shape& shape) {
   if (plan_.evidence != Evidence::verified) return plan_.launch;
@@ -34,7 +52,8 @@ Launch Launches::first_for(const Shape& shape) {
   Launch& launch = by_path_.emplace_back(probed, plan_.launch).second;
   if (checker_.check_integers(launch, probed).ok()) return launch;
   try {
-    const Plan own = executor_.plan(shape);
+    const Plan own = plan_for(shape);
+    if (plan_.doubt.empty()) plan_.doubt = own.doubt;
     if (own.evidence == Evidence::verified) launch = own.launch;
   } catch (const KernelFault&) {
     return launch;  // the checks will say what is wrong with it
@@ -66,7 +85,9 @@ std::optional<Launch> Launches::infer(const std::string& entry, const std::optio
   const auto [known, is_new] = inferred_.try_emplace({entry, local});
   Candidate variant = executor_.candidate();
   if (!is_new || !variant.manifest.global.empty()) return known->second;
-  variant.manifest.entry = entry;
+  variant = entry == plan_.launch.signature.entry
+                ? with_entry(variant, entry, true)
+                : alone_in_file(variant, entry, true, multiplying());
   if (local) variant.manifest.local = as_expressions(*local);
   variant.local_is_nominal = local.has_value();
   try {
@@ -90,12 +111,11 @@ std::vector<Launch> Launches::other_entries() {
   std::vector<Launch> launches;
   if (!executor_.candidate().manifest.entry.empty()) return launches;
   size_t tried = 0;
-  for (const Signature& signature : std::vector(executor_.signatures())) {
-    if (signature.entry == plan_.launch.signature.entry || global_pointers(signature) != 3 ||
-        ++tried > kMostTried) {
+  for (const std::string& entry : multiplying()) {
+    if (entry == plan_.launch.signature.entry || passed_over_.contains(entry) ||
+        ++tried > kMostTried)
       continue;
-    }
-    if (const auto launch = infer(signature.entry, std::nullopt)) launches.push_back(*launch);
+    if (const auto launch = infer(entry, std::nullopt)) launches.push_back(*launch);
   }
   return launches;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "check/checker.h"
@@ -11,8 +12,9 @@ namespace sgemm::grader {
 // The launches under which a submission could be right. Each is inferred when it is first needed.
 class Launches {
  public:
-  // Throws a KernelFault if the kernel does not build, or has no launch for `main_shape`.
-  Launches(Checker& checker, const Shape& main_shape);
+  // Throws a KernelFault if the kernel does not build, or has no launch for `main_shape`. None of
+  // the launches is of a kernel that is `passed_over`.
+  Launches(Checker& checker, const Shape& main_shape, std::set<std::string> passed_over = {});
 
   const Plan& plan() const { return plan_; }
   // Its sizes differ, and are multiples of every tile that the kernel may have.
@@ -32,11 +34,14 @@ class Launches {
   std::vector<Launch> other_entries();
 
  private:
+  Plan plan_for(const Shape& shape);
+  std::vector<std::string> multiplying();
   std::vector<Pair> free_sizes(const Launch& launch) const;
   std::optional<Launch> infer(const std::string& entry, const std::optional<Pair>& local);
 
   Checker& checker_;
   KernelExecutor& executor_;
+  std::set<std::string> passed_over_;
   Shape main_shape_;
   Plan plan_;
   Shape regular_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ constexpr std::string_view kByCalls = "calls";
 constexpr std::string_view kByLaunches = "launches";
 constexpr std::string_view kByWholeRuns = "runs";
 
+// It is of the kernel that decides the score, or of the main one of those that the rubric requires.
 struct Record {
   // If it is not `ok`, no shape was run.
   Status stopped = Status::ok;
@@ -51,6 +53,18 @@ struct Record {
   std::string host_timing;  // for host code, in place of the candidates
   std::string oclgrind;     // a digest of the one that checked it, if any did
 
+  std::string entry;                 // empty if there is no telling which kernel is meant
+  std::string doubt;                 // why a failure may not be the student's
+  std::string replaced;              // where it failed, if another kernel then ran in its place
+  std::set<std::string> handed_out;  // the file's kernels that are the handout's
+  std::vector<Record> others;        // of the file's other kernels
+
+  bool is_handed_out() const { return handed_out.contains(entry); }
+  // Itself, one of the others, or null.
+  const Record* of_kernel(const std::string& name) const {
+    const auto other = std::ranges::find(others, name, &Record::entry);
+    return name == entry ? this : other == others.end() ? nullptr : &*other;
+  }
   bool timed() const { return !speed.times_ms.empty(); }
   Outcome& on(const Shape& shape) {
     return shapes.at(std::ranges::find(shapes, shape, &Outcome::shape) - shapes.begin());

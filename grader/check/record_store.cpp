@@ -13,7 +13,7 @@ namespace sgemm {
 
 void to_json(Json& json, Status status) { json = to_string(status); }
 void from_json(const Json& json, Status& status) { status = parse_status(json.get<std::string>()); }
-SGEMM_JSON_FIELDS(FlawMap, shape, block, rows)
+SGEMM_JSON_FIELDS(FlawMap, shape, block, rows, example)
 
 }  // namespace sgemm
 
@@ -23,7 +23,7 @@ SGEMM_JSON_FIELDS(SpeedRecord, times_ms, clblast_ms, reference_ms, tried, flags,
                   measured_again)
 SGEMM_JSON_FIELDS(Record, stopped, message, hazards, shapes, multiple, launch, candidates, speed,
                   findings, causes, notes, unchecked, review, smallest_failure, output, picture,
-                  host_timing, oclgrind)
+                  host_timing, oclgrind, entry, doubt, replaced, handed_out, others)
 SGEMM_JSON_FIELDS(Baseline, name, median_ms)
 
 constexpr const char* kOverridesNote = "overrides.json";

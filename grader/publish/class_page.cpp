@@ -35,6 +35,7 @@ Json class_row(const Grade& grade) {
               {"ratio", mark.figures ? figure(mark.figures->vs_clblast, 3) : "-"},
               {"local", local_text(grade.record.launch)},
               {"message", headline(mark.message, kLongestMessage)},
+              {"others", join(other_failures(mark), ", ")},
               {"reasons", mark.review},
               {"withheld", !mark.score}});
   return row;
@@ -71,6 +72,18 @@ Json gradebook_section(const Grades& grades) {
           {"lines", gradebook_lines(*grades.gradebook)}};
 }
 
+Json near_copies_section(const Grades& grades) {
+  Json pairs = Json::array();
+  for (const NearCopy& copy : grades.near_copies)
+    pairs.push_back({{"link", formatted("{}#pair-{}", kNearCopiesFile, pairs.size() + 1)},
+                     {"pair", pair_text(copy)}});
+  const auto without_code = std::ranges::count_if(grades.submissions, [](const Grade& grade) {
+    return grade.code.empty() && !grade.fingerprint.empty();
+  });
+  return {{"pairs", pairs},
+          {"left_out", without_code > 0 ? counted(without_code, "submission") : ""}};
+}
+
 std::vector<std::string> method_of(const Grades& grades) {
   const Rubric& rubric = grades.rubric;
   std::vector<std::string> lines;
@@ -79,6 +92,16 @@ std::vector<std::string> method_of(const Grades& grades) {
         "Correctness: {} points over {}{}.", points_text(rubric.correctness->points),
         describe_shapes(rubric.correctness->shapes), rubric.padding ? "; padding is allowed" : ""));
   }
+  for (const RequiredKernel& kernel : rubric.kernels) {
+    lines.push_back(
+        formatted("The kernel {} earns {} of those{}.", kernel.entry, points_text(kernel.points),
+                  rubric.speed && kernel.entry == rubric.main_kernel ? ", and is timed" : ""));
+  }
+  if (rubric.handout)
+    lines.push_back(
+        formatted("A kernel that is unchanged from {} earns no points.", rubric.handout_file));
+  for (const auto& [name, value] : rubric.defines)
+    lines.push_back(formatted("Kernels without host code are built with -D {}={}.", name, value));
   if (rubric.speed)
     lines.push_back(
         formatted("Speed on {}: {}.", to_string(rubric.speed->shape), scale_text(*rubric.speed)));
@@ -135,6 +158,7 @@ std::string class_page(const Grades& grades) {
     for (const Grade* grade : group) members.push_back(link_to(*grade));
     page["groups"].push_back({{"members", members}});
   }
+  page["near_copies"] = near_copies_section(grades);
   return render_page("data/class_page.html", page);
 }
 

@@ -33,6 +33,15 @@ std::string dry_run_text(const Grades& grades, int64_t kept) {
   }
   std::string text = format_table(without_empty_columns(rows), rows[0].size()) + "\n" +
                      footnotes_text(remarks, grades);
+  constexpr size_t kMostPairs = 25;
+  const std::vector<NearCopy>& copies = grades.near_copies;
+  if (!copies.empty())
+    text += "These submissions have code that is alike, which is no proof of copying:\n";
+  for (size_t i = 0; i < std::min(copies.size(), kMostPairs); i++)
+    text += formatted("  {}\n", pair_text(copies[i]));
+  if (copies.size() > kMostPairs)
+    text += formatted("  and {} more, which --json lists\n", copies.size() - kMostPairs);
+  if (!copies.empty()) text += "\n";
   if (grades.gradebook)
     text += formatted("The grades would go into the column {}.\n", quote(grades.gradebook->column));
   if (kept > 0)
@@ -55,6 +64,7 @@ std::string dry_run_json(const Grades& grades) {
   }
   return json_document(
       {{"dry_run", true},
+       {"near_copies", near_copies_json(grades)},
        {"unmatched", strays_json(grades)},
        {"gradebook", grades.gradebook ? Json{{"column", grades.gradebook->column}} : Json()},
        {"submissions", submissions}});

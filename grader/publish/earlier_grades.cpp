@@ -21,6 +21,10 @@ Mark stored_mark(const Json& json) {
             .score = stored_number(json.at("score")),
             .review = json.at("review")};
   std::erase(mark.review, json.value("outdated", ""));
+  for (const Json& kernel : json.value("kernels", Json::array()))
+    mark.kernels.push_back({kernel.at("entry"),
+                            parse_status(kernel.at("status").get<std::string>()),
+                            kernel.at("message"), stored_number(kernel.at("points"))});
   if (!json.at("gflops").is_null())
     mark.figures = {json.at("median_ms"), json.at("gflops"), json.at("vs_clblast"),
                     stored_number(json.at("vs_reference"))};
@@ -102,6 +106,33 @@ std::vector<EarlierGrade> earlier_list(const std::filesystem::path& folder) {
     list.push_back(
         {grade.id, grade.name, grade.origins, grade.receipt.file, grade.group, grade.receipt.late});
   return list;
+}
+
+std::string code_json(const Grades& grades) {
+  Json all = Json::array();
+  for (const Grade& grade : grades.submissions) {
+    if (!grade.code.empty())
+      all.push_back({{"id", grade.id}, {"fingerprint", grade.fingerprint}, {"code", grade.code}});
+  }
+  return json_document({{"submissions", all}});
+}
+
+void recall_code(const std::filesystem::path& folder, Grades& grades) {
+  std::map<std::string, Grade*> kept;
+  for (Grade& grade : grades.submissions) {
+    if (grade.kept) kept[grade.id] = &grade;
+  }
+  const std::filesystem::path path = folder / kCodeFile;
+  if (kept.empty() || !is_ordinary_file(path)) return;
+  read_json_document(
+      read_file(path), quote(path.string()), "damaged", "remove it, and run the command again",
+      [&](const Json& json) {
+        for (const Json& entry : json.at("submissions")) {
+          const auto found = kept.find(entry.at("id"));
+          if (found != kept.end() && entry.at("fingerprint") == found->second->fingerprint)
+            found->second->code = entry.at("code");
+        }
+      });
 }
 
 void add_kept_grades(const Grades& earlier, const Enrolment& enrolment, Grades& grades) {

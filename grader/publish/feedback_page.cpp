@@ -10,31 +10,59 @@
 namespace sgemm::grader {
 namespace {
 
-Json shapes_table(const Grade& grade, const Rubric& rubric) {
+// `points` is empty for a kernel that earns none, or has no score yet.
+Json shapes_table(const Record& record, const std::vector<double>& points, const Rubric& rubric) {
   TextRows rows = {{"M×N×K", "status", "points", "local size", "remark"}};
-  for (size_t i = 0; i < grade.record.shapes.size(); i++) {
-    const Outcome& shape = grade.record.shapes[i];
+  for (size_t i = 0; i < record.shapes.size(); i++) {
+    const Outcome& shape = record.shapes[i];
     const bool counts = rubric.correctness && i < rubric.correctness->shapes.size();
     std::vector<std::string> remarks;
     if (!shape.message.empty()) remarks.push_back(shape.message);
     if (shape.status() != Status::ok && shape.values_right)
       remarks.emplace_back("its values are right");
     if (shape.run_as() != shape.shape) remarks.push_back("padded to " + to_string(shape.run_as()));
-    if (shape.launch.options != grade.record.launch.options &&
+    if (shape.launch.options != record.launch.options &&
         shape.launch.options.starts_with("--entry"))
       remarks.push_back("run with " + shape.launch.options);
+    std::string text = join(remarks, "; ");
+    if (!shape.settings.empty()) text += (text.empty() ? "" : "\n") + shape.settings;
     rows.push_back({to_string(shape.shape), std::string(to_string(shape.status())),
-                    counts ? formatted("{} of {}", points_text(grade.mark.shape_points[i]),
-                                       points_text(rubric.correctness->points_of(i)))
-                           : "for speed",
-                    local_text(shape.launch), join(remarks, "; ")});
+                    points.empty() ? "-"
+                    : counts       ? formatted("{} of {}", points_text(points[i]),
+                                               points_text(points_at_stake(record.entry, i, rubric)))
+                                   : "for speed",
+                    local_text(shape.launch), text});
   }
   return page_table(rows);
 }
 
+// The rest of the page has the details of the main one.
+Json kernels_section(const Grade& grade, const Rubric& rubric) {
+  Json kernels = Json::array();
+  if (!lists_kernels(grade.mark)) return kernels;
+  for (const KernelMark& kernel : grade.mark.kernels) {
+    const Record& own = *grade.record.of_kernel(kernel.entry);
+    const bool is_main = &own == &grade.record;
+    std::string details = is_main ? "" : findings_text(own, kernel.message);
+    for (size_t i = 0; !is_main && i < own.unchecked.size(); i++)
+      details += remark("not checked", own.unchecked[i]);
+    kernels.push_back(
+        {{"entry", kernel.entry},
+         {"standing", standing_text(kernel, grade, rubric)},
+         {"is_main", is_main},
+         {"message", kernel.message == grade.mark.message ? "" : kernel.message},
+         {"details", details},
+         {"shapes",
+          is_main ? Json()
+                  : shapes_table(own, grade.earned ? kernel.shape_points : std::vector<double>{},
+                                 rubric)}});
+  }
+  return kernels;
+}
+
 // Runs of like blocks become rectangles, in a view whose units are elements.
 Json picture_of(const FlawMap& map) {
-  if (map.rows.empty()) return {};
+  if (map.rows.empty() || !map.example.empty()) return {};
   Json marks;
   for (int64_t row = 0; row < std::ssize(map.rows); row++) {
     const std::string& blocks = map.rows[row];
@@ -115,9 +143,15 @@ std::string feedback_page(const Grade& grade, const Grades& grades) {
        {"findings", record.findings},
        {"smallest", record.smallest_failure},
        {"picture", picture_of(record.picture)},
-       {"shapes", shapes_table(grade, grades.rubric)},
+       {"example", record.picture.example.empty() ? Json()
+                                                  : Json{{"shape", to_string(record.picture.shape)},
+                                                         {"text", record.picture.example}}},
+       {"kernels", kernels_section(grade, grades.rubric)},
+       {"shapes",
+        shapes_table(record, grade.earned ? grade.mark.shape_points : std::vector<double>{},
+                     grades.rubric)},
        {"speed", speed_section(grade, grades)},
-       {"launch", record.launch.options},
+       {"launch", launch_text(grade)},
        {"notes", notes_of(grade)},
        {"unchecked", unchecked},
        {"output", record.output}});

@@ -33,8 +33,25 @@ Json shapes_json(const Grade& grade) {
   return shapes;
 }
 
+Json kernels_json(const Grade& grade) {
+  Json kernels = Json::array();
+  for (const KernelMark& kernel : grade.mark.kernels) {
+    const Record& own = *grade.record.of_kernel(kernel.entry);
+    kernels.push_back({{"entry", kernel.entry},
+                       {"status", to_string(kernel.status)},
+                       {"message", kernel.message},
+                       {"points", grade.earned ? kernel.points : std::nullopt},
+                       {"handout", own.is_handed_out()},
+                       {"findings", own.findings},
+                       {"causes", own.causes},
+                       {"unchecked", own.unchecked}});
+  }
+  return kernels;
+}
+
 Json kept_json(const Grade& grade) {
   Json json = Json::parse(grade.kept->json);
+  json.emplace("kernels", Json::array());
   json.update({{"score", grade.mark.score},
                {"review", grade.mark.review},
                {"page", grade.page},
@@ -71,6 +88,7 @@ Json grade_json(const Grade& grade, const Grades& grades) {
       {"timed",
        !record.timed() ? Json() : Json(record.host_timing.empty() ? "kernel" : record.host_timing)},
       {"shapes", shapes_json(grade)},
+      {"kernels", kernels_json(grade)},
       {"findings", record.findings},
       {"causes", record.causes},
       {"notes", notes_of(grade)},
@@ -114,6 +132,13 @@ Json strays_json(const Grades& grades) {
   return strays;
 }
 
+Json near_copies_json(const Grades& grades) {
+  Json copies = Json::array();
+  for (const NearCopy& copy : grades.near_copies)
+    copies.push_back({{"ids", copy.ids}, {"share", copy.share}});
+  return copies;
+}
+
 std::string grades_json(const Grades& grades) {
   Json submissions = Json::array();
   Json review = Json::array();
@@ -142,6 +167,7 @@ std::string grades_json(const Grades& grades) {
                         {"unchecked", grades.unchecked},
                         {"review", review},
                         {"similar", similar},
+                        {"near_copies", near_copies_json(grades)},
                         {"unmatched", strays_json(grades)},
                         {"gradebook", book ? Json{{"column", book->column},
                                                   {"filled", book->filled},

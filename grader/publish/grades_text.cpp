@@ -47,8 +47,10 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder) 
                     marks_text(grade), local_text(grade.record.launch), score_text(mark),
                     mark.figures ? figure(mark.figures->gflops, 3) : "-",
                     mark.figures ? figure(mark.figures->vs_clblast, 3, "x") : "-"});
-    remarks +=
-        alone ? details_text(grade) : remark(grade.id, headline(mark.message, kLongestMessage));
+    remarks += alone
+                   ? details_text(grade, grades.rubric)
+                   : remark(grade.id, headline(mark.message, kLongestMessage)) +
+                         remark(grade.id + ", outside the score", join(other_failures(mark), ", "));
     resumed += grade.resumed ? 1 : 0;
     with_gaps += grade.record.unchecked.empty() ? 0 : 1;
   }
@@ -79,6 +81,9 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder) 
     text += formatted(
         "index.html lists {} of submissions that differ only in names, comments and spacing.\n",
         counted(groups, "group"));
+  if (!grades.near_copies.empty())
+    text += formatted("index.html lists {} of submissions whose code is alike, the likest first.\n",
+                      counted(std::ssize(grades.near_copies), "pair"));
   return text +
          formatted("Open {}; grades.csv, grades.json and feedback/ are beside it.\n",
                    one_line((folder / "index.html").string())) +

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/format.h"
 #include "base/json.h"
 #include "base/strings.h"
@@ -22,12 +24,23 @@ Json gradescope_tests(const Grade& grade, const Rubric& rubric, const std::strin
   const bool counts = grade.mark.score && !grade.record.shapes.empty();
   const std::string not_run =
       grade.mark.score ? "This test was not run; the message above says why." : "No score yet.";
-  for (size_t i = 0; rubric.correctness && i < rubric.correctness->shapes.size(); i++) {
-    tests.push_back(gradescope_test(
-        "Right on " + to_string(rubric.correctness->shapes[i]),
-        counts ? grade.mark.shape_points[i] : 0, rubric.correctness->points_of(i),
-        counts && grade.record.shapes[i].status() == Status::ok && !grade.record.hazards.any(),
-        counts ? grade.record.shapes[i].message : not_run));
+  for (const RequiredKernel& required : rubric.kernels) {
+    const auto kernel = std::ranges::find(grade.mark.kernels, required.entry, &KernelMark::entry);
+    const bool was_run = grade.mark.score && kernel != grade.mark.kernels.end();
+    tests.push_back(gradescope_test("The kernel " + required.entry,
+                                    was_run ? kernel->points.value_or(0) : 0, required.points,
+                                    was_run && kernel->status == Status::ok &&
+                                        !grade.record.handed_out.contains(required.entry),
+                                    was_run ? kernel->message : not_run));
+  }
+  const bool is_by_shape = rubric.correctness && rubric.kernels.empty();
+  for (size_t i = 0; is_by_shape && i < rubric.correctness->shapes.size(); i++) {
+    tests.push_back(
+        gradescope_test("Right on " + to_string(rubric.correctness->shapes[i]),
+                        counts ? grade.mark.shape_points[i] : 0, rubric.correctness->points_of(i),
+                        counts && grade.record.shapes[i].status() == Status::ok &&
+                            !grade.record.hazards.any() && !grade.record.is_handed_out(),
+                        counts ? grade.record.shapes[i].message : not_run));
   }
   if (rubric.speed) {
     const auto& figures = grade.mark.figures;
@@ -63,7 +76,8 @@ std::string gradescope_results(const Grades& grades, const std::string& visibili
       grade.mark.score
           ? ""
           : "The 0 above is not your grade. Tell your instructor, who must look at this.\n";
-  output += join(verdict_lines(grade, grades.rubric), "\n") + "\n" + details_text(grade);
+  output +=
+      join(verdict_lines(grade, grades.rubric), "\n") + "\n" + details_text(grade, grades.rubric);
   for (const std::string& reason : grade.mark.review)
     output += remark("for your instructor to look at", reason);
   for (const std::string& gap : grades.unchecked) output += remark("not checked", gap);

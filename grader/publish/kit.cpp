@@ -1,5 +1,7 @@
 #include "publish/kit.h"
 
+#include <algorithm>
+
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/format.h"
@@ -15,19 +17,28 @@ Packed shipped(const std::string& folder, const std::string& name) {
   return {name, std::string(bytes), bytes.starts_with("#!")};
 }
 
-void add_reference(const SpeedScale& scale, std::vector<Packed>& files) {
-  const std::filesystem::path path = std::filesystem::path(scale.reference_file).lexically_normal();
-  if (path.is_absolute() || *path.begin() == ".." ||
+// Under the name that the rubric has for it, which is returned.
+std::filesystem::path add_kernel(std::string_view role, const std::string& name,
+                                 const Source& source, std::vector<Packed>& files) {
+  std::filesystem::path path = std::filesystem::path(name).lexically_normal();
+  const auto same = std::ranges::find(files, path.string(), &Packed::path);
+  if (same != files.end() && same->bytes == source.text()) return path;
+  if (path.is_absolute() || *path.begin() == ".." || same != files.end() ||
       std::filesystem::path(path).replace_extension() == "rubric") {
     throw InputError(
-        formatted("the rubric's reference, {}, cannot go into the zip; put the kernel in the "
+        formatted("the rubric's {}, {}, cannot go into the zip; put the kernel in the "
                   "rubric's folder, under a name other than rubric.cl",
-                  quote(path.string())));
+                  role, quote(path.string())));
   }
-  files.push_back({path, scale.reference->source.text()});
+  files.push_back({path, source.text()});
+  return path;
+}
+
+void add_reference(const SpeedScale& scale, std::vector<Packed>& files) {
+  std::filesystem::path path =
+      add_kernel("reference", scale.reference_file, scale.reference->source, files);
   if (scale.reference->manifest != Manifest{})
-    files.push_back({std::filesystem::path(path).replace_extension(".toml"),
-                     format_manifest(scale.reference->manifest)});
+    files.push_back({path.replace_extension(".toml"), format_manifest(scale.reference->manifest)});
 }
 
 }  // namespace
@@ -58,6 +69,7 @@ std::vector<Packed> autograder_files(const std::filesystem::path& rubric_file,
       {"rubric.toml", rubric_text(rubric_file)}, {"packages.txt", packages},
       {"visibility.txt", visibility + "\n"},     {"sgemm", read_file(kThisProgram), true}};
   if (rubric.speed && !rubric.speed->reference_file.empty()) add_reference(*rubric.speed, files);
+  if (rubric.handout) add_kernel("handout", rubric.handout_file, *rubric.handout, files);
   return files;
 }
 

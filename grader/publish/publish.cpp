@@ -10,6 +10,7 @@
 #include "publish/earlier_grades.h"
 #include "publish/reports.h"
 #include "report/output_ledger.h"
+#include "score/near_copies.h"
 
 namespace sgemm::grader {
 namespace {
@@ -46,12 +47,12 @@ OutputLedger::State recognise_results(const std::optional<Grades>& earlier, cons
                                       const std::string& bytes) {
   if (earlier && earlier->gradebook && name == kGradebookFile) return OutputLedger::State::unproven;
   const bool is_ours =
-      name.starts_with("feedback/")
+      name.starts_with("feedback/") || name == kNearCopiesFile
           ? contains(bytes, R"(<meta name="generator" content="sgemm grade">)")
-          : earlier &&
-                (name == "grades.json" || (name == "grades.csv" && bytes == grades_csv(*earlier)) ||
-                 (name == "index.html" &&
-                  contains(bytes, R"(<button name="gflops">GFLOP/s</button>)")));
+          : earlier && (name == "grades.json" || name == kCodeFile ||
+                        (name == "grades.csv" && bytes == grades_csv(*earlier)) ||
+                        (name == "index.html" &&
+                         contains(bytes, R"(<button name="gflops">GFLOP/s</button>)")));
   return is_ours ? OutputLedger::State::ours : OutputLedger::State::foreign;
 }
 
@@ -65,6 +66,7 @@ class Publisher {
     if (earlier_) add_kept_grades(*earlier_, enrolment, grades);
     name_pages();
     require_own_files();
+    recall_code(to.folder, grades);
   }
 
   std::vector<std::string> publish() {
@@ -80,6 +82,10 @@ class Publisher {
     for (const Grade& grade : grades_.submissions) {
       if (gets_page(grade)) files.emplace_back(grade.page, page_of(grade));
     }
+    grades_.near_copies = find_near_copies(grades_);
+    if (!grades_.near_copies.empty())
+      files.emplace_back(kNearCopiesFile, near_copies_page(grades_));
+    files.emplace_back(kCodeFile, code_json(grades_));
     files.emplace_back("index.html", class_page(grades_));
     files.emplace_back("grades.csv", grades_csv(grades_));
     files.emplace_back("grades.json", grades_json(grades_));
@@ -95,6 +101,7 @@ class Publisher {
                     to_.gradebook != nullptr ? "" : "; give --gradebook to fill in a new one"));
     }
     remove_renamed_pages();
+    if (grades_.near_copies.empty()) ledger_.remove(kNearCopiesFile);
     ledger_.write(files);
     return notes;
   }
@@ -114,7 +121,8 @@ class Publisher {
   }
 
   void require_own_files() const {
-    std::vector<std::string> names = {"index.html", "grades.csv", "grades.json"};
+    std::vector<std::string> names = {"index.html", "grades.csv", "grades.json", kNearCopiesFile,
+                                      kCodeFile};
     if (to_.gradebook != nullptr ||
         ledger_.state_of(kGradebookFile) != OutputLedger::State::foreign)
       names.emplace_back(kGradebookFile);
@@ -140,6 +148,7 @@ class Publisher {
     if (!grade.kept) return feedback_page(grade, grades_);
     Grade untimed = grade;
     untimed.mark.figures.reset();
+    untimed.mark.kernels.clear();
     const std::string page = feedback_page(untimed, grades_);
     return ledger_.state_of(grade.page) == OutputLedger::State::absent
                ? page

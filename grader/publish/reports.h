@@ -18,6 +18,9 @@ std::string grades_csv(const Grades& grades);
 std::string class_page(const Grades& grades);
 // It shows nothing of any other submission.
 std::string feedback_page(const Grade& grade, const Grades& grades);
+// Each pair side by side. It is for the teacher alone.
+std::string near_copies_page(const Grades& grades);
+constexpr const char* kNearCopiesFile = "near_copies.html";
 // For the terminal.
 std::string grades_text(const Grades& all, const std::filesystem::path& folder);
 
@@ -28,6 +31,7 @@ std::string dry_run_json(const Grades& grades);
 // What grades.json and a dry run's document share.
 Json intake_json(const Grade& grade);
 Json strays_json(const Grades& grades);
+Json near_copies_json(const Grades& grades);
 
 // Of the first submission.
 std::string gradescope_results(const Grades& grades, const std::string& visibility);

@@ -1,5 +1,6 @@
 #include "publish/wording.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/format.h"
@@ -80,14 +81,16 @@ std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric)
   std::vector<std::string> lines = {formatted("{}: {} of {} points", to_string(mark.status),
                                               points_text(mark.score),
                                               points_text(rubric.max_score()))};
-  if (rubric.correctness && rubric.speed && grade.earned && !grade.record.shapes.empty()) {
+  if (rubric.correctness && rubric.speed && grade.earned &&
+      (!grade.record.shapes.empty() || mark.correctness > 0)) {
     lines.push_back(
         formatted("Correctness {} of {}; speed {} of {}{}.", points_text(mark.correctness),
                   points_text(rubric.correctness->points), points_text(mark.speed),
                   points_text(rubric.speed->points),
                   mark.figures ? "" : ", because a kernel is timed only if its result is right"));
   }
-  if (const double kept = share_kept(grade.record.hazards, rubric); kept < 1)
+  if (const double kept = share_kept(grade.record.hazards, rubric);
+      kept < 1 && rubric.kernels.empty())
     lines.push_back(
         formatted("The fault below occurs even when the sizes are multiples of the tile size, so "
                   "it costs {:.0f}% of every shape's points.",
@@ -112,18 +115,78 @@ std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric)
   return lines;
 }
 
-std::string details_text(const Grade& grade) {
-  const Record& record = grade.record;
-  std::string text = remark(std::string(to_string(grade.mark.status)), grade.mark.message);
+bool lists_kernels(const Mark& mark) {
+  return mark.kernels.size() > 1 || (mark.kernels.size() == 1 && mark.kernels[0].points);
+}
+
+std::string standing_text(const KernelMark& kernel, const Grade& grade, const Rubric& rubric) {
+  const std::string status(to_string(kernel.status));
+  if (const RequiredKernel* required = rubric.required(kernel.entry)) {
+    return grade.earned ? formatted("{}, {} of {} points", status, points_text(kernel.points),
+                                    points_text(required->points))
+                        : status;
+  }
+  const bool was_used = std::ranges::any_of(grade.record.shapes, [&](const Outcome& shape) {
+    return shape.launch.entry == kernel.entry;
+  });
+  return status + (kernel.entry == grade.record.entry ? " (the kernel that is graded)"
+                   : was_used                         ? " (graded on the shapes where it ran)"
+                                                      : " (not part of the score)");
+}
+
+std::string findings_text(const Record& record, const std::string& message) {
+  std::string text;
   for (const std::string& finding : record.findings) {
-    if (!contains(finding, grade.mark.message)) text += remark("found", finding);
+    if (message.empty() || !contains(finding, message)) text += remark("found", finding);
   }
   text += remark("smallest failing shape", record.smallest_failure);
   for (const std::string& cause : record.causes) text += remark("likely cause", cause);
+  return text;
+}
+
+std::string launch_text(const Grade& grade) {
+  const std::string& options = grade.record.launch.options;
+  return options.empty() ? "" : grade.receipt.defines + options;
+}
+
+std::string pair_text(const NearCopy& copy) {
+  return formatted("{} and {}: {:.0f}% alike", one_line(copy.ids[0]), one_line(copy.ids[1]),
+                   100 * copy.share);
+}
+
+std::string details_text(const Grade& grade, const Rubric& rubric) {
+  const Record& record = grade.record;
+  const Mark& mark = grade.mark;
+  // The message then only repeats those of the kernels.
+  const bool is_by_kernel = rubric.required(record.entry) != nullptr;
+  std::string text = is_by_kernel ? ""
+                                  : remark(std::string(to_string(mark.status)), mark.message) +
+                                        findings_text(record, mark.message);
+  for (size_t i = 0; lists_kernels(mark) && i < mark.kernels.size(); i++) {
+    const KernelMark& kernel = mark.kernels[i];
+    const Record& own = *record.of_kernel(kernel.entry);
+    const bool is_told = &own == &record && !is_by_kernel;
+    const bool has_news = !kernel.message.empty() && !(is_told && kernel.message == mark.message);
+    text += remark("kernel " + kernel.entry,
+                   standing_text(kernel, grade, rubric) + (has_news ? ": " + kernel.message : ""));
+    if (!is_told) text += findings_text(own, kernel.message);
+    if (&own == &record) continue;
+    for (const std::string& gap : own.unchecked) text += remark("not checked in " + own.entry, gap);
+  }
   for (const std::string& note : grade.receipt.notes) text += remark("note", note);
-  text += remark("launch", record.launch.options);
+  text += remark("launch", launch_text(grade));
   for (const std::string& gap : record.unchecked) text += remark("not checked", gap);
   return text;
+}
+
+std::vector<std::string> other_failures(const Mark& mark) {
+  std::vector<std::string> failures;
+  for (size_t i = 1; i < mark.kernels.size(); i++) {
+    const KernelMark& kernel = mark.kernels[i];
+    if (!kernel.points && kernel.status != Status::ok)
+      failures.push_back(formatted("{} is {}", one_line(kernel.entry), to_string(kernel.status)));
+  }
+  return failures;
 }
 
 std::string marks_text(const Grade& grade) {

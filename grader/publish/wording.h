@@ -39,8 +39,26 @@ std::string scale_text(const SpeedScale& scale);
 // The status and the score, and how that came about.
 std::vector<std::string> verdict_lines(const Grade& grade, const Rubric& rubric);
 
+// Whether the kernels need a list of their own.
+bool lists_kernels(const Mark& mark);
+
+// "ok, 10 of 10 points", or "wrong (it does not count towards the score)"
+std::string standing_text(const KernelMark& kernel, const Grade& grade, const Rubric& rubric);
+
+// What a kernel's record has to say of its faults beyond `message`, a remark for each.
+std::string findings_text(const Record& record, const std::string& message);
+
+// The options that make `sgemm run` do the same; empty if it was not launched.
+std::string launch_text(const Grade& grade);
+
+// "ann and bo: 87% alike"
+std::string pair_text(const NearCopy& copy);
+
 // All that a student needs, without a browser.
-std::string details_text(const Grade& grade);
+std::string details_text(const Grade& grade, const Rubric& rubric);
+
+// "staged is unsafe", for each kernel that fails and does not count.
+std::vector<std::string> other_failures(const Mark& mark);
 
 // "late, overridden", or nothing.
 std::string marks_text(const Grade& grade);

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 #include "base/format.h"
-#include "check/examination.h"
+#include "check/entries.h"
+#include "check/file_examination.h"
 #include "check/host_code/host_timing.h"
 #include "score/keys.h"
 
@@ -18,7 +19,9 @@ bool could_be_the_machine(const Record& record) {
   const auto could_be = [](Status status) {
     return status == Status::crash || status == Status::timeout || status == Status::build_error;
   };
-  return could_be(record.stopped) || std::ranges::any_of(record.shapes, could_be, &Outcome::status);
+  return could_be(record.stopped) ||
+         std::ranges::any_of(record.shapes, could_be, &Outcome::status) ||
+         std::ranges::any_of(record.others, could_be_the_machine);
 }
 
 }  // namespace
@@ -99,10 +102,13 @@ void DeviceGrader::examine_all(std::span<Task* const> batch) {
       show_progress("checking", task);
       run_and_save(task, [&](const Settings& sandbox) {
         const SubmittedCode& code = task.code;
-        task.record = code.host
-                          ? examine_host(*code.host, rubric_,
-                                         {sandbox, sandbox_for(task.key + kCleanSandbox)}, solver)
-                          : examine(code.kernel, rubric_, sandbox, solver);
+        if (code.host) {
+          const Settings clean = sandbox_for(task.key + kCleanSandbox);
+          task.record = examine_host(*code.host, rubric_, {sandbox, clean}, solver);
+          examine_beside_host(code, rubric_, clean, solver, *task.record);
+        } else {
+          task.record = examine_file(code, rubric_, sandbox, solver);
+        }
         task.record->oclgrind = context_.oclgrind;
       });
     }
@@ -117,7 +123,10 @@ void DeviceGrader::time(Task& task) {
   show_progress("timing", task);
   run_and_save(task, [&](const Settings& sandbox) {
     const SubmittedCode& code = task.code;
-    if (!code.host) return timer_->time(code.kernel, sandbox, *task.record);
+    const std::string& main = rubric_.main_kernel;
+    if (!code.host)
+      return timer_->time(main.empty() ? code.kernel : with_entry(code.kernel, main, true), sandbox,
+                          *task.record);
     time_host(*code.host, rubric_, {sandbox, sandbox_for(task.key + kCleanSandbox)}, *timer_,
               *task.record);
   });

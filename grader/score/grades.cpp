@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "intake/code/course_code.h"
 
 namespace sgemm::grader {
 
@@ -18,6 +19,7 @@ std::optional<SubmittedCode> receive(const Enrolled& student, const Rubric& rubr
     grade.receipt = code.receipt;
     if (!code.fault) {
       grade.fingerprint = code.fingerprint;
+      grade.code = std::exchange(code.text, "");
       return code;
     }
     grade.record = {code.fault->status(), code.fault->what()};
@@ -66,16 +68,16 @@ bool Grades::are_all_sandboxed() const {
 std::vector<std::vector<const Grade*>> Grades::similar() const {
   std::map<std::string, size_t> places;
   std::vector<std::vector<const Grade*>> groups;
+  const std::string handout = handout_fingerprint(rubric);
   for (const Grade& grade : submissions) {
-    if (grade.fingerprint.empty()) continue;
+    if (grade.fingerprint.empty() || grade.fingerprint == handout) continue;
     const auto [place, is_new] = places.emplace(grade.fingerprint, groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(&grade);
   }
   std::erase_if(groups, [](const auto& group) {
     return std::ranges::all_of(group, [&](const Grade* grade) {
-      return grade == group[0] || (!grade->group.empty() && grade->group == group[0]->group) ||
-             (!grade->origins.empty() && grade->origins == group[0]->origins);
+      return grade == group[0] || grade->is_in_team_of(*group[0]);
     });
   });
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.size(); });

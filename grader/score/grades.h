@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,8 +38,20 @@ struct Grade {
   double late_points = 0;        // that lateness took
   std::string group;
   std::optional<Kept> kept;
+  std::string code;  // the kernel's file, if it was read
 
+  bool is_in_team_of(const Grade& other) const {
+    return (!group.empty() && group == other.group) ||
+           (!origins.empty() && origins == other.origins);
+  }
   bool is_unconfirmed() const { return receipt.doubtful || (kept && !kept->outdated.empty()); }
+};
+
+// Two submissions whose code is alike.
+struct NearCopy {
+  std::array<std::string, 2> ids;
+  double share = 0;                       // of the smaller one's own code
+  std::array<std::set<size_t>, 2> lines;  // of each one's code that match, counting from 0
 };
 
 // What became of the teacher's table.
@@ -63,12 +77,13 @@ struct Grades {
   std::optional<FilledGradebook> gradebook;
   bool has_gaps = false;   // for faults of the machine
   std::string conditions;  // a digest of the rubric and the device
+  std::vector<NearCopy> near_copies;
 
   // This includes the grades kept from earlier runs.
   bool are_all_sandboxed() const;
 
   // The groups that are identical but for names, comments and spacing; largest first. The members
-  // of one team do not make a group by themselves.
+  // of one team do not make a group by themselves, nor do copies of the handout.
   std::vector<std::vector<const Grade*>> similar() const;
 };
 

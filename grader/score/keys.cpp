@@ -1,5 +1,7 @@
 #include "score/keys.h"
 
+#include <set>
+
 #include "base/digest.h"
 #include "base/format.h"
 #include "base/strings.h"
@@ -34,11 +36,18 @@ std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool 
   for (const Shape& shape : rubric.all_shapes()) parts.push_back(to_string(shape));
   if (rubric.speed && rubric.counts_transfers()) parts.emplace_back("transfers");
   if (rubric.zeroed_c) parts.emplace_back("zeroed");
+  if (rubric.host) parts.emplace_back("host");
+  std::set<std::string> required;
+  for (const RequiredKernel& kernel : rubric.kernels)
+    required.insert((kernel.entry == rubric.main_kernel ? "main kernel " : "kernel ") +
+                    kernel.entry);
+  parts.insert(parts.end(), required.begin(), required.end());
   return digest(parts);
 }
 
 std::string record_key(const SubmittedCode& code, const std::string& conditions) {
   std::vector<std::string> parts = {source_key(code.kernel), conditions};
+  parts.insert(parts.end(), code.handed_out.begin(), code.handed_out.end());
   if (!code.host) return digest(parts);
   std::vector<std::vector<SandboxFile>> all = code.host->builds;
   all.push_back(code.host->kernel_files);

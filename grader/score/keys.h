@@ -10,6 +10,7 @@ namespace sgemm::grader {
 // not. No record is made without the Oclgrind that the rubric asks for.
 std::string conditions_key(const Rubric& rubric, const DeviceInfo& device, bool sandboxed);
 
+// The rubric's -D values and its handout count here, by what they make of the code.
 std::string record_key(const SubmittedCode& code, const std::string& conditions);
 
 std::string baselines_key(const Rubric& rubric, const DeviceInfo& device);

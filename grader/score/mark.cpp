@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/format.h"
+#include "base/strings.h"
 #include "check/speed/submission_timer.h"
 
 namespace sgemm::grader {
 namespace {
 
-void give_verdict(const Record& record, Mark& mark) {
+KernelMark verdict_on(const Record& record) {
+  KernelMark mark{record.entry};
   const auto count = [&](Status status) {
     return std::ranges::count(record.shapes, status, &Outcome::status);
   };
@@ -36,10 +39,83 @@ void give_verdict(const Record& record, Mark& mark) {
                        ? formatted("the kernel passes {}; {}", tally, example)
                        : example;
   }
+  if (record.is_handed_out()) {
+    mark.message = "the kernel is the handout's, unchanged, so it earns no points" +
+                   (mark.message.empty() ? "" : "; " + mark.message);
+  }
+  return mark;
 }
 
 double share_earned(const Outcome& shape, const Record& record, const Rubric& rubric) {
-  return shape.values_right ? share_kept(record.hazards | shape.hazards, rubric) : 0;
+  const bool earns = shape.values_right && !record.handed_out.contains(shape.launch.entry);
+  return earns ? share_kept(record.hazards | shape.hazards, rubric) : 0;
+}
+
+std::vector<double> points_by_shape(const Record& record, const Rubric& rubric) {
+  std::vector<double> points(record.shapes.size());
+  const size_t counting = rubric.correctness ? rubric.correctness->shapes.size() : 0;
+  for (size_t i = 0; i < std::min(points.size(), counting); i++)
+    points[i] =
+        points_at_stake(record.entry, i, rubric) * share_earned(record.shapes[i], record, rubric);
+  return points;
+}
+
+// Why a person must give the score; empty if we can.
+std::string reason_to_withhold(const Record& record) {
+  const KernelMark verdict = verdict_on(record);
+  if (verdict.status == Status::ok || record.is_handed_out()) return "";
+  return verdict.status == Status::no_launch ? verdict.message : record.doubt;
+}
+
+// These two return whether the score can be given.
+bool mark_chosen(const Record& record, Mark& mark) {
+  KernelMark verdict = verdict_on(record);
+  mark.status = verdict.status;
+  mark.message = verdict.message;
+  mark.correctness = std::reduce(mark.shape_points.begin(), mark.shape_points.end());
+  if (verdict.status == Status::ok && !record.replaced.empty())
+    verdict = {record.entry, Status::partial, record.replaced};
+  if (!record.entry.empty()) mark.kernels.push_back(verdict);
+  mark.review = record.review;
+  const std::string reason = reason_to_withhold(record);
+  if (!reason.empty()) mark.review.push_back(reason);
+  return reason.empty();
+}
+
+Status status_of_all(const std::vector<KernelMark>& kernels) {
+  const auto count = [&](Status status) {
+    return std::ranges::count(kernels, status, &KernelMark::status);
+  };
+  if (count(Status::unsafe) > 0) return Status::unsafe;
+  if (count(Status::ok) == std::ssize(kernels)) return Status::ok;
+  if (count(Status::ok) + count(Status::partial) > 0) return Status::partial;
+  // A submission is `missing` only if it holds none of them.
+  const auto there = std::ranges::find_if(
+      kernels, [](const KernelMark& kernel) { return kernel.status != Status::missing; });
+  return there == kernels.end() ? Status::missing : there->status;
+}
+
+bool mark_required(const Record& record, const Rubric& rubric, Mark& mark) {
+  bool is_certain = true;
+  std::vector<std::string> messages;
+  for (const RequiredKernel& required : rubric.kernels) {
+    const Record& own = *record.of_kernel(required.entry);
+    const auto named = [&](const std::string& text) { return own.entry + ": " + text; };
+    KernelMark& kernel = mark.kernels.emplace_back(verdict_on(own));
+    kernel.shape_points = points_by_shape(own, rubric);
+    kernel.points =
+        to_hundredths(std::reduce(kernel.shape_points.begin(), kernel.shape_points.end()));
+    mark.correctness += *kernel.points;
+    if (!kernel.message.empty()) messages.push_back(named(kernel.message));
+    std::ranges::transform(own.review, std::back_inserter(mark.review), named);
+    if (const std::string reason = reason_to_withhold(own); !reason.empty()) {
+      mark.review.push_back(named(reason));
+      is_certain = false;
+    }
+  }
+  mark.status = status_of_all(mark.kernels);
+  mark.message = join(messages, "\n");
+  return is_certain;
 }
 
 }  // namespace
@@ -51,16 +127,22 @@ double share_kept(const Hazards& hazards, const Rubric& rubric) {
          (hazards.overrun ? 1 - rubric.overrun_cost : 1);
 }
 
+double points_at_stake(const std::string& entry, size_t shape, const Rubric& rubric) {
+  const Correctness& correctness = *rubric.correctness;
+  const RequiredKernel* required = rubric.required(entry);
+  return required == nullptr || correctness.points == 0
+             ? correctness.points_of(shape)
+             : correctness.points_of(shape) * required->points / correctness.points;
+}
+
 Mark mark(const Record& record, const Rubric& rubric) {
-  Mark mark{.review = record.review};
-  give_verdict(record, mark);
-  for (size_t i = 0; i < record.shapes.size(); i++) {
-    const bool counts = rubric.correctness && i < rubric.correctness->shapes.size();
-    const double points =
-        counts ? rubric.correctness->points_of(i) * share_earned(record.shapes[i], record, rubric)
-               : 0;
-    mark.shape_points.push_back(points);
-    mark.correctness += points;
+  Mark mark{.shape_points = points_by_shape(record, rubric)};
+  // A file that does not build has no kernels to tell apart.
+  const bool is_certain = rubric.required(record.entry) == nullptr
+                              ? mark_chosen(record, mark)
+                              : mark_required(record, rubric, mark);
+  for (const Record& other : record.others) {
+    if (rubric.required(other.entry) == nullptr) mark.kernels.push_back(verdict_on(other));
   }
   if (record.timed()) {
     const SpeedScale& scale = *rubric.speed;
@@ -78,8 +160,7 @@ Mark mark(const Record& record, const Rubric& rubric) {
   mark.correctness = to_hundredths(mark.correctness);
   mark.speed = to_hundredths(mark.speed);
   mark.review.insert(mark.review.end(), record.speed.flags.begin(), record.speed.flags.end());
-  if (mark.status == Status::no_launch) mark.review.push_back(mark.message);
-  if (mark.status != Status::no_launch && record.speed.flags.empty())
+  if (is_certain && record.speed.flags.empty())
     mark.score = to_hundredths(mark.correctness + mark.speed);
   return mark;
 }

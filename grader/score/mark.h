@@ -10,6 +10,15 @@
 
 namespace sgemm::grader {
 
+// The verdict on one kernel of a file.
+struct KernelMark {
+  std::string entry;
+  Status status = Status::ok;
+  std::string message;
+  std::optional<double> points;      // if the rubric requires it
+  std::vector<double> shape_points;  // and then these too, for each of its record's shapes
+};
+
 // What a record comes to under a rubric.
 struct Mark {
   Status status = Status::ok;
@@ -20,9 +29,13 @@ struct Mark {
   std::optional<double> score;  // none until a person has looked
   std::optional<SpeedFigures> figures;
   std::vector<std::string> review;  // why a person should look
+  std::vector<KernelMark> kernels;  // first those that decide the score
 };
 
 Mark mark(const Record& record, const Rubric& rubric);
+
+// The most that a kernel can earn on one of the shapes for correctness.
+double points_at_stake(const std::string& entry, size_t shape, const Rubric& rubric);
 
 // For a submission that a fault of the machine kept from being graded.
 Mark withhold(const std::string& fault);

@@ -8,7 +8,6 @@
 #include "engine/manifest/tokens.h"
 
 namespace sgemm::grader {
-namespace {
 
 bool is_type_word(std::string_view word) {
   static const std::set<std::string_view> types = {
@@ -26,8 +25,6 @@ bool is_language_word(std::string_view word) {
   return !is_identifier(word) || is_type_word(word) || keywords.contains(word) ||
          word.starts_with("CLK_");
 }
-
-}  // namespace
 
 std::string fingerprint(std::string_view text) {
   std::map<std::string_view, size_t> numbers;

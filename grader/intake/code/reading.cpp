@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "harness/input/decode.h"
 #include "harness/trial/candidates.h"
+#include "intake/code/course_code.h"
 #include "intake/code/fingerprint.h"
 #include "intake/code/screening.h"
 #include "intake/download/download.h"
@@ -125,6 +126,7 @@ class SubmissionReader {
       drop_parts(files);
       if (std::ranges::any_of(files, is_well_placed)) drop_files(files, is_misplaced);
       drop_files(files, is_untouched_skeleton);
+      drop_files(files, [&](const SubmittedFile* file) { return is_handout(*file); });
     }
     Choice choice =
         choose_file(files, "the kernel", {has_usual_name, "it is named kernel.cl"}, submission_);
@@ -140,6 +142,13 @@ class SubmissionReader {
           "for another assignment",
           count, path);
     return choice;
+  }
+
+  bool is_handout(const SubmittedFile& file) const {
+    if (!rubric_.handout) return false;
+    const auto source = result_of<KernelFault>(
+        [&] { return files_.source(file.entry.path, "", rubric_.source_bytes); });
+    return source && fingerprint(normalize(source->text())) == handout_fingerprint(rubric_);
   }
 
   // Drops the files that have no kernel function, or that another file includes.
@@ -167,13 +176,16 @@ class SubmissionReader {
     const Source source = files_.source(path, path.parent_path(), rubric_.source_bytes);
     if (tokenize(source.text()).empty())
       throw KernelFault(Cause::missing, path.string() + " holds no code");
-    const Source screened = screen(source, rubric_.forbidden);
+    const Source screened = screen(with_defines(source, rubric_.defines), rubric_.forbidden);
     for (const SubmittedFile& file : submission_.files) {
       const std::string name = fs::path(file.entry.path).lexically_relative(path.parent_path());
       receipt().late |=
           file.late && std::count(source.files.begin() + 1, source.files.end(), name) > 0;
     }
-    code_.fingerprint = fingerprint(normalize(source.text()));
+    code_.text = source.text();
+    code_.fingerprint = fingerprint(normalize(code_.text));
+    code_.handed_out = handed_out_kernels(source, rubric_);
+    receipt().defines = define_options(source, rubric_.defines);
     try {
       code_.kernel = file_candidate(path.filename(), screened, read_manifest(path));
     } catch (const InputError& error) {
@@ -203,7 +215,8 @@ class SubmissionReader {
       code_.host = read_host_code(submission_, take(*choice, receipt().host_file), kernel, rubric_);
     } else {
       receipt().notes.emplace_back(
-          "No C or C++ file defines matmul or mat_mul, so the kernel was graded alone.");
+          formatted("No C or C++ file defines matmul or mat_mul, so the kernel was graded alone{}.",
+                    rubric_.padding ? ", with nothing to pad its matrices" : ""));
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Receipt {
   std::vector<std::string> review;
   std::string runner_up;  // another kernel, which only its name has ruled out
   bool doubtful = false;  // the work, or its lateness, may not be what was taken
+  std::string defines;    // the options that give the kernel the rubric's values
 };
 
 // A submission's code, screened and ready to compile.
@@ -26,6 +28,8 @@ struct SubmittedCode {
   Candidate kernel;
   std::optional<HostCode> host;  // if the rubric runs host code, and there is some
   std::string fingerprint;
+  std::string text;                  // of the kernel's file as it was written, with its includes
+  std::set<std::string> handed_out;  // its kernels that are the handout's
 };
 
 // Throws MachineError for a file that cannot be read.

@@ -53,6 +53,11 @@ double Rubric::max_score() const {
   return (correctness ? correctness->points : 0) + (speed ? speed->points : 0);
 }
 
+const RequiredKernel* Rubric::required(const std::string& entry) const {
+  const auto found = std::ranges::find(kernels, entry, &RequiredKernel::entry);
+  return found == kernels.end() ? nullptr : &*found;
+}
+
 std::vector<Shape> Rubric::all_shapes() const {
   std::vector<Shape> shapes = correctness ? correctness->shapes : std::vector<Shape>{};
   if (speed && std::ranges::count(shapes, speed->shape) == 0) shapes.push_back(speed->shape);

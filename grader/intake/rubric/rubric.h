@@ -41,6 +41,11 @@ struct Correctness {
   }
 };
 
+struct RequiredKernel {
+  std::string entry;
+  double points = 0;  // its part of those for correctness
+};
+
 // docs/rubrics.md explains each field. A shape that is left empty is for fit_to_device to choose.
 struct Rubric {
   std::string title;
@@ -60,8 +65,15 @@ struct Rubric {
   bool zeroed_c = false;
   std::optional<bool> transfers;
   double late_cost = 0;
+  Defines defines;
+  std::vector<RequiredKernel> kernels;
+  std::string main_kernel;  // the one of those that is timed, and that a page tells most about
+  std::optional<Source> handout;
+  std::string handout_file;  // as the rubric names it
 
   double max_score() const;
+  // Null if it is not among `kernels`.
+  const RequiredKernel* required(const std::string& entry) const;
   bool counts_transfers() const { return transfers.value_or(host); }
   // Those for correctness, and then the one for speed unless it is among them.
   std::vector<Shape> all_shapes() const;

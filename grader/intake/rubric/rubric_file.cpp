@@ -1,11 +1,13 @@
 #include "intake/rubric/rubric_file.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/embedded.h"
 #include "base/files.h"
 #include "engine/manifest/toml_file.h"
 #include "harness/input/decode.h"
+#include "harness/input/kernel_file.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
 
@@ -80,9 +82,16 @@ std::vector<SpeedScale::Step> read_steps(const toml::node& node) {
 
 void read_speed_scale(const toml::node& node, const std::filesystem::path& folder, Rubric& rubric) {
   SpeedScale& scale = rubric.speed.emplace();
-  const Section section(node, "[speed]",
-                        {"shape", "points", "reference", "zero", "full", "steps", "transfers"});
+  const Section section(
+      node, "[speed]",
+      {"shape", "points", "reference", "zero", "full", "steps", "transfers", "kernel"});
   section.read("transfers", read_boolean, rubric.transfers);
+  if (const toml::node* kernel = section.find("kernel")) {
+    rubric.main_kernel = read_text(*kernel);
+    if (rubric.required(rubric.main_kernel) == nullptr)
+      throw Mistake(*kernel,
+                    "the kernel to time must be listed under [kernels], if only with 0 points");
+  }
   section.read("shape", read_shape, scale.shape);
   section.read("points", read_points, scale.points);
   section.read("zero", read_speed, scale.zero);
@@ -149,22 +158,82 @@ void read_limits(const toml::node& node, Rubric& rubric) {
   section.read("source_kib", bytes(1, 4096, 1024), rubric.source_bytes);
 }
 
+// A table whose keys are names in OpenCL C, in the order of the file.
+std::vector<std::pair<std::string, const toml::node*>> read_names(const toml::node& node,
+                                                                  std::string_view example) {
+  if (!node.is_table())
+    throw Mistake(node, formatted("write a table with a line for each name, as in {}", example));
+  std::vector<std::pair<std::string, const toml::node*>> names;
+  for (const auto& [key, value] : *node.as_table()) {
+    if (!is_identifier(key.str()))
+      throw Mistake(value, quote(key.str()) + " is not a name in OpenCL C");
+    names.emplace_back(key.str(), &value);
+  }
+  std::ranges::sort(names, {}, [](const auto& name) {
+    return std::pair(name.second->source().begin.line, name.second->source().begin.column);
+  });
+  return names;
+}
+
+Defines read_defines(const toml::node& node) {
+  Defines defines;
+  for (const auto& [name, value] : read_names(node, "[defines] and then TILE = 16")) {
+    if (!value->is_integer() && !value->is_string())
+      throw Mistake(*value, R"(give a whole number, or the value in quotes, as in "0.5f")");
+    const std::string text =
+        value->is_integer() ? std::to_string(value->value_or(int64_t{})) : read_text(*value);
+    if (one_line(text) != text || contains(text, "\\") || contains(text, "/*"))
+      throw Mistake(*value, "give a value on one line, with no backslash and no comment");
+    defines[name] = text;
+  }
+  return defines;
+}
+
+// After [correctness], whose points the kernels share.
+void read_kernels(const toml::node& node, const toml::node* correctness, Rubric& rubric) {
+  if (rubric.host)
+    throw Mistake(node, "host code chooses its own kernels; leave out [kernels] or host = true");
+  double total = 0;
+  for (const auto& [entry, points] : read_names(node, "[kernels] and then tiled = 30")) {
+    rubric.kernels.push_back({entry, read_points(*points)});
+    total += rubric.kernels.back().points;
+  }
+  if (rubric.kernels.empty()) throw Mistake(node, "list a kernel, or leave [kernels] out");
+  rubric.main_kernel = rubric.kernels.back().entry;
+  if (!rubric.correctness) rubric.correctness.emplace();
+  double& points = rubric.correctness->points;
+  if (correctness != nullptr && correctness->as_table()->contains("points") &&
+      std::abs(points - total) > 1e-6) {
+    throw Mistake(node, formatted("the kernels' points add up to {}, and those under [correctness] "
+                                  "to {}; make them equal, or leave the latter out",
+                                  total, points));
+  }
+  points = total;
+}
+
 Rubric read_tables(const toml::table& table, const std::filesystem::path& folder) {
   const Section top(table, "the top of the file",
                     {"format", "title", "host", "forbidden", "correctness", "speed", "tolerance",
-                     "penalties", "limits"});
+                     "penalties", "limits", "defines", "kernels", "handout"});
   Rubric rubric;
   top.read("title", read_text, rubric.title);
   top.read("host", read_boolean, rubric.host);
   top.read("forbidden", read_words, rubric.forbidden);
+  top.read("defines", read_defines, rubric.defines);
+  if (const toml::node* handout = top.find("handout")) {
+    rubric.handout_file = read_text(*handout);
+    rubric.handout = at(*handout, [&] { return read_kernel_source(folder / rubric.handout_file); });
+  }
   top.read("tolerance", read_tolerance, rubric.tolerance);
   const toml::node* correctness = top.find("correctness");
   const toml::node* speed = top.find("speed");
-  if (correctness != nullptr || speed != nullptr) {
+  const toml::node* kernels = top.find("kernels");
+  if (correctness != nullptr || speed != nullptr || kernels != nullptr) {
     rubric.correctness.reset();
     rubric.speed.reset();
   }
   if (correctness != nullptr) read_correctness(*correctness, rubric);
+  if (kernels != nullptr) read_kernels(*kernels, correctness, rubric);
   if (speed != nullptr) read_speed_scale(*speed, folder, rubric);
   if (const toml::node* penalties = top.find("penalties")) {
     const Section section(*penalties, "[penalties]", {"race", "overrun", "late"});

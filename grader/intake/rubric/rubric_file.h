@@ -7,7 +7,7 @@
 
 namespace sgemm::grader {
 
-// Throws an InputError that names `file` and the line. A reference kernel is found beside `file`.
+// Throws an InputError that names `file` and the line. Files that it names are found beside it.
 Rubric parse_rubric(std::string_view text, const std::filesystem::path& file);
 
 // A file, or else "course" for the one that is built in.

@@ -74,8 +74,10 @@ Json graded_record_1(Json record) {
     record["candidates"].push_back(launch_1(launch));
   record["launch"] = launch_1(record.at("launch"));
   record["picture"]["shape"] = shape_1(record.at("picture").at("shape"));
-  record.emplace("host_timing", "");
-  record.emplace("oclgrind", "");
+  record["picture"].emplace("example", "");
+  for (const char* key : {"host_timing", "oclgrind", "entry", "doubt", "replaced"})
+    record.emplace(key, "");
+  for (const char* key : {"handed_out", "others"}) record.emplace(key, Json::array());
   return record;
 }
 

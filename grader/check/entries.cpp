@@ -1,0 +1,45 @@
+#include "check/entries.h"
+
+#include <algorithm>
+
+#include "harness/trial/candidates.h"
+#include "intake/code/kernel_text.h"
+
+namespace sgemm::grader {
+
+std::vector<std::string> multiplying_entries(const Candidate& file,
+                                             const std::vector<Signature>& signatures) {
+  const auto codes = code_of_kernels(compiled_text(file));
+  std::vector<std::string> entries;
+  for (const Signature& signature : signatures) {
+    const auto code = codes.find(signature.entry);
+    const bool may_loop =
+        code == codes.end() || mentions(code->second, "for") || mentions(code->second, "while");
+    // A kernel that is yet to be written has no loop, but it has M, N and K.
+    const auto sizes = std::ranges::count_if(signature.parameters, [](const Parameter& parameter) {
+      return parameter.space == AddressSpace::value && integer_bytes(parameter.type) > 0;
+    });
+    if (global_pointers(signature) == 3 && (may_loop || sizes >= 3))
+      entries.push_back(signature.entry);
+  }
+  return entries;
+}
+
+Candidate with_entry(Candidate file, const std::string& entry, bool is_main) {
+  Manifest& manifest = file.manifest;
+  if (manifest.entry.empty() ? !is_main : manifest.entry != entry)
+    manifest = {.parameters = manifest.parameters};
+  manifest.entry = entry;
+  return file;
+}
+
+Candidate alone_in_file(const Candidate& file, const std::string& entry, bool is_main,
+                        const std::vector<std::string>& multiplying) {
+  std::set<std::string> others(multiplying.begin(), multiplying.end());
+  others.erase(entry);
+  Candidate alone = with_entry(file, entry, is_main);
+  alone.source = without_kernels(file.source, others);
+  return alone;
+}
+
+}  // namespace sgemm::grader
