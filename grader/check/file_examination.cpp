@@ -54,8 +54,12 @@ class FileExamination {
     const auto kernels = code_of_kernels(code_.kernel.source.text());
     record.entry = kernels.size() == 1 && record.launch.entry.empty() ? kernels.begin()->first
                                                                       : record.launch.entry;
-    // The file may build only with its host's options, and then has no other verdicts.
-    if (kernels.size() > 1 && record.stopped == Status::ok) after_step({}, [&] { list_kernels(); });
+    try {
+      if (kernels.size() > 1 && record.stopped == Status::ok) list_kernels();
+    } catch (const KernelFault&) {
+      record.notes.emplace_back(
+          "The file does not build without its host code, so its other kernels were not checked.");
+    }
     add_others(record);
     if (record.is_handed_out())
       record.review.push_back(

@@ -60,11 +60,12 @@ std::vector<double> points_by_shape(const Record& record, const Rubric& rubric) 
   return points;
 }
 
-// Why a person must give the score; empty if we can.
-std::string reason_to_withhold(const Record& record) {
+// Why a person must give the score; nothing if we can.
+std::optional<std::string> reason_to_withhold(const Record& record) {
   const KernelMark verdict = verdict_on(record);
-  if (verdict.status == Status::ok || record.is_handed_out()) return "";
-  return verdict.status == Status::no_launch ? verdict.message : record.doubt;
+  if (verdict.status == Status::ok || record.is_handed_out()) return std::nullopt;
+  if (verdict.status == Status::no_launch) return verdict.message;
+  return record.doubt.empty() ? std::nullopt : std::optional(record.doubt);
 }
 
 // These two return whether the score can be given.
@@ -77,9 +78,9 @@ bool mark_chosen(const Record& record, Mark& mark) {
     verdict = {record.entry, Status::partial, record.replaced};
   if (!record.entry.empty()) mark.kernels.push_back(verdict);
   mark.review = record.review;
-  const std::string reason = reason_to_withhold(record);
-  if (!reason.empty()) mark.review.push_back(reason);
-  return reason.empty();
+  const auto reason = reason_to_withhold(record);
+  if (reason) mark.review.push_back(*reason);
+  return !reason;
 }
 
 Status status_of_all(const std::vector<KernelMark>& kernels) {
@@ -108,8 +109,8 @@ bool mark_required(const Record& record, const Rubric& rubric, Mark& mark) {
     mark.correctness += *kernel.points;
     if (!kernel.message.empty()) messages.push_back(named(kernel.message));
     std::ranges::transform(own.review, std::back_inserter(mark.review), named);
-    if (const std::string reason = reason_to_withhold(own); !reason.empty()) {
-      mark.review.push_back(named(reason));
+    if (const auto reason = reason_to_withhold(own)) {
+      mark.review.push_back(named(*reason));
       is_certain = false;
     }
   }

@@ -213,6 +213,7 @@ class SubmissionReader {
   void read_host(const SubmittedFile& kernel) {
     if (const auto choice = choose_host_code(submission_, kernel)) {
       code_.host = read_host_code(submission_, take(*choice, receipt().host_file), kernel, rubric_);
+      receipt().defines.clear();
     } else {
       receipt().notes.emplace_back(
           formatted("No C or C++ file defines matmul or mat_mul, so the kernel was graded alone{}.",

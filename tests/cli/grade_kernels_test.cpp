@@ -1,0 +1,73 @@
+// Files with several kernels, and what the course supplies.
+#include "cli/grading.h"
+
+using nlohmann::json;
+using sgemm::replaced;
+
+namespace {
+
+const std::string kSmallShapes = "[correctness]\nshapes = [[32, 48, 16], [19, 21, 13]]\n";
+const std::string kNoSimulator = "[limits]\noclgrind_seconds = 0\n";
+
+std::string graded_case(const std::string& name) {
+  return slurp(fixture("graded/" + name + ".cl"));
+}
+
+std::string kernels_of(const json& grade) {
+  std::string text;
+  for (const json& kernel : grade["kernels"])
+    text += kernel["entry"].get<std::string>() + " " + kernel["status"].get<std::string>() + "; ";
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a broken kernel does not hide behind a right one") {
+  const Classroom room(kSmallShapes);
+  room.hand_in("ann", graded_case("broken-second-kernel"));
+  const json grade = room.grade()["ann"];
+  CHECK_THAT(summary_of(grade), Has("ok 60.0"));
+  CHECK(kernels_of(grade) == "plain ok; staged unsafe; ");
+  CHECK_THAT(slurp(room.path("out/feedback/ann.html")),
+             Has("staged: unsafe") && Has("kernel.cl:13: a data race"));
+}
+
+TEST_CASE("a fallback is judged as it would be alone, and the handout's kernel earns nothing") {
+  const Classroom room("handout = 'handout.cl'\n" + kSmallShapes + kNoSimulator);
+  const std::string both = graded_case("broken-second-kernel");
+  const std::string handout = both.substr(0, both.find("__kernel void staged"));
+  room.write("handout.cl", handout);
+  room.hand_in("fallback", graded_case("fallback-kernel"));
+  room.hand_in("hides",
+               handout + replaced(replaced(handout, "plain", "own"), "e < K", "e + 1 < K"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["fallback"]), Has("ok 60.0"));
+  CHECK(kernels_of(grades["fallback"]) == "sgemm partial; rest ok; ");
+  CHECK_THAT(summary_of(grades["hides"]), Has("wrong 0.0"));
+  CHECK(kernels_of(grades["hides"]) == "own wrong; plain ok; ");
+}
+
+TEST_CASE("a rubric gives -D values, and points for each kernel that it requires") {
+  const Classroom room(kSmallShapes + kNoSimulator +
+                       "[defines]\nEDGE = 8\n[kernels]\nsgemm = 25\nvectors = 15\n");
+  room.hand_in("one", graded_case("host-defines"));
+  room.hand_in("own-value", "#define EDGE 4\n" + graded_case("host-defines"));
+  room.hand_in("renamed", replaced(graded_case("host-defines"), "sgemm", "tiled"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["one"]), Has("partial 25.0: vectors: the file has no kernel"));
+  CHECK(kernels_of(grades["one"]) == "sgemm ok; vectors missing; ");
+  CHECK_THAT(slurp(room.path("out/feedback/one.html")), Has("<td>8x8</td>"));
+  CHECK_THAT(slurp(room.path("out/feedback/own-value.html")), Has("<td>4x4</td>"));
+  CHECK_THAT(summary_of(grades["renamed"]), Has("missing null"));
+  CHECK_THAT(grades["renamed"]["review"].dump(), Has("tiled may be meant"));
+}
+
+TEST_CASE("nobody pads for a student who leaves out the host code") {
+  const Classroom room("host = true\n" + kSmallShapes + "padding = true\n" + kNoSimulator);
+  room.hand_in("alone", replaced(replaced(graded_case("host-defines"), "EDGE", "8"),
+                                 "if (y < M && x < N) ", ""));
+  const json grade = room.grade()["alone"];
+  CHECK_THAT(summary_of(grade), Has("partial"));
+  CHECK(grade["shapes"][1]["padded"] == false);
+  CHECK_THAT(grade["review"].dump(), Has("runs host code and there is none"));
+}
