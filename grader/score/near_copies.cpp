@@ -16,8 +16,9 @@ constexpr size_t kMostPairs = 250;
 constexpr double kLeastShare = 0.3;
 // So that one ring of copies does not fill the list.
 constexpr size_t kMostPartners = 5;
-// What more than this many have is an idiom in a class of any size. It also bounds the work.
-constexpr size_t kMostHolders = 50;
+// These two keep the work for each submission the same in a class of any size.
+constexpr size_t kMostIndexEntries = 5000;
+constexpr size_t kMostCandidates = 20;
 // What no more than this many have is evidence, even where they are most of a small class.
 constexpr size_t kFewHolders = 3;
 // Code with less of its own than this many rare fingerprints may match by chance, so it counts as
@@ -38,10 +39,11 @@ std::vector<const Grade*> works_of(const Grades& grades) {
 
 class CopyFinder {
  public:
-  explicit CopyFinder(const Grades& grades) : works_(works_of(grades)), prints_(works_.size()) {
+  explicit CopyFinder(const Grades& grades) : works_(works_of(grades)) {
+    std::vector<std::vector<uint64_t>> winnowed;
     for (size_t i = 0; i < works_.size(); i++) {
       const std::vector<KGram> grams = k_grams(works_[i]->code);
-      prints_[i] = winnow(grams);
+      winnowed.push_back(winnow(grams));
       // Of all k-grams, as a common one may be the least of its window in only a few texts.
       for (const KGram& gram : grams) {
         Holders& holders = holders_[gram.hash];
@@ -51,13 +53,20 @@ class CopyFinder {
     if (grades.rubric.handout) {
       for (const KGram& gram : k_grams(grades.rubric.handout->text())) holders_.erase(gram.hash);
     }
-    for (size_t i = 0; i < works_.size(); i++) index_work(i);
+    for (const std::vector<uint64_t>& hashes : winnowed) add_to_index(hashes);
   }
 
   std::vector<NearCopy> find() const {
+    std::set<std::pair<size_t, size_t>> pairs;
+    std::vector<double> scratch(works_.size());
+    for (size_t i = 0; i < works_.size(); i++) {
+      for (const size_t other : candidates_for(i, scratch)) pairs.insert(std::minmax(i, other));
+    }
     std::vector<Match> matches;
-    std::vector<double> shared(works_.size());
-    for (size_t i = 0; i < works_.size(); i++) add_matches(i, shared, matches);
+    for (const auto& [first, second] : pairs) {
+      const double share = share_of(first, second);
+      if (share >= kLeastShare) matches.push_back({first, second, share});
+    }
     std::ranges::stable_sort(matches, std::greater(), &Match::share);
     std::vector<NearCopy> copies;
     std::vector<size_t> partners(works_.size());
@@ -80,6 +89,10 @@ class CopyFinder {
     size_t count = 0;
     size_t last = SIZE_MAX;
   };
+  struct Print {
+    uint64_t hash;
+    double weight;
+  };
   struct Match {
     size_t first;
     size_t second;
@@ -93,39 +106,59 @@ class CopyFinder {
   // The rarer, the more; and 0 for what is no evidence.
   double weight_of(uint64_t hash) const {
     const auto found = holders_.find(hash);
-    const size_t most = std::clamp(works_.size() / 2, kFewHolders, kMostHolders);
+    const size_t most = std::max(works_.size() / 2, kFewHolders);
     return found == holders_.end() || found->second.count > most ? 0
                                                                  : weight_for(found->second.count);
   }
 
-  void index_work(size_t work) {
-    std::erase_if(prints_[work], [&](uint64_t print) { return weight_of(print) == 0; });
+  void add_to_index(const std::vector<uint64_t>& hashes) {
+    std::vector<Print> prints;
     double total = 0;
-    for (const uint64_t print : prints_[work]) {
-      total += weight_of(print);
-      index_[print].push_back(work);
+    for (const uint64_t hash : hashes) {
+      const double weight = weight_of(hash);
+      if (weight == 0) continue;
+      prints.push_back({hash, weight});
+      total += weight;
+      index_[hash].push_back(prints_.size());
     }
+    prints_.push_back(std::move(prints));
     totals_.push_back(std::max(total, kFewestPrints * weight_for(2)));
   }
 
-  // With the later works. `shared` is scratch space, and all zeros between calls.
-  void add_matches(size_t work, std::vector<double>& shared, std::vector<Match>& matches) const {
+  // The works that have most of its rarest prints. `shared` is all zeros between calls.
+  std::vector<size_t> candidates_for(size_t work, std::vector<double>& shared) const {
+    std::vector<Print> prints = prints_[work];
+    std::ranges::stable_sort(prints, std::greater(), &Print::weight);
     std::vector<size_t> others;
-    for (const uint64_t print : prints_[work]) {
-      const double weight = weight_of(print);
-      for (const size_t other : index_.at(print)) {
-        if (other <= work) continue;
+    size_t entries = 0;
+    for (size_t i = 0; i < prints.size() && entries < kMostIndexEntries; i++) {
+      for (const size_t other : index_.at(prints[i].hash)) {
         if (shared[other] == 0) others.push_back(other);
-        shared[other] += weight;
+        shared[other] += prints[i].weight;
+        entries++;
       }
     }
+    std::vector<std::pair<double, size_t>> ranked;
     for (const size_t other : others) {
-      // Of the smaller, so that adding code hides nothing.
-      const double share =
-          std::exchange(shared[other], 0) / std::min(totals_[work], totals_[other]);
-      if (share >= kLeastShare && !works_[work]->is_in_team_of(*works_[other]))
-        matches.push_back({work, other, share});
+      const double weight = std::exchange(shared[other], 0);
+      if (other != work && !works_[work]->is_in_team_of(*works_[other]))
+        ranked.emplace_back(-weight / std::min(totals_[work], totals_[other]), other);
     }
+    others.resize(std::min(ranked.size(), kMostCandidates));
+    std::partial_sort(ranked.begin(), ranked.begin() + std::ssize(others), ranked.end());
+    for (size_t i = 0; i < others.size(); i++) others[i] = ranked[i].second;
+    return others;
+  }
+
+  // Of the smaller, so that adding code hides nothing.
+  double share_of(size_t first, size_t second) const {
+    double shared = 0;
+    auto theirs = prints_[second].begin();
+    for (const Print& print : prints_[first]) {
+      while (theirs != prints_[second].end() && theirs->hash < print.hash) ++theirs;
+      if (theirs != prints_[second].end() && theirs->hash == print.hash) shared += print.weight;
+    }
+    return shared / std::min(totals_[first], totals_[second]);
   }
 
   std::set<size_t> matching_lines(const std::string& code, const std::string& other) const {
@@ -140,8 +173,8 @@ class CopyFinder {
   }
 
   std::vector<const Grade*> works_;
-  std::vector<std::vector<uint64_t>> prints_;  // of each work
-  std::vector<double> totals_;                 // their weight
+  std::vector<std::vector<Print>> prints_;  // of each work, by ascending hash
+  std::vector<double> totals_;              // their weight
   std::unordered_map<uint64_t, Holders> holders_;
   std::unordered_map<uint64_t, std::vector<size_t>> index_;  // the works that have each print
 };
