@@ -52,20 +52,24 @@ class FileExamination {
 
   void run_beside_host(Record& record) {
     const auto kernels = code_of_kernels(code_.kernel.source.text());
-    record.entry = kernels.size() == 1 && record.launch.entry.empty() ? kernels.begin()->first
-                                                                      : record.launch.entry;
     try {
       if (kernels.size() > 1 && record.stopped == Status::ok) list_kernels();
     } catch (const KernelFault&) {
       record.notes.emplace_back(
           "The file does not build without its host code, so its other kernels were not checked.");
     }
+    std::vector<std::string> launched = multiplying_;
+    std::erase_if(launched, [&](const std::string& entry) { return !is_named_by_host(entry); });
+    if (kernels.size() == 1) launched = {kernels.begin()->first};
+    if (launched.size() == 1) record.entry = launched[0];
     add_others(record);
-    if (record.is_handed_out())
-      record.review.push_back(
-          formatted("{} is the handout's kernel and earns no points, but the host code may be the "
-                    "student's own work",
-                    record.entry));
+    for (const std::string& entry : launched) {
+      if (is_own(entry)) continue;
+      record.review.push_back(formatted(
+          "the host code uses the handout's kernel {}, {}", entry,
+          entry == record.entry ? "so it earns no points, though it may be the student's own work"
+                                : "beside others, so some of its points may not be earned"));
+    }
   }
 
  private:
@@ -82,6 +86,12 @@ class FileExamination {
   }
 
   bool is_own(const std::string& entry) const { return !code_.handed_out.contains(entry); }
+
+  bool is_named_by_host(const std::string& entry) const {
+    return std::ranges::any_of(code_.host->builds.back(), [&](const SandboxFile& file) {
+      return mentions(file.text, '"' + entry + '"');
+    });
+  }
 
   Record examine_chosen() {
     Checker checker(code_.kernel, settings_, solver_);

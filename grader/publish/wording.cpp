@@ -130,6 +130,7 @@ std::string standing_text(const KernelMark& kernel, const Grade& grade, const Ru
     return shape.launch.entry == kernel.entry;
   });
   return status + (kernel.entry == grade.record.entry ? " (the kernel that is graded)"
+                   : !grade.receipt.host_file.empty() ? " (checked without the host code)"
                    : was_used                         ? " (graded on the shapes where it ran)"
                                                       : " (not part of the score)");
 }

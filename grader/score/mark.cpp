@@ -47,7 +47,7 @@ KernelMark verdict_on(const Record& record) {
 }
 
 double share_earned(const Outcome& shape, const Record& record, const Rubric& rubric) {
-  const bool earns = shape.values_right && !record.handed_out.contains(shape.launch.entry);
+  const bool earns = shape.values_right && !record.is_handed_out();
   return earns ? share_kept(record.hazards | shape.hazards, rubric) : 0;
 }
 

@@ -42,16 +42,16 @@ class CopyFinder {
   explicit CopyFinder(const Grades& grades) : works_(works_of(grades)) {
     std::vector<std::vector<uint64_t>> winnowed;
     for (size_t i = 0; i < works_.size(); i++) {
-      const std::vector<KGram> grams = k_grams(works_[i]->code);
+      const std::vector<uint64_t> grams = k_grams(works_[i]->code);
       winnowed.push_back(winnow(grams));
       // Of all k-grams, as a common one may be the least of its window in only a few texts.
-      for (const KGram& gram : grams) {
-        Holders& holders = holders_[gram.hash];
+      for (const uint64_t gram : grams) {
+        Holders& holders = holders_[gram];
         if (std::exchange(holders.last, i) != i) holders.count++;
       }
     }
     if (grades.rubric.handout) {
-      for (const KGram& gram : k_grams(grades.rubric.handout->text())) holders_.erase(gram.hash);
+      for (const uint64_t gram : k_grams(grades.rubric.handout->text())) holders_.erase(gram);
     }
     for (const std::vector<uint64_t>& hashes : winnowed) add_to_index(hashes);
   }
@@ -79,7 +79,7 @@ class CopyFinder {
       const Grade& b = *works_[second];
       copies.push_back({{a.id, b.id},
                         std::round(1000 * share) / 1000,
-                        {matching_lines(a.code, b.code), matching_lines(b.code, a.code)}});
+                        {shared_lines(a.code, b.code), shared_lines(b.code, a.code)}});
     }
     return copies;
   }
@@ -161,15 +161,11 @@ class CopyFinder {
     return shared / std::min(totals_[first], totals_[second]);
   }
 
-  std::set<size_t> matching_lines(const std::string& code, const std::string& other) const {
-    std::unordered_set<uint64_t> theirs;
-    for (const KGram& gram : k_grams(other)) theirs.insert(gram.hash);
-    std::set<size_t> lines;
-    for (const KGram& gram : k_grams(code)) {
-      if (!theirs.contains(gram.hash) || weight_of(gram.hash) == 0) continue;
-      for (size_t line = gram.first_line; line <= gram.last_line; line++) lines.insert(line);
-    }
-    return lines;
+  std::set<size_t> shared_lines(const std::string& code, const std::string& other) const {
+    const std::vector<uint64_t> grams = k_grams(other);
+    const std::unordered_set<uint64_t> theirs(grams.begin(), grams.end());
+    return lines_matching(
+        code, [&](uint64_t gram) { return theirs.contains(gram) && weight_of(gram) > 0; });
   }
 
   std::vector<const Grade*> works_;

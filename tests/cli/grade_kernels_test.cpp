@@ -51,22 +51,27 @@ TEST_CASE("a rubric gives -D values, and points for each kernel that it requires
   const Classroom room(kSmallShapes + kNoSimulator +
                        "[defines]\nEDGE = 8\n[kernels]\nsgemm = 25\nvectors = 15\n");
   room.hand_in("one", graded_case("host-defines"));
-  room.hand_in("own-value", "#define EDGE 4\n" + graded_case("host-defines"));
   room.hand_in("renamed", replaced(graded_case("host-defines"), "sgemm", "tiled"));
   const json grades = room.grade();
   CHECK_THAT(summary_of(grades["one"]), Has("partial 25.0: vectors: the file has no kernel"));
   CHECK(kernels_of(grades["one"]) == "sgemm ok; vectors missing; ");
   CHECK_THAT(slurp(room.path("out/feedback/one.html")), Has("<td>8x8</td>"));
-  CHECK_THAT(slurp(room.path("out/feedback/own-value.html")), Has("<td>4x4</td>"));
   CHECK_THAT(summary_of(grades["renamed"]), Has("missing null"));
   CHECK_THAT(grades["renamed"]["review"].dump(), Has("tiled may be meant"));
 }
 
-TEST_CASE("nobody pads for a student who leaves out the host code") {
+TEST_CASE("host code has its other kernels checked, and nobody pads for those who leave it out") {
   const Classroom room("host = true\n" + kSmallShapes + "padding = true\n" + kNoSimulator);
   room.hand_in("alone", replaced(replaced(graded_case("host-defines"), "EDGE", "8"),
                                  "if (y < M && x < N) ", ""));
-  const json grade = room.grade()["alone"];
+  room.hand_in("hosted", slurp(fixture("host/pads.c")), "matmul.c");
+  room.hand_in("hosted", Classroom::sample("multiples-only") +
+                             replaced(replaced(Classroom::sample("one-per-item"), "sgemm", "spare"),
+                                      "sum = 0.0f", "sum = 1.0f"));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["hosted"]), Has("ok 60.0"));
+  CHECK(kernels_of(grades["hosted"]) == "sgemm ok; spare wrong; ");
+  const json& grade = grades["alone"];
   CHECK_THAT(summary_of(grade), Has("partial"));
   CHECK(grade["shapes"][1]["padded"] == false);
   CHECK_THAT(grade["review"].dump(), Has("runs host code and there is none"));

@@ -43,7 +43,7 @@ TEST_CASE("a disguised copy is found, with the lines that match, unless a team m
   REQUIRE(pairs_in(grades) == "bd ");
   const NearCopy copy = find_near_copies(grades)[0];
   CHECK((copy.share > 0.7 && copy.share < 1));
-  CHECK((copy.lines[0].contains(5) && !copy.lines[1].contains(1)));
+  CHECK((copy.lines[0].contains(5) && !copy.lines[1].contains(11)));
   grades.submissions[1].group = grades.submissions[3].group = "Team 1";
   CHECK(pairs_in(grades).empty());
   grades.submissions.push_back({.id = "g", .group = "Team 2", .code = original_work()});

@@ -1,6 +1,7 @@
 #include "intake/code/winnowing.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -58,25 +59,41 @@ std::vector<Symbol> symbols_of(std::string_view text) {
 
 }  // namespace
 
-std::vector<KGram> k_grams(std::string_view text) {
+std::vector<uint64_t> k_grams(std::string_view text) {
   const std::vector<Symbol> symbols = symbols_of(text);
-  std::vector<KGram> grams;
+  std::vector<uint64_t> grams;
   for (size_t first = 0; first + kGramTokens <= symbols.size(); first++) {
     uint64_t hash = 0xcbf29ce484222325;
     for (size_t i = 0; i < kGramTokens; i++) {
       const Symbol& symbol = symbols[first + i];
       hash = hash_on(hash, symbol.word + (symbol.distance <= i ? symbol.distance : 0));
     }
-    grams.push_back({hash_on(hash, 0), symbols[first].line, symbols[first + kGramTokens - 1].line});
+    grams.push_back(hash_on(hash, 0));
   }
   return grams;
 }
 
-std::vector<uint64_t> winnow(const std::vector<KGram>& grams) {
+std::set<size_t> lines_matching(std::string_view text,
+                                const std::function<bool(uint64_t)>& matches) {
+  const std::vector<Symbol> symbols = symbols_of(text);
+  const std::vector<uint64_t> grams = k_grams(text);
+  std::map<size_t, int> balances;  // a line's tokens that match, less those that do not
+  for (size_t i = 0, covered_to = 0; i < symbols.size(); i++) {
+    if (i < grams.size() && matches(grams[i])) covered_to = i + kGramTokens;
+    balances[symbols[i].line] += i < covered_to ? 1 : -1;
+  }
+  std::set<size_t> lines;
+  for (const auto& [line, balance] : balances) {
+    if (balance > 0) lines.insert(line);
+  }
+  return lines;
+}
+
+std::vector<uint64_t> winnow(const std::vector<uint64_t>& grams) {
   std::vector<uint64_t> prints;
   for (size_t first = 0; first + kWindow <= grams.size(); first++) {
     uint64_t least = UINT64_MAX;
-    for (size_t i = first; i < first + kWindow; i++) least = std::min(least, grams[i].hash);
+    for (size_t i = first; i < first + kWindow; i++) least = std::min(least, grams[i]);
     if (prints.empty() || prints.back() != least) prints.push_back(least);
   }
   std::sort(prints.begin(), prints.end());

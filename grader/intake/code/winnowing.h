@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -8,18 +10,15 @@
 
 namespace sgemm::grader {
 
-// A run of k tokens. Its hash tells which of its names and numbers are equal, and not what they
-// are.
-struct KGram {
-  uint64_t hash = 0;
-  size_t first_line = 0;  // counting from 0
-  size_t last_line = 0;
-};
+// The hash of each run of k tokens. It tells which of the run's names and numbers are equal, and
+// not what they are.
+std::vector<uint64_t> k_grams(std::string_view text);
 
-// One for each place in the text.
-std::vector<KGram> k_grams(std::string_view text);
+// The lines, counting from 0, that lie mostly within k-grams that match.
+std::set<size_t> lines_matching(std::string_view text,
+                                const std::function<bool(uint64_t)>& matches);
 
 // The least hash of each window, each once and in ascending order.
-std::vector<uint64_t> winnow(const std::vector<KGram>& grams);
+std::vector<uint64_t> winnow(const std::vector<uint64_t>& grams);
 
 }  // namespace sgemm::grader
