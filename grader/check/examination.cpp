@@ -240,6 +240,11 @@ Record stopped_alone(const KernelFault& fault, const Source& source, const Rubri
         "If the course's host program defines this name, your instructor can put it under "
         "[defines] "
         "in the rubric. Otherwise, #define it in your file.");
+  } else if (cause == Cause::dialect) {
+    record.doubt =
+        "this driver does not compile the kernel, though the course's may; grade it on another "
+        "device, or override the score: " +
+        record.message;
   } else if (cause == Cause::bad_signature) {
     record.doubt =
         "sgemm cannot tell what to pass to the kernel; put a manifest with its arguments beside "

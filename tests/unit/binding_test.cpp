@@ -52,6 +52,8 @@ TEST_CASE("a mistake in steps, buffers, pad or defines names its line") {
   CHECK_THROWS_WITH(parse("[buffers]\nC = 4"), Has("m.toml:2: 'C' is taken"));
   CHECK_THROWS_WITH(parse("[buffers]\nT = 'M +'"), Has("m.toml:2: expected"));
   CHECK_THROWS_WITH(parse("[defines]\nX = 'a(b)'"), Has("m.toml:2: 'X' must be"));
+  CHECK_THROWS_WITH(parse("[defines]\nX = '1-asm'"), Has("'X' must be"));
+  CHECK(parse("[defines]\nX = '1.5f'\nY = -2").defines == NamedTexts{{"X", "1.5f"}, {"Y", "-2"}});
   CHECK_THROWS_WITH(parse("[[before]]\nentry = 'f'"), Has("a step needs"));
   CHECK_THROWS_WITH(parse("after = [{entry = 'f', arguments = ['C'], global = [1]}]"),
                     Has("the kernel that multiplies needs"));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "harness/source/constants.h"
+#include "harness/source/reach.h"
 
 namespace sgemm::grader {
 namespace {
@@ -29,25 +29,19 @@ std::vector<std::string_view> declared_names(Tokens declaration) {
   return names;
 }
 
-// Takes the function or the declaration that `code` starts with.
-FileItem take_item(Tokens& code) {
-  FileItem item{.begin = code[0].offset};
-  std::string_view function;
-  bool says_kernel = false;
-  size_t size = 0;
-  while (size < code.size() && item.body == 0) {
-    const std::string_view text = code[size].text;
-    const std::string_view before = size > 0 ? code[size - 1].text : "";
-    says_kernel |= text == "__kernel" || text == "kernel";
-    if (text == "(" && before != "__attribute__") function = before;
-    if (text == "{" && before == ")") item.body = code[size].offset;
-    size += text == "(" || text == "{" ? bracketed(code.subspan(size)).size() : 1;
-    if (text == ";") break;
+FileItem item_of(const Declaration& declaration) {
+  const Tokens tokens = declaration.tokens;
+  FileItem item{.begin = tokens.front().offset,
+                .end = tokens.back().end(),
+                .is_kernel = declaration.is_kernel};
+  const auto brace = std::ranges::find(tokens, "{", &Token::text);
+  if (declaration.function.empty() || brace == tokens.end()) {
+    item.names = declared_names(tokens);
+  } else {
+    item.names = {declaration.function};
+    item.body = brace->offset;
   }
-  item.names = item.body > 0 ? std::vector{function} : declared_names(code.first(size));
-  item.is_kernel = says_kernel && item.body > 0;
-  item.end = code[size - 1].end();
-  code = code.subspan(size);
+  item.is_kernel = item.is_kernel && item.body > 0;
   return item;
 }
 
@@ -55,7 +49,7 @@ FileItem take_item(Tokens& code) {
 std::vector<FileItem> items_of(std::string_view text, Tokens tokens) {
   std::vector<FileItem> items;
   const std::vector<Token> code = active_code(text);
-  for (Tokens rest(code); !rest.empty();) items.push_back(take_item(rest));
+  std::ranges::transform(outermost_declarations(code), std::back_inserter(items), item_of);
   std::set<size_t> in_force;
   for (const Definition& definition : find_constants(text).definitions) {
     if (definition.may_be_active) in_force.insert(definition.end);

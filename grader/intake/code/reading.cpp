@@ -198,7 +198,7 @@ class SubmissionReader {
     }
   }
 
-  Manifest read_manifest(const fs::path& kernel) const {
+  Manifest read_manifest(const fs::path& kernel) {
     constexpr size_t kLongestManifest = 16 << 10;  // bounds the parser's recursion
     auto file = files_.find(fs::path(kernel).replace_extension(".toml"));
     if (!file)
@@ -207,7 +207,19 @@ class SubmissionReader {
     const std::string bytes = files_.bytes(*file);
     if (bytes.size() > kLongestManifest)
       throw InputError(file->string() + " is larger than 16 KiB, the limit for a manifest");
-    return parse_manifest(decode_text_file(bytes, *file), *file);
+    Manifest manifest = parse_manifest(decode_text_file(bytes, *file), *file);
+    for (const auto& [name, value] : manifest.defines) {
+      // It would come before the screen.
+      if (is_screened_word(value, rubric_.forbidden))
+        throw InputError(formatted("{} defines {} as {}, which is not allowed", file->string(),
+                                   name, quote(value)));
+    }
+    if (manifest.pads())
+      receipt().notes.emplace_back(
+          "The manifest's pad is left out, because the rubric decides whether sizes are padded.");
+    manifest.pad.clear();
+    manifest.infers_pad = false;
+    return manifest;
   }
 
   void read_host(const SubmittedFile& kernel) {

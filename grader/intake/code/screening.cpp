@@ -136,6 +136,10 @@ Source screen(const Source& source, const std::vector<std::string>& forbidden) {
   return screened;
 }
 
+bool is_screened_word(std::string_view word, const std::vector<std::string>& forbidden) {
+  return !words_in(word, forbidden).empty() || !words_in(word, split(kAssemblyWords, ' ')).empty();
+}
+
 KernelFault explain_screening(const KernelFault& fault, const std::vector<std::string>& forbidden) {
   const std::vector<std::string> lines = split(fault.what(), '\n');
   for (size_t i = 0; i < lines.size() && fault.status() == Status::build_error; i++) {

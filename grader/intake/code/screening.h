@@ -19,6 +19,9 @@ std::string normalize(std::string_view text);
 // The source to compile. Its own includes must have been pasted in. A forbidden word may end in *.
 Source screen(const Source& source, const std::vector<std::string>& forbidden);
 
+// Whether it is assembly or is forbidden.
+bool is_screened_word(std::string_view word, const std::vector<std::string>& forbidden);
+
 // A `refused` fault if the screen caused this build error; otherwise the same fault.
 KernelFault explain_screening(const KernelFault& fault, const std::vector<std::string>& forbidden);
 

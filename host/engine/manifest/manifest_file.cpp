@@ -72,6 +72,11 @@ NamedTexts read_buffers(const toml::node& node) {
   return buffers;
 }
 
+bool is_one_word(const std::string& text) {
+  return is_identifier(text) || parse_integer(text) ||
+         (tokenize(text).size() == 1 && is_identifier("_" + replaced(text, ".", "")));
+}
+
 // One word each, so that no value can bring code of its own.
 NamedTexts read_manifest_defines(const toml::node& node) {
   if (!node.is_table()) throw Mistake(node, "write [defines] on a line of its own");
@@ -80,8 +85,7 @@ NamedTexts read_manifest_defines(const toml::node& node) {
     const std::string name(key.str());
     const std::string value =
         item.is_integer() ? std::to_string(item.as_integer()->get()) : item.value_or(std::string());
-    if (!is_identifier(name) || !is_identifier("_" + replaced(replaced(value, ".", ""), "-", "")) ||
-        value.empty())
+    if (!is_identifier(name) || !is_one_word(value))
       throw Mistake(
           item,
           quote(name) +
