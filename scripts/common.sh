@@ -66,6 +66,17 @@ quietly() {
   return 1
 }
 
+# install_from_conda_forge PROGRAM PACKAGE, for one that Debian lacks, unless it is on PATH.
+install_from_conda_forge() {
+  PATH=$PATH:$root/build-$1/bin
+  command -v "$1" >/dev/null && return
+  if ! command -v micromamba >/dev/null; then
+    say "this needs $1; put it on PATH, or install micromamba to have it fetched"
+    exit 3
+  fi
+  quietly micromamba create --yes --prefix "$root/build-$1" --channel conda-forge "$2"
+}
+
 # configure FOLDER [CMAKE_OPTION]...
 configure() { quietly cmake -S "$root" -B "$root/$1" "${@:2}"; }
 

@@ -76,3 +76,34 @@ TEST_CASE("host code has its other kernels checked, and nobody pads for those wh
   CHECK(grade["shapes"][1]["padded"] == false);
   CHECK_THAT(grade["review"].dump(), Has("runs host code and there is none"));
 }
+
+TEST_CASE("our doubt is never a student's zero") {
+  const Classroom room(kSmallShapes + kNoSimulator);
+  const std::string plain = Classroom::sample("one-per-item");
+  room.hand_in("define", graded_case("host-defines"));
+  room.hand_in("dialect", replaced(plain, "float sum", "if (M) { __local float own[4]; } float sum"));
+  room.hand_in("signature", Classroom::sample("wrong-signature"));
+  room.hand_in("wrapper", slurp(fixture("faults/calls-local-kernel.cl")));
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["define"]), Has("build_error null") && Has("EDGE"));
+  CHECK_THAT(summary_of(grades["dialect"]), Has("build_error null"));
+  CHECK_THAT(summary_of(grades["signature"]), Has("refused null"));
+  // What it computes is up to the driver.
+  CHECK_THAT(summary_of(grades["wrapper"]) + grades["wrapper"]["review"].dump(),
+             Has("ok 60.0") || (Has(" null") && Has("calls the kernel staged")));
+}
+
+TEST_CASE("a student's manifest has steps, but can neither pad nor bring a forbidden word") {
+  const Classroom room("forbidden = ['native_*']\n" + kSmallShapes + kNoSimulator);
+  room.hand_in("steps", slurp(fixture("steps/split-k.cl")));
+  room.hand_in("steps", slurp(fixture("steps/split-k.toml")), "kernel.toml");
+  room.hand_in("pads", Classroom::sample("multiples-only"));
+  room.hand_in("pads", "pad = 32", "kernel.toml");
+  room.hand_in("hides", replaced(Classroom::sample("one-per-item"), "sum = 0.0f", "sum = SINE(0.0f)"));
+  room.hand_in("hides", "defines = {SINE = 'native_sin'}", "kernel.toml");
+  const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["steps"]), Has("ok 60.0"));
+  CHECK(kernels_of(grades["steps"]) == "partial ok; ");
+  CHECK_THAT(summary_of(grades["pads"]), Has("right only on tile multiples"));
+  CHECK_THAT(summary_of(grades["hides"]), Has("build_error"));
+}
