@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "harness/trial/diagnosis.h"
 
 namespace sgemm::grader {
 namespace {
@@ -58,19 +59,10 @@ std::string cause_of(const Outcome& outcome) {
       (outcome.cause == Cause::exit && contains(outcome.message, "CL_INVALID_WORK_GROUP_SIZE")))
     return "The global size must be a multiple of the local size, which must fit the device. Round "
            "it up.";
-  if (outcome.symptom == Symptom::added_to_c)
-    return "C is assumed to be zero. It is not cleared for you: sum in a variable, and assign that "
-           "to C.";
   if (outcome.symptom == Symptom::depends_on_c)
     return "The result depends on what C held before. Write every element, and read none.";
   if (outcome.symptom == Symptom::imprecise)
     return "Precision is lowered. Keep the inputs and the sums in float.";
-  if (outcome.missing_terms > 0) {
-    return formatted(
-        "The sum over K stops early: on one shape it lacks its last {}. Check the loop's bound, "
-        "and round the number of tiles up.",
-        outcome.missing_terms == 1 ? "term" : formatted("{} terms", outcome.missing_terms));
-  }
   if (outcome.cause == Cause::changed_input)
     return "The kernel writes to A or B. Declare them const, and the compiler will show where.";
   return "";
@@ -99,11 +91,64 @@ void suggest_cause(const std::string& cause, Record& record) {
     record.causes.push_back(cause);
 }
 
-}  // namespace
+// The first that a simulation of one of the record's shapes led to.
+Diagnosis simulated(const Record& record, MistakeKind mistake) {
+  const auto shape = std::ranges::find_if(
+      record.shapes, [&](const Outcome& each) { return each.diagnosis.mistake == mistake; });
+  return shape == record.shapes.end() ? Diagnosis{} : shape->diagnosis;
+}
 
-void explain_failures(std::vector<Outcome> failures, const std::vector<Cause>& flaws,
-                      Record& record) {
-  for (const Cause flaw : flaws) suggest_cause(cause_of(flaw, record), record);
+// Of the failures' patterns, the first counts. What follows a skipped barrier shows none.
+Diagnosis likeliest_mistake(const std::vector<Outcome>& failures, const Record& record) {
+  if (Diagnosis early = simulated(record, MistakeKind::early_return); early.found()) return early;
+  for (const Outcome& failure : failures) {
+    if (failure.diagnosis.found()) return failure.diagnosis;
+  }
+  return simulated(record, MistakeKind::sum_not_reset);
+}
+
+// For a kernel whose values show no pattern where its sizes differ.
+Diagnosis on_square(Checker& checker, const Launch& launch, int64_t side) {
+  const Outcome outcome = checker.check_fully(launch, {side, side, side});
+  if (!outcome.ok() || takes_one_size(launch.arguments)) return outcome.diagnosis;
+  return {MistakeKind::wrong_stride,
+          "It is right when M, N and K are equal. A row of A has K elements, and a row of B or C "
+          "has N."};
+}
+
+Diagnosis mistake_at_edges(Checker& checker, const Launch& launch, const Record& record) {
+  Diagnosis diagnosis = diagnose_edges(checker.executor().candidate(), launch);
+  for (const Outcome& shape : record.shapes) {
+    if (diagnosis.place.empty() && shape.cause == Cause::overrun)
+      diagnosis.place = shape.diagnosis.place;
+  }
+  return diagnosis;
+}
+
+void lead_with(const Diagnosis& diagnosis, Record& record) {
+  if (!diagnosis.found()) return;
+  std::erase(record.causes, diagnosis.text());
+  record.causes.insert(record.causes.begin(), diagnosis.text());
+  if (diagnosis.mistake != MistakeKind::early_return) return;
+  // A driver may run the work-items that returned, and they then seem to stray.
+  for (Outcome& shape : record.shapes) {
+    if (!shape.misbehaved() || shape.cause == Cause::divergence) continue;
+    shape.diagnosis = diagnosis;
+    shape = led_by_mistake(shape);
+  }
+}
+
+// Those that the mistake does not already stand for.
+void suggest_flaws(const std::vector<Cause>& flaws, MistakeKind mistake, Record& record) {
+  for (const Cause flaw : flaws) {
+    if (!(flaw == Cause::divergence && mistake == MistakeKind::early_return) &&
+        !(flaw == Cause::uninitialised && mistake == MistakeKind::sum_not_reset))
+      suggest_cause(cause_of(flaw, record), record);
+  }
+}
+
+// All that follows the mistake.
+void explain_rest(std::vector<Outcome> failures, const std::vector<Cause>& flaws, Record& record) {
   if (failures.empty() && flaws.empty()) return;
   const Outcome plainest = failures.empty() ? Outcome{.cause = Cause::overrun} : failures.front();
   suggest_cause(cause_of(plainest), record);
@@ -119,13 +164,23 @@ void explain_failures(std::vector<Outcome> failures, const std::vector<Cause>& f
   }
 }
 
+}  // namespace
+
+void explain_failures(std::vector<Outcome> failures, const std::vector<Cause>& flaws,
+                      Record& record) {
+  const Diagnosis diagnosis = likeliest_mistake(failures, record);
+  lead_with(diagnosis, record);
+  suggest_flaws(flaws, diagnosis.mistake, record);
+  explain_rest(std::move(failures), flaws, record);
+}
+
 std::string cause_of_race(const Record& record) {
   if (record.multiple > 1 && !record.hazards.race) {
     return "It races only at the edges. Work-items past the last column may be storing into the "
            "next row of C, or the code for the last tile may lack a barrier.";
   }
-  return "A missing barrier. One is needed after a tile is loaded, and another before it is "
-         "overwritten.";
+  const Diagnosis found = simulated(record, MistakeKind::missing_barrier);
+  return (found.found() ? found : missing_barrier()).text();
 }
 
 int64_t least_multiple(Checker& checker, Launches& launches) {
@@ -147,29 +202,27 @@ int64_t least_multiple(Checker& checker, Launches& launches) {
 
 void diagnose(Checker& checker, Launches& launches, std::vector<Outcome> failures,
               const std::vector<Cause>& flaws, Record& record) {
-  const auto suggest = [&](const std::string& cause) { suggest_cause(cause, record); };
-  for (const Cause flaw : flaws) suggest(cause_of(flaw, record));
-  if (record.multiple > 1) {
-    suggest(
-        "A missing edge check. Where M, N or K is no multiple of the tile, load zeros in place of "
-        "what lies past the edge, round the number of tiles up, and store only inside C.");
-  }
   if (failures.empty()) return explain_failures({}, flaws, record);
+  const Launch& launch = launches.plan().launch;
   const Shape& regular = launches.regular_shape();
-  const Shape square{regular.m, regular.m, regular.m};
-  const auto on_regular = std::ranges::find(failures, regular, &Outcome::shape);
-  if (on_regular != failures.end() && on_regular->misbehaved() &&
-      checker.check_fully(launches.plan().launch, square).ok()) {
-    suggest(
-        "A wrong stride: it is right when M, N and K are equal. A row of A has K elements, and a "
-        "row of B or C has N.");
-  }
-  if (takes_one_size(launches.plan().launch.arguments) &&
-      !checker.executor().planner().clues().uses_grid_size)
-    suggest("It is told one size, so it can multiply only square matrices. Take M, N and K.");
   // The regular shape's fault is not one of edges, and so is the first to mend.
+  const auto on_regular = std::ranges::find(failures, regular, &Outcome::shape);
+  const bool fails_on_regular = on_regular != failures.end() && on_regular->misbehaved();
   if (on_regular != failures.end()) std::rotate(failures.begin(), on_regular, on_regular + 1);
-  explain_failures(failures, flaws, record);
+
+  Diagnosis diagnosis = likeliest_mistake(failures, record);
+  if (!diagnosis.found() && fails_on_regular) diagnosis = on_square(checker, launch, regular.m);
+  const Diagnosis at_edges =
+      record.multiple > 1 ? mistake_at_edges(checker, launch, record) : Diagnosis{};
+  if (!diagnosis.found() && std::ranges::count(flaws, Cause::race) == 0) diagnosis = at_edges;
+  lead_with(diagnosis, record);
+  suggest_flaws(flaws, diagnosis.mistake, record);
+  if (diagnosis.mistake != MistakeKind::early_return) suggest_cause(at_edges.text(), record);
+  if (takes_one_size(launch.arguments) && !checker.executor().planner().clues().uses_grid_size) {
+    suggest_cause("It is told one size, so it can multiply only square matrices. Take M, N and K.",
+                  record);
+  }
+  explain_rest(failures, flaws, record);
   std::ranges::stable_sort(failures, {},
                            [](const Outcome& failure) { return failure.shape.flops(); });
   const auto start =

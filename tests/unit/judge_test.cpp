@@ -180,4 +180,18 @@ TEST_CASE("a course's tolerance replaces the checks, and the map shows where it 
   CHECK(map.rows[0] == "x" + std::string(24, '.'));
   CHECK(map.rows[1] == std::string(24, '.') + "n");
   CHECK(map.rows[49] == std::string(24, '.') + "u");
+  CHECK(map.example.empty());
+}
+
+TEST_CASE("where nearly every element is wrong, one is worked out") {
+  const std::vector<float> a = {1, -2, 3, 1, 2};
+  const std::vector<float> b = {2, 0, 1, 0, -1, 0, 3, 0, 1, 1};
+  const Judge judge({{1, 2, 5}, a, b}, DataKind::integers, {2, 2});
+  CHECK(judge.judge(std::vector<float>{7, 7}, kFinitePoison).map.example ==
+        "Row 0 of A is 1, -2, 3, 1, ...\n"
+        "Column 0 of B is 2, 1, -1, 3, ...\n"
+        "C[0][0] should be 1 * 2 + (-2) * 1 + 3 * (-1) + 1 * 3 + ... = 2 (5 terms)\n"
+        "The kernel stored 7");
+  CHECK_THAT(judge.judge(std::vector<float>(2, kFinitePoison), kFinitePoison).map.example,
+             Has("The kernel stored nothing there"));
 }

@@ -6,6 +6,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/trial/check.h"
+#include "harness/trial/diagnosis.h"
 #include "harness/trial/endless_loop.h"
 #include "harness/trial/measure.h"
 
@@ -15,10 +16,10 @@ namespace {
 constexpr int64_t kUsualTile = 128;
 
 // A small shape whose sizes compare with each other as the given ones do.
-Shape to_tile_multiples(const Shape& shape) {
+Shape to_multiples(const Shape& shape, int64_t unit) {
   const std::set<int64_t> sizes = {shape.m, shape.n, shape.k};
   const auto ranked = [&](int64_t size) {
-    return kUsualTile * (2 + std::distance(sizes.begin(), sizes.find(size)));
+    return unit * ((unit > kUsualTile ? 1 : 2) + std::distance(sizes.begin(), sizes.find(size)));
   };
   return {ranked(shape.m), ranked(shape.n), ranked(shape.k), std::min<int64_t>(shape.batch, 2)};
 }
@@ -64,10 +65,13 @@ std::vector<Outcome> Comparison::run(const Workload& workload, const ResultSink&
   }
   warm_up(workload);
   check_all(workload.shape, DataKind::integers);
-  for (Entry& entry : entries_) try_tile_multiples(entry);
+  for (Entry& entry : entries_) find_mistake(entry);
   if (workload.data != DataKind::uniform) check_all(workload.shape, DataKind::uniform);
   for (Entry& entry : entries_) check_own_data(entry, sink);
-  for (Entry& entry : entries_) check_file(entry);
+  for (Entry& entry : entries_) {
+    check_file(entry);
+    entry.outcome = led_by_mistake(entry.outcome);
+  }
 
   std::vector<Outcome> outcomes =
       measure({entries_.begin(), entries_.end()}, *solver_, usual_stop_rule(settings_), progress_);
@@ -136,17 +140,38 @@ void Comparison::check_all(const Shape& full, DataKind data) {
   for (Entry* entry : on_full) entry->outcome = combined(entry->outcome, check_on(*entry, full));
 }
 
-// The commonest fault is a missing edge check. This tells it from the rest, for the message alone.
-void Comparison::try_tile_multiples(Entry& entry) {
-  const Shape& asked = entry.outcome.shape;
-  if (!entry.outcome.misbehaved() || entry.kernel.candidate().engine != Engine::file ||
-      unit_of(asked) % kUsualTile == 0)
-    return;
-  const Shape regular = to_tile_multiples(asked);
-  if (check_integers(entry.kernel, entry.trial.with(regular, DataKind::integers), *solver_).ok())
-    entry.outcome.notes.push_back(
+// Tries easier shapes, for the message alone. The commonest fault is a missing edge check.
+void Comparison::find_mistake(Entry& entry) {
+  Outcome& outcome = entry.outcome;
+  const Candidate& candidate = entry.kernel.candidate();
+  if (!outcome.misbehaved() || candidate.engine != Engine::file) return;
+  const int64_t unit = unit_of(probe_shapes(entry.kernel.planner().clues(), {1, 1, 1}, false)[0]);
+  const bool is_ragged = unit_of(outcome.shape) % unit != 0;
+  if (outcome.diagnosis.found() && outcome.diagnosis.mistake != MistakeKind::dropped_tile) return;
+  const Shape regular = to_multiples(outcome.shape, unit);
+  const auto on = [&](Executor& executor, const Shape& shape) {
+    return check_integers(executor, entry.trial.with(shape, DataKind::integers), *solver_);
+  };
+  const Outcome on_regular = on(entry.kernel, regular);
+  if (on_regular.ok() && is_ragged) {
+    outcome.notes.push_back(
         formatted("it is right on {}, so it may need sizes that are multiples of its tile",
                   to_string(regular)));
+    if (!outcome.diagnosis.found())
+      outcome.diagnosis = diagnose_edges(candidate, entry.trial.launch);
+  }
+  if (outcome.diagnosis.found() || !on_regular.misbehaved()) return;
+  outcome.diagnosis = on_regular.diagnosis;
+  // A guard page stops the kernel before its values can show a pattern.
+  if (on_regular.cause == Cause::overrun && entry.kernel.has_guard_pages()) {
+    Settings lenient = settings_;
+    lenient.guard_pages = false;
+    KernelExecutor unguarded(candidate, lenient);
+    outcome.diagnosis = on(unguarded, regular).diagnosis;
+  }
+  const Shape square{regular.m, regular.m, regular.m};
+  if (!outcome.diagnosis.found() && square != regular)
+    outcome.diagnosis = on(entry.kernel, square).diagnosis;
 }
 
 // A wrong kernel runs too, since its result may be wanted, and it may be found unsafe as well.
@@ -181,6 +206,9 @@ void Comparison::check_file(Entry& entry) {
   report_step(entry, outcome.shape, "looking for races");
   if (!entry.races) entry.races.emplace(entry.kernel);
   const RaceVerdict verdict = entry.races->try_on(entry.trial, outcome.status());
+  // Without guard pages, a read past the edge need not spoil the result.
+  if (outcome.ok() && verdict.found(Cause::overrun) && !verdict.on_tile_multiple)
+    outcome.diagnosis = diagnose_edges(entry.kernel.candidate(), entry.trial.launch);
   outcome = verdict.amended(outcome);
   if (!verdict.gap.empty()) outcome.notes.push_back("not checked: " + verdict.gap);
 }

@@ -40,7 +40,7 @@ class Comparison {
 
   void warm_up(const Workload& workload);
   void check_all(const Shape& full, DataKind data);
-  void try_tile_multiples(Entry& entry);
+  void find_mistake(Entry& entry);
   void check_own_data(Entry& entry, const ResultSink& sink);
   void check_file(Entry& entry);
   void report_step(const Entry& entry, const Shape& shape, std::string_view activity);

@@ -58,6 +58,23 @@ std::vector<Pair> tile_local_sizes(const Survey& single_items, const Clues& clue
   return sizes;
 }
 
+bool holds_tiles_of(const Footprint& group, const Pair& local, const Clues& clues,
+                    int64_t local_bytes) {
+  constexpr int64_t kMostPadding = 4;
+  const int64_t floats = local_bytes / int64_t{sizeof(float)};
+  if (floats == local[0] * local[1]) return true;
+  if (!clues.numbers.contains(group.height) || !clues.numbers.contains(group.width)) return false;
+  const int64_t sides = group.height + group.width;
+  return std::ranges::any_of(clues.numbers, [&](int64_t depth) {
+    const auto fits = [&](int64_t held) {
+      const int64_t padding = held - sides * depth;
+      return padding >= 0 && padding <= kMostPadding * std::max(sides, 2 * depth) &&
+             4 * padding <= held;
+    };
+    return fits(floats) || fits(floats / 2);  // it may have two buffers for each
+  });
+}
+
 std::vector<Pair> usual_local_sizes(bool one_dimension) {
   if (one_dimension) return {{256, 1}, {64, 1}, {16, 1}, {1, 1}};
   return {{16, 16}, {8, 8}, {4, 4}, {1, 1}};

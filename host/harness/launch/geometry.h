@@ -51,6 +51,11 @@ std::vector<Pair> derived_local_sizes(const Survey& single_items);
 std::vector<Pair> tile_local_sizes(const Survey& single_items, const Clues& clues,
                                    int64_t local_bytes);
 
+// Whether __local arrays of this size are just what a group with this footprint would stage: a tile
+// of A and one of B, or a float for each work-item.
+bool holds_tiles_of(const Footprint& group, const Pair& local, const Clues& clues,
+                    int64_t local_bytes);
+
 // For kernels that leave the local size free.
 std::vector<Pair> usual_local_sizes(bool one_dimension);
 

@@ -1,5 +1,6 @@
 #include "harness/launch/inference.h"
 
+#include <algorithm>
 #include <span>
 
 #include "base/format.h"
@@ -13,7 +14,7 @@ namespace {
 std::vector<Launch> likeliest_readings(const std::vector<Launch>& readings) {
   std::vector<Launch> found;
   for (size_t i = 0; i < readings.size(); i++) {
-    if (i < 2 || readings[i].signature.entry != readings[i - 1].signature.entry)
+    if (i < kUsualReadings || readings[i].signature.entry != readings[i - 1].signature.entry)
       found.push_back(readings[i]);
   }
   return found;
@@ -35,35 +36,119 @@ Launch plain_guess(Launch launch, const Clues& clues) {
                 task.has_command_line ? "give --local and --global, or put" : "put"));
 }
 
+// Tries cheap and likely launches first. If those show a classic mistake, the long sweeps are left
+// out, as they could only run out of time or crash.
+class Inferrer {
+ public:
+  Inferrer(const InferenceTask& task, const Probe& probe)
+      : task_(task), probe_(probe), shape_(task.shapes.front()), search_(task, shape_, probe) {
+    const auto other = std::ranges::find_if(task.readings, [&](const Launch& reading) {
+      return reading.signature.entry != task.readings.front().signature.entry;
+    });
+    own_ = std::span(task.readings).first(other - task.readings.begin());
+    usual_ = own_.first(std::min(own_.size(), kUsualReadings));
+  }
+
+  Inference run() {
+    if (const auto found = with_likely_sizes(search_, usual_)) return *found;
+    const std::optional<Inference> fallback =
+        task_.local_hints.empty() ? on_square() : std::nullopt;
+    if (fallback) {
+      if (const auto found = with_size_of(fallback->launch)) return *found;
+    }
+    const bool is_explained =
+        fallback && (fallback->evidence == Evidence::covers ||
+                     search_.mistake_under(fallback->launch) != MistakeKind::none);
+    if (const auto found = sweep(is_explained)) return *found;
+    return fallback ? *fallback : last_resort();
+  }
+
+ private:
+  static Inference verified(LaunchSearch& search, const Launch& launch) {
+    return {search.exact_if_unguarded(launch), Evidence::verified, search.shape()};
+  }
+
+  static std::optional<Inference> with_likely_sizes(LaunchSearch& search,
+                                                    std::span<const Launch> readings) {
+    for (const Launch& reading : readings) {
+      if (const auto launch = search.try_likely_sizes(reading)) return verified(search, *launch);
+    }
+    return std::nullopt;
+  }
+
+  // What looks like a mistake may be another order of the arguments, or of a matrix's elements.
+  std::optional<Inference> with_size_of(const Launch& known) {
+    search_.renew_budget();
+    for (const Launch& reading : own_) {
+      if (const auto launch = search_.try_size_of(reading, known))
+        return verified(search_, *launch);
+    }
+    return std::nullopt;
+  }
+
+  // There a wrong stride is right, and a transposed index stays inside its matrix.
+  std::optional<Inference> on_square() {
+    std::optional<LaunchSearch> own;
+    if (task_.shapes.size() > 1) {
+      if (auto found = with_likely_sizes(own.emplace(task_, task_.shapes[1], probe_), usual_))
+        return found;
+    }
+    LaunchSearch& square = own ? *own : search_;
+    const std::optional<Launch> launch = square.any_with_mistake();
+    if (!launch) return std::nullopt;
+    return Inference{*launch, Evidence::covers, shape_};
+  }
+
+  std::optional<Inference> sweep(bool first_entry_is_explained) {
+    const size_t done = first_entry_is_explained ? own_.size() : usual_.size();
+    if (auto found = with_likely_sizes(search_, std::span(task_.readings).subspan(done)))
+      return found;
+    for (const Launch& reading : likeliest_readings(task_.readings)) {
+      std::optional<Launch> launch = search_.try_whole_grids(reading);
+      if (!launch &&
+          !(first_entry_is_explained && reading.signature.entry == own_[0].signature.entry))
+        launch = search_.try_all_sizes(reading);
+      if (launch) return verified(search_, *launch);
+    }
+    return std::nullopt;
+  }
+
+  Inference last_resort() {
+    search_.refuse_if_group_is_too_large();
+    const bool is_unfinished = search_.out_of_time();
+    if (task_.shapes.size() > 2 && task_.local_hints.empty()) {
+      LaunchSearch shallow(task_, task_.shapes[2], probe_);
+      if (const auto found = with_likely_sizes(shallow, own_.first(1))) return *found;
+    }
+    const std::optional<LaunchSearch::Cover> cover = search_.any_that_covers();
+    // An unfinished search proves nothing against the kernel, unless its local size is known.
+    if (is_unfinished) {
+      if (!cover || !cover->is_confirmed) give_up(task_, "the search for a launch ran out of time");
+      if (const auto found = with_size_of(cover->launch)) return *found;
+    }
+    if (!cover && !search_.has_written())
+      return {plain_guess(own_[0], task_.clues), Evidence::guessed, shape_};
+    if (!cover) give_up(task_, "no launch was found under which the kernel writes all of C");
+    if (!cover->is_confirmed && uses_local_memory(cover->launch.signature)) {
+      give_up(task_,
+              "no launch gave right values, and nothing shows which local size its __local memory "
+              "is meant for");
+    }
+    return {search_.exact_if_unguarded(cover->launch), Evidence::covers, shape_};
+  }
+
+  const InferenceTask& task_;
+  const Probe& probe_;
+  const Shape& shape_;
+  LaunchSearch search_;
+  std::span<const Launch> own_;  // the readings of the likeliest entry point
+  std::span<const Launch> usual_;
+};
+
 }  // namespace
 
 Inference infer_launch(const InferenceTask& task, const Probe& probe) {
-  const Launch& likeliest = task.readings.front();
-  const Shape& shape = task.shapes.front();
-  LaunchSearch search(task, shape, probe);
-  for (const Launch& reading : task.readings) {
-    if (const auto launch = search.try_likely_sizes(reading))
-      return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
-  }
-  for (const Launch& reading : likeliest_readings(task.readings)) {
-    if (const auto launch = search.try_all_sizes(reading))
-      return {search.exact_if_unguarded(*launch), Evidence::verified, shape};
-  }
-  search.refuse_if_group_is_too_large();
-  // An unfinished search proves nothing against the kernel.
-  if (search.out_of_time()) give_up(task, "the search for a launch ran out of time");
-
-  // The kernel is wrong on that shape. It may still show its launch on an easier one.
-  for (const Shape& easier : std::span(task.shapes).subspan(1)) {
-    if (!task.local_hints.empty()) break;
-    LaunchSearch again(task, easier, probe);
-    if (const auto launch = again.try_likely_sizes(likeliest))
-      return {again.exact_if_unguarded(*launch), Evidence::verified, easier};
-  }
-  if (const auto launch = search.any_that_covers())
-    return {search.exact_if_unguarded(*launch), Evidence::covers, shape};
-  if (!search.has_written()) return {plain_guess(likeliest, task.clues), Evidence::guessed, shape};
-  give_up(task, "no launch was found under which the kernel writes all of C");
+  return Inferrer(task, probe).run();
 }
 
 }  // namespace sgemm

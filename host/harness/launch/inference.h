@@ -6,11 +6,16 @@
 #include "harness/launch/geometry.h"
 #include "harness/launch/launch.h"
 #include "harness/source/clues.h"
+#include "harness/verify/mistake.h"
 
 namespace sgemm {
 
-// Runs a launch on a shape, and tells which cells it wrote. It may throw a KernelFault.
-using Probe = std::function<Footprint(const Shape&, const BoundLaunch&)>;
+struct Probe {
+  // Runs a launch on a shape, and tells which cells it wrote. It may throw a KernelFault.
+  std::function<Footprint(const Shape&, const BoundLaunch&)> run;
+  // The classic mistake that explains what the latest run wrote, which was of this launch.
+  std::function<MistakeKind(const Launch&)> recognise;
+};
 
 struct InferenceTask {
   // Entry points with roles and storage, likeliest first. `local` is set where the user gave it.
@@ -28,7 +33,7 @@ struct InferenceTask {
 
 enum class Evidence {
   verified,  // right on a probe shape, but for a few cells at most
-  covers,    // writes all of C, though with wrong values: the kernel has a bug
+  covers,    // its groups tile C, though the result is wrong: the kernel has a bug
   guessed,   // the kernel crashed or wrote nothing, however it was launched
 };
 
@@ -39,7 +44,8 @@ struct Inference {
 };
 
 // Throws a KernelFault: `timeout` for a kernel that hangs, `refused` for one whose work-group is
-// too large for the device, and `no_launch` if it writes C in a way that no launch completes.
+// too large for the device, and `no_launch` if it writes C in a way that no launch completes, or
+// the launch may be why its values are wrong.
 Inference infer_launch(const InferenceTask& task, const Probe& probe);
 
 }  // namespace sgemm

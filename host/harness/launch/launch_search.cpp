@@ -8,15 +8,17 @@
 #include "base/strings.h"
 
 namespace sgemm {
-namespace {
 
-Launch with(Launch launch, const Pair& local, std::vector<std::string> global) {
+Launch LaunchSearch::with(Launch launch, const Pair& local, std::vector<std::string> global) {
   launch.local = as_expressions(local);
   launch.global = std::move(global);
   return launch;
 }
 
-}  // namespace
+void LaunchSearch::renew_budget() {
+  seconds_ = 0;
+  crashes_ = 0;
+}
 
 bool LaunchSearch::out_of_time() const {
   constexpr double kSeconds = 40;
@@ -34,7 +36,7 @@ Footprint LaunchSearch::footprint(const Launch& launch, const Shape& shape) {
   try {
     const BoundLaunch bound = bind_launch(launch, task_.constants, shape);
     require_within_limits(launch.signature, bound, task_.device);
-    const Footprint result = probe_(shape, bound);
+    const Footprint result = probe_.run(shape, bound);
     seconds_ += result.seconds;
     wrote_ = wrote_ || result.written > 0;
     return result;
@@ -100,7 +102,7 @@ bool LaunchSearch::is_degenerate(const Launch& reading, const Pair& local) const
 std::vector<Pair> LaunchSearch::likely_sizes(const Launch& reading) {
   const Clues& clues = task_.clues;
   const auto fixed = fixed_local(reading);
-  const Survey single = fixed || hangs_ > 0 ? Survey{} : survey(reading, {1, 1});
+  const Survey& single = single_items_ = fixed || hangs_ > 0 ? Survey{} : survey(reading, {1, 1});
   std::vector<Pair> sizes = fixed ? std::vector{*fixed} : derived_local_sizes(single);
   if (!fixed && !single.alone.mostly_right()) {
     const std::vector<Pair> tiles = tile_local_sizes(single, clues, reading.signature.local_bytes);
@@ -127,13 +129,22 @@ std::optional<Launch> LaunchSearch::try_likely_sizes(const Launch& reading) {
   return exhausted() ? std::nullopt : try_sizes(reading, likely_sizes(reading));
 }
 
-std::optional<Launch> LaunchSearch::try_all_sizes(const Launch& reading) {
-  // A kernel that takes its sizes from the grid can only be run whole.
+std::optional<Launch> LaunchSearch::try_size_of(const Launch& reading, const Launch& known) {
+  const std::optional<Pair> local = fixed_local(known);
+  return local ? try_sizes(reading, {*local}) : std::nullopt;
+}
+
+// A kernel that takes its sizes from the grid can only be run whole.
+std::optional<Launch> LaunchSearch::try_whole_grids(const Launch& reading) {
   for (const auto& grid : {Roles{"M", "N"}, Roles{"N", "M"}}) {
     Launch launch = reading;
     launch.global = grid;
     if (task_.clues.uses_grid_size && is_right(launch)) return launch;
   }
+  return std::nullopt;
+}
+
+std::optional<Launch> LaunchSearch::try_all_sizes(const Launch& reading) {
   constexpr int64_t kMostItems = 1024;
   if (fixed_local(reading)) return std::nullopt;
   std::vector<Pair> sizes =
@@ -149,7 +160,7 @@ std::optional<Launch> LaunchSearch::try_sizes(const Launch& reading,
     if (!tried.insert(local).second) continue;
     // One work-group is cheap, and tells nearly all wrong local sizes from the right one.
     const Footprint alone = groups(reading, local, {1, 1});
-    if (alone.dense() && &reading == &task_.readings.front()) tiling_sizes_.push_back(local);
+    if (alone.dense()) note_tiling(reading, local, alone);
     if (!alone.mostly_right()) continue;
     const Pair extents = reach(reading, local, alone);
     if (extents[0] >= shape_.m || extents[1] >= shape_.n) {
@@ -194,22 +205,6 @@ bool LaunchSearch::is_right(const Launch& launch) {
   return covers(all) && all.mostly_right();
 }
 
-std::optional<Launch> LaunchSearch::any_that_covers() {
-  constexpr size_t kMostTries = 4;
-  seconds_ = 0;
-  crashes_ = 0;
-  const Launch& reading = task_.readings.front();
-  tiling_sizes_.resize(std::min(tiling_sizes_.size(), kMostTries));
-  for (const Pair& local : tiling_sizes_) {
-    const Pair extents = reach(reading, local, groups(reading, local, {1, 1}));
-    if (extents[0] >= shape_.m || extents[1] >= shape_.n) continue;  // its grid would not show
-    for (const Launch& launch : over_all_of_c(reading, local, extents)) {
-      if (covers(footprint(launch, shape_))) return launch;
-    }
-  }
-  return std::nullopt;
-}
-
 // The kernel is told of a small product, in the probe shape's large buffers, and gets a grid of
 // three times its size. With no edge tests, the last third in each dimension stores sums of its
 // own.
@@ -221,7 +216,7 @@ bool LaunchSearch::works_past_edges(const Launch& single_items) {
     for (size_t i = 0; i < larger.global.size(); i++) {
       if (!parse_integer(single_items.global[i])) larger.global[i] *= i == shorter ? 2 : 3;
     }
-    return probe_(shape_, larger);
+    return probe_.run(shape_, larger);
   };
   try {
     const Footprint all = stored(std::nullopt);
@@ -250,9 +245,13 @@ Launch LaunchSearch::exact_if_unguarded(const Launch& launch) {
   seconds_ = 0;
   const Footprint alone = groups(launch, single, {1, 1});
   if (alone.written == 0) return launch;
+  const auto is_told = [&](const char* size) {
+    return std::ranges::count(launch.arguments, size) > 0;
+  };
+  const bool cannot_test = !takes_one_size(launch.arguments) && !(is_told("M") && is_told("N"));
   std::optional<Footprint> rounded;
   for (const Launch& exact : over_all_of_c(launch, single, reach(launch, single, alone))) {
-    if (!works_past_edges(exact)) continue;
+    if (!cannot_test && !works_past_edges(exact)) continue;
     // Its local size must be free.
     if (!rounded) rounded = footprint(launch, shape_);
     const Footprint all = footprint(exact, shape_);

@@ -6,6 +6,7 @@
 
 #include "base/format.h"
 #include "base/strings.h"
+#include "harness/trial/diagnosis.h"
 
 namespace sgemm {
 namespace {
@@ -40,6 +41,21 @@ bool names_two_groups(std::span<const std::string> report) {
   return groups.size() > 1;
 }
 
+Diagnosis mistake_behind(Cause cause, const std::string& heading,
+                         std::span<const std::string> report, const Source& source) {
+  constexpr std::string_view kKernel = "\tKernel: ";
+  const auto named = std::ranges::find_if(
+      report, [&](const std::string& line) { return line.starts_with(kKernel); });
+  const std::string entry = named == report.end() ? "" : named->substr(kKernel.size());
+  if (cause == Cause::divergence) return find_early_return(source, source.text(), entry);
+  if (cause == Cause::uninitialised) return find_unset_sum(source, source.text(), entry);
+  // No barrier would keep two work-items from writing to one place.
+  if (cause != Cause::race || !contains(heading, "local memory") ||
+      heading.starts_with("Write-write"))
+    return {};
+  return missing_barrier();
+}
+
 void add_places(Finding& finding, const std::vector<const SourceLine*>& lines,
                 const Source& source) {
   constexpr size_t kLongestLine = 200;
@@ -48,6 +64,7 @@ void add_places(Finding& finding, const std::vector<const SourceLine*>& lines,
     return formatted("{}:{}", source.files[line->file], line->number);
   };
   finding.text = formatted("{}: {}", place(lines[0]), finding.text);
+  if (finding.diagnosis.place.empty()) finding.diagnosis.place = place(lines[0]);
   if (lines.size() > 1) finding.text += ", with " + place(lines[1]);
   for (const SourceLine* line : lines)
     finding.text += formatted("\n  {}: {}", line->number, trim(line->text).substr(0, kLongestLine));
@@ -79,6 +96,7 @@ OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source) {
       if (line != nullptr && std::count(places.begin(), places.end(), line) == 0)
         places.push_back(line);
     }
+    finding->diagnosis = mistake_behind(finding->cause, lines[i], report, source);
     add_places(*finding, places, source);
     result.findings.push_back(*finding);
   }
@@ -86,6 +104,9 @@ OclgrindLog parse_oclgrind_log(std::string_view log, const Source& source) {
   if (result.findings.size() > 1)
     std::erase_if(result.findings,
                   [](const Finding& found) { return found.cause == Cause::uninitialised; });
+  // What follows a barrier that some work-items skip is no clue to the cause.
+  std::stable_partition(result.findings.begin(), result.findings.end(),
+                        [](const Finding& found) { return found.cause == Cause::divergence; });
   return result;
 }
 

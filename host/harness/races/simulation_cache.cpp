@@ -5,12 +5,13 @@
 
 namespace sgemm {
 
-SGEMM_JSON_FIELDS(Finding, cause, text)
+SGEMM_JSON_FIELDS(Diagnosis, mistake, detail, place)
+SGEMM_JSON_FIELDS(Finding, cause, text, diagnosis)
 SGEMM_JSON_FIELDS(Simulation, findings, gap, sample)
 
 namespace {
 
-constexpr int kSimulationFormat = 2;
+constexpr int kSimulationFormat = 3;
 
 std::filesystem::path simulation_file(const std::string& key) {
   return cache_directory() / "races" / (key + ".json");

@@ -22,6 +22,14 @@ bool fits_in_memory(const Shape& sample) {
   return sample.bytes() <= kMostBytes;
 }
 
+// A pattern in the values is sure. That the edges are to blame is only what is left over.
+Diagnosis surer_diagnosis(const Diagnosis& of_runs, const Finding& finding) {
+  if (finding.cause == Cause::divergence || !of_runs.found()) return finding.diagnosis;
+  if (of_runs.mistake != MistakeKind::missing_edge_check) return of_runs;
+  if (finding.diagnosis.found()) return finding.diagnosis;
+  return missing_edge_check(finding.cause == Cause::overrun ? finding.diagnosis.place : "");
+}
+
 }  // namespace
 
 std::filesystem::path find_oclgrind() {
@@ -54,9 +62,8 @@ Hazards Simulation::hazards() const {
 Outcome Simulation::amended(Outcome outcome) const {
   if (findings.empty()) return outcome;
   outcome.hazards = outcome.hazards | hazards();
-  // What a device does after a barrier that some work-items skip is no clue to the cause.
-  const auto divergence = std::ranges::find(findings, Cause::divergence, &Finding::cause);
-  const Finding& finding = divergence != findings.end() ? *divergence : findings.front();
+  const Finding& finding = findings.front();
+  outcome.diagnosis = surer_diagnosis(outcome.diagnosis, finding);
   const std::string text = formatted("simulated on {}, {}", to_string(sample), finding.text);
   if (outcome.ok() || finding.cause == Cause::divergence)
     return failed(outcome, finding.cause, text);
@@ -146,7 +153,10 @@ Simulation Simulator::run_passes(const Job& job) {
     const Pass plain = run_once(job, false, true);
     if (!only_uninitialised(plain.log) && (plain.finished || !plain.log.findings.empty()))
       return {plain.log.findings};
-    // Its tracking of values gives false alarms, and fails on some code, so it must say so twice.
+    // Its tracking of values gives false alarms, and fails on some code, so the source must bear it
+    // out, or else it must say so twice.
+    if (only_uninitialised(plain.log) && plain.log.findings[0].diagnosis.found())
+      return {plain.log.findings};
     if (plain.finished) {
       const Pass optimised = run_once(job, true, true);
       if (only_uninitialised(optimised.log)) return {plain.log.findings};

@@ -1,34 +1,13 @@
 #include "harness/trial/check.h"
 
-#include <algorithm>
-
 #include "base/format.h"
+#include "harness/trial/diagnosis.h"
 
 namespace sgemm {
 namespace {
 
-// On whole numbers: by how many terms a spread of elements all fall short, or 0.
-int64_t count_missing_terms(const Inputs& inputs, std::span<const float> c) {
-  constexpr int64_t kSamples = 24;
-  constexpr int64_t kMostMissing = 256;
-  const Shape& shape = inputs.shape;
-  const int64_t elements = shape.elements(kC);
-  std::vector<int64_t> matches(std::min(shape.k, kMostMissing) + 1);
-  for (int64_t sample = 0; sample < kSamples; sample++) {
-    const auto index = int64_t(scramble(sample) % elements);
-    double sum = exact_element(inputs, index).value;
-    for (int64_t missing = 1; missing < std::ssize(matches); missing++) {
-      const int64_t k = shape.k - missing;
-      sum -= inputs.a_row(index / shape.n)[k] *
-             inputs.b_matrix(index / shape.n)[k * shape.n + index % shape.n];
-      matches[missing] += sum == c[index] ? 1 : 0;
-    }
-  }
-  const auto found = std::find(matches.begin(), matches.end(), kSamples);
-  return elements >= kSamples && found != matches.end() ? found - matches.begin() : 0;
-}
-
-Outcome judged(Outcome outcome, const TestCase& test_case, const Computed& computed) {
+Outcome judged(Outcome outcome, const Trial& trial, const TestCase& test_case,
+               const Computed& computed) {
   outcome.samples = computed.samples;
   Verdict verdict =
       test_case.judge ? test_case.judge->judge(computed.c, computed.poison) : Verdict{};
@@ -39,8 +18,14 @@ Outcome judged(Outcome outcome, const TestCase& test_case, const Computed& compu
   const DataKind data = test_case.judge->data_kind();
   outcome.symptom = verdict.symptom;
   outcome.map = std::move(verdict.map);
-  if (data == DataKind::integers)
-    outcome.missing_terms = count_missing_terms(test_case.operands.inputs(), computed.c);
+  if (data == DataKind::integers) {
+    const Inputs inputs = test_case.operands.inputs();
+    const Pattern pattern =
+        verdict.symptom == Symptom::added_to_c
+            ? Pattern{Pattern::Kind::added_to_c}
+            : find_pattern(inputs, trial.launch.by_columns, computed.c, computed.poison);
+    outcome.diagnosis = diagnose_pattern(pattern, inputs.shape, *trial.candidate, trial.launch);
+  }
   return failed(outcome, Cause::wrong_result, formatted("on {}, {}", describe(data), verdict.flaw));
 }
 
@@ -77,7 +62,7 @@ Outcome check(Executor& executor, const Trial& trial, const TestCase& test_case,
       after_step({.kernel = trial.candidate->name, .shape = trial.workload.shape},
                  [&] { computed = executor.execute(trial, test_case.operands, calls); });
   const bool has_result = outcome.ok();
-  if (has_result) outcome = judged(outcome, test_case, computed);
+  if (has_result) outcome = judged(outcome, trial, test_case, computed);
   const Outcome released =
       after_step(outcome, [&] { executor.release(calls.more_follow && outcome.ok()); });
   return executor.annotated(trial, has_result ? released : outcome);

@@ -30,12 +30,18 @@ Outcome combined(const Outcome& first, Outcome second) {
   if (first.ok()) return second;
 
   second.symptom = first.symptom;
-  second.missing_terms = first.missing_terms;
+  if (first.diagnosis.found()) second.diagnosis = first.diagnosis;
   second.map = first.map;
   if (first.status() == Status::wrong && second.misbehaved() && second.status() != Status::wrong)
     return second;
   second.hazards = first.hazards;
   return failed(std::move(second), first.cause, first.message);
+}
+
+Outcome led_by_mistake(Outcome outcome) {
+  if (outcome.misbehaved() && outcome.diagnosis.found())
+    outcome.message = outcome.diagnosis.text() + "\n" + outcome.message;
+  return outcome;
 }
 
 Outcome timed_at(const std::vector<double>& times_ms) {

@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "harness/timing/series.h"
 #include "harness/verify/flaws.h"
+#include "harness/verify/mistake.h"
 
 namespace sgemm {
 
@@ -83,7 +84,7 @@ struct Outcome {
 
   // These are clues to a wrong result, and are not stored.
   Symptom symptom = Symptom::none;
-  int64_t missing_terms = 0;  // each sum lacks this many at its end
+  Diagnosis diagnosis;
   FlawMap map;
 
   Status status() const { return status_of(cause); }
@@ -116,6 +117,9 @@ Outcome after_step(Outcome outcome, const std::function<void()>& step);
 // Of two checks of one kernel. It has the details of the second. The first fault stands, unless it
 // was only a wrong result and a stray access or a crash follows.
 Outcome combined(const Outcome& first, Outcome second);
+
+// The same, with a message that starts with its mistake, if that is known.
+Outcome led_by_mistake(Outcome outcome);
 
 // An ok outcome with times that were measured elsewhere.
 Outcome timed_at(const std::vector<double>& times_ms);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/trial/diagnosis.h"
 #include "harness/trial/limits.h"
 #include "harness/trial/runner.h"
 #include "harness/verify/poison.h"
@@ -64,6 +65,13 @@ class Prober {
     return footprint;
   }
 
+  // What the latest probe's result shows. That probe must have written to C.
+  MistakeKind recognise(const Launch& launch) const {
+    const Pattern pattern = find_pattern(operands_->inputs(), launch.by_columns, operands_->c(),
+                                         poison_value(telling_poison_.value_or(true)));
+    return diagnose_pattern(pattern, operands_->shape(), candidate_, launch).mistake;
+  }
+
  private:
   double limit_seconds(const Shape& shape, const BoundLaunch& launch) const {
     double groups = 1;
@@ -87,9 +95,10 @@ class Prober {
 Inference infer_by_probing(const InferenceTask& task, const Candidate& candidate,
                            const Settings& settings) {
   Prober prober(candidate, settings);
-  return infer_launch(task, [&](const Shape& shape, const BoundLaunch& launch) {
-    return prober.probe(shape, launch);
-  });
+  return infer_launch(task, {[&](const Shape& shape, const BoundLaunch& launch) {
+                               return prober.probe(shape, launch);
+                             },
+                             [&](const Launch& launch) { return prober.recognise(launch); }});
 }
 
 }  // namespace sgemm

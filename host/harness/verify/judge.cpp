@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/parallel.h"
+#include "base/strings.h"
+#include "harness/verify/poison.h"
 
 namespace sgemm {
 namespace {
@@ -14,6 +16,35 @@ constexpr double kRoundoff = 0x1p-24;
 constexpr double kLargestFloat = std::numeric_limits<float>::max();
 // Devices may flush results below this to zero, which loses as much in each term.
 constexpr double kSmallestFloat = std::numeric_limits<float>::min();
+
+std::string worked_example(const Inputs& inputs, int64_t index, float stored, float poison) {
+  constexpr int64_t kTermsShown = 4;
+  const Shape& shape = inputs.shape;
+  const int64_t line = index / shape.n;
+  const int64_t column = index % shape.n;
+  const auto factor = [](float value) {
+    return value < 0 ? formatted("({:.4g})", value) : formatted("{:.4g}", value);
+  };
+  std::vector<std::string> of_a;
+  std::vector<std::string> of_b;
+  std::vector<std::string> terms;
+  for (int64_t k = 0; k < std::min(shape.k, kTermsShown); k++) {
+    const float a = inputs.a_row(line)[k];
+    const float b = inputs.b_matrix(line)[k * shape.n + column];
+    of_a.push_back(formatted("{:.4g}", a));
+    of_b.push_back(formatted("{:.4g}", b));
+    terms.push_back(factor(a) + " * " + factor(b));
+  }
+  if (shape.k > kTermsShown) {
+    for (auto* list : {&of_a, &of_b, &terms}) list->emplace_back("...");
+  }
+  return formatted("Row {} of A is {}\nColumn {} of B is {}\n{} should be {} = {} ({})\n{}",
+                   line % shape.m, join(of_a, ", "), column, join(of_b, ", "),
+                   element_name(shape, kC, index), join(terms, " + "),
+                   float(exact_element(inputs, index).value), counted(shape.k, "term"),
+                   same_bits(stored, poison) ? "The kernel stored nothing there"
+                                             : formatted("The kernel stored {}", stored));
+}
 
 }  // namespace
 
@@ -150,6 +181,9 @@ Verdict Judge::judge(std::span<const float> c, float poison) const {
                              float(exact_element(inputs_, flaws.first()).value), flaws.pattern());
     verdict.symptom = flaws.symptom();
     verdict.map = flaws.map();
+    // A map of one colour tells nothing.
+    if (flaws.count() * 10 >= std::ssize(c) * 9)
+      verdict.map.example = worked_example(inputs_, flaws.first(), c[flaws.first()], poison);
   }
   if (given_) return verdict;
   constexpr double kStillClose = 1e-2;

@@ -1,0 +1,99 @@
+// The part of the search that finds a launch for a kernel that is right under none.
+
+#include <algorithm>
+
+#include "harness/launch/launch_search.h"
+#include "harness/source/defines.h"
+
+namespace sgemm {
+namespace {
+
+// A grid that fits a transposed result does not fit the loads.
+Launch with_sizes_exchanged(Launch launch) {
+  for (auto* sizes : {&launch.local, &launch.global}) {
+    for (std::string& size : *sizes) size = substitute(size, {{"M", "N"}, {"N", "M"}});
+  }
+  return launch;
+}
+
+}  // namespace
+
+void LaunchSearch::note_tiling(const Launch& reading, const Pair& local, const Footprint& alone) {
+  const auto is_noted = [&](const Tiling& tiling) {
+    return tiling.reading == &reading && tiling.local == local;
+  };
+  const bool is_usual = &reading == task_.readings.data() ||
+                        (task_.readings.size() > 1 && &reading == &task_.readings[1]);
+  if (!is_usual || std::ranges::any_of(tilings_, is_noted)) return;
+  const Clues& clues = task_.clues;
+  const bool any_size_does = uses_local_memory(reading.signature)
+                                 ? clues.uses_local_size && single_items_.alone.mostly_right()
+                                 : !clues.uses_local_id[0] && !clues.uses_local_id[1];
+  const bool is_confirmed = fixed_local(reading) || alone.mostly_right() || any_size_does ||
+                            std::ranges::count(derived_local_sizes(single_items_), local) > 0 ||
+                            holds_tiles_of(alone, local, clues, reading.signature.local_bytes);
+  tilings_.push_back({&reading, local, is_confirmed});
+}
+
+std::vector<LaunchSearch::Tiling> LaunchSearch::likeliest_tilings(const Launch& reading) const {
+  constexpr size_t kMostTries = 4;
+  std::vector<Tiling> found;
+  for (const bool is_confirmed : {true, false}) {
+    for (const Tiling& tiling : tilings_) {
+      if (tiling.reading == &reading && tiling.is_confirmed == is_confirmed &&
+          found.size() < kMostTries)
+        found.push_back(tiling);
+    }
+  }
+  return found;
+}
+
+std::vector<Launch> LaunchSearch::repeated_over_c(const Tiling& tiling) {
+  const Launch& reading = *tiling.reading;
+  const Pair extents = reach(reading, tiling.local, groups(reading, tiling.local, {1, 1}));
+  if (extents[0] >= shape_.m || extents[1] >= shape_.n) return {};  // its grid would not show
+  return over_all_of_c(reading, tiling.local, extents);
+}
+
+MistakeKind LaunchSearch::mistake_in(const Footprint& all, const Launch& launch) const {
+  return all.written == 0 ? MistakeKind::none : probe_.recognise(launch);
+}
+
+MistakeKind LaunchSearch::mistake_under(const Launch& launch) {
+  return mistake_in(footprint(launch, shape_), launch);
+}
+
+std::optional<Launch> LaunchSearch::any_with_mistake() {
+  if (!wrote_) return std::nullopt;
+  renew_budget();
+  for (size_t i = 0; i < std::min(task_.readings.size(), kUsualReadings); i++) {
+    for (const Tiling& tiling : likeliest_tilings(task_.readings[i])) {
+      for (const Launch& launch : repeated_over_c(tiling)) {
+        const Footprint all = footprint(launch, shape_);
+        const MistakeKind mistake = mistake_in(all, launch);
+        // Any other holes in C may be the grid's fault.
+        if (mistake == MistakeKind::none || (!covers(all) && mistake != MistakeKind::offset_twice))
+          continue;
+        // So may a sum that stops early, if the work-items share it.
+        if (mistake == MistakeKind::dropped_tile && !tiling.is_confirmed) continue;
+        const Launch exact = exact_if_unguarded(launch);
+        return mistake == MistakeKind::transposed_result ? with_sizes_exchanged(exact) : exact;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<LaunchSearch::Cover> LaunchSearch::any_that_covers() {
+  renew_budget();
+  for (const Tiling& tiling : likeliest_tilings(task_.readings.front())) {
+    for (const Launch& launch : repeated_over_c(tiling)) {
+      const Footprint all = footprint(launch, shape_);
+      if (covers(all))
+        return Cover{launch, tiling.is_confirmed || mistake_in(all, launch) != MistakeKind::none};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace sgemm
