@@ -159,3 +159,50 @@ TEST_CASE("an input that is indexed the wrong way round is wrong, unless that is
   CHECK(verdict_of(try_kernel(choice, {20, 30, 40})) ==
         "ok: \nthe kernel is given B transposed, and its time leaves the transposing out");
 }
+
+TEST_CASE("a kernel that is not told M gets an exact grid, though it tests N") {
+  const Scratch scratch;
+  const std::string source = replaced(replaced(plain_kernel_with("i >= M || ", ""), "int M, ", ""),
+                                      "const int i", "int i");
+  const Outcome outcome = try_kernel({{scratch.write("k.cl", source)}}, {36, 20, 28});
+  CHECK(outcome.status() == Status::ok);
+  CHECK(outcome.launch.global == std::vector<int64_t>{36, 20});
+}
+
+TEST_CASE("a plain bug gets a launch, and its message starts with the mistake and its line") {
+  const Scratch scratch;
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {fixture("faults/offset-twice.cl"), "offset-twice.cl:4: An offset is added twice"},
+      {fixture("faults/guarded-early-return.cl"), "return.cl:5: A return before a barrier"},
+      {scratch.write("k.cl", plain_kernel_with("C[i * N + j]", "C[j * N + i]")),
+       "k.cl:6: The result is transposed"}};
+  KernelChoice choice;
+  for (const auto& fault : faults) choice.kernels.push_back(fault.first);
+  const std::vector<Outcome> outcomes = compare(choice).run({{67, 45, 91}});
+  for (size_t i = 0; i < faults.size(); i++) {
+    const std::string& message = outcomes[i].message;
+    CHECK_THAT(message.substr(0, message.find('\n')), Has(faults[i].second));
+  }
+  CHECK(outcomes[0].status() == Status::wrong);
+  CHECK_THAT(outcomes[1].message, !Has("out of bounds"));
+}
+
+TEST_CASE("wrong values are not held against a kernel whose local size is in doubt") {
+  const Scratch scratch;
+  // Its host would launch 7 work-items for each element, which nothing in the text shows.
+  const std::string source = R"(
+kernel void sgemm(global float* A, global float* B, global float* C, int M, int N, int K) {
+  local float parts[1024];
+  const int item = get_local_id(0), j = get_group_id(0), i = get_group_id(1), step = 3 + 4;
+  parts[item] = 0;
+  for (int k = item; k < K; k += step) parts[item] += A[i * K + k] * B[k * N + j];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float sum = 0;
+  for (int p = 0; p < get_local_size(0); p++) sum += parts[p];
+  if (item == 0) C[i * N + j] = sum;
+})";
+  const Outcome outcome = try_kernel(
+      {.kernels = {scratch.write("k.cl", source)}, .launch = {.layout = Layout::row_major}},
+      {8, 8, 32});
+  CHECK(outcome.status() == Status::no_launch);
+}

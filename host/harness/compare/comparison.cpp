@@ -15,6 +15,15 @@ namespace {
 
 constexpr int64_t kUsualTile = 128;
 
+// A multiple of every tile that the kernel may have, and of its work-group if that keeps it small.
+int64_t tile_unit(const Clues& clues, const std::vector<int64_t>& local) {
+  int64_t unit = unit_of(probe_shapes(clues, {1, 1, 1}, false).front());
+  for (const int64_t side : local) {
+    if (std::lcm(unit, side) <= 2 * kUsualTile) unit = std::lcm(unit, side);
+  }
+  return unit;
+}
+
 // A small shape whose sizes compare with each other as the given ones do.
 Shape to_multiples(const Shape& shape, int64_t unit) {
   const std::set<int64_t> sizes = {shape.m, shape.n, shape.k};
@@ -145,7 +154,7 @@ void Comparison::find_mistake(Entry& entry) {
   Outcome& outcome = entry.outcome;
   const Candidate& candidate = entry.kernel.candidate();
   if (!outcome.misbehaved() || candidate.engine != Engine::file) return;
-  const int64_t unit = unit_of(probe_shapes(entry.kernel.planner().clues(), {1, 1, 1}, false)[0]);
+  const int64_t unit = tile_unit(entry.kernel.planner().clues(), outcome.launch.local);
   const bool is_ragged = unit_of(outcome.shape) % unit != 0;
   if (outcome.diagnosis.found() && outcome.diagnosis.mistake != MistakeKind::dropped_tile) return;
   const Shape regular = to_multiples(outcome.shape, unit);

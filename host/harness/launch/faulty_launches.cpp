@@ -16,6 +16,13 @@ Launch with_sizes_exchanged(Launch launch) {
   return launch;
 }
 
+// Whether a group's footprint is as large as the groups are apart.
+bool reaches_next_group(const Footprint& group, const Survey& single_items) {
+  const auto& [item, doubled] = single_items;
+  return group.height == std::max(doubled[0].height, doubled[1].height) - item.height &&
+         group.width == std::max(doubled[0].width, doubled[1].width) - item.width;
+}
+
 }  // namespace
 
 void LaunchSearch::note_tiling(const Launch& reading, const Pair& local, const Footprint& alone) {
@@ -29,8 +36,10 @@ void LaunchSearch::note_tiling(const Launch& reading, const Pair& local, const F
   const bool any_size_does = uses_local_memory(reading.signature)
                                  ? clues.uses_local_size && single_items_.alone.mostly_right()
                                  : !clues.uses_local_id[0] && !clues.uses_local_id[1];
+  // A global id makes the groups lie side by side whatever their size.
+  const bool fills_its_tile = !clues.uses_global_id && reaches_next_group(alone, single_items_);
   const bool is_confirmed = fixed_local(reading) || alone.mostly_right() || any_size_does ||
-                            std::ranges::count(derived_local_sizes(single_items_), local) > 0 ||
+                            fills_its_tile ||
                             holds_tiles_of(alone, local, clues, reading.signature.local_bytes);
   tilings_.push_back({&reading, local, is_confirmed});
 }
@@ -50,9 +59,20 @@ std::vector<LaunchSearch::Tiling> LaunchSearch::likeliest_tilings(const Launch& 
 
 std::vector<Launch> LaunchSearch::repeated_over_c(const Tiling& tiling) {
   const Launch& reading = *tiling.reading;
-  const Pair extents = reach(reading, tiling.local, groups(reading, tiling.local, {1, 1}));
-  if (extents[0] >= shape_.m || extents[1] >= shape_.n) return {};  // its grid would not show
-  return over_all_of_c(reading, tiling.local, extents);
+  const Footprint alone = groups(reading, tiling.local, {1, 1});
+  const Pair extents = reach(reading, tiling.local, alone);
+  std::vector<Launch> launches;
+  // Otherwise its grid would not show.
+  if (extents[0] < shape_.m && extents[1] < shape_.n)
+    launches = over_all_of_c(reading, tiling.local, extents);
+  // A wrong index can hide from the stretched probes that each work-item has a whole line.
+  const Pair of_lines = {alone.height == shape_.m ? alone.width : 0,
+                         alone.width == shape_.n ? alone.height : 0};
+  for (const size_t side : {0, 1}) {
+    if (!task_.clues.uses_second_dimension && of_lines.at(side) == tiling.local[0])
+      launches.push_back(with(reading, tiling.local, {side == 0 ? "N" : "M", "1"}));
+  }
+  return launches;
 }
 
 MistakeKind LaunchSearch::mistake_in(const Footprint& all, const Launch& launch) const {

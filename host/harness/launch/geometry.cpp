@@ -62,7 +62,7 @@ bool holds_tiles_of(const Footprint& group, const Pair& local, const Clues& clue
                     int64_t local_bytes) {
   constexpr int64_t kMostPadding = 4;
   const int64_t floats = local_bytes / int64_t{sizeof(float)};
-  if (floats == local[0] * local[1]) return true;
+  if (!clues.uses_items[1] && floats == local[0]) return true;
   if (!clues.numbers.contains(group.height) || !clues.numbers.contains(group.width)) return false;
   const int64_t sides = group.height + group.width;
   return std::ranges::any_of(clues.numbers, [&](int64_t depth) {

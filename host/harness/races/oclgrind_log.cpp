@@ -46,7 +46,8 @@ Diagnosis mistake_behind(Cause cause, const std::string& heading,
   constexpr std::string_view kKernel = "\tKernel: ";
   const auto named = std::ranges::find_if(
       report, [&](const std::string& line) { return line.starts_with(kKernel); });
-  const std::string entry = named == report.end() ? "" : named->substr(kKernel.size());
+  const std::string_view entry =
+      named == report.end() ? "" : trim(std::string_view(*named).substr(kKernel.size()));
   if (cause == Cause::divergence) return find_early_return(source, source.text(), entry);
   if (cause == Cause::uninitialised) return find_unset_sum(source, source.text(), entry);
   // No barrier would keep two work-items from writing to one place.

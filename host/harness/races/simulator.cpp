@@ -24,7 +24,9 @@ bool fits_in_memory(const Shape& sample) {
 
 // A pattern in the values is sure. That the edges are to blame is only what is left over.
 Diagnosis surer_diagnosis(const Diagnosis& of_runs, const Finding& finding) {
-  if (finding.cause == Cause::divergence || !of_runs.found()) return finding.diagnosis;
+  if (finding.cause == Cause::divergence && of_runs.mistake != MistakeKind::early_return)
+    return finding.diagnosis;
+  if (!of_runs.found()) return finding.diagnosis;
   if (of_runs.mistake != MistakeKind::missing_edge_check) return of_runs;
   if (finding.diagnosis.found()) return finding.diagnosis;
   return missing_edge_check(finding.cause == Cause::overrun ? finding.diagnosis.place : "");

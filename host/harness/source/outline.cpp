@@ -32,7 +32,7 @@ void add_accesses(Tokens code, std::string_view pointer, std::vector<Tokens>& fo
 
 }  // namespace
 
-bool has_token(Tokens tokens, std::string_view text) {
+bool holds_token(Tokens tokens, std::string_view text) {
   return std::ranges::find(tokens, text, &Token::text) != tokens.end();
 }
 
@@ -98,9 +98,9 @@ std::vector<const Outline::Assignment*> Outline::behind(
 }
 
 bool Outline::depends_on(Tokens expression, std::string_view name) const {
-  return has_token(expression, name) ||
+  return holds_token(expression, name) ||
          std::ranges::any_of(behind({expression}), [&](const Assignment* assignment) {
-           return has_token(assignment->value, name);
+           return holds_token(assignment->value, name);
          });
 }
 

@@ -48,7 +48,7 @@ inline std::string_view text_at(Tokens tokens, size_t index) {
   return index < tokens.size() ? tokens[index].text : "";
 }
 
-bool has_token(Tokens tokens, std::string_view text);
+bool holds_token(Tokens tokens, std::string_view text);
 
 // Up to the first comma or semicolon outside brackets, or a bracket that closes an earlier one.
 Tokens leading_expression(Tokens tokens);

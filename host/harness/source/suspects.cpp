@@ -45,7 +45,7 @@ Tokens addend(Tokens code, size_t name) {
     return leading_expression(code.subspan(at + 2));
   if (text_at(code, at) != "=") return {};
   const Tokens value = leading_expression(code.subspan(at + 1));
-  return has_token(value, code[name].text) ? value : Tokens{};
+  return holds_token(value, code[name].text) ? value : Tokens{};
 }
 
 // Whether the name at `at` is being declared, and not as a pointer.
@@ -121,7 +121,7 @@ const Token* loop_bound(const Outline& body, std::string_view size) {
   if (conditions.size() != 1) return nullptr;
   const Tokens condition = conditions[0];
   // In `t < tiles`, the count is the suspect.
-  if (condition.size() != 3 || has_token(condition, size)) return condition.data();
+  if (condition.size() != 3 || holds_token(condition, size)) return condition.data();
   for (const Assignment& assignment : body.assignments()) {
     if (assignment.name->text == condition[2].text) return assignment.name;
   }
@@ -155,7 +155,7 @@ const Token* unset_sum(const Outline& body) {
   for (size_t i = 0; i < code.size(); i++) {
     std::vector<size_t>& earlier = uses[code[i].text];
     if (earlier.size() == 1 && !addend(code, i).empty() && is_declared(code, earlier[0]) &&
-        !has_token(body.macros(), code[i].text)) {
+        !holds_token(body.macros(), code[i].text)) {
       const std::string_view next = text_at(code, after_element(code, earlier[0]));
       if (next == ";" || next == ",") return &code[earlier[0]];
     }

@@ -107,6 +107,8 @@ class PatternReader {
     const bool by_columns = launch_.by_columns[pattern_.matrix];
     const char meant = (by_columns ? "MKM" : "KNN")[pattern_.matrix];
     const auto [used, token] = stride();
+    // A row's offset that counts twice looks like a stride of twice the size.
+    if (Diagnosis twice = offset_twice(); token == nullptr && !twice.place.empty()) return twice;
     return at(
         token, MistakeKind::wrong_stride,
         formatted("The index into {0} steps by {1} from one {2} to the next, but a {2} of {0} "
