@@ -193,7 +193,7 @@ TEST_CASE("wrong values are not held against a kernel whose local size is in dou
   const std::string source = R"(
 kernel void sgemm(global float* A, global float* B, global float* C, int M, int N, int K) {
   local float parts[1024];
-  const int item = get_local_id(0), j = get_group_id(0), i = get_group_id(1), step = 3 + 4;
+  int item = get_local_id(0), j = get_group_id(0), i = get_group_id(1), step = 3 + 4;
   parts[item] = 0;
   for (int k = item; k < K; k += step) parts[item] += A[i * K + k] * B[k * N + j];
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -16,10 +16,12 @@ Launch with_sizes_exchanged(Launch launch) {
   return launch;
 }
 
-// Whether a group's footprint is as large as the groups are apart.
-bool reaches_next_group(const Footprint& group, const Survey& single_items) {
+// Whether a group's footprint is as large as the groups are apart, and it takes all the work-items
+// to make it so.
+bool reaches_next_group(const Footprint& group, const Pair& local, const Survey& single_items) {
   const auto& [item, doubled] = single_items;
-  return group.height == std::max(doubled[0].height, doubled[1].height) - item.height &&
+  return group.written == item.written * local[0] * local[1] &&
+         group.height == std::max(doubled[0].height, doubled[1].height) - item.height &&
          group.width == std::max(doubled[0].width, doubled[1].width) - item.width;
 }
 
@@ -37,7 +39,8 @@ void LaunchSearch::note_tiling(const Launch& reading, const Pair& local, const F
                                  ? clues.uses_local_size && single_items_.alone.mostly_right()
                                  : !clues.uses_local_id[0] && !clues.uses_local_id[1];
   // A global id makes the groups lie side by side whatever their size.
-  const bool fills_its_tile = !clues.uses_global_id && reaches_next_group(alone, single_items_);
+  const bool fills_its_tile =
+      !clues.uses_global_id && reaches_next_group(alone, local, single_items_);
   const bool is_confirmed = fixed_local(reading) || alone.mostly_right() || any_size_does ||
                             fills_its_tile ||
                             holds_tiles_of(alone, local, clues, reading.signature.local_bytes);
@@ -70,7 +73,7 @@ std::vector<Launch> LaunchSearch::repeated_over_c(const Tiling& tiling) {
                          alone.width == shape_.n ? alone.height : 0};
   for (const size_t side : {0, 1}) {
     if (!task_.clues.uses_second_dimension && of_lines.at(side) == tiling.local[0])
-      launches.push_back(with(reading, tiling.local, {side == 0 ? "N" : "M", "1"}));
+      launches.insert(launches.begin(), with(reading, tiling.local, {side == 0 ? "N" : "M", "1"}));
   }
   return launches;
 }
