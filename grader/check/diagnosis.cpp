@@ -116,8 +116,11 @@ Diagnosis on_square(Checker& checker, const Launch& launch, int64_t side) {
           "has N."};
 }
 
-Diagnosis mistake_at_edges(Checker& checker, const Launch& launch, const Record& record) {
-  Diagnosis diagnosis = diagnose_edges(checker.executor().candidate(), launch);
+Diagnosis mistake_at_edges(Checker& checker, const Launch& launch, const std::vector<Cause>& flaws,
+                           const Record& record) {
+  // A simulation that found anything would have found a return before a barrier too.
+  Diagnosis diagnosis = flaws.empty() ? diagnose_edges(checker.executor().candidate(), launch)
+                                      : missing_edge_check("");
   for (const Outcome& shape : record.shapes) {
     if (diagnosis.place.empty() && shape.cause == Cause::overrun)
       diagnosis.place = shape.diagnosis.place;
@@ -213,7 +216,7 @@ void diagnose(Checker& checker, Launches& launches, std::vector<Outcome> failure
   Diagnosis diagnosis = likeliest_mistake(failures, record);
   if (!diagnosis.found() && fails_on_regular) diagnosis = on_square(checker, launch, regular.m);
   const Diagnosis at_edges =
-      record.multiple > 1 ? mistake_at_edges(checker, launch, record) : Diagnosis{};
+      record.multiple > 1 ? mistake_at_edges(checker, launch, flaws, record) : Diagnosis{};
   if (!diagnosis.found() && std::ranges::count(flaws, Cause::race) == 0) diagnosis = at_edges;
   lead_with(diagnosis, record);
   suggest_flaws(flaws, diagnosis.mistake, record);

@@ -192,14 +192,16 @@ TEST_CASE("wrong values are not held against a kernel whose local size is in dou
   // Its host would launch 7 work-items for each element, which nothing in the text shows.
   const std::string source = R"(
 kernel void sgemm(global float* A, global float* B, global float* C, int M, int N, int K) {
-  local float parts[1024];
+  local float parts[4096];
   int item = get_local_id(0), j = get_group_id(0), i = get_group_id(1), step = 3 + 4;
   parts[item] = 0;
   for (int k = item; k < K; k += step) parts[item] += A[i * K + k] * B[k * N + j];
   barrier(CLK_LOCAL_MEM_FENCE);
-  float sum = 0;
-  for (int p = 0; p < get_local_size(0); p++) sum += parts[p];
-  if (item == 0) C[i * N + j] = sum;
+  if (item == 0) {
+    float sum = 0;
+    for (int p = 0; p < get_local_size(0); p++) sum += parts[p];
+    C[i * N + j] = sum;
+  }
 })";
   const Outcome outcome = try_kernel(
       {.kernels = {scratch.write("k.cl", source)}, .launch = {.layout = Layout::row_major}},

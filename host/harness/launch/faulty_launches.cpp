@@ -91,6 +91,10 @@ std::optional<Launch> LaunchSearch::any_with_mistake() {
   renew_budget();
   for (size_t i = 0; i < std::min(task_.readings.size(), kUsualReadings); i++) {
     for (const Tiling& tiling : likeliest_tilings(task_.readings[i])) {
+      // With idle work-items, a launch over all of C may be slow enough to pass for a hang.
+      const int64_t items = tiling.local[0] * tiling.local[1];
+      if (!tiling.is_confirmed && groups(*tiling.reading, tiling.local, {1, 1}).written < items)
+        continue;
       for (const Launch& launch : repeated_over_c(tiling)) {
         const Footprint all = footprint(launch, shape_);
         const MistakeKind mistake = mistake_in(all, launch);

@@ -22,12 +22,13 @@ bool fits_in_memory(const Shape& sample) {
   return sample.bytes() <= kMostBytes;
 }
 
-// A pattern in the values is sure. That the edges are to blame is only what is left over.
+// A pattern in the values is sure. A fault at the edges is only named from the kernel's text, so a
+// simulation knows better.
 Diagnosis surer_diagnosis(const Diagnosis& of_runs, const Finding& finding) {
-  if (finding.cause == Cause::divergence && of_runs.mistake != MistakeKind::early_return)
-    return finding.diagnosis;
-  if (!of_runs.found()) return finding.diagnosis;
-  if (of_runs.mistake != MistakeKind::missing_edge_check) return of_runs;
+  const bool is_of_edges = of_runs.mistake == MistakeKind::missing_edge_check ||
+                           of_runs.mistake == MistakeKind::early_return;
+  if (finding.cause == Cause::divergence || !of_runs.found()) return finding.diagnosis;
+  if (!is_of_edges) return of_runs;
   if (finding.diagnosis.found()) return finding.diagnosis;
   return missing_edge_check(finding.cause == Cause::overrun ? finding.diagnosis.place : "");
 }
