@@ -34,6 +34,14 @@ TEST_CASE("most shapes share one sample with all three edges") {
   CHECK(samples.like({4096, 4096, 4096}).front() == Shape{32, 32, 32});
 }
 
+TEST_CASE("a kernel that returns before a barrier is sampled with the shape's own remainders") {
+  Launch launch = launch_in_tiles_of_16();
+  launch.signature.entry = "f";
+  const Samples samples("void f() { if (4 * get_global_id(1) >= rows) return; barrier(0); }",
+                        launch, {});
+  CHECK(samples.with_all_edges({75, 107, 59}) == Shape{27, 27, 27});
+}
+
 TEST_CASE("a sample takes the path that its shape takes") {
   const Samples samples(
       "const int steps = depth / T; if (columns >= 512 && i < rows) f(); if (!((int)rows % 4)) g();"

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/status.h"
 #include "harness/source/clues.h"
+#include "harness/source/suspects.h"
 
 namespace sgemm {
 namespace {
@@ -58,7 +59,8 @@ std::vector<int64_t> sizes_up_to(int64_t size, int64_t tile, int64_t least) {
 }  // namespace
 
 Samples::Samples(std::string_view source, const Launch& launch, const Variables& constants)
-    : conditions_(source, launch, constants) {
+    : conditions_(source, launch, constants),
+      returns_early_(return_before_barrier(Outline(source, launch.signature.entry)) != nullptr) {
   const Clues clues = find_clues(source);
   const Shape regular = probe_shapes(clues, {1, 1, 1}, false).front();
   unit_ = unit_of(regular);
@@ -132,6 +134,8 @@ std::vector<Shape> Samples::like(const Shape& shape) const {
 }
 
 Shape Samples::with_all_edges(const Shape& shape) const {
+  // Whether only some work-items of a group return depends on the remainders themselves.
+  if (returns_early_) return like(shape).front();
   Sizes sizes = sizes_like(shape);
   sizes[0].insert(sizes[0].begin(), tile_.m + 5);
   sizes[1].insert(sizes[1].begin(), tile_.n + 7);

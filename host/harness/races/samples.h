@@ -39,6 +39,7 @@ class Samples {
   SizeConditions conditions_;
   int64_t unit_;  // a multiple of every tile that the kernel may have
   Shape tile_;
+  bool returns_early_;
 };
 
 }  // namespace sgemm
