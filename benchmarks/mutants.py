@@ -25,19 +25,6 @@ RAGGED, WHOLE = ("75", "107", "59"), ("128", "192", "96")
 TARGET = 0.9
 KERNELS_A_RUN = 10
 
-# How a message names each mistake, after the line if it gives one.
-NAMES = {
-    "offset_twice": "An offset is added twice",
-    "wrong_stride": "A wrong stride",
-    "transposed_result": "The result is transposed",
-    "swapped_blocks": "Rows and columns are swapped",
-    "dropped_tile": "The last tile is dropped",
-    "sum_not_reset": "A sum does not start at zero",
-    "missing_barrier": "A missing barrier",
-    "early_return": "A return before a barrier",
-    "missing_edge_check": "A missing edge check",
-}
-
 
 @dataclass(frozen=True)
 class Edit:
@@ -63,16 +50,12 @@ class Kernel:
 class Verdict:
     status: str
     message: str
+    mistake: str
 
     @property
     def line(self) -> int | None:
         found = re.match(r"\S+\.cl:(\d+): ", self.message)
         return int(found[1]) if found else None
-
-    @property
-    def mistake(self) -> str:
-        start = re.sub(r"^\S+\.cl:\d+: ", "", self.message)
-        return next((word for word, name in NAMES.items() if start.startswith(name)), "none")
 
 
 def edits_of(design: str, text: str) -> list[Edit]:
@@ -141,7 +124,7 @@ def judge(sgemm: str, device: str, kernels: list[Kernel], folder: Path) -> list[
             if finished.returncode > 1:
                 sys.exit(f"sgemm failed: {finished.stderr}")
             for i, row in zip(batch, json.loads(finished.stdout)["results"]):
-                verdicts[i] = Verdict(row["status"], row["message"])
+                verdicts[i] = Verdict(row["status"], row["message"], row["mistake"] or "none")
     return [verdicts[i] for i in range(len(kernels))]
 
 

@@ -83,7 +83,7 @@ class Examination {
         !plan.evidence                        ? "The launch is the manifest's."
         : plan.evidence == Evidence::verified ? "The launch was inferred from the kernel."
         : plan.evidence == Evidence::covers
-            ? "The launch was inferred: it writes all of C, but no launch gave right values."
+            ? "The launch was inferred: its work-groups tile C, but no launch gave right values."
             : "The launch is a guess: every probe crashed or wrote nothing.");
     if (plan.is_misindexed)
       record_.causes.emplace_back(

@@ -23,23 +23,25 @@ Json device_list(const std::vector<DeviceInfo>& devices) {
 Json result_entry(const Results& results, const ShapeResults& shape, const Outcome& outcome) {
   const auto& timing = outcome.timing;
   const auto& transfers = outcome.transfers;
-  Json row = {{"kernel", outcome.kernel},
-              {"entry", null_if_empty(outcome.launch.entry)},
-              {"only_reported", results.only_reported.contains(outcome.kernel)},
-              {"name", shape.name},
-              {"m", outcome.shape.m},
-              {"n", outcome.shape.n},
-              {"k", outcome.shape.k},
-              {"batch", outcome.shape.batch},
-              {"transpose_a", shape.transposed[kA]},
-              {"transpose_b", shape.transposed[kB]},
-              {"status", to_string(outcome.status())},
-              {"message", outcome.message},
-              {"median_ms", outcome.median_ms()},
-              {"spread", timing ? timing->spread : std::nullopt},
-              {"samples", timing ? timing->samples : 0},
-              {"stable", timing && timing->stable},
-              {"gflops", outcome.gflops()}};
+  Json row = {
+      {"kernel", outcome.kernel},
+      {"entry", null_if_empty(outcome.launch.entry)},
+      {"only_reported", results.only_reported.contains(outcome.kernel)},
+      {"name", shape.name},
+      {"m", outcome.shape.m},
+      {"n", outcome.shape.n},
+      {"k", outcome.shape.k},
+      {"batch", outcome.shape.batch},
+      {"transpose_a", shape.transposed[kA]},
+      {"transpose_b", shape.transposed[kB]},
+      {"status", to_string(outcome.status())},
+      {"message", outcome.message},
+      {"mistake", outcome.diagnosis.found() ? Json(to_string(outcome.diagnosis.mistake)) : Json()},
+      {"median_ms", outcome.median_ms()},
+      {"spread", timing ? timing->spread : std::nullopt},
+      {"samples", timing ? timing->samples : 0},
+      {"stable", timing && timing->stable},
+      {"gflops", outcome.gflops()}};
   for (const std::string& other : results.baselines())
     row["vs_" + other] = shape.speedup(outcome, other);
   row["tied_with"] = shape.tied_with(outcome);

@@ -81,7 +81,8 @@ TEST_CASE("our doubt is never a student's zero") {
   const Classroom room(kSmallShapes + kNoSimulator);
   const std::string plain = Classroom::sample("one-per-item");
   room.hand_in("define", graded_case("host-defines"));
-  room.hand_in("dialect", replaced(plain, "float sum", "if (M) { __local float own[4]; } float sum"));
+  room.hand_in("dialect",
+               replaced(plain, "float sum", "if (M) { __local float own[4]; } float sum"));
   room.hand_in("signature", Classroom::sample("wrong-signature"));
   room.hand_in("wrapper", slurp(fixture("faults/calls-local-kernel.cl")));
   const json grades = room.grade();
@@ -99,7 +100,8 @@ TEST_CASE("a student's manifest has steps, but can neither pad nor bring a forbi
   room.hand_in("steps", slurp(fixture("steps/split-k.toml")), "kernel.toml");
   room.hand_in("pads", Classroom::sample("multiples-only"));
   room.hand_in("pads", "pad = 32", "kernel.toml");
-  room.hand_in("hides", replaced(Classroom::sample("one-per-item"), "sum = 0.0f", "sum = SINE(0.0f)"));
+  room.hand_in("hides",
+               replaced(Classroom::sample("one-per-item"), "sum = 0.0f", "sum = SINE(0.0f)"));
   room.hand_in("hides", "defines = {SINE = 'native_sin'}", "kernel.toml");
   const json grades = room.grade();
   CHECK_THAT(summary_of(grades["steps"]), Has("ok 60.0"));

@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include "cli/tuning.h"
 #include "base/strings.h"
+#include "cli/tuning.h"
 
 using nlohmann::json;
 
@@ -140,12 +140,15 @@ TEST_CASE("mistakes in tune's options get exit code 2 and their cause") {
 
 TEST_CASE("a padded kernel's tiles may grow, and a product of several launches is tuned") {
   const Tuner tuner;
-  const std::string file = tuner.write("flip.cl",
-      "#define T 4\n" + sgemm::replaced(slurp(fixture("steps/two-kernels.cl")), "for (int k = 0; k < K; k++) s +=",
-                                 "for (int o = 0; o < K; o += T) for (int k = o; k < o + T; k++) s +="));
+  const std::string file = tuner.write(
+      "flip.cl", "#define T 4\n" +
+                     sgemm::replaced(
+                         slurp(fixture("steps/two-kernels.cl")), "for (int k = 0; k < K; k++) s +=",
+                         "for (int o = 0; o < K; o += T) for (int k = o; k < o + T; k++) s +="));
   const json result = tuner.tune({file, "--param", "T=4,32", "--pad", "--size", "24,16,20"});
   CHECK(statuses_by("T", result) == std::map<int, std::string>{{4, "ok"}, {32, "ok"}});
-  const Finished run = sgemm_with({"9", "10", "11", "--kernel", result["files"]["kernel"], "--time", "0.01"});
+  const Finished run =
+      sgemm_with({"9", "10", "11", "--kernel", result["files"]["kernel"], "--time", "0.01"});
   CHECK(run.code == 0);
   CHECK_THAT(run.out, Has("sgemm.pad takes") && Has("flip") && !Has("inferred"));
 }

@@ -105,10 +105,8 @@ class HostExamination {
 
   void explain(const std::vector<Cause>& flaws) {
     if (record_.multiple > 1) {
-      record_.causes.emplace_back(
-          "A missing edge check. Where M, N or K is no multiple of the tile, load zeros in place "
-          "of what lies past the edge, round the number of tiles up, and store only inside C. Or "
-          "pad the matrices in the host code.");
+      record_.causes.emplace_back(missing_edge_check("").text() +
+                                  " Or pad the matrices in the host code.");
     }
     explain_failures(failures_, flaws, record_);
     if (empty_grids_.empty()) return;

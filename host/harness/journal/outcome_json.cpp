@@ -4,6 +4,12 @@ namespace sgemm {
 
 SGEMM_JSON_FIELDS(Transfers, upload_ms, download_ms)
 SGEMM_JSON_FIELDS(DeviceShare, device, rows, panels, ms)
+// Its words are in the outcome's message.
+inline void to_json(Json& json, const Diagnosis& diagnosis) { json = to_string(diagnosis.mistake); }
+inline void from_json(const Json& json, Diagnosis& diagnosis) {
+  diagnosis = {parse_mistake(json.get<std::string>())};
+}
+
 SGEMM_JSON_FIELDS(StepShare, entry, share)
 SGEMM_JSON_FIELDS(Timing, median_ms, spread, uncertainty, samples, stable, by_host_clock)
 
@@ -12,7 +18,7 @@ namespace {
 struct StoredOutcome : Outcome {};
 SGEMM_JSON_FIELDS(StoredOutcome, kernel, shape, padded_to, cause, message, values_right, hazards,
                   error, samples, timing, launch, settings, tuning, notes, output, route, transfers,
-                  shares, steps)
+                  shares, steps, diagnosis)
 
 const Json& default_outcome() {
   static const Json defaults = StoredOutcome{};

@@ -51,6 +51,7 @@ class Inferrer {
 
   Inference run() {
     if (const auto found = with_likely_sizes(search_, usual_)) return *found;
+    if (const auto found = on_whole_grids(own_)) return *found;
     const std::optional<Inference> fallback =
         task_.local_hints.empty() ? on_square() : std::nullopt;
     if (fallback) {
@@ -72,6 +73,16 @@ class Inferrer {
                                                     std::span<const Launch> readings) {
     for (const Launch& reading : readings) {
       if (const auto launch = search.try_likely_sizes(reading)) return verified(search, *launch);
+    }
+    return std::nullopt;
+  }
+
+  // Single work-groups tell nothing of a kernel that takes a size from its grid.
+  std::optional<Inference> on_whole_grids(std::span<const Launch> readings) {
+    constexpr size_t kMostReadings = 12;
+    LaunchSearch whole(task_, shape_, probe_);
+    for (const Launch& reading : readings.first(std::min(readings.size(), kMostReadings))) {
+      if (const auto launch = whole.try_whole_grids(reading)) return verified(whole, *launch);
     }
     return std::nullopt;
   }
@@ -104,10 +115,9 @@ class Inferrer {
     if (auto found = with_likely_sizes(search_, std::span(task_.readings).subspan(done)))
       return found;
     for (const Launch& reading : likeliest_readings(task_.readings)) {
-      std::optional<Launch> launch = search_.try_whole_grids(reading);
-      if (!launch &&
-          !(first_entry_is_explained && reading.signature.entry == own_[0].signature.entry))
-        launch = search_.try_all_sizes(reading);
+      const bool is_own = reading.signature.entry == own_[0].signature.entry;
+      std::optional<Launch> launch = is_own ? std::nullopt : search_.try_whole_grids(reading);
+      if (!launch && !(first_entry_is_explained && is_own)) launch = search_.try_all_sizes(reading);
       if (launch) return verified(search_, *launch);
     }
     return std::nullopt;

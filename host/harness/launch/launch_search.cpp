@@ -136,10 +136,25 @@ std::optional<Launch> LaunchSearch::try_size_of(const Launch& reading, const Lau
 
 // A kernel that takes its sizes from the grid can only be run whole.
 std::optional<Launch> LaunchSearch::try_whole_grids(const Launch& reading) {
-  for (const auto& grid : {Roles{"M", "N"}, Roles{"N", "M"}}) {
-    Launch launch = reading;
-    launch.global = grid;
-    if (task_.clues.uses_grid_size && is_right(launch)) return launch;
+  const Clues& clues = task_.clues;
+  if (!clues.uses_grid_size) return std::nullopt;
+  std::vector<Launch> sized = {reading};
+  if (uses_local_memory(reading.signature) && !fixed_local(reading)) {
+    // The driver's choice of work-group would not fit its tile, which is square as a rule.
+    std::set<int64_t> sides = {16};
+    std::ranges::copy_if(clues.numbers, std::inserter(sides, sides.end()), [&](int64_t side) {
+      return side >= 4 && side * side <= task_.device.max_group_items &&
+             unit_of(shape_) % side == 0;
+    });
+    sized.clear();
+    for (const int64_t side : sides)
+      sized.push_back(with(reading, {side, clues.uses_items[1] ? side : 1}, {}));
+  }
+  for (Launch& launch : sized) {
+    for (const Roles& grid : {Roles{"M", "N"}, Roles{"N", "M"}}) {
+      launch.global = clues.uses_second_dimension ? grid : Roles{grid[0]};
+      if (is_right(launch)) return tighten_local_memory(launch, {1, 1});
+    }
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "harness/launch/roles.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/format.h"
@@ -262,7 +263,9 @@ std::optional<size_t> guessed_parameter(const Signature& signature) {
 }
 
 bool takes_one_size(const Roles& roles) {
-  return !roles.empty() && !passes_size(roles, "M") && !passes_size(roles, "N");
+  const auto is_passed = [&](const char* size) { return passes_size(roles, size); };
+  return !roles.empty() &&
+         std::ranges::none_of(std::array{"M", "N", "lda", "ldb", "ldc"}, is_passed);
 }
 
 bool takes_no_size(const Roles& roles) { return takes_one_size(roles) && !passes_size(roles, "K"); }

@@ -20,7 +20,8 @@ std::vector<Roles> possible_roles(const Signature& signature, int64_t free_local
 // The first parameter whose meaning is a guess even where the kernel is written as usual.
 std::optional<size_t> guessed_parameter(const Signature& signature);
 
-// Whether a kernel is told neither M nor N: it is for square matrices, or takes them from its grid.
+// Whether a kernel is told no size but K: it is for square matrices, or takes M and N from its
+// grid.
 bool takes_one_size(const Roles& roles);
 
 // Whether it is told no size at all.

@@ -65,6 +65,7 @@ struct Outcome {
   std::optional<Shape> padded_to;  // if it was run on a larger shape
   Cause cause = Cause::none;
   std::string message;
+  Diagnosis diagnosis;
   bool values_right = false;  // though it may be unsafe
   Hazards hazards;
   std::optional<double> error;
@@ -84,7 +85,6 @@ struct Outcome {
 
   // These are clues to a wrong result, and are not stored.
   Symptom symptom = Symptom::none;
-  Diagnosis diagnosis;
   FlawMap map;
 
   Status status() const { return status_of(cause); }

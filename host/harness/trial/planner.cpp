@@ -19,7 +19,7 @@ std::string origin_of(const Inference& inference) {
     case Evidence::verified:
       return "inferred on " + to_string(inference.shape);
     case Evidence::covers:
-      return "inferred: it covers C, but no launch gave right values";
+      return "inferred: its work-groups tile C, but no launch gave right values";
     default:
       return "guessed: every probe crashed or wrote nothing";
   }

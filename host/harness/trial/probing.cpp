@@ -77,7 +77,9 @@ class Prober {
     double groups = 1;
     for (size_t i = 0; i < launch.local.size(); i++)
       groups *= double(launch.global[i]) / double(launch.local[i]);
-    const bool tiny = !launch.local.empty() && groups <= 2;
+    // One work-item may do the whole product, which on a large shape takes long.
+    constexpr double kMostFlopsAlone = 3e8;
+    const bool tiny = !launch.local.empty() && groups <= 2 && shape.flops() <= kMostFlopsAlone;
     return launch_limit_seconds(candidate_, settings_, shape,
                                 tiny ? std::optional(0.0) : std::nullopt);
   }

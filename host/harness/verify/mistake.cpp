@@ -1,5 +1,6 @@
 #include "harness/verify/mistake.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/format.h"
@@ -29,6 +30,11 @@ static_assert(kMistakes.size() == size_t(MistakeKind::missing_edge_check) + 1);
 }  // namespace
 
 std::string_view to_string(MistakeKind mistake) { return kMistakes.at(size_t(mistake)).word; }
+
+MistakeKind parse_mistake(std::string_view word) {
+  const auto* found = std::ranges::find(kMistakes, word, &MistakeEntry::word);
+  return found == kMistakes.end() ? MistakeKind::none : MistakeKind(found - kMistakes.begin());
+}
 
 std::string Diagnosis::text() const {
   if (!found()) return "";

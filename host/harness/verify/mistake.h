@@ -20,6 +20,8 @@ enum class MistakeKind {
 };
 
 std::string_view to_string(MistakeKind mistake);
+// `none` for any other word.
+MistakeKind parse_mistake(std::string_view word);
 
 struct Diagnosis {
   MistakeKind mistake = MistakeKind::none;
