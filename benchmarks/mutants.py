@@ -99,7 +99,8 @@ def make_mutants(designs: dict[str, str], count: int, rng: random.Random) -> lis
     """As many of each mistake, with each of its edits used before any is used again."""
     edits = [edit for design, text in designs.items() for edit in edits_of(design, text)]
     rng.shuffle(edits)
-    kinds = [[edit for edit in edits if edit.mistake == mistake] for mistake in NAMES]
+    mistakes = sorted({edit.mistake for edit in edits})
+    kinds = [[edit for edit in edits if edit.mistake == mistake] for mistake in mistakes]
     kinds = [kind for kind in kinds if kind]
     mutants = []
     for i in range(count):

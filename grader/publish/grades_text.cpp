@@ -82,8 +82,9 @@ std::string grades_text(const Grades& all, const std::filesystem::path& folder) 
         "index.html lists {} of submissions that differ only in names, comments and spacing.\n",
         counted(groups, "group"));
   if (!grades.near_copies.empty())
-    text += formatted("index.html lists {} of submissions whose code is alike, the likest first.\n",
-                      counted(std::ssize(grades.near_copies), "pair"));
+    text +=
+        formatted("index.html lists {} of submissions whose code is alike, the most alike first.\n",
+                  counted(std::ssize(grades.near_copies), "pair"));
   return text +
          formatted("Open {}; grades.csv, grades.json and feedback/ are beside it.\n",
                    one_line((folder / "index.html").string())) +

@@ -1,6 +1,7 @@
 #include "harness/launch/launch.h"
 
 #include "base/embedded.h"
+#include "harness/launch/bound_launch.h"
 #include "harness/launch/readings.h"
 #include "harness/source/clues.h"
 #include "support/scratch.h"

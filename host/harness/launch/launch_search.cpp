@@ -182,8 +182,9 @@ std::optional<Launch> LaunchSearch::try_sizes(const Launch& reading,
       // The grid shows only on a shape that needs several groups.
       const Shape roomy{std::max(shape_.m, 2 * extents[0]), std::max(shape_.n, 2 * extents[1]),
                         shape_.k};
-      if (auto launch = LaunchSearch(task_, roomy, probe_).try_grids(reading, local, extents))
-        return launch;
+      LaunchSearch larger(task_, roomy, probe_);
+      if (auto launch = larger.try_grids(reading, local, extents)) return launch;
+      seconds_ += larger.seconds_;
     } else if (auto launch = try_grids(reading, local, extents)) {
       return launch;
     }

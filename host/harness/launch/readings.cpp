@@ -6,6 +6,7 @@
 #include "base/format.h"
 #include "base/status.h"
 #include "base/strings.h"
+#include "harness/launch/bound_launch.h"
 #include "harness/launch/own_steps.h"
 
 namespace sgemm {
@@ -58,12 +59,21 @@ Roles likely_tiles(const Signature& signature, const Manifest& manifest,
   return tiles;
 }
 
-std::vector<Storage> storages(const Manifest& manifest) {
-  if (manifest.layout || !manifest.transposed.empty() || !manifest.global.empty()) {
-    return {storage_of(manifest)};
-  }
-  return {{false, false, false}, {true, true, true},  {true, false, false},
-          {false, true, false},  {false, true, true}, {true, false, true}};
+bool is_named_nt(const std::string& entry) {
+  return entry.ends_with("_nt") || entry.ends_with("NT");
+}
+
+// In rounds, as any order of the arguments is likelier than a storage of the next round.
+std::vector<std::vector<Storage>> storages(const Manifest& manifest, const std::string& entry) {
+  if (manifest.layout || !manifest.transposed.empty() || !manifest.global.empty())
+    return {{storage_of(manifest)}};
+  const std::vector<Storage> plain = {{false, false, false}, {true, true, true}};
+  if (is_named_nt(entry))
+    return {{{false, true, false}, {true, false, true}},
+            plain,
+            {{true, false, false}, {false, true, true}}};
+  return {plain,
+          {{true, false, false}, {false, true, false}, {false, true, true}, {true, false, true}}};
 }
 
 // By a name such as At or gemm_nt, or by another kernel with one input and one output, which could
@@ -74,11 +84,8 @@ bool means_to_transpose(const Signature& kernel, const std::vector<Signature>& a
     return name == "at" || name == "bt" || name.ends_with("_t") || contains(name, "trans") ||
            contains(name, "offset");
   };
-  const auto is_named_as_in_blas = [&](const char* letters) {
-    return kernel.entry.ends_with(letters);
-  };
-  return contains(lowercase(kernel.entry), "trans") ||
-         std::ranges::any_of(std::array{"_nt", "_tn", "NT", "TN"}, is_named_as_in_blas) ||
+  return contains(lowercase(kernel.entry), "trans") || is_named_nt(kernel.entry) ||
+         kernel.entry.ends_with("_tn") || kernel.entry.ends_with("TN") ||
          std::ranges::any_of(kernel.parameters, says_so) ||
          std::ranges::any_of(all, [](const Signature& other) {
            return global_pointers(other) == 2 || contains(lowercase(other.entry), "transp");
@@ -100,11 +107,19 @@ std::vector<Launch> possible_readings(const std::vector<Signature>& signatures,
               ? possible_roles(signature, device.local_bytes - signature.local_bytes,
                                likely_tiles(signature, manifest, constants))
               : std::vector<Roles>{manifest.arguments};
-      for (const Roles& roles : all_roles) {
-        for (const Storage& storage : storages(manifest)) {
-          readings.push_back({signature, roles, storage, manifest.local, manifest.global,
-                              manifest.pad, manifest.buffers, steps_of(manifest.before, signatures),
-                              steps_of(manifest.after, signatures)});
+      Launch reading{signature,
+                     {},
+                     {},
+                     manifest.local,
+                     manifest.global,
+                     manifest.pad,
+                     manifest.buffers,
+                     steps_of(manifest.before, signatures),
+                     steps_of(manifest.after, signatures)};
+      for (const std::vector<Storage>& round : storages(manifest, signature.entry)) {
+        for (const Roles& roles : all_roles) {
+          reading.arguments = roles;
+          for (const Storage& storage : round) readings.emplace_back(reading).by_columns = storage;
         }
       }
     } catch (const KernelFault& fault) {

@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/status.h"
+#include "harness/launch/bound_launch.h"
 #include "harness/source/clues.h"
 #include "harness/source/suspects.h"
 

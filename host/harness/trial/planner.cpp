@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/launch/own_steps.h"
 #include "harness/launch/readings.h"
 #include "harness/source/calls.h"
+#include "harness/source/reach.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/probing.h"
 #include "harness/trial/transposer.h"
@@ -23,6 +25,40 @@ std::string origin_of(const Inference& inference) {
     default:
       return "guessed: every probe crashed or wrote nothing";
   }
+}
+
+// As kernels for FPGAs are. In a larger group, each work-item would repeat the whole product.
+bool is_for_one_item(const std::string& text, const std::string& entry) {
+  const std::vector<Token> code = active_code(text);
+  const Reach reach = reach_of(entry, text, code);
+  Identifiers names;
+  for (const Declaration& each : reach.declarations) add_identifiers(each.tokens, names);
+  for (const Definition& each : reach.definitions)
+    add_identifiers(tokenize(value_text(text, each)), names);
+  return std::ranges::none_of(names,
+                              [](const std::string& name) { return name.starts_with("get_"); });
+}
+
+std::vector<Launch> for_probing(std::vector<Launch> readings, const std::string& text) {
+  std::map<std::string, bool> alone;
+  for (Launch& reading : readings) {
+    const Signature& signature = reading.signature;
+    if (!alone.contains(signature.entry))
+      alone[signature.entry] = is_for_one_item(text, signature.entry);
+    if (alone.at(signature.entry) && reading.local.empty() && signature.required_local.empty())
+      reading.local = {"1", "1"};
+    reading.pad.clear();
+  }
+  return readings;
+}
+
+// A constant that could be a tile too large for the usual probe shapes, or 0.
+int64_t oversized_tile(const Variables& constants) {
+  int64_t tile = 0;
+  for (const auto& [name, value] : constants) {
+    if ((value == 512 || value == 1024) && !name.starts_with("MAX_")) tile = std::max(tile, value);
+  }
+  return tile;
 }
 
 // No launch was right, which proves nothing against a kernel that may have been called wrongly.
@@ -59,13 +95,12 @@ void Planner::require_constraints(const Shape& shape, const std::vector<std::str
 Plan Planner::plan(const std::vector<Signature>& signatures, const Shape& shape, Progress& progress,
                    bool takes_transposed) {
   const Manifest& manifest = candidate_.manifest;
-  std::vector<Launch> readings =
+  const std::vector<Launch> readings =
       possible_readings(signatures, manifest, settings_.device, constants_);
   Plan plan{readings.front()};
   if (manifest.global.empty()) {
-    for (Launch& reading : readings) reading.pad.clear();
-    plan = inferred_plan(readings, signatures, padded_shape(manifest.pad, constants_, shape),
-                         progress);
+    plan = inferred_plan(for_probing(readings, compiled_text(candidate_)), signatures,
+                         padded_shape(manifest.pad, constants_, shape), progress);
     if (transposed_input(plan.launch.by_columns) && manifest.transposed.empty() &&
         !takes_transposed)
       add_transposing_step(signatures, plan);
@@ -79,7 +114,7 @@ Plan Planner::plan(const std::vector<Signature>& signatures, const Shape& shape,
         formatted("the kernel is given {} transposed, and its time leaves the transposing out",
                   name_of(*matrix)));
   }
-  plan.doubt = doubt_about(plan, signatures);
+  if (plan.doubt.empty()) plan.doubt = doubt_about(plan, signatures);
   return plan;
 }
 
@@ -171,10 +206,28 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
   const bool is_fixed = has_fixed_sizes(readings.front());
   const std::vector<Shape> shapes = is_fixed ? std::vector<Shape>{{shape.m, shape.n, shape.k}}
                                              : probe_shapes(clues_, shape, one_size);
-  const Inference& inference = probe(readings, shapes, progress);
+  const auto try_on = [&](const std::vector<Shape>& those) {
+    return result_of<KernelFault>([&] { return probe(readings, those, progress); });
+  };
+  const int64_t tile = is_fixed ? 0 : oversized_tile(constants_);
+  const auto is_verified = [](const std::optional<Inference>& found) {
+    return found && found->evidence == Evidence::verified;
+  };
+  const std::vector<Shape> large = {{tile, 2 * tile, unit_of(shapes.front())}};
+  const bool on_large = tile > 0 && !is_verified(try_on(shapes)) && is_verified(try_on(large));
+  const Inference inference = probe(readings, on_large ? large : shapes, progress);
   if (inference.evidence != Evidence::verified && manifest.arguments.empty()) {
     const auto guessed = guessed_parameter(inference.launch.signature);
     if (guessed || is_fixed) doubt_signature(inference.launch.signature, guessed);
+  }
+  if (inference.evidence == Evidence::covers && tile > 0 &&
+      uses_local_memory(inference.launch.signature)) {
+    throw KernelFault(
+        Cause::no_launch,
+        formatted("no launch gave right values, but the kernel's tile may be {} long, which is too "
+                  "long to probe fully; "
+                  "put a manifest with the local and global sizes beside the kernel's file",
+                  tile));
   }
   Plan plan{.launch = as_declared(inference.launch, readings, signatures),
             .evidence = inference.evidence};
@@ -195,7 +248,10 @@ Plan Planner::inferred_plan(const std::vector<Launch>& readings,
         "it has no edge tests and no local memory, so it gets an exact grid, whose work-groups "
         "are small where the sizes are odd");
   }
-  if (inference.shape != shapes.front() && !(one_size && manifest.pads())) {
+  if (on_large) {
+    plan.doubt = formatted("its tile seems to be {} long, and it is right on {}", tile,
+                           to_string(inference.shape));
+  } else if (inference.shape != shapes.front() && !(one_size && manifest.pads())) {
     plan.notes.push_back(formatted(
         "it is right on {} but not on {}{}", to_string(inference.shape), to_string(shapes.front()),
         one_size ? "; it takes one size, so it may be meant for square matrices only"

@@ -9,6 +9,7 @@
 #include "harness/source/defines.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
+#include "harness/trial/outcome.h"
 #include "harness/trial/runner.h"
 #include "harness/verify/poison.h"
 

@@ -57,11 +57,17 @@ cl::Buffer GuardedBuffer::open(const void* contents) {
 cl::Buffer GuardedBuffer::part(cl::Buffer opened, cl_buffer_region region) const {
   if (region.origin > size_t(bytes_) || region.size > size_t(bytes_) - region.origin)
     throw cl::Error(CL_INVALID_VALUE, "clCreateSubBuffer");
-  if (!memory_) {
-    opened = whole_;
-    region.origin += kZoneBytes[kBefore];
+  if (memory_)
+    return opened.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  region.origin += kZoneBytes[kBefore];
+  cl::Buffer made =
+      cl::Buffer(whole_).createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  // NVIDIA's driver crashes when one of two overlapping sub-buffers is released, so neither is.
+  if (opened() != nullptr) {
+    clRetainMemObject(opened());
+    clRetainMemObject(made());
   }
-  return opened.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  return made;
 }
 
 std::optional<int64_t> GuardedBuffer::nearest_write(Side side) const {
