@@ -217,7 +217,10 @@ void diagnose(Checker& checker, Launches& launches, std::vector<Outcome> failure
   if (!diagnosis.found() && fails_on_regular) diagnosis = on_square(checker, launch, regular.m);
   const Diagnosis at_edges =
       record.multiple > 1 ? mistake_at_edges(checker, launch, flaws, record) : Diagnosis{};
-  if (!diagnosis.found() && std::ranges::count(flaws, Cause::race) == 0) diagnosis = at_edges;
+  // A race with no overrun may be a barrier that only the last tile lacks.
+  const bool only_races =
+      std::ranges::count(flaws, Cause::race) > 0 && std::ranges::count(flaws, Cause::overrun) == 0;
+  if (!diagnosis.found() && !only_races) diagnosis = at_edges;
   lead_with(diagnosis, record);
   suggest_flaws(flaws, diagnosis.mistake, record);
   if (diagnosis.mistake != MistakeKind::early_return) suggest_cause(at_edges.text(), record);

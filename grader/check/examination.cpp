@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "check/diagnosis.h"
 #include "check/hazards.h"
+#include "harness/launch/own_steps.h"
 #include "harness/trial/endless_loop.h"
 #include "intake/code/screening.h"
 
@@ -94,6 +95,12 @@ class Examination {
           "exactly. "
           "That costs no points for correctness, but they are small and slow where the sizes are "
           "odd. To allow any work-group, skip rows >= M and columns >= N.");
+    }
+    if (plan.evidence && !plan.launch.before.empty() &&
+        plan.launch.before[0].signature.entry == own_transpose_signature().entry) {
+      record_.review.emplace_back(
+          "the kernel is right only with an input transposed, which sgemm did for it within its "
+          "time; check that this is meant, and is no mistake in an index");
     }
     if (const auto matrix = transposed_input(plan.launch.by_columns)) {
       record_.review.push_back(

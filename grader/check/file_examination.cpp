@@ -6,6 +6,8 @@
 #include "base/strings.h"
 #include "check/entries.h"
 #include "check/examination.h"
+#include "harness/source/multiplying.h"
+#include "harness/trial/candidates.h"
 #include "intake/code/kernel_text.h"
 #include "report/table.h"
 
@@ -46,6 +48,7 @@ class FileExamination {
     } catch (const KernelFault& fault) {
       record = stopped_alone(fault, code_.kernel.source, rubric_);
     }
+    note_mixed_steps(record);
     add_others(record);
     return record;
   }
@@ -93,11 +96,40 @@ class FileExamination {
     });
   }
 
+  // The student's work may be in a kernel that we cannot call, beside the handout's.
+  void refuse_unusable_own(const std::vector<Signature>& signatures) const {
+    for (const Signature& signature : signatures) {
+      if (is_own(signature.entry) && global_pointers(signature) > 3)
+        throw KernelFault(Cause::bad_signature,
+                          formatted("{} has {} __global pointers, not 3", signature.entry,
+                                    global_pointers(signature)));
+    }
+  }
+
+  // The points follow the kernel that multiplies, which then need not be where the work is.
+  void note_mixed_steps(Record& record) const {
+    if (code_.handed_out.empty()) return;
+    Manifest launch = parse_manifest(record.launch.manifest, "the record");
+    launch.before.insert(launch.before.end(), launch.after.begin(), launch.after.end());
+    const std::vector<std::string> products =
+        find_matrix_kernels(compiled_text(code_.kernel)).multiplying;
+    for (const ManifestStep& step : launch.before) {
+      const bool is_of_file = std::ranges::count(entries_, step.entry) > 0;
+      if (is_own(launch.entry) ? !is_own(step.entry) && std::ranges::count(products, step.entry) > 0
+                               : is_of_file && is_own(step.entry))
+        record.review.push_back(formatted(
+            "{} runs together with {}, and only one of them is the handout's, so check the points",
+            launch.entry, step.entry));
+    }
+  }
+
   Record examine_chosen() {
     Checker checker(code_.kernel, settings_, solver_);
     list_kernels(checker.executor());
     std::vector<std::string> eligible = multiplying_;
     std::erase_if(eligible, [&](const std::string& entry) { return !is_own(entry); });
+    if (eligible.empty() && !multiplying_.empty() && code_.kernel.manifest.entry.empty())
+      refuse_unusable_own(checker.executor().signatures());
     std::set<std::string> passed_over;
     // The handout's kernels may neither hide the student's, nor stand in for them.
     if (!eligible.empty() && code_.kernel.manifest.entry.empty()) {

@@ -9,7 +9,7 @@ namespace sgemm::grader {
 void note_gap(const std::string& gap, Record& record) {
   if (gap.empty() || std::ranges::count(record.unchecked, gap) > 0) return;
   record.unchecked.push_back(gap);
-  record.review.push_back("the submission keeps its score, but this was not checked: " + gap);
+  record.review.push_back("this costs no points, but it was not checked: " + gap);
 }
 
 void note_simulation(const Simulation& simulation, std::vector<Cause>& flaws, Record& record) {

@@ -40,7 +40,10 @@ TEST_CASE("a fallback is judged as it would be alone, and the handout's kernel e
   room.hand_in("fallback", graded_case("fallback-kernel"));
   room.hand_in("hides",
                handout + replaced(replaced(handout, "plain", "own"), "e < K", "e + 1 < K"));
+  room.hand_in("scratch", handout + replaced(replaced(handout, "plain(", "own(__global float* T, "),
+                                             "e < K", "K > e"));
   const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["scratch"]), Has("refused null"));
   CHECK_THAT(summary_of(grades["fallback"]), Has("ok 60.0"));
   CHECK(kernels_of(grades["fallback"]) == "sgemm partial; rest ok; ");
   CHECK_THAT(summary_of(grades["hides"]), Has("wrong 0.0"));

@@ -34,18 +34,21 @@ TEST_CASE("a kernel that is right only on tile multiples gets those shapes' poin
              Has("partial 40.0: right only on tile multiples (M, N and K multiples of 32)") &&
                  Has("missing edge check"));
   CHECK_THAT(slurp(room.path("out/feedback/multiples-only.html")),
-             Has("<rect class=") && Has("<pre>1x1x1: "));
+             Has("A worked example") && Has("<pre>1x1x1: "));
+  CHECK_THAT(grades["multiples-only"]["causes"][0], Has("kernel.cl:18: A missing edge check"));
   CHECK_THAT(summary_of(grades["early-return"]),
              Has("partial 40.0") && Has("kernel.cl:11: only some work-items"));
 }
 
 TEST_CASE("a wrong kernel gets no points, and its likely cause") {
   const Classroom room(kShapes + kNoOclgrind);
-  for (const char* name : {"needs-zeroed-c", "low-precision"}) room.hand_in_sample(name);
+  for (const char* name : {"needs-zeroed-c", "low-precision", "nan-corner"})
+    room.hand_in_sample(name);
   room.hand_in("whole-sum", replaced(plain(), "float sum = 0.0f", "int sum = 0"));
   const json grades = room.grade();
   CHECK_THAT(summary_of(grades["needs-zeroed-c"]), Has("wrong 0.0") && Has("assumed to be zero"));
   CHECK_THAT(summary_of(grades["low-precision"]), Has("wrong 0.0") && Has("Precision is lowered"));
+  CHECK_THAT(slurp(room.path("out/feedback/nan-corner.html")), Has("<rect class="));
   CHECK_THAT(summary_of(grades["whole-sum"]), Has("wrong 0.0") && Has("Precision is lowered"));
 }
 

@@ -29,7 +29,7 @@ TEST_CASE("kernels of many styles run with no manifest") {
       {"styles/local-arguments", "--arguments A,B,C,M,N,K,1088,1088 --local 16,16 "},
       {"styles/other-letters", "--arguments A,B,C,M,K,N "},
       {"styles/row-per-item", "--arguments C,A,B,K,M,N --local 256,1 "},
-      {"styles/several-kernels", "--entry product --transposed A "},
+      {"styles/several-kernels", "after flip has transposed A"},
       {"styles/sizes-from-grid", "--global N,M"}};
   KernelChoice choice;
   for (const auto& [name, launch] : launches) choice.kernels.push_back(fixture(name + ".cl"));
@@ -133,7 +133,7 @@ TEST_CASE("a kernel that is passed over is named") {
       plain_kernel_with("k < K", "k < K - 1") + plain_kernel_with("sgemm", "matmul_old");
   both.replace(both.find("sgemm"), 5, "matmul_new");
   CHECK_THAT(verdict_of(try_kernel({{scratch.write("k.cl", both)}}, {20, 30, 40})),
-             Has("ok: ") && Has("--entry chooses matmul_new"));
+             Has("ok: ") && Has("matmul_new was tried first"));
 }
 
 TEST_CASE("sizes go by their names, and going against those is a mistake") {

@@ -52,8 +52,8 @@ TEST_CASE("a transpose before the multiply is inferred, and is in the time") {
 TEST_CASE("a transposer that does not transpose is never ok") {
   const Outcome outcome = try_changed(
       "steps/two-kernels", "flip(int P, int Q, __global const float* in, __global float* out) {",
-      "transpose(int P, int Q, __global const float* in, __global float* out) { P /= 2;");
-  CHECK_THAT(verdict_of(outcome), Has("no_launch: ") && Has("under which transpose transposes"));
+      "flip(int P, int Q, __global const float* in, __global float* out) { P /= 2;");
+  CHECK_THAT(verdict_of(outcome), Has("no_launch: ") && Has("under which flip transposes"));
 }
 
 TEST_CASE("every step of a manifest is run, checked and raced") {

@@ -81,7 +81,7 @@ kernel __attribute__((reqd_work_group_size(T, 1, 1))) void own() { called(); })"
 TEST_CASE("a transpose or a sum is no kernel that multiplies, and an unwritten one is") {
   const Candidate file{.source = Source::of("k.cl", R"(kernel void flip() { for (;;); }
 kernel void add() {}
-kernel void square() { for (;;); }
+kernel void square(global float* a, global float* b, global float* c) { for (;;) c[0] += a[1] * b[2]; }
 kernel void unwritten() {})")};
   const auto signature = [](const char* entry, size_t pointers, size_t sizes) {
     Signature made{entry, std::vector(pointers, Parameter{"p", "float", AddressSpace::global})};

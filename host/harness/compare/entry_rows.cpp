@@ -17,12 +17,11 @@ std::string entry_row_name(const Candidate& file, const std::string& entry) {
 // A launch that was written for one kernel would make a right one beside it look wrong.
 Candidate for_other_entry(Candidate file, const Signature& signature) {
   file.name = entry_row_name(file, signature.entry);
-  Manifest& manifest = file.manifest;
-  manifest.entry = signature.entry;
-  manifest.local.clear();
-  manifest.global.clear();
-  manifest.constraints.clear();
-  if (manifest.arguments.size() != signature.parameters.size()) manifest.arguments.clear();
+  const Manifest& own = file.manifest;
+  file.manifest = {.entry = signature.entry,
+                   .parameters = own.parameters,
+                   .defines = own.defines,
+                   .infers_pad = own.pads()};
   return file;
 }
 

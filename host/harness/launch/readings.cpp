@@ -135,7 +135,9 @@ Launch as_declared(Launch found, const std::vector<Launch>& readings,
   const auto declared = std::ranges::find_if(readings, [&](const Launch& reading) {
     return reading.signature.entry == found.signature.entry;
   });
-  if (transposed_input(found.by_columns) && !guessed_parameter(found.signature) &&
+  // Its host prepares other arguments, and so may well prepare an input.
+  const bool is_unusual = found.signature.entry != "sgemm" && guessed_parameter(found.signature);
+  if (transposed_input(found.by_columns) && !is_unusual &&
       !means_to_transpose(found.signature, signatures)) {
     found.by_columns = declared->by_columns;
   }

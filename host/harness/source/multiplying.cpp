@@ -119,6 +119,7 @@ bool is_matrix_product(const Declaration& kernel, std::string_view source, Token
                        Identifiers scalars) {
   const Reach reach = reach_of(kernel.function, source, code);
   std::vector<std::vector<Token>> pieces;
+  pieces.reserve(reach.declarations.size() + reach.definitions.size());
   for (const Declaration& each : reach.declarations)
     pieces.emplace_back(each.tokens.begin(), each.tokens.end());
   for (const Definition& each : reach.definitions)

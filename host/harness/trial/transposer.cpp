@@ -200,7 +200,7 @@ Launch with_transposing_step(Launch launch, const std::vector<Signature>& signat
       const Defines names = {{"K", lines}, {"N", length}, {"B", name}, {"C", copy}};
       step = {signature, substituted(found->arguments, names), substituted(found->local, names),
               substituted(found->global, names)};
-    } else if (contains(lowercase(signature.entry), "transp")) {
+    } else if (failed_entry.empty() || contains(lowercase(signature.entry), "transp")) {
       failed_entry = signature.entry;
     }
   }
