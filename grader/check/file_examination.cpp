@@ -50,6 +50,7 @@ class FileExamination {
     }
     note_mixed_steps(record);
     add_others(record);
+    doubt_choice(record);
     return record;
   }
 
@@ -120,6 +121,24 @@ class FileExamination {
         record.review.push_back(formatted(
             "{} runs together with {}, and only one of them is the handout's, so check the points",
             launch.entry, step.entry));
+    }
+  }
+
+  // Where nothing names the kernel, a zero must not come of our choosing the wrong one.
+  void doubt_choice(Record& record) const {
+    const bool is_named =
+        !rubric_.kernels.empty() || !code_.kernel.manifest.entry.empty() || record.entry == "sgemm";
+    if (is_named || !record.doubt.empty() ||
+        std::ranges::any_of(record.shapes, &Outcome::values_right))
+      return;
+    for (const Record& other : record.others) {
+      if (is_own(other.entry) && std::ranges::any_of(other.shapes, &Outcome::ok)) {
+        record.doubt = formatted(
+            "sgemm chose {}, which earns nothing, but {} may be the kernel that was meant; name "
+            "one under [kernels] in the rubric, or as the entry of a manifest",
+            record.entry, other.entry);
+        return;
+      }
     }
   }
 

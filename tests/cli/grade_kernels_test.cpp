@@ -88,7 +88,14 @@ TEST_CASE("our doubt is never a student's zero") {
                replaced(plain, "float sum", "if (M) { __local float own[4]; } float sum"));
   room.hand_in("signature", Classroom::sample("wrong-signature"));
   room.hand_in("wrapper", slurp(fixture("faults/calls-local-kernel.cl")));
+  room.hand_in("choice", replaced(Classroom::sample("needs-zeroed-c"), "sgemm", "mm1") +
+                             replaced(plain, "sgemm", "mm2"));
+  room.hand_in("switch",
+               replaced(slurp(fixture("styles/arg-alpha.cl")), " + arg_beta * C[r * ldc + c]",
+                        "\n#ifdef HAS_C\n+ arg_beta * C[r * ldc + c]\n#endif\n"));
   const json grades = room.grade();
+  CHECK_THAT(summary_of(grades["choice"]), Has("wrong null"));
+  CHECK_THAT(summary_of(grades["switch"]), Has("wrong null"));
   CHECK_THAT(summary_of(grades["define"]), Has("build_error null") && Has("EDGE"));
   CHECK_THAT(summary_of(grades["dialect"]), Has("build_error null"));
   CHECK_THAT(summary_of(grades["signature"]), Has("refused null"));

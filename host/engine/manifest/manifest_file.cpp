@@ -59,7 +59,8 @@ ParameterValues read_parameters(const toml::node& node) {
 NamedTexts read_buffers(const toml::node& node) {
   if (!node.is_table()) throw Mistake(node, "write [buffers] on a line of its own");
   NamedTexts buffers;
-  for (const auto& [key, length] : *node.as_table()) {
+  for (const auto& [key, item] : *node.as_table()) {
+    const toml::node& length = item;  // clang 14 cannot capture a binding
     const std::string name(key.str());
     if (!is_identifier(name) || length.is_array() || length.is_table())
       throw Mistake(

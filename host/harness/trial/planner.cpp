@@ -52,6 +52,24 @@ std::vector<Launch> for_probing(std::vector<Launch> readings, const std::string&
   return readings;
 }
 
+// The name of the parameter for alpha or beta, if only code that an #if switches off uses it.
+std::string switched_off_factor(const Launch& launch, const std::string& text) {
+  const std::vector<Token> all = tokenize(text);
+  const std::vector<Token> active = active_code(text);
+  for (size_t i = 0; i < std::min(launch.arguments.size(), launch.signature.parameters.size());
+       i++) {
+    const std::string& name = launch.signature.parameters[i].name;
+    const auto uses = [&](Tokens code) {
+      return std::ranges::count(function_body(code, launch.signature.entry), name, &Token::text) >
+             0;
+    };
+    if ((launch.arguments[i] == "alpha" || launch.arguments[i] == "beta") && uses(all) &&
+        !uses(active))
+      return name;
+  }
+  return "";
+}
+
 // A constant that could be a tile too large for the usual probe shapes, or 0.
 int64_t oversized_tile(const Variables& constants) {
   int64_t tile = 0;
@@ -160,6 +178,11 @@ std::string Planner::doubt_about(const Plan& plan, const std::vector<Signature>&
         "kernel are; declare them in {} and pass them on",
         entry, called, entry);
   }
+  if (const std::string factor = switched_off_factor(plan.launch, compiled_text(candidate_));
+      !factor.empty())
+    return formatted(
+        "an #if switches off every use of {}, so its host may give another -D when that matters",
+        factor);
   if (plan.is_misindexed)
     return "it is right if its host transposes an input, or passes the sizes in another order";
   if (plan.evidence && has_fixed_sizes(plan.launch))
