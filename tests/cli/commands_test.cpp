@@ -45,7 +45,7 @@ TEST_CASE("each kernel of a file has a row, and the chosen one alone decides the
   // A fixed work-group spares the search for a launch of the broken kernel.
   const Scratch scratch;
   const std::string file = scratch.write(
-      "two.cl", sgemm::replaced(slurp(fixture("rows/broken-second.cl")), "__kernel",
+      "two.cl", sgemm::replaced(slurp(fixture("graded/broken-second-kernel.cl")), "__kernel",
                                 "__kernel __attribute__((reqd_work_group_size(8, 8, 1)))"));
   const auto run_with = [&](const std::string& options) {
     return sgemm_with(sgemm::split("16 24 32 --time 0.01 --json --kernel " + options, ' '));
