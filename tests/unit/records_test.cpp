@@ -118,3 +118,11 @@ TEST_CASE("every cause is stored by its own word") {
     CHECK(status_of(plain_cause(outcome.status())) == outcome.status());
   }
 }
+
+TEST_CASE("a stored outcome keeps the mistake that was named") {
+  for (int number = 0; number <= int(MistakeKind::missing_edge_check); number++) {
+    Outcome outcome{.cause = Cause::wrong_result};
+    outcome.diagnosis.mistake = MistakeKind(number);
+    CHECK(Json(outcome).get<Outcome>().diagnosis.mistake == MistakeKind(number));
+  }
+}
