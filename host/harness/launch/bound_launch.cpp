@@ -82,7 +82,7 @@ class Binder {
   static BoundStep copying(const Lines& from, const Lines& to) {
     constexpr int64_t kItems = 64;
     const auto integer = [](int64_t value) { return Argument{Argument::Kind::integer, value, 4}; };
-    return {own_pad_signature().entry,
+    return {kOwnPadEntry,
             {integer(from.count),
              integer(from.length),
              integer(from.stride),

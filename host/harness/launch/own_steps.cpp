@@ -10,14 +10,6 @@ Parameter int_named(const char* name) { return {name, "int"}; }
 
 }  // namespace
 
-const Signature& own_pad_signature() {
-  static const Signature signature{
-      "sgemm.pad",
-      {int_named("in_lines"), int_named("in_length"), int_named("in_stride"), floats_named("in"),
-       int_named("out_length"), int_named("out_stride"), floats_named("out")}};
-  return signature;
-}
-
 const Signature& own_transpose_signature() {
   static const Signature signature{
       "sgemm.transpose",

@@ -10,8 +10,8 @@ namespace sgemm {
 // No kernel of a user's can have a name that starts so.
 constexpr std::string_view kOwnStepPrefix = "sgemm.";
 
-// sgemm.pad
-const Signature& own_pad_signature();
+constexpr const char* kOwnPadEntry = "sgemm.pad";
+
 // sgemm.transpose
 const Signature& own_transpose_signature();
 
