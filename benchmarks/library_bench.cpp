@@ -111,7 +111,8 @@ struct OnDevice {
   }
 
   cl::Device device = chosen_device();
-  cl::CommandQueue queue{cl::Context(device), device};
+  cl::Context context{device};
+  cl::CommandQueue queue{context, device};
   HostMatrices host;
   std::array<cl::Buffer, 3> buffers;
 };

@@ -1,6 +1,6 @@
 add_executable(sgemm)
 sgemm_sources(sgemm .)
-target_link_libraries(sgemm PRIVATE sgemm_tuner sgemm_publish cxxopts::cxxopts)
+target_link_libraries(sgemm PRIVATE sgemm_tuner sgemm_publish sgemm_selftest cxxopts::cxxopts)
 # Students' host code, which a worker loads, calls these in place of some of OpenCL's.
 target_link_options(sgemm PRIVATE "LINKER:--export-dynamic-symbol=__wrap_cl*")
 target_compile_definitions(sgemm PRIVATE SGEMM_VERSION="${PROJECT_VERSION}")

@@ -28,6 +28,7 @@ int init_command(const Words& words);
 int autograder_command(const Words& words);
 int devices_command(const Words& words);
 int probe_command(const Words& words);
+int selftest_command(const Words& words);
 int transfer_command(const Words& words);
 int explain_command(const Words& words);
 

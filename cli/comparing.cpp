@@ -29,7 +29,7 @@ std::vector<Option> comparing_options(const std::vector<Option>& own) {
   const std::vector<Option> options = {
       {"", "kernel", "NAME|FILE",
        "naive, tiled32, reg64x32, fast, split, auto or a .cl file; repeatable"},
-      {"", "peer", "NAME", "Also run openblas or cublas; repeat for both"},
+      {"", "peer", "NAME", "Also run openblas, mkl, blis or cublas; repeat for several"},
       {"", "untuned", "", "Use no stored or shipped tuning"},
       {"", "csv", "FILE", "Also write the results as CSV"},
       {"", "memory", "BYTES",

@@ -32,8 +32,7 @@ std::vector<Option> grade_options() {
       {"", "jobs", "N", "Submissions to check at once (default: the cores, up to 8)"},
       {"", "timeout", "SECONDS",
        "The time limit for each build and each launch, in place of the rubric's"},
-      {"Sandbox", "allow-read", "DIR",
-       "A folder that the driver needs to read; repeat it for more"},
+      allow_read_option("Sandbox"),
       {"Sandbox", "no-sandbox", "", "Run submissions with all of your rights"},
       {"Sandbox", "user", "NAME", "When sgemm runs as root, run submissions as this user"}};
   return all_options({options, class_options(), cluster_options()});
@@ -48,10 +47,7 @@ Confinement read_confinement(const Arguments& arguments, const std::filesystem::
                   obstacle));
   }
   std::error_code error;
-  for (const std::string& folder : arguments.all("allow-read")) {
-    confinement.readable.push_back(std::filesystem::canonical(folder, error));
-    if (error) throw InputError(formatted("--allow-read {}: {}", quote(folder), error.message()));
-  }
+  confinement.readable = read_readable_folders(arguments);
   for (const std::filesystem::path path :
        {arguments.positional()[0], out.string(), environment_variable("HOME")}) {
     if (!path.empty()) confinement.hidden.push_back(std::filesystem::absolute(path, error));

@@ -29,6 +29,7 @@ constexpr const char* kUsage =
   sgemm autograder --rubric FILE make an autograder zip for Gradescope
   sgemm merge DIR...             join the parts that --shard made on other machines
   sgemm devices                  list the OpenCL devices
+  sgemm selftest                 check sgemm on this device, and write a report
   sgemm probe                    measure what the device can do, and store its profile
   sgemm transfer                 compare the strategies that move data to a kernel and back
   sgemm explain M N K [options]  predict the time of each strategy, and say what limits it
@@ -54,6 +55,7 @@ int dispatch(const Words& words) {
       {"grade", [](const Words& rest) { return grade_command(rest); }},
       {"devices", devices_command},
       {"probe", probe_command},
+      {"selftest", selftest_command},
       {"transfer", transfer_command},
       {"explain", explain_command},
       {"merge", merge_command},

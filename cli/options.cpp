@@ -59,6 +59,20 @@ Option device_option(bool several) {
                     several ? "; or a list, or all" : "")};
 }
 
+Option allow_read_option(const std::string& group) {
+  return {group, "allow-read", "DIR", "A folder that the driver needs to read; repeat it for more"};
+}
+
+std::vector<std::string> read_readable_folders(const Arguments& arguments) {
+  std::vector<std::string> folders;
+  for (const std::string& folder : arguments.all("allow-read")) {
+    std::error_code error;
+    folders.push_back(std::filesystem::canonical(folder, error));
+    if (error) throw InputError(formatted("--allow-read {}: {}", quote(folder), error.message()));
+  }
+  return folders;
+}
+
 std::vector<DeviceInfo> read_devices(const Arguments& arguments) {
   return find_devices(arguments.get("device").value_or(""));
 }

@@ -39,6 +39,9 @@ std::vector<Option> all_options(const std::vector<std::vector<Option>>& lists);
 
 Option device_option(bool several = false);
 
+Option allow_read_option(const std::string& group);
+std::vector<std::string> read_readable_folders(const Arguments& arguments);
+
 // Those that --device names.
 std::vector<DeviceInfo> read_devices(const Arguments& arguments);
 // --device, --timeout, -D and the launch.

@@ -7,15 +7,21 @@ function(sgemm_sources target top)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
     <optional> <set> <span> <string> <variant> <vector>)
+  # Each folder is compiled as one file, which halves the time again.
+  if(NOT DEFINED CMAKE_UNITY_BUILD OR CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  endif()
+  # Little time is spent in most folders, and optimising them fully would slow the build.
+  if(NOT top MATCHES "/(base|engine|library/[a-z_]+|tests/[a-z]+)$")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   foreach(source IN LISTS sources)
     get_filename_component(folder ${source} DIRECTORY)
     get_filename_component(name ${folder} NAME)
-    if(CMAKE_UNITY_BUILD) # only the linter and the sanitizers ask for it
-      set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
-    elseif(NOT folder MATCHES "/(base|engine/[a-z]+|library/[a-z_]+|verify|backends|linux|search|tests/[a-z]+)$")
-      # Little time is spent in the others, and optimising them fully would slow the build.
-      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+    if(CMAKE_BUILD_TYPE STREQUAL Release AND name MATCHES "^(verify|search)$")
+      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O3
+                                  SKIP_PRECOMPILE_HEADERS ON) # g++ 12 crashes on one made at -O1
     endif()
   endforeach()
 endfunction()

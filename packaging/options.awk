@@ -3,7 +3,7 @@
 
 BEGIN {
   choices["--kernel"] = "naive tiled32 reg64x32 fast split auto"
-  choices["--peer"] = "openblas cublas"
+  choices["--peer"] = "openblas mkl blis cublas"
   choices["--device"] = "cpu gpu all"
   choices["--cache"] = "warm flushed"
   choices["--data"] = "uniform positive wide integers normal relu gelu masked outliers softmax causal-softmax pruned sparse lower lower-upper upper-upper log-normal gaussian-kernel subnormal one-hot"

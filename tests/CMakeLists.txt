@@ -49,7 +49,7 @@ set_tests_properties(grade_test grade_kernels_test class_test host_code_test tun
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
 foreach(group cli device ptx unit)
-  target_link_libraries(${group}_tests PRIVATE sgemm_tuner sgemm_publish)
+  target_link_libraries(${group}_tests PRIVATE sgemm_tuner sgemm_publish sgemm_selftest)
 endforeach()
 add_dependencies(cli_tests sgemm)
 add_dependencies(device_tests sgemm rogue_worker)

@@ -38,6 +38,17 @@ inline bool are_alike(const DeviceInfo& a, const DeviceInfo& b) {
          a.architecture == b.architecture && a.compute_units == b.compute_units;
 }
 
+// Such as "rusticl 22.3.6".
+inline std::string driver_name(const DeviceInfo& device) {
+  return device.platform + " " + device.driver;
+}
+
+// A kernel that has reqd_work_group_size may be given this many work-items, whatever its device's
+// max_group_items: AMD's driver gives its preferred size there.
+inline int64_t most_required_items(const DeviceInfo& device) {
+  return std::max<int64_t>(device.max_group_items, 1024);
+}
+
 inline std::string to_string(DeviceKind kind) {
   return kind == DeviceKind::cpu ? "cpu" : kind == DeviceKind::gpu ? "gpu" : "other";
 }

@@ -36,4 +36,9 @@ struct MachineError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A driver has failed on one kernel, and may still serve others.
+struct DriverError : MachineError {
+  using MachineError::MachineError;
+};
+
 }  // namespace sgemm

@@ -44,6 +44,7 @@ constexpr auto kCauses = std::to_array<CauseEntry>({{"none", Status::ok},
                                                     {"over_limit", Status::refused},
                                                     {"no_launch", Status::no_launch},
                                                     {"unsupported", Status::unsupported},
+                                                    {"driver", Status::unsupported},
                                                     {"missing", Status::missing}});
 static_assert(kCauses.size() == size_t(Cause::missing) + 1);
 

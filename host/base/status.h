@@ -50,6 +50,7 @@ enum class Cause {
   over_limit,      // of a sandbox
   no_launch,
   unsupported,
+  driver,  // the fault is the driver's, and says nothing of the kernel
   missing
 };
 

@@ -48,6 +48,7 @@ Json result_entry(const Results& results, const ShapeResults& shape, const Outco
   const std::optional<SpeedLimit> limit = results.limit(outcome);
   row["limit_gflops"] = limit ? Json(limit->gflops) : Json();
   row["share_of_limit"] = results.share_of_limit(outcome);
+  row["empty_launch_ms"] = outcome.empty_launch_ms;
   row["error"] = outcome.error;
   row["route"] = null_if_empty(outcome.route.name());
   row["route_reason"] = null_if_empty(outcome.route.reason());

@@ -48,8 +48,9 @@ std::vector<std::string> Results::baselines() const {
 }
 
 std::optional<SpeedLimit> Results::limit(const Outcome& outcome) const {
-  const bool runs_elsewhere =
-      outcome.kernel == "openblas" && settings.device.kind != DeviceKind::cpu;
+  const bool runs_elsewhere = outcome.kernel != "cublas" &&
+                              std::ranges::count(peers, outcome.kernel) > 0 &&
+                              settings.device.kind != DeviceKind::cpu;
   if (!profile || !outcome.timing || runs_elsewhere) return {};
   return speed_limit(*profile, outcome.shape, outcome.route.used_tensor_cores(),
                      settings.flush_caches);
@@ -65,6 +66,9 @@ bool Results::passed() const {
     for (const Outcome& outcome : shape.outcomes) {
       if (only_reported.contains(outcome.kernel)) continue;
       if (outcome.status() != Status::ok && outcome.status() != Status::unsupported) return false;
+      if (outcome.cause != Cause::driver) continue;
+      const bool is_ours = is_built_in_name(outcome.kernel) || outcome.kernel == kBaselineName;
+      if (!is_ours || std::ranges::none_of(shape.outcomes, &Outcome::ok)) return false;
     }
   }
   return true;

@@ -116,6 +116,21 @@ std::string limit_remarks(const Results& results) {
   return join({lines.begin(), lines.end()}, "");
 }
 
+// Where it is a tenth or more of a time.
+std::string launch_floor(const Results& results) {
+  for (const ShapeResults& shape : results.shapes) {
+    for (const Outcome& outcome : shape.outcomes) {
+      if (!outcome.timing || results.settings.end_to_end ||
+          10 * outcome.empty_launch_ms.value_or(0) < outcome.timing->median_ms)
+        continue;
+      return formatted(
+          "A launch that does nothing takes {} ms here, which is the floor for OpenCL kernels.\n",
+          figure(*outcome.empty_launch_ms, 2));
+    }
+  }
+  return "";
+}
+
 std::string transfers(const ShapeResults& shape, const Settings& settings) {
   if (settings.end_to_end)
     return "Transfers are included in the times above, which come from the host's clock.\n";
@@ -219,7 +234,8 @@ std::string format_run(const Results& results, bool with_values) {
   }
   return formatted("{} on {}\n\n{}\n{}{}{}", shape.name + describe_transposes(shape.transposed),
                    conditions(results), format_table(rows, 2),
-                   shares_table(results) + remarks + row_legend(results) + limit_remarks(results),
+                   shares_table(results) + remarks + row_legend(results) + limit_remarks(results) +
+                       launch_floor(results),
                    transfers(shape, results.settings), with_values ? first_values(shape) : "");
 }
 
@@ -264,7 +280,8 @@ std::string format_bench(const Results& results) {
   }
   return formatted("{}\n\n{}\n{}\n{}", conditions(results), format_table(rows, 4),
                    format_table(means, 1),
-                   shares_table(results) + remarks + row_legend(results) + limit_remarks(results));
+                   shares_table(results) + remarks + row_legend(results) + limit_remarks(results) +
+                       launch_floor(results));
 }
 
 std::string format_devices(const std::vector<DeviceInfo>& devices) {

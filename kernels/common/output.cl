@@ -7,6 +7,7 @@ typedef struct {
   Strides strides;
   float alpha, beta;
   int aligned;  // its rows start on 16-byte boundaries
+  int padding;
 } Update;
 
 // This struct is flat, since NVIDIA's compiler copies nested structs through memory.

@@ -1,21 +1,23 @@
 // C = alpha * A * B + beta * C for CPUs, where C has one or two rows or columns.
 //
 // Each element of the wide operand is used once or twice, so packing it would double the cost. A
-// work-item streams a share of its lines instead, four runs of memory at a time.
+// job streams a share of its lines instead, several runs of memory at a time. To the jobs, the thin
+// lines are the rows of C and the wide operand's are its columns.
 //
 // Set by the host:
 //   WIDTH          floats in a vector register
 //   THIN           lines of the thin operand
 //   WIDE_ALONG_K   1 where the wide operand's neighbours in memory run along K
-#include "fast/vectors.cl"
+#include "fast/cpu_jobs.cl"
 
-#define RUNS 4
+#define RUNS 8
+#define AHEAD 256  // floats
 // Lines, or depths, that are taken at a time: what goes with them stays in L1.
-#define BLOCK 2048
+#define BLOCK (4096 / THIN)
 
-// Element (line, k) is at[line * line_stride + k * depth_stride]. For C, k is the thin line.
+// Element (line, k) is at[line * line_stride + k * depth_stride].
 typedef struct {
-  __global float* at;
+  __global const float* at;
   long line_stride, depth_stride;
 } View;
 
@@ -38,7 +40,12 @@ INLINE void add_depths(View wide, View thin, long k, int runs, int lines, float 
   }
 #define FLOAT_AT(space, pointer) (*(pointer))
   int line = 0;
-  for (; line + WIDTH <= lines; line += WIDTH) ADD_AT(Vector, VECTOR_AT)
+  for (; line + WIDTH <= lines; line += WIDTH) {
+    // The hardware's own prefetching starts afresh on each page.
+    const long ahead = line + AHEAD < lines ? AHEAD : AHEAD - lines + RUNS * wide.depth_stride;
+    FOR_EACH(r, runs) PREFETCH(from + r * wide.depth_stride + line + ahead);
+    ADD_AT(Vector, VECTOR_AT)
+  }
   for (; line < lines; line++) ADD_AT(float, FLOAT_AT)
 }
 
@@ -74,40 +81,51 @@ INLINE void add_lines(View wide, View thin, long k, int depth, int lines, float 
   }
 }
 
-INLINE View open_view(__global float* matrix, Strides strides, bool along_k) {
-  const View view = {matrix + strides.offset + get_global_id(1) * strides.batch,
-                     along_k ? strides.line : 1, along_k ? 1 : strides.line};
+INLINE View view_of(__global const float* matrix, Strides strides, bool along_k, long product) {
+  const View view = {matrix + strides.offset + product * strides.batch, along_k ? strides.line : 1,
+                     along_k ? 1 : strides.line};
   return view;
 }
 
-// Dimension 0 counts shares of the wide operand's `extent` lines, and 1 the batch.
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(
-    __global float* Wide, Strides wide_strides, __global float* Thin, Strides thin_strides,
-    int thin_along_k, __global float* C, Strides c_strides, int a_is_wide, int extent, int K,
-    float alpha, float beta) {
-  const View thin = open_view(Thin, thin_strides, thin_along_k);
-  const View c = open_view(C, c_strides, a_is_wide);
-  const long end = share_start(get_global_id(0) + 1, get_global_size(0), extent, LINE);
-  for (long first = share_start(get_global_id(0), get_global_size(0), extent, LINE); first < end;
-       first += BLOCK) {
-    const int lines = min(end - first, (long)BLOCK);
-    View wide = open_view(Wide, wide_strides, WIDE_ALONG_K);
-    wide.at += first * wide.line_stride;
-    float sums[THIN][BLOCK];
-    FOR_EACH(t, THIN) {
-      for (int line = 0; line < (lines + RUNS - 1) / RUNS * RUNS; line++) sums[t][line] = 0.0f;
-    }
-    long k = 0;
+// The first `lines` of the wide operand, over the job's part of K.
+INLINE void multiply_lines(View wide, View thin, int lines, const Job* job, Region c) {
+  float sums[THIN][BLOCK] __attribute__((aligned(64)));
+  FOR_EACH(t, THIN) {
+    for (int line = 0; line < units_in(lines, LINE) * LINE; line++) sums[t][line] = 0.0f;
+  }
+  long k = job->first[DEPTHS];
+  const long end = k + job->count[DEPTHS];
 #if WIDE_ALONG_K
-    for (; k < K; k += BLOCK) add_lines(wide, thin, k, min(K - k, (long)BLOCK), lines, sums);
+  for (; k < end; k += BLOCK) add_lines(wide, thin, k, min(end - k, (long)BLOCK), lines, sums);
 #else
-    for (; k + RUNS <= K; k += RUNS) add_depths(wide, thin, k, RUNS, lines, sums);
-    for (; k < K; k++) add_depths(wide, thin, k, 1, lines, sums);
+  for (; k + RUNS <= end; k += RUNS) add_depths(wide, thin, k, RUNS, lines, sums);
+  for (; k < end; k++) add_depths(wide, thin, k, 1, lines, sums);
 #endif
-    FOR_EACH(t, THIN) {
-      for (int line = 0; line < lines; line++) {
-        __global float* to = c.at + (first + line) * c.line_stride + t * c.depth_stride;
-        *to = beta == 0.0f ? alpha * sums[t][line] : alpha * sums[t][line] + beta * *to;
+  FOR_EACH(t, THIN) {
+    for (int line = 0; line < lines; line += WIDTH) {
+      update_floats(c.corner + t * c.row_stride + line * c.column_stride, c.column_stride,
+                    lines - line, c.alpha * VECTOR_AT(__private, sums[t] + line), c.beta);
+    }
+  }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(
+    __global const float* Wide, Strides wide_strides, __global const float* Thin,
+    Strides thin_strides, __global float* C, Strides c, float alpha, float beta, Jobs jobs,
+    volatile __global int* counters, __global float* partials, int thin_along_k, int a_is_wide) {
+  const Region whole = {C + c.offset,           c.batch, a_is_wide ? 1 : c.line,
+                        a_is_wide ? c.line : 1, alpha,   beta};
+  for (Job job; take_job(&jobs, counters, &job); end_job(&jobs, &job, counters, whole, partials)) {
+    const Region output = output_of(&jobs, &job, whole, partials);
+    for (int i = 0; i < job.count[PRODUCTS]; i++) {
+      const int product = job.first[PRODUCTS] + i;
+      for (long line = 0; line < job.count[COLUMNS_OF_C]; line += BLOCK) {
+        View wide = view_of(Wide, wide_strides, WIDE_ALONG_K, product);
+        wide.at += (job.first[COLUMNS_OF_C] + line) * wide.line_stride;
+        Region part = output;
+        part.corner += i * part.product_stride + line * part.column_stride;
+        multiply_lines(wide, view_of(Thin, thin_strides, thin_along_k, product),
+                       min(job.count[COLUMNS_OF_C] - line, (long)BLOCK), &job, part);
       }
     }
   }

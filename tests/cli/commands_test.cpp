@@ -120,7 +120,7 @@ TEST_CASE("bad input gives exit code 2 and one line, without a device") {
       {"1 1 1 --kernel", "missing an argument"},
       {"1 1 1 --kernel nope", "neither a file nor a built-in"},
       {"1 1 1 --kernel tests", "Is a directory"},
-      {"1 1 1 --peer mkl", "openblas or cublas"},
+      {"1 1 1 --peer atlas", "openblas, mkl, blis or cublas"},
       {"1 1 1 --batch 0", "--batch must be"},
       {"1 1 1 --timeout -1", "--timeout must be"},
       {"1 1 1 --time nan", "--time must be"},

@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "engine/device/nvidia.h"
 #include "engine/gemm/programs.h"
+#include "engine/model/cpu_plan.h"
 #include "engine/model/fast_plan.h"
 #include "engine/model/split_plan.h"
 #include "engine/profile/rates.h"

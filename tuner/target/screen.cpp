@@ -14,12 +14,15 @@ Screen::Screen(const TuningTarget& target, const LaunchRule& rule, DeviceInfo de
       device_(std::move(device)),
       shape_(shape),
       entry_(std::move(entry)),
-      constraints_(target.derived_constraints()) {}
+      constraints_(target.derived_constraints()),
+      most_items_(mentions(target.original.source.text(), "reqd_work_group_size")
+                      ? most_required_items(device_)
+                      : device_.max_group_items) {}
 
 std::string Screen::reason_to_drop(const Variables& parameters) {
   // A library has its limits among its constraints.
   if (target_.original.engine != Engine::file) return "";
-  if (rule_.fewest_items(parameters) > double(device_.max_group_items)) return group_too_large();
+  if (rule_.fewest_items(parameters) > double(most_items_)) return group_too_large();
   const auto known = known_.find(parameters);
   return known != known_.end() ? known->second : known_[parameters] = reason_in_source(parameters);
 }
@@ -63,7 +66,7 @@ std::string Screen::reason_in_source(const Variables& parameters) const {
       if (sizes == &manifest.local) items *= double(evaluate(size, variables));
     }
   }
-  if (items > double(device_.max_group_items)) return group_too_large();
+  if (items > double(most_items_)) return group_too_large();
   if (declared_local_bytes(text, entry_) > device_.static_local_bytes()) {
     return formatted("more __local memory than the device's {}",
                      format_bytes(double(device_.static_local_bytes())));
@@ -72,7 +75,7 @@ std::string Screen::reason_in_source(const Variables& parameters) const {
 }
 
 std::string Screen::group_too_large() const {
-  return formatted("a work-group of more than the device's {} work-items", device_.max_group_items);
+  return formatted("a work-group of more than the device's {} work-items", most_items_);
 }
 
 }  // namespace sgemm

@@ -32,6 +32,7 @@ class Screen {
   Shape shape_;
   std::string entry_;
   std::vector<std::string> constraints_;
+  int64_t most_items_;  // of a work-group
   std::map<Variables, std::string> known_;
 };
 

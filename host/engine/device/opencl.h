@@ -13,6 +13,13 @@ namespace sgemm {
 // "clFinish failed with CL_OUT_OF_RESOURCES (-5)"
 std::string describe(const cl::Error& error);
 
+// Whether a kernel that faults while it runs can make a call fail so.
+bool may_come_of_kernel(const cl::Error& error);
+
+inline bool is_out_of_memory(const cl::Error& error) {
+  return error.err() == CL_OUT_OF_HOST_MEMORY || error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
 // Throws a KernelFault with the compiler's log if the source does not build.
 cl::Program build_program(const cl::Context& context, const cl::Device& device,
                           const std::string& source, const std::string& options = "");

@@ -5,6 +5,7 @@
 #include "base/arithmetic.h"
 #include "base/format.h"
 #include "base/status.h"
+#include "base/strings.h"
 #include "engine/device/discovery.h"
 #include "engine/device/nvidia.h"
 #include "engine/gemm/argument_checks.h"
@@ -159,8 +160,8 @@ void Gemm::test_kernels(const Product& product, Choices& choices) {
                     options_.emulate_tensor_cores);
     });
   } else if (uses_cpu_kernel()) {
-    require_right_on_cpu(programs_, device_, cpu_parameters(device_, choices.parameters.front()),
-                         product.shape, layout_of(product));
+    require_right_on_cpu(programs_, device_, cpu_choice(choices, product).parameters, product.shape,
+                         layout_of(product));
   } else {
     for_each_panel(product, is_schedulable, [&](const Product& panel) {
       require_right(programs_, device_, fast_plan(choices, panel), layout_of(panel));
@@ -173,7 +174,8 @@ void Gemm::multiply(const Call& call, const Product& product, Choices& choices) 
   if (choices.arithmetic == Arithmetic::split) {
     multiply_split(call, product, choices);
   } else if (uses_cpu_kernel()) {
-    enqueue_on_cpu(call, product, cpu_parameters(device_, choices.parameters.front()));
+    const CpuChoice& choice = cpu_choice(choices, product);
+    enqueue_on_cpu(call, product, choice.parameters, choice.plan);
   } else {
     for_each_panel(product, is_schedulable, [&](const Product& panel) {
       enqueue_on_gpu(call, panel, fast_plan(choices, panel));
@@ -207,6 +209,14 @@ void Gemm::multiply_split(const Call& call, const Product& product, Choices& cho
     call.workspace.forget_flags();
     throw;
   }
+}
+
+const Gemm::CpuChoice& Gemm::cpu_choice(Choices& choices, const Product& product) const {
+  if (choices.on_cpu) return *choices.on_cpu;
+  const Variables parameters = cpu_parameters(device_, choices.parameters.front());
+  return choices.on_cpu.emplace(CpuChoice{
+      parameters,
+      plan_on_cpu(device_, product.shape, parameters, product.a.along_k, product.b.along_k)});
 }
 
 ReadyPlan& Gemm::fast_plan(Choices& choices, const Product& panel) const {
@@ -250,10 +260,14 @@ std::string Gemm::settings_of(Choices& choices, const Product& product) const {
     return plan + (fell_back ? "; wgmma failed its self-test with this driver" : "");
   }
   if (!uses_cpu_kernel()) return describe_plan(fast_plan(choices, product));
-  const Variables parameters = cpu_parameters(device_, choices.parameters.front());
-  return is_thin(product.shape)
-             ? formatted("WIDTH={}; thin, with no packing", parameters.at("WIDTH"))
-             : format_variables(parameters);
+  const auto& [parameters, plan] = cpu_choice(choices, product);
+  const int32_t splits = plan.jobs.parts[CpuJobs::kDepths];
+  return formatted("{}; {} on {}{}",
+                   is_thin(product.shape)
+                       ? formatted("WIDTH={}; thin, with no packing", parameters.at("WIDTH"))
+                       : format_variables(parameters),
+                   counted(plan.jobs.count(), "job"), counted(plan.threads, "thread"),
+                   splits > 1 ? formatted(", with K in {} parts", splits) : "");
 }
 
 Route Gemm::last_route() const {

@@ -66,10 +66,16 @@ class Gemm {
 
   using PanelKey = std::pair<Sizes, OperandLayout>;
 
+  struct CpuChoice {
+    Variables parameters;
+    CpuPlan plan;
+  };
+
   // What was worked out for a shape and layout that has been seen before.
   struct Choices {
     Arithmetic arithmetic = Arithmetic::fp32;  // that or split
     std::vector<Variables> parameters;         // the first are in use, and the last are the untuned
+    std::optional<CpuChoice> on_cpu;
     std::map<PanelKey, ReadyPlan> fast_plans;
     std::map<PanelKey, SplitPlans> split_plans;
     bool is_tested = false;
@@ -80,6 +86,7 @@ class Gemm {
   bool prefers_split(const Product& product);
   Choices first_choices(Arithmetic arithmetic, const Product& product) const;
   Choices& choices_for(const Product& product);
+  const CpuChoice& cpu_choice(Choices& choices, const Product& product) const;
   ReadyPlan& fast_plan(Choices& choices, const Product& panel) const;
   SplitPlans& split_plan(Choices& choices, const Product& panel) const;
   // Whether `split` can take this much of the whole in one go.

@@ -4,6 +4,7 @@
 #include "engine/gemm/product.h"
 #include "engine/gemm/programs.h"
 #include "engine/gemm/workspace.h"
+#include "engine/model/cpu_plan.h"
 
 namespace sgemm {
 
@@ -16,7 +17,8 @@ struct Call {
 };
 
 // `fast` on a CPU.
-void enqueue_on_cpu(const Call& call, const Product& product, const Variables& parameters);
+void enqueue_on_cpu(const Call& call, const Product& product, const Variables& parameters,
+                    const CpuPlan& plan);
 
 // C = beta * C: all that is left of a product whose alpha or K is zero.
 void enqueue_scaling(const Call& call, const Product& product);

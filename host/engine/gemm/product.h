@@ -13,7 +13,10 @@ struct KernelUpdate {
   cl_float alpha = 1;
   cl_float beta = 0;
   cl_int aligned = 0;
+  cl_int padding = 0;
 };
+// Drivers differ on whether the size of an argument takes in its tail padding, so it has none.
+static_assert(sizeof(KernelUpdate) == sizeof(Strides) + 4 * sizeof(cl_int));
 
 // A matrix in a buffer.
 struct Operand {

@@ -65,10 +65,15 @@ void require_right_on_cpu(Programs& programs, const DeviceInfo& device, const Va
   const Shape test = thin ? thin_shape_like(shape, 203, 588)
                           : Shape{9 * parameters.at("ROWS") + 1, 2 * columns + 3, depth, 2};
   require_passed(programs, {{thin ? "kernels/fast/cpu_thin" : "kernels/fast/cpu", variables}}, [&] {
-    return comes_out_right(programs, device, {test, unaligned},
-                           [&](const Call& call, const Product& product) {
-                             enqueue_on_cpu(call, product, parameters);
-                           });
+    CpuPlan plan = plan_on_cpu(device, test, parameters, layout.a_along_k, layout.b_along_k);
+    plan.threads = device.compute_units;
+    return std::ranges::all_of(std::array{1, 3}, [&](int32_t splits) {
+      plan.jobs.parts[CpuJobs::kDepths] = splits;
+      return comes_out_right(programs, device, {test, unaligned},
+                             [&](const Call& call, const Product& product) {
+                               enqueue_on_cpu(call, product, parameters, plan);
+                             });
+    });
   });
 }
 

@@ -16,7 +16,7 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
     buffers_[use] = cl::Buffer();
     sizes_[use] = 0;
     const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
-    std::vector<char> zeros(use == kStatus || use == kFlags ? bytes : 0);
+    std::vector<char> zeros(use >= kFlags ? bytes : 0);
     buffers_[use] = zeros.empty() ? cl::Buffer(context, CL_MEM_READ_WRITE, bytes)
                                   : cl::Buffer(context, CL_MEM_COPY_HOST_PTR, bytes, zeros.data());
     sizes_[use] = bytes;

@@ -11,7 +11,7 @@ namespace sgemm {
 // need so far, and is then reused.
 class Workspace {
  public:
-  enum Use { kPartials, kPacked, kScales, kFlags, kStatus, kUses };
+  enum Use { kPartials, kPacked, kScales, kFlags, kStatus, kCounters, kUses };
 
   explicit Workspace(cl::CommandQueue queue) : queue_(std::move(queue)) {}
 
@@ -28,7 +28,7 @@ class Workspace {
   // Ends a call.
   void give_back(const Chain& chain);
 
-  // The flags and the status start as zeros, and a whole call of `split` leaves them fit for the
+  // The flags, the status and the counters start as zeros, and a whole call leaves them fit for the
   // next. After any other, they must start afresh.
   void forget_flags();
   // Calls use the two halves of the status in turn, by their parity.

@@ -173,16 +173,4 @@ std::vector<KernelPlan> fast_plans(const DeviceInfo& device, const Machine& mach
   return plans;
 }
 
-Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides) {
-  // AVX-512 has 32 vector registers; the narrower units are assumed to have 16.
-  const bool widest = device.vector_width >= 16;
-  Variables parameters = {{"WIDTH", device.cpu_vector_floats()}, {"ROWS", 6},
-                          {"VECTORS", widest ? 4 : 2},           {"BLOCK_M", 1026},
-                          {"BLOCK_N", widest ? 512 : 256},       {"BLOCK_K", 512}};
-  if (override_values(parameters, overrides) == 0) return parameters;
-  if (const auto fault = parameter_fault("kernels/fast/cpu", parameters, device))
-    throw InputError(*fault);
-  return parameters;
-}
-
 }  // namespace sgemm

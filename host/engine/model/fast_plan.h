@@ -54,7 +54,4 @@ std::vector<KernelPlan> fast_plans(const DeviceInfo& device, const Machine& mach
                                    const Shape& shape, const Variables& overrides,
                                    std::optional<OperandLayout> layout = {});
 
-// For kernels/fast/cpu.cl, to suit the device's vector width.
-Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides = {});
-
 }  // namespace sgemm

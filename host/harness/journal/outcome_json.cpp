@@ -12,7 +12,7 @@ namespace {
 struct StoredOutcome : Outcome {};
 SGEMM_JSON_FIELDS(StoredOutcome, kernel, shape, padded_to, cause, message, values_right, hazards,
                   error, samples, timing, launch, settings, tuning, notes, output, route, transfers,
-                  shares, steps)
+                  shares, steps, empty_launch_ms)
 
 const Json& default_outcome() {
   static const Json defaults = StoredOutcome{};

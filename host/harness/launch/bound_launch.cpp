@@ -171,11 +171,14 @@ void require_within_limits(const Signature& signature, const BoundStep& step,
                            const DeviceInfo& device) {
   double items = 1;
   for (const int64_t size : step.local) items *= double(size);
-  if (items > double(device.max_group_items)) {
+  // AMD gives 256 as the device's limit, and more to a kernel that requires more. NVIDIA launches
+  // more than it gives as a kernel's.
+  const int64_t most_items = std::max(device.max_group_items, signature.most_items);
+  if (items > double(most_items)) {
     refuse(
         formatted("a work-group of {} has {:.0f} work-items, and the device allows {}; use a "
                   "smaller tile, or more outputs for each work-item",
-                  format_range(step.local), items, device.max_group_items));
+                  format_range(step.local), items, most_items));
   }
   std::vector<int64_t> required = signature.required_local;
   required.resize(std::max(required.size(), step.local.size()), 1);

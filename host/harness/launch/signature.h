@@ -22,6 +22,7 @@ struct Signature {
   std::vector<Parameter> parameters;
   std::vector<int64_t> required_local;  // from reqd_work_group_size, or empty
   int64_t local_bytes = 0;              // of its own __local arrays
+  int64_t most_items = 0;               // of a work-group, by the driver
 };
 
 // Drivers report a type by its typedef's name.

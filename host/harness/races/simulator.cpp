@@ -118,7 +118,7 @@ Simulator::Pass Simulator::run_once(const Job& job, bool optimised, bool tracks_
            "--log",
            log,
            "--max-wgsize",
-           std::to_string(settings.device.max_group_items),
+           std::to_string(most_required_items(settings.device)),
            "--local-mem-size",
            std::to_string(settings.device.static_local_bytes()),
            "--constant-mem-size",
@@ -138,6 +138,8 @@ Simulator::Pass Simulator::run_once(const Job& job, bool optimised, bool tracks_
     pass.finished = true;
   } catch (const KernelFault& fault) {
     has_hung_ = fault.status() == Status::timeout;
+  } catch (const DriverError&) {
+    pass.finished = false;
   }
   if (is_ordinary_file(log)) pass.log = parse_oclgrind_log(read_file(log), source_);
   std::filesystem::remove(log, ignored);

@@ -32,7 +32,7 @@ Candidate kernel_named(const std::string& name) {
             .engine = Engine::automatic,
             .manifest = overlay(manifest_of_fast(), manifest_of_split())};
   }
-  if (std::count(kBuiltIns.begin(), kBuiltIns.end(), name) > 0) {
+  if (is_built_in_name(name)) {
     const std::string stem = "kernels/ladder/" + name;
     return {.name = name,
             .source = Source::of(stem + ".cl", embedded_file(stem + ".cl")),
@@ -51,8 +51,10 @@ Candidate kernel_named(const std::string& name) {
 
 Candidate peer_named(const std::string& name) {
   if (name == "openblas") return {.name = name, .engine = Engine::openblas};
+  if (name == "mkl") return {.name = name, .engine = Engine::mkl};
+  if (name == "blis") return {.name = name, .engine = Engine::blis};
   if (name == "cublas") return {.name = name, .engine = Engine::cublas};
-  throw InputError("--peer must be openblas or cublas, not " + quote(name));
+  throw InputError("--peer must be openblas, mkl, blis or cublas, not " + quote(name));
 }
 
 // A launch on the command line is for the user's files, or else for the ladder kernels named.
@@ -118,6 +120,8 @@ std::vector<std::string> without_repeats(std::vector<std::string> names) {
 }
 
 }  // namespace
+
+bool is_built_in_name(const std::string& name) { return std::ranges::count(kBuiltIns, name) > 0; }
 
 std::vector<Candidate> choose_candidates(const KernelChoice& choice, Progress& progress) {
   std::vector<Candidate> candidates;

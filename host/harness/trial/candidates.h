@@ -36,4 +36,7 @@ bool uses_name(const Candidate& candidate, const std::string& name);
 // The text to compile, with the defines applied.
 std::string compiled_text(const Candidate& candidate);
 
+// Such as "naive" or "fast".
+bool is_built_in_name(const std::string& name);
+
 }  // namespace sgemm

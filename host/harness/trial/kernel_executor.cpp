@@ -8,6 +8,7 @@
 #include "harness/trial/blas_arguments.h"
 #include "harness/trial/padding.h"
 #include "harness/verify/poison.h"
+#include "harness/worker/driver_fault.h"
 
 namespace sgemm {
 namespace {
@@ -157,7 +158,15 @@ Outcome KernelExecutor::annotated(const Trial& trial, Outcome outcome) {
   outcome.launch = describe(trial.launch, outcome.shape);
   // Whether other work-groups read the input before it changed is up to the device and its load.
   if (outcome.cause == Cause::changed_input) outcome.values_right = false;
+  // Only a .cl file's loops can be watched.
+  if (outcome.cause == Cause::wrong_result && !is_file() && runner_.driver_cuts_loops()) {
+    const KernelFault fault =
+        driver_fault(settings_.device, formatted("{}, and the result is wrong", kCutsLoops));
+    outcome = failed(outcome, fault.cause(), fault.what());
+    outcome.diagnosis = {};
+  }
   if (reply_.samples.empty()) return outcome;
+  if (const double ms = runner_.loaded().empty_launch_ms; ms > 0) outcome.empty_launch_ms = ms;
   for (const std::string& entry : steps_) outcome.steps.push_back({entry});
   if (!is_file()) outcome.settings = runner_.loaded().message;
   if (candidate().is_library()) outcome.route = reply_.route;

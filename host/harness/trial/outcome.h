@@ -70,7 +70,8 @@ struct Outcome {
   Hazards hazards;
   std::optional<double> error;
   std::vector<Sample> samples;
-  std::optional<Timing> timing;  // only for one that was measured, and is ok
+  std::optional<Timing> timing;           // only for one that was measured, and is ok
+  std::optional<double> empty_launch_ms;  // for our library: the least that any call takes
 
   LaunchUsed launch;
   std::string settings;            // how it was run

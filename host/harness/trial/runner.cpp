@@ -8,12 +8,19 @@
 #include "harness/source/build_log.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
+#include "harness/worker/driver_fault.h"
 
 namespace sgemm {
 namespace {
 
 // For copying and checking matrices, which runs none of a kernel's code.
 constexpr double kHousekeepingSeconds = 300;
+
+// A submission is then left without a mark, where any status would give it one.
+[[noreturn]] void blame_driver(const KernelFault& fault, const Settings& settings) {
+  if (settings.sandbox) throw DriverError(fault.what());
+  throw fault;
+}
 
 }  // namespace
 
@@ -29,6 +36,12 @@ Reply Runner::call(const Request& request, double seconds, const std::vector<int
                              std::holds_alternative<Run>(request) &&
                              fault.cause() != Cause::over_limit;
     if (!nothing_ran) discard();
+    // None of a kernel's code runs while it is built.
+    const bool killed_compiler = std::holds_alternative<Build>(request) &&
+                                 candidate_.engine == Engine::file &&
+                                 (fault.cause() == Cause::crash || fault.cause() == Cause::exit);
+    if (killed_compiler) blame_driver(driver_fault(settings_.device, fault.what()), settings_);
+    if (fault.cause() == Cause::driver) blame_driver(fault, settings_);
     throw;
   } catch (const MachineError&) {
     discard();
@@ -73,7 +86,9 @@ const std::vector<Signature>& Runner::build() {
   }
   request.device = start();
   try {
-    signatures_ = call(request, build_limit_seconds(candidate_, settings_)).signatures;
+    Reply reply = call(request, build_limit_seconds(candidate_, settings_));
+    signatures_ = std::move(reply.signatures);
+    driver_cuts_loops_ = reply.driver_cuts_loops;
   } catch (const KernelFault& fault) {
     if (fault.status() != Status::build_error) throw;
     throw build_fault(fault.what(), candidate_.source);

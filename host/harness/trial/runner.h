@@ -23,6 +23,8 @@ class Runner {
 
   const std::vector<Signature>& build();
 
+  bool driver_cuts_loops() const { return driver_cuts_loops_; }
+
   // Whether the kernel gets the shared matrices themselves, rather than copies.
   bool works_in_place(const Shape& shape) const;
 
@@ -61,6 +63,7 @@ class Runner {
   Reply load_reply_;
   std::string output_;
   double run_ms_ = 0;
+  bool driver_cuts_loops_ = false;
 };
 
 }  // namespace sgemm

@@ -8,7 +8,7 @@
 namespace sgemm {
 
 SGEMM_JSON_FIELDS(Parameter, name, type, space, read_only)
-SGEMM_JSON_FIELDS(Signature, entry, parameters, required_local, local_bytes)
+SGEMM_JSON_FIELDS(Signature, entry, parameters, required_local, local_bytes, most_items)
 SGEMM_JSON_FIELDS(ResourceLimits, file_bytes)  // the parent enforces the others
 SGEMM_JSON_FIELDS(Confinement, scratch, sandboxed, uses_gpu, readable, hidden, limits, user, group)
 SGEMM_JSON_FIELDS(Start, for_probing, confinement)
@@ -34,7 +34,7 @@ SGEMM_JSON_FIELDS(TakeReadings, device, instrument, items)
 SGEMM_JSON_FIELDS(RoundTrip, device, mode, bytes)
 SGEMM_JSON_FIELDS(Readings, values, flops_per_instruction, full_clock_mhz, checksum)
 SGEMM_JSON_FIELDS(Reply, cause, machine_fault, message, devices, signatures, samples, route,
-                  transfer_ms, readings, host)
+                  transfer_ms, readings, host, driver_cuts_loops, empty_launch_ms)
 
 namespace {
 

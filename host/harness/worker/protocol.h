@@ -19,7 +19,7 @@
 
 namespace sgemm {
 
-enum class Engine { file, fast, clblast, openblas, cublas, split, trace, automatic };
+enum class Engine { file, fast, clblast, openblas, cublas, split, trace, automatic, mkl, blis };
 
 // The end of a matrix that touches an inaccessible page.
 enum class GuardedEnd { start, end };
@@ -129,6 +129,8 @@ struct Reply {
   double transfer_ms = 0;  // of A and B in a Load, of C in a Run; 0 where nothing is copied
   Readings readings;
   HostReport host;
+  bool driver_cuts_loops = false;  // after a Build
+  double empty_launch_ms = 0;      // after a Load of our library
 };
 
 std::string encode(const Request& request);

@@ -12,6 +12,7 @@
 #include "harness/verify/poison.h"
 #include "harness/worker/backends/backend.h"
 #include "harness/worker/channel.h"
+#include "harness/worker/driver_fault.h"
 #include "harness/worker/host_code/harness.h"
 #include "harness/worker/linux/confine.h"
 #include "harness/worker/linux/process.h"
@@ -35,13 +36,27 @@ class Server {
     } catch (const MachineError& error) {
       return {.machine_fault = true, .message = error.what()};
     } catch (const cl::Error& error) {
-      return {.cause = Cause::crash, .message = describe(error)};
+      return reply_to(error);
     } catch (const std::exception& error) {
       return {.cause = Cause::crash, .message = error.what()};
     }
   }
 
  private:
+  Reply reply_to(const cl::Error& error) const {
+    if (!device_)
+      return {.machine_fault = true, .message = "a driver has failed: " + describe(error)};
+    if (has_launched_ && may_come_of_kernel(error)) {
+      return {
+          .cause = Cause::crash,
+          .message = formatted("the device stopped the kernel, as it does for an access far out "
+                               "of bounds or a misaligned vector: {}",
+                               describe(error))};
+    }
+    const KernelFault fault = driver_fault(*device_, describe(error));
+    return {.cause = fault.cause(), .message = fault.what()};
+  }
+
   static Reply handle(const Start& start) {
     if (!start.confinement.scratch.empty()) confine_this_process(start.confinement);
     expose_nvidia_driver();
@@ -51,11 +66,12 @@ class Server {
     return reply;
   }
 
-  static cl::Device device_at(int index) {
+  cl::Device device_at(int index) {
     const std::vector<cl::Device> devices = all_devices();
     if (size_t(index) >= devices.size())
       throw MachineError(
           "the driver no longer lists the device; run `sgemm devices` to see which are left");
+    if (!device_) device_ = inspect_device(devices[index]);
     return devices[index];
   }
 
@@ -69,7 +85,8 @@ class Server {
 
   Reply handle(const Build& build) {
     backend_ = make_backend(build, device_at(build.device));
-    return {.signatures = backend_->signatures()};
+    return {.signatures = backend_->signatures(),
+            .driver_cuts_loops = backend_->driver_cuts_loops()};
   }
 
   Reply handle(const Load& load) {
@@ -79,10 +96,13 @@ class Server {
           std::make_unique<GuardedMatrix>(matrix, layout, descriptors_->at(matrix).get());
     }
     const double transfer_ms = backend_->load(load, matrices_);
-    return {.message = backend_->settings(), .transfer_ms = transfer_ms};
+    return {.message = backend_->settings(),
+            .transfer_ms = transfer_ms,
+            .empty_launch_ms = backend_->empty_launch_ms()};
   }
 
   Reply handle(const Run& run) {
+    has_launched_ = true;
     Reply reply;
     matrices_[kC]->fill_slack();
     const float poison = poison_value(run.finite_poison);
@@ -100,6 +120,7 @@ class Server {
   }
 
   Reply handle(const Stream& stream) {
+    has_launched_ = true;
     const HostClock clock;
     backend_->stream(stream);
     const double ms = clock.milliseconds();
@@ -126,6 +147,8 @@ class Server {
   Reply handle(const CallHost& request) { return {.host = harness_.value().call(request.step)}; }
 
   ProbeHandler probe_;
+  std::optional<DeviceInfo> device_;  // a worker uses only one
+  bool has_launched_ = false;
   const std::vector<Descriptor>* descriptors_ = nullptr;
   HostMatrices matrices_;
   std::unique_ptr<Backend> backend_;

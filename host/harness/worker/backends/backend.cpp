@@ -13,7 +13,9 @@ std::unique_ptr<Backend> make_backend(const Build& build, const cl::Device& devi
     case Engine::clblast:
       return make_clblast_backend(device, build.parameters);
     case Engine::openblas:
-      return make_openblas_backend(device);
+    case Engine::mkl:
+    case Engine::blis:
+      return make_host_blas_backend(device, build.engine);
     case Engine::cublas:
       return make_cublas_backend(device);
     case Engine::trace:

@@ -16,13 +16,17 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual std::vector<Signature> signatures() const { return {}; }
+  // As in OpenDevice.
+  virtual bool driver_cuts_loops() const { return false; }
+  // What an empty kernel takes, timed as a call is, or 0 if it is not known.
+  virtual double empty_launch_ms() { return 0; }
   // Says, for reports, how the loaded problem is run.
   virtual std::string settings() { return ""; }
 
   // The matrices outlive the load. Returns the time to copy A and B, or 0.
   virtual double load(const Load& load, const HostMatrices& matrices) = 0;
   virtual Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) = 0;
-  // Times the call with its transfers, by the host's clock. OpenBLAS has no transfers.
+  // Times the call with its transfers, by the host's clock. A host's BLAS has none.
   virtual Sample time_end_to_end(const BoundLaunch& launch, float poison, TransferMode /*mode*/) {
     return time_call(launch, poison, false);
   }
@@ -53,7 +57,7 @@ std::unique_ptr<Backend> make_library_backend(const cl::Device& device, const Bu
 std::unique_ptr<Backend> make_clblast_backend(const cl::Device& device,
                                               const Variables& parameters);
 std::unique_ptr<Backend> make_trace_backend(const cl::Device& device, const LaunchTrace& trace);
-std::unique_ptr<Backend> make_openblas_backend(const cl::Device& device);
+std::unique_ptr<Backend> make_host_blas_backend(const cl::Device& device, Engine engine);
 std::unique_ptr<Backend> make_cublas_backend(const cl::Device& device);
 
 std::string clblast_version();

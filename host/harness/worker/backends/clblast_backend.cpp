@@ -19,6 +19,9 @@ clblast::Transpose transpose_of(const Problem& problem, Matrix matrix) {
 void require_success(clblast::StatusCode status) {
   if (status == clblast::StatusCode::kOpenCLBuildProgramFailure)
     throw KernelFault(Cause::build_error, "CLBlast could not build its kernels");
+  // Above its own codes, it passes on those of OpenCL.
+  if (int(status) < 0 && status > clblast::StatusCode::kInsufficientMemoryY)
+    throw cl::Error(cl_int(status), "a call by CLBlast");
   if (status != clblast::StatusCode::kSuccess) {
     throw KernelFault(Cause::crash, formatted("CLBlast failed with status {}", int(status)));
   }
@@ -62,7 +65,8 @@ class ClblastBackend : public OpenClBackend {
     require_success(clblast::GemmTempBufferSize<float>(
         kByRows, transpose_of(problem, kA), transpose_of(problem, kB), m, n, k, 0,
         problem.a.leading, 0, problem.b.leading, 0, n, &handle, bytes));
-    if (int64_t(bytes) * batch > std::min(device_info().max_buffer_bytes, kMaxSize * kFloatBytes)) {
+    if (int64_t(bytes) * batch >
+        std::min(open_device().info.max_buffer_bytes, kMaxSize * kFloatBytes)) {
       throw KernelFault(Cause::unsupported,
                         "CLBlast's padded copies of the matrices would not fit in one buffer");
     }

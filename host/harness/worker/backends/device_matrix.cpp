@@ -10,11 +10,14 @@
 namespace sgemm {
 namespace {
 
-double total_ms(const std::vector<cl::Event>& events) {
+// `clock` started before they were queued.
+double total_ms(const std::vector<cl::Event>& events, const HostClock& clock) {
+  constexpr double kLeastCopyMs = 1e-5;  // some drivers' events give no real times
   cl::WaitForEvents(events);
+  const double host_ms = clock.milliseconds();
   double total = 0;
   for (const cl::Event& event : events) total += duration_ms(event);
-  return total;
+  return total >= kLeastCopyMs * double(events.size()) && total <= host_ms ? total : host_ms;
 }
 
 }  // namespace
@@ -70,22 +73,25 @@ std::span<float> DeviceMatrix::host_slice(size_t slice) const {
 
 double DeviceMatrix::upload() {
   if (whole_() == nullptr) return 0;
+  queue_.finish();
+  const HostClock clock;
   std::vector<cl::Event> copies(slices());
   for (size_t i = 0; i < slices(); i++) {
     queue_.enqueueWriteBuffer(slices_[i], CL_FALSE, 0, host_slice(i).size_bytes(),
                               host_slice(i).data(), nullptr, &copies[i]);
   }
-  return total_ms(copies);
+  return total_ms(copies, clock);
 }
 
 double DeviceMatrix::download() {
   // Reading a buffer into the memory that it uses copies nothing, unless the driver kept a copy.
+  const HostClock clock;
   std::vector<cl::Event> copies(transfer_buffers_.empty() ? slices() : 0);
   for (size_t i = 0; i < copies.size(); i++) {
     queue_.enqueueReadBuffer(slices_[i], CL_FALSE, 0, host_slice(i).size_bytes(),
                              host_slice(i).data(), nullptr, &copies[i]);
   }
-  const double ms = copies.empty() ? 0 : total_ms(copies);
+  const double ms = copies.empty() ? 0 : total_ms(copies, clock);
   if (transposed_) {
     transposed_->audit_slack();
     transpose(host_, shared_, shape_.columns(matrix_), shape_.rows(matrix_));

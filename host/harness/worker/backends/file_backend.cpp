@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "harness/launch/own_steps.h"
+#include "harness/worker/backends/loop_watch.h"
 #include "harness/worker/backends/opencl_backend.h"
 #include "harness/worker/backends/temporary_buffer.h"
 
@@ -28,10 +29,13 @@ Parameter inspect_parameter(const cl::Kernel& kernel, cl_uint index) {
   return parameter;
 }
 
-Signature inspect_kernel(const cl::Kernel& kernel, const cl::Device& device) {
+Signature inspect_kernel(const cl::Kernel& kernel, const OpenDevice& open) {
+  const cl::Device& device = open.device;
   Signature signature{
       .entry = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(),
-      .local_bytes = int64_t(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device))};
+      .local_bytes =
+          int64_t(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device)) / open.local_overcount,
+      .most_items = int64_t(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device))};
   for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); i++) {
     signature.parameters.push_back(inspect_parameter(kernel, i));
   }
@@ -41,17 +45,26 @@ Signature inspect_kernel(const cl::Kernel& kernel, const cl::Device& device) {
   return signature;
 }
 
+// Whether a kernel's own sizes, parameters or needs can make its launch fail so.
+bool may_come_of_launch(const cl::Error& error) {
+  const cl_int code = error.err();
+  return may_come_of_kernel(error) || code == CL_INVALID_GLOBAL_WORK_SIZE ||
+         (code <= CL_INVALID_ARG_INDEX && code >= CL_INVALID_WORK_ITEM_SIZE);
+}
+
 class FileBackend : public OpenClBackend {
  public:
   FileBackend(const cl::Device& device, const Build& build) : OpenClBackend(device, false) {
-    cl::Program program = build_program(
-        context(), device, build.source,
-        build.optimised ? "-cl-kernel-arg-info" : "-cl-kernel-arg-info -cl-opt-disable");
+    const std::string options =
+        build.optimised ? "-cl-kernel-arg-info" : "-cl-kernel-arg-info -cl-opt-disable";
+    cl::Program program = build_program(context(), device, build.source, options);
     std::vector<cl::Kernel> kernels;
     if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
+    if (driver_cuts_loops()) loop_watch_.emplace(open_device(), build.source, options, kernels);
     for (const cl::Kernel& kernel : kernels) {
-      signatures_.push_back(inspect_kernel(kernel, device));
-      kernels_[signatures_.back().entry] = kernel;
+      const std::string& entry =
+          signatures_.emplace_back(inspect_kernel(kernel, open_device())).entry;
+      kernels_[entry] = loop_watch_ ? loop_watch_->kernel_for(entry) : kernel;
     }
   }
 
@@ -60,6 +73,16 @@ class FileBackend : public OpenClBackend {
   double load(const Load& load, const HostMatrices& matrices) override {
     red_zone_bytes_ = load.red_zone_bytes;
     return OpenClBackend::load(load, matrices);
+  }
+
+  void stream(const Stream& stream) override {
+    OpenClBackend::stream(stream);
+    if (loop_watch_) loop_watch_->require_whole_loops();
+  }
+
+  double fetch_result() override {
+    if (loop_watch_) loop_watch_->require_whole_loops();
+    return OpenClBackend::fetch_result();
   }
 
   void audit() override {
@@ -85,7 +108,7 @@ class FileBackend : public OpenClBackend {
   }
 
   Sample after_call(Sample sample) override {
-    if (steps_ == 1) return sample;
+    if (steps_ == 1 || !stopwatch().has_event_times()) return sample;
     sample.step_ms.resize(steps_);
     for (size_t i = 0; i < events_.size(); i++) {
       sample.step_ms[i % steps_] += duration_ms(events_[i]);
@@ -116,6 +139,7 @@ class FileBackend : public OpenClBackend {
       queue().enqueueNDRangeKernel(kernel, cl::NullRange, to_range(step.global),
                                    to_range(step.local), nullptr, &event);
     } catch (const cl::Error& error) {
+      if (!may_come_of_launch(error) || step.entry.starts_with(kOwnStepPrefix)) throw;
       throw KernelFault(
           error.err() == CL_INVALID_WORK_GROUP_SIZE ? Cause::bad_work_group : Cause::refused,
           formatted(
@@ -171,6 +195,7 @@ class FileBackend : public OpenClBackend {
   }
 
   std::vector<Signature> signatures_;
+  std::optional<LoopWatch> loop_watch_;
   std::map<std::string, cl::Kernel> kernels_;
   int64_t red_zone_bytes_ = kRedZoneBytes;
   std::map<std::pair<std::string, int64_t>, TemporaryBuffer> temporaries_;  // by name and length

@@ -14,6 +14,7 @@ class LibraryBackend : public OpenClBackend {
       : OpenClBackend(device, true), gemm_(context(), device, options) {}
 
   std::string settings() override { return gemm_.settings(problem_of(shape())); }
+  double empty_launch_ms() override { return stopwatch().empty_launch_ms(); }
   Route route() override { return gemm_.last_route(); }
 
  private:

@@ -3,45 +3,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/format.h"
-#include "engine/device/discovery.h"
 #include "harness/verify/poison.h"
 
 namespace sgemm {
-namespace {
-
-// A kernel that does not build here can only mean a broken compiler, or no room for its files.
-Stopwatch make_stopwatch(const cl::CommandQueue& queue, const DeviceInfo& device) {
-  try {
-    return {queue, device};
-  } catch (const KernelFault& fault) {
-    throw MachineError(formatted(
-        "the driver cannot build any kernel; is the disk of its cache full?\n{}", fault.what()));
-  }
-}
-
-// Calls `work`, which launches the kernel and waits, so that any fault is blamed on the kernel.
-Sample run_guarded(const std::function<Sample()>& work) {
-  GuardedMatrix::report_faults();
-  try {
-    return work();
-  } catch (const cl::Error& error) {
-    throw KernelFault(Cause::crash,
-                      formatted("the device stopped the kernel, as it does for an access far out "
-                                "of bounds or a misaligned vector: {}",
-                                describe(error)));
-  }
-}
-
-}  // namespace
-
-cl::CommandQueue open_queue(const cl::Device& device) {
-  try {
-    return {cl::Context(device), device, CL_QUEUE_PROFILING_ENABLE};
-  } catch (const cl::Error& error) {
-    throw MachineError(formatted(
-        "cannot use the device: {}; it may be full, or reserved for one process", describe(error)));
-  }
-}
 
 cl::NDRange to_range(const std::vector<int64_t>& sizes) {
   switch (sizes.size()) {
@@ -57,10 +21,7 @@ cl::NDRange to_range(const std::vector<int64_t>& sizes) {
 }
 
 OpenClBackend::OpenClBackend(const cl::Device& device, bool takes_batches)
-    : device_(inspect_device(device)),
-      takes_batches_(takes_batches),
-      queue_(open_queue(device)),
-      stopwatch_(make_stopwatch(queue_, device_)) {}
+    : open_(device), takes_batches_(takes_batches) {}
 
 double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
   shape_ = load.shape;
@@ -68,13 +29,13 @@ double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
   try {
     if (load.for_streams) {
       pipeline_.emplace(
-          queue_, shape_,
+          queue(), shape_,
           std::array{matrices[kA]->values(), matrices[kB]->values(), matrices[kC]->values()});
       return 0;
     }
     prepare(shape_);
     for (const Matrix which : kMatrices) {
-      matrices_.emplace_back(queue_, which, matrices[which]->values(), load, !takes_batches_);
+      matrices_.emplace_back(queue(), which, matrices[which]->values(), load, !takes_batches_);
     }
     return matrices_[kA].upload() + matrices_[kB].upload();
   } catch (const cl::Error& error) {
@@ -103,21 +64,19 @@ void OpenClBackend::stream(const Stream& stream) {
 }
 
 Sample OpenClBackend::time_call(const BoundLaunch& launch, float poison, bool flush_caches) {
-  return run_guarded([&] {
-    matrices_[kC].fill(poison);
-    before_call(launch, poison);
-    return after_call(stopwatch_.time([&] { return enqueue_loaded(launch); }, flush_caches));
-  });
+  GuardedMatrix::report_faults();
+  matrices_[kC].fill(poison);
+  before_call(launch, poison);
+  return after_call(stopwatch().time([&] { return enqueue_loaded(launch); }, flush_caches));
 }
 
 Sample OpenClBackend::call_on_c(const BoundLaunch& launch) {
-  return run_guarded([&] {
-    matrices_[kC].upload();
-    before_call(launch, kFinitePoison);
-    enqueue_loaded(launch);
-    queue_.finish();
-    return Sample{};
-  });
+  GuardedMatrix::report_faults();
+  matrices_[kC].upload();
+  before_call(launch, kFinitePoison);
+  enqueue_loaded(launch);
+  queue().finish();
+  return {};
 }
 
 // A program would produce its data where the mode wants it, so writing it there is not timed.
@@ -126,7 +85,7 @@ Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, T
   for (DeviceMatrix& matrix : matrices_) matrix.use_transfer_mode(mode);
   matrices_[kC].fill(poison);
   before_call(launch, poison);
-  queue_.finish();
+  queue().finish();
   double ms = matrices_[kA].write_to_transfer_buffers() + matrices_[kB].write_to_transfer_buffers();
   const HostClock clock;
   for (const Matrix which : {kA, kB}) matrices_[which].send();
@@ -138,7 +97,7 @@ Sample OpenClBackend::time_end_to_end(const BoundLaunch& launch, float poison, T
 }
 
 double OpenClBackend::fetch_result() {
-  stopwatch_.free_scratch();
+  stopwatch().free_scratch();
   return matrices_[kC].download();
 }
 
@@ -148,7 +107,7 @@ void OpenClBackend::audit() {
 }
 
 void OpenClBackend::unload() {
-  queue_.finish();
+  queue().finish();
   matrices_.clear();
   pipeline_.reset();
 }

@@ -4,20 +4,18 @@
 
 #include "harness/worker/backends/backend.h"
 #include "harness/worker/backends/device_matrix.h"
+#include "harness/worker/backends/open_device.h"
 #include "harness/worker/backends/panel_pipeline.h"
-#include "harness/worker/backends/stopwatch.h"
 #include "harness/worker/backends/transposing.h"
 
 namespace sgemm {
-
-// Makes a profiling queue in a context of its own. Throws MachineError.
-cl::CommandQueue open_queue(const cl::Device& device);
 
 cl::NDRange to_range(const std::vector<int64_t>& sizes);
 
 // The buffers and timing that all OpenCL kernels share, so that all are measured alike.
 class OpenClBackend : public Backend {
  public:
+  bool driver_cuts_loops() const override { return open_.cuts_loops; }
   double load(const Load& load, const HostMatrices& matrices) override;
   Sample time_call(const BoundLaunch& launch, float poison, bool flush_caches) override;
   Sample time_end_to_end(const BoundLaunch& launch, float poison, TransferMode mode) override;
@@ -39,9 +37,10 @@ class OpenClBackend : public Backend {
   virtual cl::Event enqueue(const BoundLaunch& launch, const Shape& shape,
                             const PanelPipeline::Buffers& buffers) = 0;
 
-  const cl::CommandQueue& queue() const { return queue_; }
-  cl::Context context() const { return queue_.getInfo<CL_QUEUE_CONTEXT>(); }
-  const DeviceInfo& device_info() const { return device_; }
+  const cl::CommandQueue& queue() const { return open_.queue; }
+  const cl::Context& context() const { return open_.context; }
+  const OpenDevice& open_device() const { return open_; }
+  Stopwatch& stopwatch() { return open_.stopwatch; }
   const Shape& shape() const { return shape_; }
   // For a library, which is told how the loaded A and B are stored.
   Problem problem_of(const Shape& shape) const { return stored_problem(shape, by_columns_); }
@@ -49,10 +48,8 @@ class OpenClBackend : public Backend {
  private:
   cl::Event enqueue_loaded(const BoundLaunch& launch);
 
-  DeviceInfo device_;
+  OpenDevice open_;
   bool takes_batches_;
-  cl::CommandQueue queue_;
-  Stopwatch stopwatch_;
   Shape shape_;
   Storage by_columns_{};
   std::vector<DeviceMatrix> matrices_;

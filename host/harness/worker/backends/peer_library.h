@@ -28,15 +28,22 @@ class PeerLibrary {
   // Otherwise it stays loaded until the process ends.
   void close() { dlclose(std::exchange(handle_, nullptr)); }
 
+  template <class Function>
+  Function* function_if_any(const char* name) const {
+    return reinterpret_cast<Function*>(dlsym(handle_, name));
+  }
+
+  template <class Function>
+  Function* function(const char* name) const {
+    if (auto* const found = function_if_any<Function>(name)) return found;
+    throw KernelFault(Cause::unsupported,
+                      "the installed library lacks " + std::string(name) + "; update it");
+  }
+
   // The arguments must have exactly the types of the function's parameters.
   template <class Result = int, class... Arguments>
   Result call(const char* name, Arguments... arguments) const {
-    void* function = dlsym(handle_, name);
-    if (function == nullptr) {
-      throw KernelFault(Cause::unsupported,
-                        "the installed library lacks " + std::string(name) + "; update it");
-    }
-    return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
+    return function<Result(Arguments...)>(name)(arguments...);
   }
 
  private:

@@ -35,6 +35,7 @@ TemporaryBuffer::TemporaryBuffer(cl::CommandQueue queue, BoundBuffer wanted, int
                                     : whole_.createSubBuffer(CL_MEM_READ_WRITE,
                                                              CL_BUFFER_CREATE_TYPE_REGION, &region);
   } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_BUFFER_SIZE) throw;
     throw KernelFault(Cause::refused,
                       formatted("the device has no room for {}, of {}: {}", wanted_.name,
                                 format_bytes(double(bytes)), describe(error)));

@@ -2,33 +2,47 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "engine/device/discovery.h"
 #include "harness/worker/backends/opencl_backend.h"
 #include "harness/worker/backends/trace_data.h"
+#include "harness/worker/driver_fault.h"
 
 namespace sgemm {
 namespace {
 
+// For calls whose arguments are the host code's own.
+void blaming_host_code(const std::function<void()>& calls) {
+  try {
+    calls();
+  } catch (const cl::Error& error) {
+    if (is_out_of_memory(error)) throw;
+    throw KernelFault(Cause::crash, describe(error));
+  }
+}
+
 class TraceBackend : public Backend {
  public:
   TraceBackend(const cl::Device& device, LaunchTrace trace)
-      : trace_(std::move(trace)),
-        queue_(open_queue(device)),
-        stopwatch_(queue_, inspect_device(device)) {
+      : trace_(std::move(trace)), open_(device) {
+    if (open_.cuts_loops) {
+      throw driver_fault(open_.info,
+                         formatted("{}, and host code cannot be watched for that", kCutsLoops));
+    }
     for (const TracedProgram& program : trace_.programs)
-      programs_.push_back(build_program(queue_.getInfo<CL_QUEUE_CONTEXT>(), device, program.source,
+      programs_.push_back(build_program(open_.context, device, program.source,
                                         program.options + " -cl-kernel-arg-info"));
   }
 
   double load(const Load& /*load*/, const HostMatrices& matrices) override {
     c_ = matrices[kC]->values();
-    data_.emplace(trace_, queue_, matrices[kA]->values(), matrices[kB]->values(), c_);
-    for (const TracedLaunch& launch : trace_.launches) {
-      cl::Kernel& kernel =
-          kernels_.emplace_back(programs_.at(launch.program), launch.entry.c_str());
-      for (cl_uint i = 0; i < launch.arguments.size(); i++)
-        set_argument(kernel, i, launch.arguments[i]);
-    }
+    data_.emplace(trace_, open_.queue, matrices[kA]->values(), matrices[kB]->values(), c_);
+    blaming_host_code([&] {
+      for (const TracedLaunch& launch : trace_.launches) {
+        cl::Kernel& kernel =
+            kernels_.emplace_back(programs_.at(launch.program), launch.entry.c_str());
+        for (cl_uint i = 0; i < launch.arguments.size(); i++)
+          set_argument(kernel, i, launch.arguments[i]);
+      }
+    });
     return 0;
   }
 
@@ -42,7 +56,7 @@ class TraceBackend : public Backend {
           !waits_for_transfer(launches[end], first))
         continue;
       for (size_t i = first; i < end; i++) data_->move_before(launches[i]);
-      const Sample sample = stopwatch_.time([&] { return enqueue(first, end); }, false);
+      const Sample sample = open_.stopwatch.time([&] { return enqueue(first, end); }, false);
       total = {total.device_ms + sample.device_ms, total.host_ms + sample.host_ms};
       data_->move_after(launches[end - 1]);
       first = end;
@@ -60,7 +74,7 @@ class TraceBackend : public Backend {
       enqueue(i, i + 1);
       data_->move_after(trace_.launches[i]);
     }
-    queue_.finish();
+    open_.queue.finish();
     data_->assemble_result();
     return {clock.milliseconds(), clock.milliseconds()};
   }
@@ -110,15 +124,16 @@ class TraceBackend : public Backend {
   cl::Event enqueue(size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
       const TracedLaunch& launch = trace_.launches[i];
-      queue_.enqueueNDRangeKernel(kernels_[i], to_range(launch.offset), to_range(launch.global),
-                                  to_range(launch.local));
+      blaming_host_code([&] {
+        open_.queue.enqueueNDRangeKernel(kernels_[i], to_range(launch.offset),
+                                         to_range(launch.global), to_range(launch.local));
+      });
     }
     return {};
   }
 
   LaunchTrace trace_;
-  cl::CommandQueue queue_;
-  Stopwatch stopwatch_;
+  OpenDevice open_;
   std::vector<cl::Program> programs_;
   std::optional<TraceData> data_;
   std::vector<cl::Kernel> kernels_;  // one for each launch

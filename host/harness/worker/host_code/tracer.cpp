@@ -103,9 +103,11 @@ BufferUse Tracer::use(const cl::CommandQueue& queue, int64_t buffer) {
 void Tracer::record(const cl::CommandQueue& queue, const cl::Kernel& kernel, TracedLaunch launch) {
   overflowed_ |= trace_.launches.size() == kMostLaunches;
   if (overflowed_) return;
+  // One queue may wait for an event of another.
+  for (const cl::CommandQueue& other : queues_) other.flush();
   for (const cl::CommandQueue& other : queues_) other.finish();
   const cl::Program program = kernel.getInfo<CL_KERNEL_PROGRAM>();
-  const TracedProgram text{program.getInfo<CL_PROGRAM_SOURCE>(), options_[program()]};
+  const TracedProgram text{program.getInfo<CL_PROGRAM_SOURCE>(), programs_[program()].second};
   launch.program = std::ranges::find(trace_.programs, text) - trace_.programs.begin();
   if (launch.program == std::ssize(trace_.programs)) trace_.programs.push_back(text);
   launch.entry = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();

@@ -20,7 +20,9 @@ class Tracer {
   void add_queue(cl_command_queue queue) { queues_.emplace_back(queue, true); }
   void add_buffer(cl_mem buffer);
   void add_part(cl_mem part, cl_mem buffer, const cl_buffer_region& region);
-  void set_options(cl_program program, const std::string& options) { options_[program] = options; }
+  void set_options(cl_program program, const std::string& options) {
+    programs_[program] = {cl::Program(program, true), options};
+  }
   void set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value);
 
   // Records a launch in place of running it. `launch` comes with only its sizes.
@@ -49,7 +51,8 @@ class Tracer {
   std::vector<cl::Buffer> buffers_;    // sub-buffers too, so that no handle is used again
   std::vector<int64_t> last_sources_;  // of each of those
   std::map<cl_mem, TracedArgument> handles_;
-  std::map<cl_program, std::string> options_;
+  // With their options. Host code may release a program while it still uses its kernels.
+  std::map<cl_program, std::pair<cl::Program, std::string>> programs_;
   std::map<cl_kernel, std::map<cl_uint, TracedArgument>> arguments_;
 };
 

@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
@@ -35,17 +36,41 @@ void drop_capabilities() {
   must(syscall(SYS_capset, &header, none.data()) == 0, "drop its capabilities");
 }
 
+// AMD's and Intel's GPUs are open only to a group, such as `render`.
+std::vector<gid_t> groups_of_gpus() {
+  std::vector<std::filesystem::path> nodes = {"/dev/kfd"};
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev/dri", ignored)) {
+    if (entry.path().filename().string().starts_with("render")) nodes.push_back(entry.path());
+  }
+  std::vector<gid_t> groups;
+  for (const std::filesystem::path& node : nodes) {
+    struct stat status {};
+    if (stat(node.c_str(), &status) == 0 && status.st_gid != 0) groups.push_back(status.st_gid);
+  }
+  return groups;
+}
+
 void become_user(const Confinement& confinement) {
-  must(setgroups(0, nullptr) == 0 && setgid(gid_t(confinement.group)) == 0 &&
+  const std::vector<gid_t> groups = confinement.uses_gpu ? groups_of_gpus() : std::vector<gid_t>{};
+  must(setgroups(groups.size(), groups.data()) == 0 && setgid(gid_t(confinement.group)) == 0 &&
            setuid(uid_t(confinement.user)) == 0,
        "change its user");
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // changing the user has cleared it
 }
 
+// Slurm gives a job its GPUs by CUDA_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, GPU_DEVICE_ORDINAL and
+// ZE_AFFINITY_MASK. AMD_, NEO_ and MESA_ stay out, as some of them would move a driver's cache.
 bool steers_drivers(std::string_view entry) {
-  constexpr std::array kStarts = {"PATH=", "LD_LIBRARY_PATH=",      "OCL_ICD_",           "OPENCL_",
-                                  "POCL_", "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_",       "ROCR_",
-                                  "HSA_",  "GPU_DEVICE_",           "SGEMM_LANDLOCK_ABI="};
+  // clang-format off
+  constexpr std::array kStarts = {
+      "PATH=", "LD_LIBRARY_PATH=", "OCL_ICD_", "OPENCL_", "SGEMM_LANDLOCK_ABI=",
+      "POCL_",
+      "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_",
+      "ROCR_", "HSA_", "GPU_DEVICE_", "ROC_ENABLE_PRE_VEGA=",
+      "ZE_", "ZEX_NUMBER_OF_CCS=", "NEOReadDebugKeys=", "OverrideGpuAddressSpace=", "CL_CONFIG_",
+      "RUSTICL_", "LP_NUM_THREADS="};
+  // clang-format on
   return std::any_of(kStarts.begin(), kStarts.end(),
                      [&](const char* start) { return entry.starts_with(start); });
 }

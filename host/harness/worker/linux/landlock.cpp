@@ -129,6 +129,7 @@ void allow_gpus(const Ruleset& rules) {
   for (const fs::path& device : entries_with("/dev", "nvidia")) rules.allow(device, kWriteRights);
   for (const fs::path& device : entries_with("/dev/dri", "render"))
     rules.allow(device, kWriteRights);
+  rules.allow("/dev/dri", LANDLOCK_ACCESS_FS_READ_DIR);  // libdrm lists it to find a device
   // NVIDIA's driver gives up if it cannot name its threads.
   for (const char* path : {"/dev/kfd", "/dev/dxg", "/proc/self/task"})
     rules.allow(path, kWriteRights);

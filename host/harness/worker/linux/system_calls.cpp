@@ -78,6 +78,8 @@ void allow_file_calls(const CallFilter& filter) {
     for (const int mode : {O_WRONLY, O_RDWR})
       filter.add(name, {argument_is(flags, O_TRUNC | mode, O_TRUNC | O_ACCMODE)});
   }
+  // With this answer, posix_fallocate writes the blocks itself, within the limit on a file's size.
+  filter.add("fallocate", {}, SCMP_ACT_ERRNO(EOPNOTSUPP));
   // F_SETOWN and its kin would have the kernel signal another process.
   for (const int command :
        {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK, F_SETLKW})
@@ -97,7 +99,11 @@ void allow_process_calls(const CallFilter& filter) {
     filter.add("kill", {argument_is(0, getpid()), argument_is(1, number)});
     filter.add("tgkill", {argument_is(0, getpid()), argument_is(2, number)});
   }
-  for (const char* name : {"prlimit64", "sched_setaffinity"}) filter.add(name, {argument_is(0, 0)});
+  filter.add("prlimit64", {argument_is(0, 0)});
+  filter.add("sched_setaffinity", {{0, SCMP_CMP_EQ, 0, 0}});
+  // ROCm starts no thread unless it can set that thread's affinity. A thread's id cannot be told
+  // from another process's, so the call succeeds and does nothing.
+  filter.add("sched_setaffinity", {{0, SCMP_CMP_NE, 0, 0}}, SCMP_ACT_ERRNO(0));
   for (const int option : {PR_SET_NAME, PR_GET_NAME, PR_CAPBSET_READ})
     filter.add("prctl", {argument_is(0, option)});
 }
