@@ -11,11 +11,8 @@ namespace {
 void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
                   const cl::Buffer& partials) {
   cl::Kernel& kernel = plan.kernels[0];
-  if (kernel() == nullptr) {
-    Variables defines = tile_defines(call.device, product, plan);
-    defines["SCALAR_STORES"] = int64_t{stores_floats(plan, layout_of(product))};
-    kernel = call.programs.kernel(plan.stem, "multiply", defines);
-  }
+  if (kernel() == nullptr)
+    kernel = call.programs.kernel(plan.stem, "multiply", fast_defines(call.device, product, plan));
   std::optional<Product> on_copies;
   if (plan.aligns) on_copies = enqueue_aligning(call, product);
   const auto& [shape, alpha, beta, a, b, c] = on_copies ? *on_copies : product;
@@ -28,18 +25,10 @@ void launch_tiled(const Call& call, const Product& product, ReadyPlan& plan,
 void launch_thin(const Call& call, const Product& product, ReadyPlan& plan,
                  const cl::Buffer& partials) {
   const auto& [shape, alpha, beta, a, b, c] = product;
-  const Operand& wide = a_is_wide(shape) ? a : b;
   const Operand& thin = a_is_wide(shape) ? b : a;
   cl::Kernel& kernel = plan.kernels[0];
-  if (kernel() == nullptr) {
-    Variables defines = plan.defines();
-    defines.insert({{"THIN", std::min(shape.m, shape.n)},
-                    {"A_IS_WIDE", int64_t{a_is_wide(shape)}},
-                    {"WIDE_ALONG_K", int64_t{wide.along_k}},
-                    {"WIDE_ALIGNED",
-                     int64_t{wide.has_aligned_vectors(shape.batch, std::max(shape.m, shape.n))}}});
-    kernel = call.programs.kernel(plan.stem, "multiply", defines);
-  }
+  if (kernel() == nullptr)
+    kernel = call.programs.kernel(plan.stem, "multiply", fast_defines(call.device, product, plan));
   set_arguments(kernel, a.buffer, a.strides, b.buffer, b.strides, c.buffer, product.update(),
                 partials, plan.schedule, cl_int{thin.along_k});
   call.chain.launch_groups(kernel, plan.schedule.jobs(), plan.items, plan.schedule.sharers == 0);
@@ -103,6 +92,23 @@ Variables tile_defines(const DeviceInfo& device, const Product& product, const K
   Variables defines = with_layout(plan.defines(), layout);
   defines["MERGED"] = int64_t{plan.schedule.merge > 1};
   limit_registers(device, plan, defines);
+  return defines;
+}
+
+Variables fast_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan) {
+  const Shape& shape = product.shape;
+  if (!is_thin(shape)) {
+    Variables defines = tile_defines(device, product, plan);
+    defines["SCALAR_STORES"] = int64_t{stores_floats(plan, layout_of(product))};
+    return defines;
+  }
+  const Operand& wide = a_is_wide(shape) ? product.a : product.b;
+  Variables defines = plan.defines();
+  defines.insert({{"THIN", std::min(shape.m, shape.n)},
+                  {"A_IS_WIDE", int64_t{a_is_wide(shape)}},
+                  {"WIDE_ALONG_K", int64_t{wide.along_k}},
+                  {"WIDE_ALIGNED",
+                   int64_t{wide.has_aligned_vectors(shape.batch, std::max(shape.m, shape.n))}}});
   return defines;
 }
 

@@ -33,6 +33,9 @@ void limit_registers(const DeviceInfo& device, const KernelPlan& plan, Variables
 // For a file that includes kernels/fast/tile.cl: the plan's defines, and those of the layout.
 Variables tile_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan);
 
+// All that the kernel of a plan of plan_fast's is compiled with.
+Variables fast_defines(const DeviceInfo& device, const Product& product, const KernelPlan& plan);
+
 // `fast` on a GPU, by a plan of plan_fast's.
 void enqueue_on_gpu(const Call& call, const Product& product, ReadyPlan& plan);
 
