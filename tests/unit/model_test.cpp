@@ -6,6 +6,7 @@
 #include "engine/model/fast_plan.h"
 #include "engine/model/split_plan.h"
 #include "support/h100.h"
+#include "support/other_gpus.h"
 #include "support/property.h"
 
 using namespace sgemm;
@@ -19,6 +20,20 @@ Shape any_shape() {
 
 TileStrategy strategy_for(const Shape& shape) {
   return plan_fast(described_h100(), h100_rates(), shape).schedule.strategy();
+}
+
+// TILE_M, TILE_N, TILE_K and TEAMS
+using TilingNames = std::set<std::array<int64_t, 4>>;
+
+// Those that may run on the operands as they are, with no copies.
+TilingNames tilings_offered(const DeviceInfo& device, const OperandLayout& layout) {
+  TilingNames names;
+  for (const KernelPlan& plan :
+       fast_plans(device, estimate_machine(device), {512, 512, 512}, {}, layout)) {
+    if (!plan.aligns)
+      names.insert({plan.tile.m, plan.tile.n, plan.tile.k, plan.parameters.at("TEAMS")});
+  }
+  return names;
 }
 
 }  // namespace
@@ -118,6 +133,43 @@ TEST_CASE("a plan fits the device, and follows the overrides") {
             .schedule.sharers == 0);
   CHECK_THROWS_AS(plan_fast(described_h100(), h100_rates(), {64, 64, 64}, {{"STRATEGY", 5}}),
                   InputError);
+}
+
+TEST_CASE("each vendor's GPUs are offered the tilings that fit their registers") {
+  CHECK(tilings_offered(described_gfx90a(), {}).size() == 11);
+  CHECK(tilings_offered(described_gfx1100(), {.a_aligned = false}).size() == 11);
+  const DeviceInfo intel = described_acm_g10();
+  TilingNames lean = {{64, 64, 16, 1}, {32, 32, 32, 4}, {32, 32, 8, 1}};
+  CHECK(tilings_offered(intel, {.a_aligned = false}) == lean);
+  CHECK(tilings_offered(intel, {.b_aligned = false}) == lean);
+  lean.insert({{128, 128, 16, 1}, {16, 32, 64, 8}});
+  CHECK(tilings_offered(intel, {}) == lean);
+
+  DeviceInfo other = intel;
+  other.vendor = "ARM";
+  CHECK(tilings_offered(other, {}) == tilings_offered(described_gfx90a(), {}));
+  CHECK_FALSE(tilings_offered(described_h100(), {}).contains({64, 64, 16, 1}));
+}
+
+TEST_CASE("overrides may ask for a tiling that spills") {
+  const DeviceInfo intel = described_acm_g10();
+  const KernelPlan plan = plan_fast(intel, estimate_machine(intel), {999, 999, 999},
+                                    {{"ITEM_M", 8}, {"ITEM_N", 8}, {"TILE_M", 128}});
+  CHECK(std::vector{plan.tile.m, plan.tile.n, plan.tile.k} == std::vector<int64_t>{128, 128, 8});
+}
+
+TEST_CASE("a compute unit holds as many work-groups as its vendor's registers allow") {
+  const auto resident = [](const DeviceInfo& device) {
+    const Variables tile = {{"TILE_M", 128}, {"TILE_N", 128}, {"TILE_K", 8}};
+    return plan_fast(device, estimate_machine(device), {4096, 4096, 4096}, tile).wave /
+           device.compute_units;
+  };
+  CHECK(resident(described_h100()) == 1);
+  CHECK(resident(described_gfx1100()) == 5);
+  DeviceInfo amd = described_gfx90a();
+  CHECK(resident(amd) == 2);
+  amd.architecture = "gfx906";
+  CHECK(resident(amd) == 1);
 }
 
 TEST_CASE("PTX is retargeted to sm_90a, and its hidden instructions uncovered") {

@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "engine/device/nvidia.h"
+#include "engine/model/gpu_facts.h"
 #include "engine/model/parameters.h"
 
 namespace sgemm {
@@ -37,6 +38,14 @@ constexpr auto kTilings = std::to_array<Tiling>({
     {16, 32, 64, 4, 4, 8, 1, 0, 64, {0.397, 0.20, 0.84}, 1.43},
 });
 
+// For GPUs with few registers, whose facts name them. None was timed, so each has the speed of a
+// tiling above with the same thread tile.
+constexpr auto kLeanTilings = std::to_array<Tiling>({
+    {128, 128, 16, 4, 8, 1, 0, 0, 128, {0.705, 0.38, 1.40}, 1.13},
+    {64, 64, 16, 4, 4, 1, 0, 0, 128, {0.550, 0.78, 0.58}, 1.09},
+    {32, 32, 32, 4, 4, 4, 0, 0, 128, {0.397, 0.20, 0.84}, 1.43},
+});
+
 struct ThinTiling {
   bool wide_along_k;
   int64_t items, lines;
@@ -60,22 +69,45 @@ Speed speed_of(const Tiling& tiling, const OperandLayout& layout) {
   return speed;
 }
 
+Variant variant_of(const Tiling& tiling, const OperandLayout& layout) {
+  return {{{"TILE_M", tiling.tile_m},
+           {"TILE_N", tiling.tile_n},
+           {"TILE_K", tiling.tile_k},
+           {"ITEM_M", tiling.item_m},
+           {"ITEM_N", tiling.item_n},
+           {"TEAMS", tiling.teams},
+           {"LEAD", tiling.lead},
+           {"ORDER", tiling.order}},
+          tiling.registers,
+          speed_of(tiling, layout)};
+}
+
+// With the registers that the vendor's compiler gives it. Empty unless it is known not to spill.
+std::optional<Variant> fitting_variant(const GpuFacts& facts, const Tiling& tiling,
+                                       const OperandLayout& layout) {
+  const std::array name = {tiling.tile_m, tiling.tile_n, tiling.tile_k, tiling.teams};
+  const auto found = std::ranges::find(facts.tilings, name, &FittingTiling::name);
+  if (found == facts.tilings.end()) return {};
+  if (found->only_aligned && !(layout.a_aligned && layout.b_aligned)) return {};
+  Variant variant = variant_of(tiling, layout);
+  variant.registers = found->registers;
+  return variant;
+}
+
 Family tiled_family(const DeviceInfo& device, const OperandLayout& layout) {
   Family family{.stem = "kernels/fast/gpu"};
+  const GpuFacts facts = gpu_facts(device);
   // Only NVIDIA's work-items are known to have the registers for more than 64 sums.
   const int64_t most_sums = is_nvidia(device) ? 128 : 64;
   for (const Tiling& tiling : kTilings) {
     if (tiling.item_m * tiling.item_n > most_sums) continue;
-    family.variants.push_back({{{"TILE_M", tiling.tile_m},
-                                {"TILE_N", tiling.tile_n},
-                                {"TILE_K", tiling.tile_k},
-                                {"ITEM_M", tiling.item_m},
-                                {"ITEM_N", tiling.item_n},
-                                {"TEAMS", tiling.teams},
-                                {"LEAD", tiling.lead},
-                                {"ORDER", tiling.order}},
-                               tiling.registers,
-                               speed_of(tiling, layout)});
+    const auto fitting = fitting_variant(facts, tiling, layout);
+    family.variants.push_back(fitting ? *fitting : variant_of(tiling, layout));
+    family.variants.back().spills = !fitting && !facts.tilings.empty();
+  }
+  for (const Tiling& tiling : kLeanTilings) {
+    if (const auto fitting = fitting_variant(facts, tiling, layout))
+      family.variants.push_back(*fitting);
   }
   family.describe = [](const Variables& values) {
     const Tile tile{values.at("TILE_M"), values.at("TILE_N"), values.at("TILE_K"), 4};

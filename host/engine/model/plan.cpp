@@ -7,23 +7,21 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "engine/model/gpu_facts.h"
 #include "engine/model/parameters.h"
 
 namespace sgemm {
 namespace {
 
 const Variables kScheduleDefaults = {{"BAND", 8}, {"STRATEGY", 0}, {"SHARES", 0}};
-constexpr int64_t kCoreRegisters = 65536;
 
-// How many work-groups a compute unit holds at once, by NVIDIA's figures. Other GPUs' are near.
-int64_t resident_groups(const DeviceInfo& device, const Group& group, int64_t registers) {
-  constexpr int64_t kItems = 2048;
+// How many work-groups a compute unit holds at once.
+int64_t resident_groups(const CoreLimits& core, const Group& group, int64_t registers) {
   constexpr int64_t kGroups = 16;
-  constexpr int64_t kReservedBytes = 1024;
-  return std::max<int64_t>(1, std::min({kGroups, kItems / group.items,
-                                        kCoreRegisters / (group.items * round_up(registers, 8)),
-                                        (device.static_local_bytes() + kReservedBytes) /
-                                            (group.local_bytes + kReservedBytes)}));
+  return std::max<int64_t>(
+      1, std::min({kGroups, core.items / group.items,
+                   core.registers / (group.items * round_up(registers, 8)),
+                   core.local_bytes / (group.local_bytes + core.reserved_bytes)}));
 }
 
 std::vector<Schedule> schedules_of(const Family& family, const Variables& parameters,
@@ -49,29 +47,32 @@ std::vector<Schedule> schedules_of(const Family& family, const Variables& parame
 }
 
 // Calls visit(plan, kernel) for each schedule of the valid variants that the overrides change
-// least.
+// least. Among those, one that spills is the last resort.
 template <class Visit>
 void for_each_choice(const Family& family, const DeviceInfo& device, const Machine& machine,
                      const Shape& shape, const Variables& overrides, const Visit& visit) {
-  std::multimap<int, Variant> by_changes;
+  using Rank = std::pair<int, bool>;
+  std::multimap<Rank, Variant> by_rank;
   for (Variant variant : family.variants) {
     const int changes = override_values(variant.parameters, overrides);
     Variables schedule_parameters = kScheduleDefaults;
     override_values(schedule_parameters, overrides);
     variant.parameters.merge(schedule_parameters);
-    by_changes.emplace(changes, std::move(variant));
+    const Rank rank{changes, variant.spills};
+    by_rank.emplace(rank, std::move(variant));
   }
-  std::optional<int> least_changes;
+  const CoreLimits core = gpu_facts(device).core;
+  std::optional<Rank> best_rank;
   std::string refusal;
-  for (auto& [changes, variant] : by_changes) {
-    if (least_changes && changes > *least_changes) break;
+  for (auto& [rank, variant] : by_rank) {
+    if (best_rank && rank > *best_rank) break;
     if (const auto fault = parameter_fault(family.stem, variant.parameters, device)) {
       if (refusal.empty()) refusal = *fault;
       continue;
     }
     const Group group = family.describe(variant.parameters);
     const TileKernel kernel{.tile = group.tile,
-                            .resident = resident_groups(device, group, variant.registers),
+                            .resident = resident_groups(core, group, variant.registers),
                             .speed = variant.speed,
                             .least_k_block_us = group.least_k_block_us};
     KernelPlan plan{.stem = family.stem,
@@ -82,14 +83,14 @@ void for_each_choice(const Family& family, const DeviceInfo& device, const Machi
                     .aligns = family.aligns};
     for (const Schedule& schedule :
          schedules_of(family, plan.parameters, kernel, shape, machine.cores)) {
-      least_changes = changes;
+      best_rank = rank;
       plan.schedule = schedule;
       plan.cost = predict(machine, kernel, schedule);
       if (family.add_other_kernels) family.add_other_kernels(plan.parameters, schedule, plan.cost);
       visit(plan, kernel);
     }
   }
-  if (!least_changes) throw InputError(refusal);
+  if (!best_rank) throw InputError(refusal);
 }
 
 }  // namespace
@@ -102,7 +103,7 @@ Variables without_schedule(Variables parameters) {
 
 int64_t KernelPlan::register_limit(const DeviceInfo& device) const {
   const int64_t resident = std::max<int64_t>(1, wave / device.compute_units);
-  return std::min<int64_t>(255, kCoreRegisters / (resident * items) / 8 * 8);
+  return std::min<int64_t>(255, gpu_facts(device).core.registers / (resident * items) / 8 * 8);
 }
 
 KernelPlan choose_plan(const Family& family, const DeviceInfo& device, const Machine& machine,

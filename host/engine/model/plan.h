@@ -23,6 +23,7 @@ struct Variant {
   Variables parameters;
   int64_t registers = 0;  // of a work-item
   Speed speed;
+  bool spills = false;  // on this device, so it is only for overrides that ask for its like
 };
 
 // A variant's work-group.
