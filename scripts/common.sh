@@ -48,12 +48,17 @@ test_packages=('libcatch2-dev|catch2' librapidcheck-dev libopenblas0 oclgrind li
 # clang-tidy 22 does not search the system's headers, and so takes half the time of older ones.
 lint_packages=(clang-format-14 'clang-tidy-22|clang-tidy' shellcheck mypy)
 sanitize_packages=(clang libclang-rt-dev)
+# The second has ocloc, the compiler for Intel's GPUs.
+offline_packages=(clang-19 intel-opencl-icd)
 packaging_packages=(git dpkg-dev file pkgconf groff-base python3-numpy oclgrind)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
 install_for_tests() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
 install_for_lint() { install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"; }
 install_for_packages() { install_packages "${build_packages[@]}" "${packaging_packages[@]}"; }
+install_for_offline() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" "${offline_packages[@]}"
+}
 install_for_sanitize() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitize_packages[@]}"
 }

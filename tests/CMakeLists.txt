@@ -13,7 +13,7 @@ target_compile_definitions(test_support PRIVATE SGEMM_SANITIZER_LIBRARY="${SGEMM
 target_compile_options(test_support PUBLIC -O0)
 
 # The programs run from the source tree's root, and find sgemm beside themselves.
-foreach(group cli device library ptx unit)
+foreach(group cli device library offline ptx unit)
   add_executable(${group}_tests)
   sgemm_sources(${group}_tests ${group})
   target_precompile_headers(${group}_tests PRIVATE <support/testing.h>)
@@ -40,7 +40,7 @@ foreach(group cli device library)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${group})
   endforeach()
 endforeach()
-# ptx_tests needs NVIDIA's assembler, so scripts/test-ptx runs it.
+# ptx_tests and offline_tests need GPUs' compilers, so scripts/test-ptx and test-offline run them.
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(unit PROPERTIES LABELS unit)
 # Tuners, graders and probes on one device take turns, so these would only wait for each other.
