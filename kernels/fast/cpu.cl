@@ -94,11 +94,11 @@ INLINE int next_part(int left, int most, int unit) {
   return min((long)most, units_in(units_in(left, units_in(left, most)), unit) * unit);
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(
-    __global const float* A, Strides a, __global const float* B, Strides b, __global float* C,
-    Strides c, float alpha, float beta, Jobs jobs, volatile __global int* counters,
-    __global float* partials, int b_along_k, Blocking most, __local float* packed_a,
-    __local Vector* packed_b) {
+THREAD_KERNEL void multiply(__global const float* A, Strides a, __global const float* B, Strides b,
+                            __global float* C, Strides c, float alpha, float beta, Jobs jobs,
+                            volatile __global int* counters, __global float* partials,
+                            int b_along_k, Blocking most, __local float* packed_a,
+                            __local Vector* packed_b) {
   const long a_row = A_ALONG_K ? a.line : 1, a_step = A_ALONG_K ? 1 : a.line;
   const long b_column = b_along_k ? b.line : 1, b_step = b_along_k ? 1 : b.line;
   const Region whole = {C + c.offset, c.batch, c.line, 1, alpha, beta};

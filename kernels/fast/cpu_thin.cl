@@ -109,10 +109,11 @@ INLINE void multiply_lines(View wide, View thin, int lines, const Job* job, Regi
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(
-    __global const float* Wide, Strides wide_strides, __global const float* Thin,
-    Strides thin_strides, __global float* C, Strides c, float alpha, float beta, Jobs jobs,
-    volatile __global int* counters, __global float* partials, int thin_along_k, int a_is_wide) {
+THREAD_KERNEL void multiply(__global const float* Wide, Strides wide_strides,
+                            __global const float* Thin, Strides thin_strides, __global float* C,
+                            Strides c, float alpha, float beta, Jobs jobs,
+                            volatile __global int* counters, __global float* partials,
+                            int thin_along_k, int a_is_wide) {
   const Region whole = {C + c.offset,           c.batch, a_is_wide ? 1 : c.line,
                         a_is_wide ? c.line : 1, alpha,   beta};
   for (Job job; take_job(&jobs, counters, &job); end_job(&jobs, &job, counters, whole, partials)) {

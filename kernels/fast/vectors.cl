@@ -22,6 +22,9 @@ typedef struct __attribute__((packed, aligned(4), may_alias)) {
 } LooseVector;
 #define VECTOR_AT(space, pointer) (((space LooseVector*)(pointer))->value)
 
+// A work-group is one thread. The hint stops Intel's compiler vectorising across work-items.
+#define THREAD_KERNEL __kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(Vector)))
+
 // C = value + beta * C, for the first `count` floats of a vector. With beta = 0, C is not read.
 INLINE void update_floats(__global float* c, long stride, int count, Vector value, float beta) {
   if (count >= WIDTH && stride == 1) {

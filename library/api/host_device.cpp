@@ -1,5 +1,7 @@
 #include "api/host_device.h"
 
+#include <unistd.h>
+
 #include "api/failure.h"
 #include "api/forking.h"
 #include "base/error.h"
@@ -7,6 +9,7 @@
 #include "base/signal_keeper.h"
 #include "engine/device/discovery.h"
 #include "engine/device/nvidia.h"
+#include "engine/device/pocl_threads.h"
 #include "engine/device/selection.h"
 
 namespace sgemm {
@@ -46,7 +49,12 @@ void with_host_device(const std::function<void(HostGemm&)>& work) {
   const std::lock_guard lock(turn);
   if (!gemm) {
     const SignalKeeper keeper;
+    const Threads earlier = namesakes_of(gettid());
     gemm.emplace(choose_host_device());
+    // If the program started PoCL itself, there are none, and its threads stay as they are.
+    Threads started = namesakes_of(gettid());
+    std::erase_if(started, [&](pid_t thread) { return earlier.contains(thread); });
+    pin_pocl_threads(inspect_device(gemm->device()), started);
   }
   work(*gemm);
 }

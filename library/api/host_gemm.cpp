@@ -52,7 +52,8 @@ void HostGemm::multiply(Arithmetic arithmetic, const Problem& problem, const flo
                         const float* b, float* c) {
   // OpenCL takes no pointers to const. A and B are only read.
   const Pointers pointers = {const_cast<float*>(a), const_cast<float*>(b), c};
-  const bool in_place = works_in_place(info_) && std::ranges::all_of(kMatrices, [&](Matrix matrix) {
+  // PoCL works on the caller's memory itself. Other drivers may copy it, and write all of it back.
+  const bool in_place = is_pocl_cpu(info_) && std::ranges::all_of(kMatrices, [&](Matrix matrix) {
                           return span_bytes(problem, matrix) <= size_t(info_.max_buffer_bytes);
                         });
   changed_c_ = false;
@@ -83,12 +84,7 @@ void HostGemm::multiply_in_place(Arithmetic arithmetic, const Problem& problem,
   cl::Event done;
   engine_.enqueue(arithmetic, queue_, problem, buffers, {}, &done);
   changed_c_ = true;
-  // It copies nothing here, but only a map makes OpenCL promise that the memory is up to date.
-  const Events multiplied = {done};
-  queue_.enqueueUnmapMemObject(buffers[kC],
-                               queue_.enqueueMapBuffer(buffers[kC], CL_FALSE, CL_MAP_READ, 0,
-                                                       span_bytes(problem, kC), &multiplied));
-  queue_.finish();
+  // A map would copy nothing here, and would wake all of PoCL's threads twice more.
   done.wait();
 }
 

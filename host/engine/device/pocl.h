@@ -6,9 +6,7 @@
 
 namespace sgemm {
 
-// Whether kernels work on CL_MEM_USE_HOST_PTR memory itself, however it is aligned. Other drivers
-// may keep a copy, and write all of it back.
-inline bool works_in_place(const DeviceInfo& device) {
+inline bool is_pocl_cpu(const DeviceInfo& device) {
   return device.kind == DeviceKind::cpu && device.platform == "Portable Computing Language";
 }
 

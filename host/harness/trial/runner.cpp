@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/strings.h"
+#include "engine/device/pocl_threads.h"
 #include "harness/source/build_log.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
@@ -135,9 +136,13 @@ void Runner::load_for_streams(const Operands& operands) {
 
 Reply Runner::run(const Operands& operands, const Run& run, double seconds_each) {
   load(operands, run.launch.by_columns);
+  // Only to time short calls. PoCL also compiles on these threads, which pinning would hold up.
+  const bool is_pinned = run.warm_ups + run.samples > 1 &&
+                         pin_pocl_threads(settings_.device, namesakes_of(worker_->id()));
   const HostClock clock;
   Reply reply = call(run, seconds_each * (run.warm_ups + run.samples));
   run_ms_ = clock.milliseconds();
+  if (is_pinned) unpin_threads(namesakes_of(worker_->id()));
   output_ = worker_->output();
   if (std::ssize(reply.samples) != run.samples) {
     discard();

@@ -34,6 +34,8 @@ class Worker {
 
   double processor_seconds() const;
 
+  // 0 once it has ended.
+  pid_t id() const { return process_.group(); }
   bool has_ended() const { return process_.group() == 0; }
 
  private:

@@ -45,8 +45,10 @@ DeviceMatrix::DeviceMatrix(cl::CommandQueue queue, Matrix matrix, std::span<floa
   const int64_t count = std::ssize(shared) / slice_floats_;
   const size_t slice_bytes = slice_floats_ * kFloatBytes;
   if (load.in_place) {
+    // Intel's driver copies a read-only buffer that is not aligned. Oclgrind guards one.
+    const bool is_read_only = matrix != kC && is_oclgrind(queue_.getInfo<CL_QUEUE_DEVICE>());
     const cl_mem_flags flags =
-        CL_MEM_USE_HOST_PTR | (matrix == kC ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+        CL_MEM_USE_HOST_PTR | (is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
     for (int64_t i = 0; i < count; i++)
       slices_.emplace_back(context, flags, slice_bytes, host_slice(i).data());
     show_contents_to_oclgrind(queue_, slices_.front());

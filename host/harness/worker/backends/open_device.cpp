@@ -36,6 +36,18 @@ bool ends_long_loop_early(const OpenDevice& open) {
   return state != expected;
 }
 
+bool uses_host_memory_itself(const OpenDevice& open) {
+  if (open.info.kind != DeviceKind::cpu) return false;
+  alignas(2 * sizeof(cl_uint)) static std::array<cl_uint, 2> words;  // the driver may keep it
+  cl::Kernel hold(open.helpers, "hold");
+  const cl::Buffer sink(open.context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, sizeof(cl_uint),
+                        &(words[1] = 1));
+  set_arguments(hold, sink, cl_uint{0});
+  open.queue.enqueueNDRangeKernel(hold, cl::NullRange, cl::NDRange(1), cl::NDRange(1));
+  open.queue.finish();
+  return words[1] == 0;
+}
+
 int64_t overcount_of_local_memory(const OpenDevice& open) {
   const cl::Kernel kernel(open.helpers, "has_4096_local_bytes");
   return std::max<int64_t>(
@@ -52,6 +64,7 @@ OpenDevice::OpenDevice(const cl::Device& opened) try
       helpers(build_helpers(context, opened)),
       stopwatch(queue, helpers, info),
       cuts_loops(ends_long_loop_early(*this)),
+      works_in_place(uses_host_memory_itself(*this)),
       local_overcount(overcount_of_local_memory(*this)) {
 } catch (const cl::Error& error) {
   throw MachineError(

@@ -19,6 +19,8 @@ struct OpenDevice {
 
   // Mesa's llvmpipe ends every loop of a work-item once they have made 65,535 rounds in all.
   bool cuts_loops;
+  // Kernels get CL_MEM_USE_HOST_PTR memory itself, however it is aligned, as guard pages need.
+  bool works_in_place;
   // rusticl 22.3 reports twice the local memory that a kernel has.
   int64_t local_overcount;
 };

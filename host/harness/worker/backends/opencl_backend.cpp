@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "harness/verify/poison.h"
+#include "harness/worker/oclgrind.h"
 
 namespace sgemm {
 
@@ -34,8 +35,10 @@ double OpenClBackend::load(const Load& load, const HostMatrices& matrices) {
       return 0;
     }
     prepare(shape_);
+    Load possible = load;
+    possible.in_place = load.in_place && (open_.works_in_place || is_oclgrind(open_.device));
     for (const Matrix which : kMatrices) {
-      matrices_.emplace_back(queue(), which, matrices[which]->values(), load, !takes_batches_);
+      matrices_.emplace_back(queue(), which, matrices[which]->values(), possible, !takes_batches_);
     }
     return matrices_[kA].upload() + matrices_[kB].upload();
   } catch (const cl::Error& error) {

@@ -15,7 +15,7 @@ namespace {
 
 // Oclgrind sees an overrun only at the end of a whole buffer.
 int64_t red_zone_floats_on(const cl::Device& device, int64_t bytes) {
-  if (device.getInfo<CL_DEVICE_NAME>() == kOclgrindDevice) return 0;
+  if (is_oclgrind(device)) return 0;
   return round_up(bytes / kFloatBytes, device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 32);
 }
 

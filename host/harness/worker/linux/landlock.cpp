@@ -88,6 +88,30 @@ class Ruleset {
   std::vector<fs::path> hidden_;
 };
 
+// The drivers' libraries that the loader is told of.
+std::vector<std::string> driver_libraries() {
+  std::vector<std::string> libraries = split(environment_variable("OCL_ICD_FILENAMES"), ':');
+  const fs::path chosen = environment_variable("OCL_ICD_VENDORS");
+  std::vector<fs::path> files =
+      entries_with(chosen.empty() ? "/etc/OpenCL/vendors" : chosen, ".icd");
+  if (chosen.extension() == ".icd") files.push_back(chosen);
+  for (const fs::path& file : files)
+    libraries.emplace_back(trim(result_of([&] { return read_file(file, 4096); }).value_or("")));
+  libraries.push_back(chosen);
+  return libraries;
+}
+
+// A driver from conda needs more of its environment than its library. Nothing there is a user's.
+void allow_conda_drivers(const Ruleset& rules) {
+  for (fs::path folder : driver_libraries()) {
+    for (; folder.is_absolute() && folder.has_relative_path(); folder = folder.parent_path()) {
+      if (folder.filename() != "lib" || !path_exists(folder.parent_path() / "conda-meta")) continue;
+      rules.allow_unless_hidden(folder);
+      rules.allow_unless_hidden(folder.parent_path() / "share/pocl");
+    }
+  }
+}
+
 void allow_software(const Ruleset& rules, const Confinement& confinement) {
   for (const char* path : {"/usr", "/bin", "/lib", "/lib64", "/opt/intel", "/etc/OpenCL",
                            "/etc/ld.so.cache", "/etc/localtime"}) {
@@ -96,6 +120,7 @@ void allow_software(const Ruleset& rules, const Confinement& confinement) {
   for (const char* vendor : {"rocm", "amdgpu"}) {
     for (const fs::path& path : entries_with("/opt", vendor)) rules.allow_unless_hidden(path);
   }
+  allow_conda_drivers(rules);
   for (const std::string& path : confinement.readable) rules.allow_unless_hidden(path);
 
   // These folders may be anywhere, and hold anything beside their libraries.
