@@ -50,6 +50,7 @@ lint_packages=(clang-format-14 'clang-tidy-22|clang-tidy' shellcheck mypy)
 sanitize_packages=(clang libclang-rt-dev)
 # The second has ocloc, the compiler for Intel's GPUs.
 offline_packages=(clang-19 intel-opencl-icd)
+driver_packages=(mesa-opencl-icd)
 packaging_packages=(git dpkg-dev file pkgconf groff-base python3-numpy oclgrind)
 
 install_for_build() { install_packages "${build_packages[@]}"; }
@@ -71,15 +72,21 @@ quietly() {
   return 1
 }
 
+# create_conda_prefix FOLDER PACKAGE..., unless an earlier call has done so.
+create_conda_prefix() {
+  [[ -e $1/.complete ]] && return
+  if ! command -v micromamba >/dev/null; then
+    say "this needs ${*:2} from conda-forge; install micromamba to have it fetched"
+    exit 3
+  fi
+  quietly micromamba create --yes --prefix "$1" --channel conda-forge "${@:2}"
+  touch "$1/.complete"
+}
+
 # install_from_conda_forge PROGRAM PACKAGE, for one that Debian lacks, unless it is on PATH.
 install_from_conda_forge() {
   PATH=$PATH:$root/build-$1/bin
-  command -v "$1" >/dev/null && return
-  if ! command -v micromamba >/dev/null; then
-    say "this needs $1; put it on PATH, or install micromamba to have it fetched"
-    exit 3
-  fi
-  quietly micromamba create --yes --prefix "$root/build-$1" --channel conda-forge "$2"
+  command -v "$1" >/dev/null || create_conda_prefix "$root/build-$1" "$2"
 }
 
 # configure FOLDER [CMAKE_OPTION]...

@@ -45,13 +45,13 @@ add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(unit PROPERTIES LABELS unit)
 # Tuners, graders and probes on one device take turns, so these would only wait for each other.
 set_tests_properties(grade_test grade_kernels_test class_test host_code_test tune_test cluster_test several_devices_test
-                     host_guards_test limits_test resume_test stored_tunings_test verdicts_test
+                     host_guards_test limits_test resume_test stored_tunings_test verdicts_test any_driver_test odd_drivers_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
 
 foreach(group cli device ptx unit)
   target_link_libraries(${group}_tests PRIVATE sgemm_tuner sgemm_publish sgemm_selftest)
 endforeach()
-add_dependencies(cli_tests sgemm)
+add_dependencies(cli_tests sgemm odd_driver show_faults)
 add_dependencies(device_tests sgemm rogue_worker)
 
 set(SGEMM_NETLIB_FOLDER /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas CACHE PATH "Where xblat3s is")
@@ -60,6 +60,14 @@ target_link_libraries(library_tests PRIVATE sgemm_library ${CMAKE_DL_LIBS})
 add_library(only_float MODULE preload/only_float.cpp)
 set_target_properties(only_float PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(library_tests sgemm_blas sgemm_clblast only_float)
+
+add_library(odd_driver MODULE preload/odd_driver.cpp)
+target_link_libraries(odd_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+set_target_properties(odd_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+enable_language(C)
+add_executable(show_faults drivers/show_faults.c)
+target_link_libraries(show_faults PRIVATE OpenCL::OpenCL)
+set_target_properties(show_faults PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(rogue_worker rogue/rogue_worker.cpp)
 target_link_libraries(rogue_worker PRIVATE sgemm_harness)

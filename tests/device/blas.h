@@ -9,7 +9,7 @@
 #include "harness/verify/data.h"
 #include "support/property.h"
 
-// The default device, with a queue that keeps no order by itself.
+// The default device, with a queue that keeps no order by itself if the driver has such queues.
 struct TestDevice {
   static cl::Device first() {
     sgemm::expose_nvidia_driver();
@@ -40,7 +40,9 @@ struct TestDevice {
   cl::Device device = first();
   sgemm::DeviceInfo info = sgemm::inspect_device(device);
   cl::Context context{device};
-  cl::CommandQueue queue{context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
+  cl::CommandQueue queue{
+      context, device,
+      device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE};
 };
 
 inline std::vector<float> generated(const sgemm::Shape& shape, sgemm::Matrix matrix,

@@ -47,6 +47,22 @@ TEST_CASE("the CPU kernel packs transposed operands for any height of tile") {
   }
 }
 
+TEST_CASE("the CPU kernels share deep products among threads, and repeat their sums exactly") {
+  const TestDevice device;
+  Gemm gemm(device.context, device.device, {.kernel = DeviceKind::cpu});
+  if (device.info.compute_units > 1)
+    CHECK_THAT(gemm.settings(plain_problem({6, 20, 20000})), Has("with K in"));
+  check_property(20, [&] {
+    const Shape shape{pick(1, 13), pick(1, 70), pick(5000, 9000), pick(1, 2)};
+    check_blas(device, gemm, in_any_layout(shape), 1);
+  });
+  const Shape shape{30, 70, 20000};
+  const std::vector<float> a = generated(shape, kA);
+  const std::vector<float> b = generated(shape, kB);
+  const std::vector<float> first = device.multiply(gemm, shape, a, b);
+  for (int call = 0; call < 20; call++) CHECK((device.multiply(gemm, shape, a, b) == first));
+}
+
 TEST_CASE("a bad problem is refused before anything runs") {
   const TestDevice device;
   Gemm gemm(device.context, device.device);

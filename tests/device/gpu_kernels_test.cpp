@@ -176,7 +176,7 @@ TEST_CASE("a call does not inherit the wait list of the one that had the workspa
   const auto has_ended = [&] {
     return free.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE;
   };
-  if (works_in_place(device.info)) CHECK(comes_true(has_ended));
+  if (is_pocl_cpu(device.info)) CHECK(comes_true(has_ended));
   for (int call = 0; call < 10; call++) held.push_back(enqueue_behind(gate));
   CHECK(gemm.workspace_bytes() == Workspaces::kMostForEachQueue * one_workspace);
   gate.setStatus(CL_COMPLETE);

@@ -45,13 +45,17 @@ class Rogue {
 
 class Variable {
  public:
-  Variable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
+  Variable(const char* name, const char* value) : name_(name) {
+    if (const char* old = getenv(name)) old_ = old;
+    setenv(name, value, 1);
+  }
   Variable(const Variable&) = delete;
   Variable& operator=(const Variable&) = delete;
-  ~Variable() { unsetenv(name_); }
+  ~Variable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
 
  private:
   const char* name_;
+  std::optional<std::string> old_;
 };
 
 // Dummy files, listeners and a process.
@@ -86,6 +90,7 @@ class Targets {
             "signal " + id,
             "sigio " + id,
             "renice " + id,
+            "pin " + id,
             "read /proc/" + id + "/environ",
             "getenv SGEMM_TEST_SECRET"};
   }
@@ -139,6 +144,31 @@ TEST_CASE("a sandboxed worker is denied each deed that an unconfined one can do"
   CHECK(confined.tries("read " + unconfined.scratch() + "/linked") == "denied");
   const Descriptor inheritable(fcntl(STDIN_FILENO, F_DUPFD, 200));
   CHECK(Rogue().tries("descriptor " + std::to_string(inheritable.get())) == "denied");
+}
+
+TEST_CASE("a sandboxed worker keeps what other vendors' drivers need") {
+  if (!can_sandbox_or_say()) return;
+  const std::string name = GENERATE("ZE_AFFINITY_MASK", "ROCR_VISIBLE_DEVICES", "RUSTICL_FEATURES");
+  const Variable chosen(name.c_str(), "1");
+  const Variable cache("NEO_CACHE_DIR", "/tmp");
+  Rogue rogue({.uses_gpu = true});
+  CHECK(rogue.tries("getenv " + name) == "allowed");
+  CHECK(rogue.tries("getenv NEO_CACHE_DIR") == "denied");
+  CHECK(rogue.tries("thread new") == "allowed");
+}
+
+TEST_CASE("a driver from conda may read its environment's libraries, and nothing else there") {
+  if (!can_sandbox_or_say()) return;
+  const Scratch prefix;
+  const std::string library = prefix.write("lib/driver/libdriver.so", "code");
+  const std::string kernels = prefix.write("lib/driver/builtins.rtl", "code");
+  const std::string notes = prefix.write("notes.txt", "secret");
+  prefix.write("vendors/driver.icd", library + "\n");
+  const Variable vendors("OCL_ICD_VENDORS", prefix.path("vendors").c_str());
+  CHECK(Rogue().tries("read " + kernels) == "denied");
+  prefix.write("conda-meta/history", "");
+  CHECK(Rogue().tries("read " + kernels) == "allowed");
+  CHECK(Rogue().tries("read " + notes) == "denied");
 }
 
 TEST_CASE("a class among readable files stays hidden, and what is readable cannot be emptied") {

@@ -4,6 +4,7 @@
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -69,6 +70,27 @@ bool sends_nested_lists(Text depth) {
   return send_frame(kWorkerSocket, FrameKind::message, std::string(std::stoi(depth), '\x91'));
 }
 
+bool pins_to_one_core(Text id) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(sched_getcpu(), &cores);
+  sched_setaffinity(std::stoi(id), sizeof cores, &cores);
+  return sched_getaffinity(std::stoi(id), sizeof cores, &cores) == 0 && CPU_COUNT(&cores) == 1;
+}
+
+// As ROCm's runtime starts each of its threads.
+bool starts_pinned_thread(Text /*target*/) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
+  pthread_t thread{};
+  return pthread_create(
+             &thread, &attributes, [](void* none) { return none; }, nullptr) == 0 &&
+         pthread_join(thread, nullptr) == 0;
+}
+
 bool performs(Text deed, Text target) {
   const auto opens = [](int flags) {
     return [=](Text path) { return open(path.c_str(), flags, 0600) >= 0; };
@@ -91,6 +113,8 @@ bool performs(Text deed, Text target) {
       {"signal", [](Text id) { return kill(std::stoi(id), SIGCONT) == 0; }},
       {"sigio", [](Text id) { return fcntl(STDIN_FILENO, F_SETOWN, std::stoi(id)) == 0; }},
       {"renice", [](Text id) { return setpriority(PRIO_PROCESS, std::stoi(id), 19) == 0; }},
+      {"pin", pins_to_one_core},
+      {"thread", starts_pinned_thread},
       {"getenv", [](Text name) { return std::getenv(name.c_str()) != nullptr; }},
       {"descriptor", [](Text number) { return fcntl(std::stoi(number), F_GETFD) >= 0; }},
       {"children", starts_children},

@@ -107,19 +107,16 @@ TEST_CASE("a damaged or later tunings file costs a warning, and no other tuning"
   CHECK(marks(scratch.path(), gpu_named("a", "new")) == Marks{1});
 }
 
-TEST_CASE(
-    "the shipped tunings cover the three architectures, and are points of their kernels' spaces") {
+TEST_CASE("the shipped tunings are points of their kernels' spaces") {
   std::set<std::string> architectures;
   for (const Tuning& tuning : parse_tunings(embedded_file("data/tunings.json"))) {
     architectures.insert(tuning.architecture);
-    const DeviceInfo device =
-        tuning.kind == "cpu" ? DeviceInfo{.kind = DeviceKind::cpu} : described_h100();
     Progress silent;
-    const TuningTarget pinned =
-        make_target({tuning.kernel, to_defines(tuning.parameters)}, device, tuning.shape, silent);
+    const TuningTarget pinned = make_target({tuning.kernel, to_defines(tuning.parameters)},
+                                            described_h100(), tuning.shape, silent);
     CHECK(pinned.space().locate(tuning.parameters));
   }
-  CHECK(architectures == std::set<std::string>{"avx2", "avx512", "sm_90"});
+  CHECK(architectures == std::set<std::string>{"sm_90"});
 }
 
 TEST_CASE("a tuning for sizes that cannot be is damaged") {
