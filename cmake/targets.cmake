@@ -1,29 +1,34 @@
 # sgemm_sources(TARGET FOLDER) compiles every .cpp file beneath the folder into the target.
+#
+# Most of the time for a file would go on its headers, so each folder is compiled as one file.
+# CMake's own unity files hold whole paths, which ccache cannot match in a copy of the tree. And
+# clang-tidy's analyser looks into what a file includes only if its name has UnifiedSource in it.
 function(sgemm_sources target top)
   get_filename_component(top ${top} ABSOLUTE)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${top}/*.cpp)
-  target_sources(${target} PRIVATE ${sources})
-  # Most of the time for a file would go on the headers that nearly all of them include.
-  target_precompile_headers(${target} PRIVATE
-    <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
-    <optional> <set> <span> <string> <variant> <vector>)
-  # Each folder is compiled as one file, which halves the time again.
-  if(NOT DEFINED CMAKE_UNITY_BUILD OR CMAKE_UNITY_BUILD)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  endif()
-  # Little time is spent in most folders, and optimising them fully would slow the build.
-  if(NOT top MATCHES "/(base|engine|library/[a-z_]+|tests/[a-z]+)$")
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
-  foreach(source IN LISTS sources)
-    get_filename_component(folder ${source} DIRECTORY)
-    get_filename_component(name ${folder} NAME)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
-    if(CMAKE_BUILD_TYPE STREQUAL Release AND name MATCHES "^(verify|search)$")
-      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O3
-                                  SKIP_PRECOMPILE_HEADERS ON) # g++ 12 crashes on one made at -O1
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${top}/*.cpp)
+  list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    set(own ${sources})
+    list(FILTER own INCLUDE REGEX "^${folder}/[^/]+$")
+    list(TRANSFORM own REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
+    string(JOIN "" text ${own})
+    set(unified ${PROJECT_BINARY_DIR}/unified/${folder}/UnifiedSource.cpp)
+    file(CONFIGURE OUTPUT ${unified} CONTENT "${text}")
+    target_sources(${target} PRIVATE ${unified})
+    if(NOT folder MATCHES "(base|engine/[a-z]+|library/[a-z_]+|verify|backends|linux|search|tests/[a-z]+)$")
+      # Little time is spent in the others, and optimising them fully would slow the build.
+      set_source_files_properties(${unified} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
     endif()
   endforeach()
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  list(LENGTH folders count)
+  if(count GREATER 4)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex>
+      <numeric> <optional> <set> <span> <string> <variant> <vector>)
+  endif()
 endfunction()
 
 # sgemm_folder(NAME LINK...) makes the static library sgemm_NAME from the folder NAME.

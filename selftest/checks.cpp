@@ -63,15 +63,16 @@ Check is_found(std::string name, int fault, Cause cause, const Settings& setting
 std::string hides_a_file(const Settings& unconfined, const Settings& sandbox) {
   const ProcessReaper elsewhere(unconfined.worker_program);
   const std::filesystem::path file = elsewhere.folder() / "outside.h";
-  write_file(file, {"kernel void f(void) {}\n"});
+  write_file(file, {"kernel void f(global int* x) { *x = 1; }\n"});
   const Candidate reader = file_candidate(
       "reader.cl", Source::of("reader.cl", formatted("#include \"{}\"\n", file.string())), {});
-  const auto builds = [&](const Settings& settings) {
-    return result_of<KernelFault>([&] { return KernelExecutor(reader, settings).signatures(); })
-        .has_value();
-  };
-  if (!builds(unconfined)) throw NotRun("this driver's compiler reads no files");
-  if (builds(sandbox)) throw std::runtime_error("the compiler read a file outside the sandbox");
+  try {
+    KernelExecutor(reader, unconfined).signatures();
+  } catch (const KernelFault& fault) {
+    throw NotRun(formatted("the compiler does not read it without the sandbox: {}", fault.what()));
+  }
+  if (result_of<KernelFault>([&] { return KernelExecutor(reader, sandbox).signatures(); }))
+    throw std::runtime_error("the compiler read a file outside the sandbox");
   return "";
 }
 

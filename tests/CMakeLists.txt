@@ -16,7 +16,6 @@ target_compile_options(test_support PUBLIC -O0)
 foreach(group cli device library offline ptx unit)
   add_executable(${group}_tests)
   sgemm_sources(${group}_tests ${group})
-  target_precompile_headers(${group}_tests PRIVATE <support/testing.h>)
   target_link_libraries(${group}_tests PRIVATE test_support)
   set_target_properties(${group}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
@@ -40,6 +39,12 @@ foreach(group cli device library)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${group})
   endforeach()
 endforeach()
+# scripts/test-drivers runs these on other drivers too. CI has no time for the rest.
+set_property(TEST any_driver_test buffer_guards_test built_ins_test gemm_test gpu_kernels_test
+             sandbox_test driver_test APPEND PROPERTY LABELS drivers)
+# The library refuses a driver that cuts loops short, as driver_test expects.
+set_property(TEST api_test blas_drop_in_test host_memory_test host_program_test sharing_test
+             stored_test APPEND PROPERTY LABELS drivers long-loops)
 # ptx_tests and offline_tests need GPUs' compilers, so scripts/test-ptx and test-offline run them.
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(unit PROPERTIES LABELS unit)
@@ -59,7 +64,7 @@ target_compile_definitions(library_tests PRIVATE SGEMM_NETLIB_FOLDER="${SGEMM_NE
 target_link_libraries(library_tests PRIVATE sgemm_library ${CMAKE_DL_LIBS})
 add_library(only_float MODULE preload/only_float.cpp)
 set_target_properties(only_float PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(library_tests sgemm_blas sgemm_clblast only_float)
+add_dependencies(library_tests show_faults sgemm_blas sgemm_clblast only_float)
 
 add_library(odd_driver MODULE preload/odd_driver.cpp)
 target_link_libraries(odd_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})

@@ -42,19 +42,20 @@ INLINE int count_up(volatile __global int* counter) {
 }
 
 // Counter 0 is the head of the queue. Whoever counts last resets a counter for the next call.
-static bool take_job(const Jobs* jobs, volatile __global int* counters, Job* job) {
+INLINE bool take_job(const Jobs* jobs, volatile __global int* counters, Job* job) {
   const int total = jobs->parts[0] * jobs->parts[1] * jobs->parts[2] * jobs->parts[3];
   int ticket = count_up(counters);
   if (ticket == total + get_global_size(0) - 1) atomic_xchg(counters, 0);
   if (ticket >= total) return false;
 
-  const int slowest = ticket / (total / jobs->parts[jobs->tapered]);
+  const int whole_ticket = ticket;
   job->region = 0;
-#pragma unroll 1
-  for (int axis = DEPTHS; axis >= 0; axis--) {
+  // Unrolled, as llvmpipe crashes if it has to index a kernel's argument.
+  FOR_EACH(from_last, AXES) {
+    const int axis = DEPTHS - from_last;
     const bool is_tapered = axis == jobs->tapered;
     const int extent = jobs->extents[axis], unit = jobs->units[axis], parts = jobs->parts[axis];
-    const int part = is_tapered ? slowest : ticket % parts;
+    const int part = is_tapered ? whole_ticket / (total / parts) : ticket % parts;
     const int taper = is_tapered ? jobs->taper : 0;
     if (!is_tapered) ticket /= parts;
     job->first[axis] = part_start(extent, unit, part, parts, taper);
@@ -97,7 +98,7 @@ INLINE Region output_of(const Jobs* jobs, const Job* job, Region c, __global flo
 }
 
 // The last split of a region to end adds up the partial sums, always in the same order.
-static void end_job(const Jobs* jobs, const Job* job, volatile __global int* counters, Region c,
+INLINE void end_job(const Jobs* jobs, const Job* job, volatile __global int* counters, Region c,
                     __global float* partials) {
   const int splits = jobs->parts[DEPTHS];
   if (splits == 1 || count_up(counters + 1 + job->region) < splits - 1) return;

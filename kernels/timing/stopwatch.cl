@@ -4,7 +4,7 @@
 __kernel void hold(__global uint* sink, uint steps) {
   uint state = steps;
   for (uint step = 0; step < steps; step++) state = (state ^ (state >> 7)) * 2654435761u + step;
-  if (get_global_id(0) == 0) *sink = state;
+  *sink = state;
 }
 
 // Pushes everything else out of the caches. A plain fill might bypass them.

@@ -9,7 +9,7 @@
 #include "base/signal_keeper.h"
 #include "engine/device/discovery.h"
 #include "engine/device/nvidia.h"
-#include "engine/device/pocl_threads.h"
+#include "engine/device/pocl.h"
 #include "engine/device/selection.h"
 
 namespace sgemm {
@@ -52,9 +52,7 @@ void with_host_device(const std::function<void(HostGemm&)>& work) {
     const Threads earlier = namesakes_of(gettid());
     gemm.emplace(choose_host_device());
     // If the program started PoCL itself, there are none, and its threads stay as they are.
-    Threads started = namesakes_of(gettid());
-    std::erase_if(started, [&](pid_t thread) { return earlier.contains(thread); });
-    pin_pocl_threads(inspect_device(gemm->device()), started);
+    pin_pocl_threads(inspect_device(gemm->device()), without(namesakes_of(gettid()), earlier));
   }
   work(*gemm);
 }

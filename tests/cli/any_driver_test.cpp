@@ -2,18 +2,11 @@
 
 #include "cli/grading.h"
 #include "cli/tuning.h"
+#include "support/driver.h"
 
 using nlohmann::json;
 
 namespace {
-
-// By a program that has nothing of sgemm.
-bool driver_cuts_loops() {
-  const auto program = std::filesystem::path(sgemm_program()).replace_filename("show_faults");
-  const Finished shown = Command({}, {}, program).wait();
-  REQUIRE(shown.code == 0);
-  return sgemm::contains(shown.out, "loops: FAULT");
-}
 
 json printed_by(const Finished& finished) {
   INFO(finished.err);

@@ -40,6 +40,11 @@ TEST_CASE("each faulty kernel gets its status and cause, and spares the other ro
   for (size_t i = 0; i < faults.size(); i++) {
     const auto& [name, status, cause] = faults[i];
     INFO(name);
+    // It is right in work-groups of one row, which inference finds where the race spoils others.
+    if (name == "faults/shared-cell" && outcomes[i].launch.local.at(1) == 1) {
+      CHECK(outcomes[i].ok());
+      continue;
+    }
     CHECK_FALSE(outcomes[i].timing);
     CHECK_THAT(verdict_of(outcomes[i]), Has(status + ": "));
     if (on_cpu || cause != "strides") CHECK_THAT(verdict_of(outcomes[i]), Has(cause));

@@ -101,6 +101,14 @@ TEST_CASE("the GPU kernel is right with each tiling that the model chooses from"
   CHECK(tilings.size() == 14);
   for (Variables tiling : tilings) {
     INFO(format_variables(tiling));
+    // Those with the deepest tiles need more than the 32 KiB that OpenCL promises.
+    if (device.info.local_bytes <= 32768 &&
+        8 * tiling["TILE_K"] * (tiling["TILE_M"] + tiling["TILE_N"]) >= 32768) {
+      tiling["STRATEGY"] = int64_t(TileStrategy::tiled);
+      CHECK_THROWS_WITH(gpu_gemm(device, tiling).settings(plain_problem({999, 999, 999})),
+                        Has("MAX_LOCAL_BYTES"));
+      continue;
+    }
     const Shape shape{tiling["TILE_M"] + 9, tiling["TILE_N"] + 4, 3 * tiling["TILE_K"] + 5};
     tiling["STRATEGY"] = int64_t(TileStrategy::tiled);
     Gemm gemm = gpu_gemm(device, tiling);
@@ -152,6 +160,7 @@ TEST_CASE("calls on one queue take turns with its workspace, and those on anothe
 
 TEST_CASE("a call does not inherit the wait list of the one that had the workspace before") {
   const TestDevice device;
+  const bool keeps_order = device.queue.getInfo<CL_QUEUE_PROPERTIES>() == 0;
   Gemm gemm = gpu_gemm(device, small_tiling(sharing(device, TileStrategy::split_k, 16)));
   const Shape shape{31, 31, 2001};
   const std::vector<float> ones(shape.elements(kA), 1);
@@ -178,7 +187,8 @@ TEST_CASE("a call does not inherit the wait list of the one that had the workspa
   };
   if (is_pocl_cpu(device.info)) CHECK(comes_true(has_ended));
   for (int call = 0; call < 10; call++) held.push_back(enqueue_behind(gate));
-  CHECK(gemm.workspace_bytes() == Workspaces::kMostForEachQueue * one_workspace);
+  CHECK(gemm.workspace_bytes() ==
+        (keeps_order ? 1 : Workspaces::kMostForEachQueue) * one_workspace);
   gate.setStatus(CL_COMPLETE);
   cl::Event::waitForEvents(held);
 }

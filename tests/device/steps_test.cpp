@@ -73,7 +73,9 @@ TEST_CASE("every step of a manifest is run, checked and raced") {
 TEST_CASE("padding makes a kernel for tile multiples right on every shape") {
   KernelChoice choice{{fixture("submissions/multiples-only.cl"), fixture("styles/square-only.cl")}};
   choice.launch.infers_pad = true;
-  Comparison comparison = compare(choice);
+  Settings settings = quick_settings();
+  settings.guard_pages = GENERATE(true, false);
+  Comparison comparison = compare(choice, settings);
   const std::vector<Outcome> ragged = comparison.run({{70, 96, 64}});
   CHECK(verdict_of(ragged[0]) == "ok: ");
   CHECK_THAT(ragged[0].settings, Has("--pad 32,32,32"));

@@ -48,12 +48,13 @@ class FaultyCompiler {
 
 // Makes `fast` leave out the last of K, where the preprocessor's `condition` holds.
 FaultyCompiler dropping_a_term(const User& user, const std::string& condition) {
-  const std::string loop = "for (long k = 0; k < K;";
+  const std::string start = "  const long a_row = ";
   const std::string call = "  multiply_unit(open_operand(A";
-  // So that a change to the GPU's kernel shows where there is no GPU.
+  // So that a change to either kernel shows on any device.
+  CHECK_THAT(slurp("kernels/fast/cpu.cl"), Has(start));
   CHECK_THAT(slurp("kernels/fast/gpu.cl"), Has(call));
   if (user.info.kind == sgemm::DeviceKind::cpu)
-    return {loop, "\n#if " + condition + "\nK--;\n#endif\n" + loop};
+    return {start, "\n#if " + condition + "\njobs.extents[DEPTHS]--;\n#endif\n" + start};
   return {call, "\n#if " + condition + "\ns.k--;\n#endif\n" + call};
 }
 

@@ -1,4 +1,8 @@
+#include <future>
+#include <thread>
+
 #include <filesystem>
+#include "base/affinity.h"
 
 #include "base/error.h"
 #include "base/files.h"
@@ -80,4 +84,32 @@ TEST_CASE("a file that is written again keeps its permissions") {
     CHECK(slurp(file) == "new");
     CHECK(std::filesystem::status(file).permissions() == wanted);
   }
+}
+
+TEST_CASE("pinning gives each thread a core of its own, and can be undone") {
+  const Cores cores;
+  const Threads earlier = namesakes_of(gettid());
+  std::promise<void> end;
+  const std::shared_future<void> ended = end.get_future();
+  std::vector<std::jthread> waiting;
+  while (std::ssize(waiting) < cores.count()) waiting.emplace_back([ended] { ended.wait(); });
+  const Threads started = without(namesakes_of(gettid()), earlier);
+  const auto cores_of = [](pid_t thread) {
+    cpu_set_t set{};
+    sched_getaffinity(thread, sizeof set, &set);
+    return set;
+  };
+  CHECK(std::ssize(started) == cores.count());
+  cores.pin(started);
+  cpu_set_t all{};
+  for (const pid_t thread : started) {
+    const cpu_set_t own = cores_of(thread);
+    CHECK(CPU_COUNT(&own) == 1);
+    CPU_OR(&all, &all, &own);
+  }
+  CHECK(CPU_COUNT(&all) == cores.count());
+  cores.unpin(started);
+  const cpu_set_t freed = cores_of(*started.begin());
+  CHECK(CPU_COUNT(&freed) == cores.count());
+  end.set_value();
 }

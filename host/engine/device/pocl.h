@@ -2,12 +2,25 @@
 
 #include <cstdlib>
 
+#include "base/affinity.h"
 #include "base/device_info.h"
+#include "base/files.h"
 
 namespace sgemm {
 
 inline bool is_pocl_cpu(const DeviceInfo& device) {
   return device.kind == DeviceKind::cpu && device.platform == "Portable Computing Language";
+}
+
+// Pins the threads if they can only be this PoCL device's, one for each of the caller's cores, and
+// the user has not chosen by POCL_AFFINITY. Returns whether it did.
+inline bool pin_pocl_threads(const DeviceInfo& device, const Threads& threads) {
+  const Cores cores;
+  if (!is_pocl_cpu(device) || !environment_variable("POCL_AFFINITY").empty() ||
+      std::ssize(threads) != device.compute_units || std::ssize(threads) != cores.count())
+    return false;
+  cores.pin(threads);
+  return true;
 }
 
 // PoCL compiles a kernel again for each local size. This asks it for one slower kernel that takes

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/status.h"
+#include "engine/device/discovery.h"
 #include "engine/device/nvidia.h"
 #include "engine/gemm/test_product.h"
 
@@ -14,10 +15,11 @@ namespace {
 void require_passed(Programs& programs, const std::vector<KernelBuild>& builds,
                     const std::function<bool()>& test) {
   if (programs.passes(builds, [&] { return runs_long_loops(programs) && test(); })) return;
-  throw KernelFault(Cause::unsupported,
-                    formatted("this device's driver gets a test of {}.cl wrong, so it is not used; "
-                              "update the driver, or choose another device",
-                              builds.front().stem));
+  throw KernelFault(
+      Cause::unsupported,
+      formatted("this device's driver, {}, gets a test of {}.cl wrong, so it is not used; "
+                "update the driver, or choose another device",
+                driver_name(inspect_device(programs.device())), builds.front().stem));
 }
 
 // Two tiles each way with the last of each cut short, and a few k-blocks with the last cut short

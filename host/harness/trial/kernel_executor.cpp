@@ -159,9 +159,9 @@ Outcome KernelExecutor::annotated(const Trial& trial, Outcome outcome) {
   // Whether other work-groups read the input before it changed is up to the device and its load.
   if (outcome.cause == Cause::changed_input) outcome.values_right = false;
   // Only a .cl file's loops can be watched.
-  if (outcome.cause == Cause::wrong_result && !is_file() && runner_.driver_cuts_loops()) {
+  if (outcome.misbehaved() && !is_file() && runner_.driver_cuts_loops()) {
     const KernelFault fault =
-        driver_fault(settings_.device, formatted("{}, and the result is wrong", kCutsLoops));
+        driver_fault(settings_.device, formatted("{}, and the call has gone wrong", kCutsLoops));
     outcome = failed(outcome, fault.cause(), fault.what());
     outcome.diagnosis = {};
   }

@@ -1,5 +1,7 @@
 #include "harness/trial/padding.h"
 
+#include <numeric>
+
 #include "base/format.h"
 #include "harness/trial/check.h"
 
@@ -34,6 +36,10 @@ std::vector<std::string> infer_pad(KernelExecutor& executor, const Launch& launc
                   least([&](int64_t k) {
                     return Shape{unit, unit, k};
                   })};
+  // Only guard pages show a read past an edge whose value is not used. Without them, a kernel that
+  // lacks one edge's tests is taken to lack all.
+  const int64_t common = std::lcm(multiples.m, std::lcm(multiples.n, multiples.k));
+  if (!executor.has_guard_pages()) multiples = {common, common, common};
   // Two edges together may be wrong where each alone is right.
   if (!is_right({unit + multiples.m, unit + multiples.n, unit + multiples.k}))
     multiples = {unit, unit, unit};

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/strings.h"
-#include "engine/device/pocl_threads.h"
+#include "engine/device/pocl.h"
 #include "harness/source/build_log.h"
 #include "harness/trial/candidates.h"
 #include "harness/trial/limits.h"
@@ -137,12 +137,12 @@ void Runner::load_for_streams(const Operands& operands) {
 Reply Runner::run(const Operands& operands, const Run& run, double seconds_each) {
   load(operands, run.launch.by_columns);
   // Only to time short calls. PoCL also compiles on these threads, which pinning would hold up.
-  const bool is_pinned = run.warm_ups + run.samples > 1 &&
+  const bool is_pinned = !candidate_.runs_on_host() && run.warm_ups + run.samples > 1 &&
                          pin_pocl_threads(settings_.device, namesakes_of(worker_->id()));
   const HostClock clock;
   Reply reply = call(run, seconds_each * (run.warm_ups + run.samples));
   run_ms_ = clock.milliseconds();
-  if (is_pinned) unpin_threads(namesakes_of(worker_->id()));
+  if (is_pinned) Cores().unpin(namesakes_of(worker_->id()));
   output_ = worker_->output();
   if (std::ssize(reply.samples) != run.samples) {
     discard();

@@ -39,6 +39,9 @@ struct Candidate {
   bool is_library() const {
     return engine == Engine::fast || engine == Engine::split || engine == Engine::automatic;
   }
+  bool runs_on_host() const {
+    return engine == Engine::openblas || engine == Engine::mkl || engine == Engine::blis;
+  }
   // The baseline and the peers: other people's code, which is there to be compared with.
   bool is_third_party() const {
     return engine != Engine::file && engine != Engine::trace && !is_library();

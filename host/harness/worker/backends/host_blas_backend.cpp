@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/affinity.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "engine/device/discovery.h"
@@ -47,6 +48,7 @@ class HostBlasBackend : public Backend {
   Sample time_call(const BoundLaunch& /*launch*/, float poison, bool flush_caches) override {
     std::ranges::fill(c_, poison);
     if (flush_caches) evict_caches();
+    pin_own_threads();
     const double ms = multiply(takes_whole_batch_);
     return {ms, ms};
   }
@@ -56,9 +58,21 @@ class HostBlasBackend : public Backend {
     return 0;
   }
 
-  void unload() override { inputs_ = {}; }
+  // The library may start more threads for the next product.
+  void unload() override {
+    inputs_ = {};
+    cores_.unpin(std::exchange(pinned_, {}));
+  }
 
  private:
+  // As PoCL's are. A library that keeps no threads would start them all on the caller's core.
+  void pin_own_threads() {
+    Threads own = without(threads_beside(getpid()), drivers_threads_);
+    if (own.size() < 2 || std::ssize(own) > cores_.count() || own == pinned_) return;
+    cores_.pin(own);
+    pinned_ = std::move(own);
+  }
+
   // Returns its time. A row-major C is the column-major product of B and A.
   double multiply(bool whole_batch) const {
     const auto [m, n, k, batch] = problem_.shape;
@@ -84,12 +98,16 @@ class HostBlasBackend : public Backend {
   }
 
   void evict_caches() {
+    cores_.unpin(std::exchange(pinned_, {}));
     scratch_.resize(eviction_bytes(sysconf(_SC_LEVEL3_CACHE_SIZE)) / sizeof(uint32_t));
     parallel_ranges(std::ssize(scratch_), 1, [&](int64_t first, int64_t last) {
       for (int64_t i = first; i < last; i++) scratch_[i]++;
     });
   }
 
+  Cores cores_;
+  Threads drivers_threads_ = without(threads_beside(getpid()), {getpid()});
+  Threads pinned_;
   HostBlas blas_;
   Sgemm* sgemm_;
   StridedSgemm* strided_;

@@ -17,7 +17,6 @@ double compile_ms_between(const cl::Event& earlier, const cl::Event& kernel, dou
 Stopwatch::Stopwatch(cl::CommandQueue queue, const cl::Program& helpers, const DeviceInfo& device)
     : queue_(std::move(queue)),
       context_(queue_.getInfo<CL_QUEUE_CONTEXT>()),
-      compute_units_(device.compute_units),
       eviction_bytes_(std::min(eviction_bytes(device.cache_bytes),
                                device.max_buffer_bytes / kMebibyte * kMebibyte)),
       hold_(helpers, "hold"),
@@ -39,10 +38,10 @@ void Stopwatch::calibrate() {
   enqueue_ms_ = 0;  // it may have compiled
 }
 
-cl::Event Stopwatch::hold(cl_uint steps, int64_t groups) {
+cl::Event Stopwatch::hold(cl_uint steps) {
   set_arguments(hold_, sink_, steps);
   cl::Event event;
-  queue_.enqueueNDRangeKernel(hold_, cl::NullRange, cl::NDRange(groups), cl::NDRange(1), nullptr,
+  queue_.enqueueNDRangeKernel(hold_, cl::NullRange, cl::NDRange(1), cl::NDRange(1), nullptr,
                               &event);
   return event;
 }
@@ -50,7 +49,13 @@ cl::Event Stopwatch::hold(cl_uint steps, int64_t groups) {
 double Stopwatch::empty_launch_ms() {
   if (empty_launch_ms_ > 0) return empty_launch_ms_;
   std::vector<Sample> samples(25);
-  for (Sample& sample : samples) sample = time([&] { return hold(0, compute_units_); }, false);
+  // With no event of its own, which would cost a GPU as much again.
+  const auto launch = [&] {
+    hold_.setArg(1, cl_uint{0});
+    queue_.enqueueNDRangeKernel(hold_, cl::NullRange, cl::NDRange(1), cl::NDRange(1));
+    return cl::Event();
+  };
+  for (Sample& sample : samples) sample = time(launch, false);
   return empty_launch_ms_ = median_ms(samples);
 }
 

@@ -25,7 +25,7 @@ class Stopwatch {
   // Without them, a sample has only the host's time.
   bool has_event_times() const { return bounds_ != Bounds::none; }
 
-  // The median time of a kernel that does nothing on each compute unit.
+  // The median time of a kernel that does nothing.
   double empty_launch_ms();
 
   // Frees the memory that flushing the caches took.
@@ -36,12 +36,11 @@ class Stopwatch {
   enum class Bounds { markers, kernels, none };
 
   void calibrate();
-  cl::Event hold(cl_uint steps, int64_t groups = 1);
+  cl::Event hold(cl_uint steps);
   void evict_caches();
 
   cl::CommandQueue queue_;
   cl::Context context_;
-  int64_t compute_units_;
   int64_t eviction_bytes_;
   cl::Kernel hold_;
   cl::Kernel evict_;

@@ -208,11 +208,14 @@ cl_int BufferGuards::launch(cl_command_queue queue, cl_kernel kernel,
   if (options_.on_host && options_.watched) GuardedMemory::catch_faults();
   if (own.empty() || !may_wait_ || bytes > kMostCopiedAtOnce || (copied_ += bytes) > kMostCopied)
     return enqueue();
+  std::optional<cl_int> status;
   try {
     if (!waits.empty()) clWaitForEvents(cl_uint(waits.size()), waits.data());
-    return launch_on_copies(cl::CommandQueue(queue, true), cl::Kernel(kernel, true), own, enqueue);
+    return launch_on_copies(cl::CommandQueue(queue, true), cl::Kernel(kernel, true), own,
+                            [&] { return *(status = enqueue()); });
   } catch (const cl::Error& error) {
-    return error.err();
+    // Before the launch, it was our own copying that failed.
+    return status ? error.err() : enqueue();
   } catch (const MachineError&) {
     return enqueue();  // there was no room for the copies
   }
