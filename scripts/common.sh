@@ -60,6 +60,9 @@ install_for_packages() { install_packages "${build_packages[@]}" "${packaging_pa
 install_for_offline() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "${offline_packages[@]}"
 }
+install_for_drivers() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" "${driver_packages[@]}"
+}
 install_for_sanitize() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitize_packages[@]}"
 }
