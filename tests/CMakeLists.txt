@@ -40,10 +40,10 @@ foreach(group cli device library)
   endforeach()
 endforeach()
 # scripts/test-drivers runs these on other drivers too. CI has no time for the rest.
-set_property(TEST any_driver_test buffer_guards_test built_ins_test gemm_test gpu_kernels_test
+set_property(TEST any_driver_test buffer_guards_test built_ins_test gpu_kernels_test
              sandbox_test driver_test APPEND PROPERTY LABELS drivers)
-# The library refuses a driver that cuts loops short, as driver_test expects.
-set_property(TEST api_test blas_drop_in_test host_memory_test host_program_test sharing_test
+# These need a driver that runs long loops. The library refuses any other, as driver_test expects.
+set_property(TEST api_test blas_drop_in_test gemm_test host_memory_test host_program_test sharing_test
              stored_test APPEND PROPERTY LABELS drivers long-loops)
 # ptx_tests and offline_tests need GPUs' compilers, so scripts/test-ptx and test-offline run them.
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

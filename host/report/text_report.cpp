@@ -125,7 +125,7 @@ std::string launch_floor(const Results& results) {
         continue;
       return formatted(
           "A launch that does nothing takes {} ms here, which is the floor for OpenCL kernels.\n",
-          figure(*outcome.empty_launch_ms, 2));
+          figure(outcome.empty_launch_ms, 2));
     }
   }
   return "";

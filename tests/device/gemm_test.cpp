@@ -50,6 +50,7 @@ TEST_CASE("the CPU kernel packs transposed operands for any height of tile") {
 TEST_CASE("the CPU kernels share deep products among threads, and repeat their sums exactly") {
   const TestDevice device;
   Gemm gemm(device.context, device.device, {.kernel = DeviceKind::cpu});
+  if (device.info.kind != DeviceKind::cpu) return say_skipped("split-K by a CPU's threads");
   if (device.info.compute_units > 1)
     CHECK_THAT(gemm.settings(plain_problem({6, 20, 20000})), Has("with K in"));
   check_property(20, [&] {

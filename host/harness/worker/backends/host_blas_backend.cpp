@@ -29,7 +29,10 @@ class HostBlasBackend : public Backend {
       : blas_(open_host_blas(engine, device.kind == DeviceKind::cpu ? int(device.compute_units)
                                                                     : processor_count())),
         sgemm_(blas_.library.function<Sgemm>("sgemm_")),
-        strided_(blas_.library.function_if_any<StridedSgemm>("sgemm_batch_strided_")) {}
+        // OpenBLAS 0.3.34 has one too, which crashes on small matrices.
+        strided_(engine == Engine::mkl
+                     ? blas_.library.function_if_any<StridedSgemm>("sgemm_batch_strided_")
+                     : nullptr) {}
 
   std::string settings() override {
     return blas_.description + (takes_whole_batch_ ? ", its batched routine" : "") +
