@@ -7,7 +7,7 @@ using namespace sgemm;
 using namespace sgemm::selftest;
 
 TEST_CASE("a self-test goes on after a failure, and ends on time after a hang") {
-  const auto throws = [](auto error) { return [=]() -> std::string { throw error; }; };
+  const auto throws = [](const auto& error) { return [=]() -> std::string { throw error; }; };
   const auto hangs = [] {
     std::this_thread::sleep_for(std::chrono::seconds(3));
     return "";

@@ -13,6 +13,7 @@ namespace {
 
 using enum CpuJobs::Axis;
 
+constexpr std::array kAllAxes = {kProducts, kRows, kColumns, kDepths};
 constexpr int64_t kLineFloats = 16;
 constexpr int64_t kMostParts = 1 << 13;  // along one axis, so that the kernel's sums fit a long
 constexpr int64_t kMostJobs = 1 << 24;
@@ -67,7 +68,7 @@ CpuJobs cut_into(CpuJobs jobs, int axis, int64_t parts) {
 CpuJobs refined(CpuJobs jobs, const JobCosts& costs, int64_t threads) {
   for (double cycles = finish_cycles(jobs, costs, threads); jobs.count() < kMostJobs;) {
     CpuJobs best = jobs;
-    for (const int axis : {kProducts, kRows, kColumns, kDepths}) {
+    for (const int axis : kAllAxes) {
       const CpuJobs finer = cut_into(jobs, axis, 2 * int64_t{jobs.parts[axis]});
       if (finer.partial_bytes() > kMostPartialBytes) continue;
       if (const double sooner = finish_cycles(finer, costs, threads); sooner < cycles) {
@@ -89,7 +90,7 @@ CpuPlan shared_out(CpuJobs jobs, const JobCosts& costs, int64_t cores) {
   const auto room_to_taper = [&](int axis) {
     return std::min<int64_t>(jobs.parts[axis], units_along(jobs, axis) / jobs.parts[axis]);
   };
-  jobs.tapered = std::ranges::max({kProducts, kRows, kColumns, kDepths}, {}, room_to_taper);
+  jobs.tapered = *std::ranges::max_element(kAllAxes, {}, room_to_taper);
   jobs.taper = jobs.count() >= 2 * threads ? 7 : 0;
   return {jobs, std::min(threads, jobs.count())};
 }
