@@ -60,15 +60,40 @@ HostBlas open_mkl(int threads) {
                     library.call("MKL_Get_Max_Threads"))};
 }
 
+std::string blis_kernels(const PeerLibrary& blis) {
+  return blis.call<const char*>("bli_arch_string", blis.call("bli_arch_query_id"));
+}
+
+// BLIS tells from a Xeon's model number whether AVX-512 pays, and a virtual machine hides that.
+bool should_take_skx([[maybe_unused]] const PeerLibrary& blis) {
+#ifdef __x86_64__
+  auto* const built_for = blis.function_if_any<void*(int)>("bli_gks_lookup_id");
+  return __builtin_cpu_supports("avx512vl") != 0 && blis_kernels(blis) == "haswell" &&
+         blis.call<const char*>("bli_arch_string", 0) == std::string("skx") &&
+         built_for != nullptr && built_for(0) != nullptr;
+#else
+  return false;
+#endif
+}
+
 HostBlas open_blis(int threads) {
-  const PeerLibrary library({"libblis.so.4", "libblis.so", "libblis-mt.so"},
-                            "install it with: sudo apt install libblis4");
-  library.call<void>("bli_init");
+  constexpr const char* kKernelsVariable = "BLIS_ARCH_TYPE";
+  const auto load = [] {
+    const PeerLibrary blis({"libblis.so.4", "libblis.so", "libblis-mt.so"},
+                           "install it with: sudo apt install libblis4");
+    blis.call<void>("bli_init");
+    return blis;
+  };
+  PeerLibrary library = load();
+  if (environment_variable(kKernelsVariable).empty() && should_take_skx(library)) {
+    library.close();
+    setenv(kKernelsVariable, "0", 1);
+    library = load();
+  }
   library.call<void>("bli_thread_set_num_threads", int64_t{threads});
   return {library,
           formatted("version {}, {} kernels, {} threads",
-                    library.call<const char*>("bli_info_get_version_str"),
-                    library.call<const char*>("bli_arch_string", library.call("bli_arch_query_id")),
+                    library.call<const char*>("bli_info_get_version_str"), blis_kernels(library),
                     library.call("bli_info_get_enable_threading") != 0 ? threads : 1)};
 }
 
