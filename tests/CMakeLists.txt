@@ -72,7 +72,8 @@ set_target_properties(odd_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_B
 enable_language(C)
 add_executable(show_faults drivers/show_faults.c)
 target_link_libraries(show_faults PRIVATE OpenCL::OpenCL)
-set_target_properties(show_faults PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(show_faults PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                      COMPILE_OPTIONS "" LINK_OPTIONS "") # those are for the C++ compiler
 
 add_executable(rogue_worker rogue/rogue_worker.cpp)
 target_link_libraries(rogue_worker PRIVATE sgemm_harness)

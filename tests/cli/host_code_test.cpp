@@ -85,8 +85,10 @@ TEST_CASE("host code that hangs, forks or pries costs only its author, and leave
                          "\", \"r\")) abort(); raise(SIGKILL);"));
   const json grades = room.grade({}, {"TMPDIR=" + room.path("tmp")});
   CHECK_THAT(summary_of(grades["hangs"]), Has("timeout 0.0: matmul did not finish"));
+  // Each child counts with all of the driver's memory, so either limit may be seen first.
   CHECK_THAT(summary_of(grades["forks"]),
-             Has("refused 0.0: the submission started more than the 16 processes"));
+             Has("refused 0.0: the submission started more than the 16 processes") ||
+                 Has("refused 0.0: the submission used more than"));
   CHECK_THAT(summary_of(grades["honest"]) + grades["honest"]["review"].dump(),
              Has("ok 60.0:  [][][]"));
   CHECK_THAT(summary_of(grades["peeks"]) + grades["peeks"]["review"].dump(),

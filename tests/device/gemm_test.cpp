@@ -1,7 +1,9 @@
 #include <set>
 
 #include "device/blas.h"
+#include "engine/device/pocl.h"
 #include "engine/gemm/argument_checks.h"
+#include "support/processes.h"
 
 using namespace sgemm;
 
@@ -62,6 +64,29 @@ TEST_CASE("the CPU kernels share deep products among threads, and repeat their s
   const std::vector<float> b = generated(shape, kB);
   const std::vector<float> first = device.multiply(gemm, shape, a, b);
   for (int call = 0; call < 20; call++) CHECK((device.multiply(gemm, shape, a, b) == first));
+}
+
+TEST_CASE("a call of the CPU kernel does not wait for any number of calls that are held up") {
+  const TestDevice device;
+  Gemm gemm(device.context, device.device, {.kernel = DeviceKind::cpu});
+  const std::vector<float> ones(400, 1);
+  const auto enqueue_behind = [&](const Events& events) {
+    cl::Event done;
+    gemm.enqueue(device.queue, plain_problem({20, 20, 20}), device.upload(ones),
+                 device.upload(ones), device.upload(ones), events, &done);
+    return done;
+  };
+  cl::UserEvent gate(device.context);
+  Events calls;
+  for (int call = 0; call < 10; call++) calls.push_back(enqueue_behind({gate}));
+  const cl::Event free = calls.emplace_back(enqueue_behind({}));
+  device.queue.flush();
+  // Other drivers may keep a queue in order though they need not.
+  if (is_pocl_cpu(device.info))
+    CHECK(comes_true(
+        [&] { return free.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE; }));
+  gate.setStatus(CL_COMPLETE);
+  CHECK_NOTHROW(cl::Event::waitForEvents(calls));
 }
 
 TEST_CASE("a bad problem is refused before anything runs") {

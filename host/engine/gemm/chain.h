@@ -35,7 +35,6 @@ class Chain {
   void follow(const cl::Event& end);
 
   const cl::CommandQueue& queue() const { return queue_; }
-  bool keeps_order() const { return in_order_; }
   bool has_wait_list() const { return has_wait_list_; }
   bool has_launched() const { return has_launched_; }
 

@@ -4,19 +4,6 @@
 #include "engine/model/fast_plan.h"
 
 namespace sgemm {
-namespace {
-
-// One is the queue's, and with split-K each region has one. Calls that shared them would have to
-// wait for each other, which an out-of-order queue does not ask for.
-cl::Buffer counters_for(const Call& call, const CpuJobs& jobs) {
-  const size_t count = 1 + (jobs.partial_bytes() > 0 ? jobs.regions() : 0);
-  if (call.chain.keeps_order())
-    return call.workspace.take(Workspace::kCounters, int64_t(count * sizeof(cl_int)), call.chain);
-  std::vector<cl_int> zeros(count);
-  return {call.programs.context(), CL_MEM_COPY_HOST_PTR, count * sizeof(cl_int), zeros.data()};
-}
-
-}  // namespace
 
 void enqueue_on_cpu(const Call& call, const Product& product, const Variables& parameters,
                     const CpuPlan& plan) {
@@ -25,7 +12,9 @@ void enqueue_on_cpu(const Call& call, const Product& product, const Variables& p
   const Operand& b = product.b;
   const CpuJobs& jobs = plan.jobs;
   const int64_t width = parameters.at("WIDTH");
-  const cl::Buffer counters = counters_for(call, jobs);
+  // One is the queue's, and with split-K each region has one.
+  const cl::Buffer counters =
+      call.workspace.take_counters(1 + (jobs.partial_bytes() > 0 ? jobs.regions() : 0), call.chain);
   const auto launch = [&](cl::Kernel& kernel, const Operand& first, const Operand& second,
                           const auto&... others) {
     set_arguments(kernel, first.buffer, first.strides, second.buffer, second.strides,

@@ -1,8 +1,16 @@
 #include "engine/gemm/workspace.h"
 
 #include <numeric>
+#include <utility>
 
 namespace sgemm {
+namespace {
+
+bool has_failed(const cl::Event& event) {
+  return event() != nullptr && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0;
+}
+
+}  // namespace
 
 cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
   if (bytes == 0) return {};
@@ -16,7 +24,7 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
     buffers_[use] = cl::Buffer();
     sizes_[use] = 0;
     const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
-    std::vector<char> zeros(use >= kFlags ? bytes : 0);
+    std::vector<char> zeros(use == kStatus || use == kFlags ? bytes : 0);
     buffers_[use] = zeros.empty() ? cl::Buffer(context, CL_MEM_READ_WRITE, bytes)
                                   : cl::Buffer(context, CL_MEM_COPY_HOST_PTR, bytes, zeros.data());
     sizes_[use] = bytes;
@@ -24,7 +32,28 @@ cl::Buffer Workspace::take(Use use, int64_t bytes, Chain& chain) {
   return buffers_[use];
 }
 
+cl::Buffer Workspace::take_counters(int64_t count, const Chain& chain) {
+  const auto is_free = [&](const Counters& counters) {
+    return !chain.would_wait_for(counters.last_use);
+  };
+  if (!counters_.empty() && has_failed(counters_.front().last_use)) counters_.pop_front();
+  if (!counters_.empty() && !is_free(counters_.back()) && is_free(counters_.front()))
+    counters_.splice(counters_.end(), counters_, counters_.begin());
+  if (counters_.empty() || !is_free(counters_.back())) counters_.emplace_back();
+  Counters& counters = counters_.back();
+  if (count > counters.count) {
+    std::vector<cl_int> zeros(count);
+    counters.buffer = cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_COPY_HOST_PTR,
+                                 zeros.size() * sizeof(cl_int), zeros.data());
+    counters.count = count;
+  }
+  has_taken_counters_ = true;
+  return counters.buffer;
+}
+
 void Workspace::give_back(const Chain& chain) {
+  if (std::exchange(has_taken_counters_, false) && chain.has_launched())
+    counters_.back().last_use = chain.end();
   if (taken_ && chain.has_launched()) last_use_ = chain.end();
   taken_ = false;
 }
@@ -37,9 +66,7 @@ void Workspace::read(Use use, size_t bytes, void* to) const {
   chain.read(buffers_[use], bytes, to);
 }
 
-bool Workspace::is_spoilt() const {
-  return last_use_() != nullptr && last_use_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0;
-}
+bool Workspace::is_spoilt() const { return has_failed(last_use_); }
 
 int64_t Workspace::bytes() const {
   return std::accumulate(sizes_.begin(), sizes_.end(), int64_t{});

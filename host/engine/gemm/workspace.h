@@ -11,7 +11,7 @@ namespace sgemm {
 // need so far, and is then reused.
 class Workspace {
  public:
-  enum Use { kPartials, kPacked, kScales, kFlags, kStatus, kCounters, kUses };
+  enum Use { kPartials, kPacked, kScales, kFlags, kStatus, kUses };
 
   explicit Workspace(cl::CommandQueue queue) : queue_(std::move(queue)) {}
 
@@ -25,10 +25,13 @@ class Workspace {
 
   // Also orders the chain behind the call that last had any of the buffers. No bytes, no buffer.
   cl::Buffer take(Use use, int64_t bytes, Chain& chain);
+  // Zeroed ints, which the call must leave so. Every call on a CPU needs some, so calls that could
+  // run side by side get their own, and never wait for each other.
+  cl::Buffer take_counters(int64_t count, const Chain& chain);
   // Ends a call.
   void give_back(const Chain& chain);
 
-  // The flags, the status and the counters start as zeros, and a whole call leaves them fit for the
+  // The flags and the status start as zeros, and a whole call of `split` leaves them fit for the
   // next. After any other, they must start afresh.
   void forget_flags();
   // Calls use the two halves of the status in turn, by their parity.
@@ -40,7 +43,15 @@ class Workspace {
   int64_t bytes() const;
 
  private:
+  struct Counters {
+    cl::Buffer buffer;
+    int64_t count = 0;
+    cl::Event last_use;
+  };
+
   cl::CommandQueue queue_;
+  std::list<Counters> counters_;  // the latest last
+  bool has_taken_counters_ = false;
   std::array<cl::Buffer, kUses> buffers_;
   std::array<int64_t, kUses> sizes_{};
   cl::Event last_use_;  // the end of that call's chain
