@@ -1,7 +1,7 @@
 // How the threads of a CPU share a product. A work-item is one thread, and takes jobs from a queue
 // until none is left, so a thread that starts late or runs slowly does less. No thread ever waits
 // for another.
-#include "fast/vectors.cl"
+#include "fast/cpu_vectors.cl"
 
 enum { PRODUCTS, ROWS_OF_C, COLUMNS_OF_C, DEPTHS, AXES };
 

@@ -2,7 +2,7 @@
 //
 // Packed data is a run of panels. A panel holds COLUMNS columns of B, or ROWS rows of A, step by
 // step along K, in the order in which the micro-kernel reads them.
-#include "fast/vectors.cl"
+#include "fast/cpu_vectors.cl"
 
 #define COLUMNS (VECTORS * WIDTH)
 #define STRIP_ROWS (8 * ROWS)
