@@ -54,7 +54,8 @@ TEST_CASE("a long loop runs to its end, or else the driver is blamed") {
   CHECK(row["median_ms"].is_null());
   const Finished endless =
       sgemm_with({"8", "8", "8", "--kernel", fixture("submissions/never-ends.cl"), "--json"});
-  CHECK_THAT(printed_by(endless)["results"][0]["message"], Has(blame_of(result["device"])));
+  CHECK_THAT(printed_by(endless)["results"][0]["message"],
+             Has(result["device"]["driver"].get<std::string>() + ", deletes an endless loop"));
 }
 
 TEST_CASE("tune tries each value of a kernel's constant") {

@@ -13,6 +13,7 @@ static const char* source =
     "  barrier(CLK_LOCAL_MEM_FENCE);\n"
     "  *n = words[*n];\n"
     "}\n"
+    "kernel void spin(global uint* n) { for (volatile int on = 1; on;) {} *n = 0; }\n"
     "typedef struct { long a; int b; } Padded;\n"
     "kernel void take(global long* n, Padded p) { *n = p.a + p.b; }\n";
 
@@ -41,6 +42,14 @@ int main(void) {
   clEnqueueNDRangeKernel(queue, count, 1, NULL, &one, &one, 0, NULL, &done);
   clEnqueueReadBuffer(queue, counter, CL_TRUE, 0, sizeof rounds, &rounds, 0, NULL, NULL);
   tell(rounds != 70000, "loops", "a loop of 70000 rounds made %ld", (long)rounds);
+
+  // A right driver would hang.
+  if (rounds != 70000) {
+    cl_kernel spin = clCreateKernel(program, "spin", NULL);
+    clSetKernelArg(spin, 0, sizeof(cl_mem), &counter);
+    clEnqueueNDRangeKernel(queue, spin, 1, NULL, &one, &one, 0, NULL, NULL);
+    tell(1, "endless loop", "it has ended, with status %ld", clFinish(queue));
+  }
 
   cl_ulong start = 0;
   cl_ulong end = 0;

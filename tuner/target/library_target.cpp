@@ -25,7 +25,7 @@ struct BuiltIn {
 
 BuiltIn describe_fast(const DeviceInfo& device, const Shape& shape) {
   const KernelPlan plan =
-      device.kind == DeviceKind::cpu
+      takes_cpu_kernels(device)
           ? KernelPlan{.stem = "kernels/fast/cpu", .parameters = cpu_parameters(device)}
           : plan_fast(device, machine_for(device), shape);
   return {Engine::fast, embedded_manifest(plan.stem + ".toml"), plan.parameters,

@@ -81,7 +81,9 @@ class Gemm {
     bool is_tested = false;
   };
 
-  bool uses_cpu_kernel() const { return options_.kernel.value_or(device_.kind) == DeviceKind::cpu; }
+  bool uses_cpu_kernel() const {
+    return options_.kernel ? options_.kernel == DeviceKind::cpu : takes_cpu_kernels(device_);
+  }
   void try_tensor_cores();
   bool prefers_split(const Product& product);
   Choices first_choices(Arithmetic arithmetic, const Product& product) const;

@@ -43,6 +43,11 @@ struct CpuPlan {
   int64_t packed_b_bytes = 0;
 };
 
+// Mesa's llvmpipe is a CPU that imitates a GPU, and can run only the GPU's kernels.
+inline bool takes_cpu_kernels(const DeviceInfo& device) {
+  return device.kind == DeviceKind::cpu && device.platform != "rusticl";
+}
+
 // For kernels/fast/cpu.cl, to suit the device's vector width. Overrides are as in choose_plan.
 Variables cpu_parameters(const DeviceInfo& device, const Variables& overrides = {});
 

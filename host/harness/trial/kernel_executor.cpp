@@ -165,6 +165,12 @@ Outcome KernelExecutor::annotated(const Trial& trial, Outcome outcome) {
     outcome = failed(outcome, fault.cause(), fault.what());
     outcome.diagnosis = {};
   }
+  // The kernel is at fault either way, but elsewhere it would have hung.
+  if (outcome.symptom == Symptom::unwritten && is_file() && runner_.driver_cuts_loops()) {
+    outcome.message += formatted(
+        "; the driver, {}, deletes an endless loop and all that follows it, so look for one",
+        driver_name(settings_.device));
+  }
   if (reply_.samples.empty()) return outcome;
   if (const double ms = runner_.loaded().empty_launch_ms; ms > 0) outcome.empty_launch_ms = ms;
   for (const std::string& entry : steps_) outcome.steps.push_back({entry});

@@ -9,10 +9,6 @@ namespace {
 
 constexpr const char* kWatchPrefix = "sgemm_watch_";
 
-// The words of sgemm_cut. The compiler drops all that follows an endless loop, so the first
-// work-item also says whether it is still inside the kernel.
-enum Word { kWasCut, kRounds, kIsInside, kWords };
-
 std::string watching_kernel(const cl::Kernel& kernel) {
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
@@ -31,13 +27,10 @@ std::string watching_kernel(const cl::Kernel& kernel) {
   const std::string entry = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
   return formatted(
       "\n__kernel void {}{}({}) {{\n"
-      "  const bool sgemm_first = (get_global_id(0) | get_global_id(1) | get_global_id(2)) == 0;\n"
-      "  if (sgemm_first) sgemm_cut[2] = 1;\n"
       "  {}({});\n"
       "  int sgemm_sum = 0;\n"
       "  for (int sgemm_i = 0; sgemm_i < sgemm_cut[1]; sgemm_i++) sgemm_sum += sgemm_cut[1];\n"
       "  if (sgemm_sum != 4) sgemm_cut[0] = 1;\n"
-      "  if (sgemm_first) sgemm_cut[2] = 0;\n"
       "}}\n",
       kWatchPrefix, entry, join(parameters, ", "), entry, join(arguments, ", "));
 }
@@ -55,9 +48,9 @@ LoopWatch::LoopWatch(const OpenDevice& open, std::string source, const std::stri
     throw driver_fault(open.info,
                        formatted("{}, and this file cannot be watched for that", kCutsLoops));
   }
-  std::array<cl_int, kWords> words{};
-  words[kRounds] = 2;
-  was_cut_ = cl::Buffer(open.context, CL_MEM_COPY_HOST_PTR, sizeof words, words.data());
+  std::array<cl_int, 2> flag_and_rounds = {0, 2};
+  was_cut_ = cl::Buffer(open.context, CL_MEM_COPY_HOST_PTR, sizeof flag_and_rounds,
+                        flag_and_rounds.data());
 }
 
 cl::Kernel LoopWatch::kernel_for(const std::string& entry) const {
@@ -67,9 +60,9 @@ cl::Kernel LoopWatch::kernel_for(const std::string& entry) const {
 }
 
 void LoopWatch::require_whole_loops() const {
-  std::array<cl_int, kWords> words{};
-  open_.queue.enqueueReadBuffer(was_cut_, CL_TRUE, 0, sizeof words, words.data());
-  if (words[kWasCut] != 0 || words[kIsInside] != 0)
+  cl_int was_cut = 0;
+  open_.queue.enqueueReadBuffer(was_cut_, CL_TRUE, 0, sizeof was_cut, &was_cut);
+  if (was_cut != 0)
     throw driver_fault(open_.info, formatted("{}, and this kernel runs longer", kCutsLoops));
 }
 
