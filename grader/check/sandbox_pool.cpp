@@ -9,6 +9,7 @@
 #include "check/checker.h"
 #include "harness/races/race_check.h"
 #include "harness/trial/candidates.h"
+#include "harness/worker/driver_fault.h"
 #include "intake/code/screening.h"
 
 namespace sgemm::grader {
@@ -143,6 +144,15 @@ void SandboxPool::require_working_oclgrind() const {
       "lies outside /usr. To grade without the check for races, put oclgrind_seconds = 0 under "
       "[limits] in the rubric",
       quote(find_oclgrind().string()), cause));
+}
+
+void SandboxPool::require_whole_loops() const {
+  KernelExecutor executor(candidate_named("tiled32"), settings_);
+  executor.signatures();
+  if (!executor.runner().driver_cuts_loops()) return;
+  throw MachineError(
+      driver_fault(settings_.device, formatted("{}, so host code cannot be graded", kCutsLoops))
+          .what());
 }
 
 void SandboxPool::vouch(const std::string& key) const {

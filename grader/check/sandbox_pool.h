@@ -25,6 +25,9 @@ class SandboxPool {
   // Throws MachineError unless Oclgrind clears a right kernel, and finds a race, in a sandbox.
   void require_working_oclgrind() const;
 
+  // Throws MachineError if the driver cuts loops short: host code's own launches are not watched.
+  void require_whole_loops() const;
+
  private:
   Settings in_folder(const std::string& name) const;
   void pass_known_kernel(const Settings& sandbox) const;

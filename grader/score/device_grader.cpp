@@ -51,7 +51,10 @@ void DeviceGrader::start() {
                                                           : "testing the device");
   sandboxes_.emplace(settings_, context_.assignment.confinement, rubric_);
   if (rubric_.oclgrind_seconds > 0) sandboxes_->require_working_oclgrind();
-  if (rubric_.host) require_working_host_code(sandboxes_->sandbox_for("host"));
+  if (rubric_.host) {
+    sandboxes_->require_whole_loops();
+    require_working_host_code(sandboxes_->sandbox_for("host"));
+  }
   if (!rubric_.speed) return;
   progress.step("timing CLBlast and the built-in kernels");
   timer_.emplace(rubric_, settings_);

@@ -56,6 +56,11 @@ TEST_CASE("a long loop runs to its end, or else the driver is blamed") {
       sgemm_with({"8", "8", "8", "--kernel", fixture("submissions/never-ends.cl"), "--json"});
   CHECK_THAT(printed_by(endless)["results"][0]["message"],
              Has(result["device"]["driver"].get<std::string>() + ", deletes an endless loop"));
+  const Classroom room("host = true\n[limits]\noclgrind_seconds = 0\n");
+  room.hand_in_sample("one-per-item");
+  const Finished grade = sgemm_with(room.command({"--device", "0"}));
+  CHECK(grade.code == 3);
+  CHECK_THAT(grade.err, Has(blame_of(result["device"])) && Has("host code cannot be graded"));
 }
 
 TEST_CASE("tune tries each value of a kernel's constant") {
