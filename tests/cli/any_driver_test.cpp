@@ -52,8 +52,10 @@ TEST_CASE("a long loop runs to its end, or else the driver is blamed") {
   CHECK(row["status"] == "unsupported");
   CHECK_THAT(row["message"], Has(blame_of(result["device"])) && Has("65,535"));
   CHECK(row["median_ms"].is_null());
+  // Without Oclgrind, in which it would hang for a minute.
   const Finished endless =
-      sgemm_with({"8", "8", "8", "--kernel", fixture("submissions/never-ends.cl"), "--json"});
+      sgemm_with({"8", "8", "8", "--kernel", fixture("submissions/never-ends.cl"), "--json"},
+                 {"PATH=/nonexistent"});
   CHECK_THAT(printed_by(endless)["results"][0]["message"],
              Has(result["device"]["driver"].get<std::string>() + ", deletes an endless loop"));
   const Classroom room("host = true\n[limits]\noclgrind_seconds = 0\n");
