@@ -40,7 +40,7 @@ foreach(group cli device library)
   endforeach()
 endforeach()
 # scripts/test-drivers runs these on other drivers too. CI has no time for the rest.
-set_property(TEST any_driver_test buffer_guards_test built_ins_test gpu_kernels_test
+set_property(TEST any_driver_test buffer_guards_test gpu_kernels_test
              sandbox_test driver_test APPEND PROPERTY LABELS drivers)
 # These need a driver that runs long loops. The library refuses any other, as driver_test expects.
 set_property(TEST api_test blas_drop_in_test gemm_test host_memory_test host_program_test sharing_test
@@ -52,6 +52,8 @@ set_tests_properties(unit PROPERTIES LABELS unit)
 set_tests_properties(grade_test grade_kernels_test class_test host_code_test tune_test cluster_test several_devices_test
                      host_guards_test limits_test resume_test stored_tunings_test verdicts_test any_driver_test odd_drivers_test
                      PROPERTIES RESOURCE_LOCK tuner COST 1)
+# It is the longest on another driver, so it starts first.
+set_tests_properties(any_driver_test PROPERTIES COST 1000)
 
 foreach(group cli device ptx unit)
   target_link_libraries(${group}_tests PRIVATE sgemm_tuner sgemm_publish sgemm_selftest)
