@@ -1,16 +1,15 @@
 #include "base/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <thread>
 #include <vector>
 
+#include "base/affinity.h"
+
 namespace sgemm {
 
 int processor_count() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  if (const int64_t allowed = Cores().count(); allowed > 0) return int(allowed);
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 

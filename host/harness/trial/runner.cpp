@@ -137,7 +137,8 @@ void Runner::load_for_streams(const Operands& operands) {
 Reply Runner::run(const Operands& operands, const Run& run, double seconds_each) {
   load(operands, run.launch.by_columns);
   // Only to time short calls. PoCL also compiles on these threads, which pinning would hold up.
-  const bool is_pinned = !candidate_.runs_on_host() && run.warm_ups + run.samples > 1 &&
+  const bool is_pinned = is_pocl_cpu(settings_.device) && !candidate_.runs_on_host() &&
+                         run.warm_ups + run.samples > 1 &&
                          pin_pocl_threads(settings_.device, namesakes_of(worker_->id()));
   const HostClock clock;
   Reply reply = call(run, seconds_each * (run.warm_ups + run.samples));
