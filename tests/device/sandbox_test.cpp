@@ -11,6 +11,7 @@
 #include "harness/worker/worker.h"
 #include "support/processes.h"
 #include "support/scratch.h"
+#include "support/setting.h"
 #include "support/testing.h"
 
 using namespace sgemm;
@@ -41,21 +42,6 @@ class Rogue {
   ProcessReaper reaper_{sgemm_program()};
   Sandbox sandbox_;
   std::optional<Worker> worker_;
-};
-
-class Variable {
- public:
-  Variable(const char* name, const char* value) : name_(name) {
-    if (const char* old = getenv(name)) old_ = old;
-    setenv(name, value, 1);
-  }
-  Variable(const Variable&) = delete;
-  Variable& operator=(const Variable&) = delete;
-  ~Variable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
 };
 
 // Dummy files, listeners and a process.
@@ -130,8 +116,8 @@ bool can_sandbox_or_say() {
 
 TEST_CASE("a sandboxed worker is denied each deed that an unconfined one can do") {
   if (!can_sandbox_or_say()) return;
-  const Variable abi("SGEMM_LANDLOCK_ABI", GENERATE("2", "99"));
-  const Variable secret("SGEMM_TEST_SECRET", "1");
+  const Setting abi("SGEMM_LANDLOCK_ABI", GENERATE("2", "99"));
+  const Setting secret("SGEMM_TEST_SECRET", "1");
   Targets targets;
   Rogue confined({.uses_gpu = GENERATE(false, true)});
   Rogue unconfined({.sandboxed = false});
@@ -149,8 +135,8 @@ TEST_CASE("a sandboxed worker is denied each deed that an unconfined one can do"
 TEST_CASE("a sandboxed worker keeps what other vendors' drivers need") {
   if (!can_sandbox_or_say()) return;
   const std::string name = GENERATE("ZE_AFFINITY_MASK", "ROCR_VISIBLE_DEVICES", "RUSTICL_FEATURES");
-  const Variable chosen(name.c_str(), "1");
-  const Variable cache("NEO_CACHE_DIR", "/tmp");
+  const Setting chosen(name.c_str(), "1");
+  const Setting cache("NEO_CACHE_DIR", "/tmp");
   Rogue rogue({.uses_gpu = true});
   CHECK(rogue.tries("getenv " + name) == "allowed");
   CHECK(rogue.tries("getenv NEO_CACHE_DIR") == "denied");
@@ -164,7 +150,7 @@ TEST_CASE("a driver from conda may read its environment's libraries, and nothing
   const std::string kernels = prefix.write("lib/driver/builtins.rtl", "code");
   const std::string notes = prefix.write("notes.txt", "secret");
   prefix.write("vendors/driver.icd", library + "\n");
-  const Variable vendors("OCL_ICD_VENDORS", prefix.path("vendors").c_str());
+  const Setting vendors("OCL_ICD_VENDORS", prefix.path("vendors"));
   CHECK(Rogue().tries("read " + kernels) == "denied");
   prefix.write("conda-meta/history", "");
   CHECK(Rogue().tries("read " + kernels) == "allowed");
@@ -173,7 +159,7 @@ TEST_CASE("a driver from conda may read its environment's libraries, and nothing
 
 TEST_CASE("a class among readable files stays hidden, and what is readable cannot be emptied") {
   if (!can_sandbox_or_say()) return;
-  const Variable abi("SGEMM_LANDLOCK_ABI", "2");
+  const Setting abi("SGEMM_LANDLOCK_ABI", "2");
   const Scratch software;
   const std::string library = software.write("share/driver/library", "code");
   const std::string kernel = software.write("share/class/bob/kernel.cl", "secret");
@@ -206,7 +192,7 @@ TEST_CASE("nothing that a worker starts outlives it, even if the grader is kille
   if (!can_sandbox_or_say()) return;
   const bool killed = GENERATE(false, true);
   const Scratch scratch;
-  const Variable temporary("TMPDIR", scratch.path().c_str());
+  const Setting temporary("TMPDIR", scratch.path());
   const pid_t grader = fork();
   if (grader == 0) {
     {

@@ -8,27 +8,12 @@
 #include "engine/device/discovery.h"
 #include "engine/device/nvidia.h"
 #include "support/scratch.h"
+#include "support/setting.h"
 #include "support/testing.h"
 
 // These tests use the library as another program would.
 
 using Floats = std::vector<float>;
-
-// Sets an environment variable for as long as it lives.
-class Setting {
- public:
-  Setting(const char* name, const std::string& value) : name_(name) {
-    if (const char* old = getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 // Keeps the user's tunings out, and makes PoCL's device small enough to overfill.
 inline const Setting kNoTunings("XDG_DATA_HOME", "/nonexistent");

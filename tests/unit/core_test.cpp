@@ -1,9 +1,8 @@
+#include <filesystem>
 #include <future>
 #include <thread>
 
-#include <filesystem>
 #include "base/affinity.h"
-
 #include "base/error.h"
 #include "base/files.h"
 #include "base/parallel.h"
