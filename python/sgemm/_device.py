@@ -10,7 +10,7 @@ from pyopencl.array import Array
 from . import _native
 from ._errors import InputError
 from ._plan import FLOAT32, FLOAT_BYTES, View, dense, plan, views_may_overlap
-from ._strided_copy import enqueue_strided_copy
+from ._strided_copy import buffer_of, enqueue_strided_copy
 
 _OUT_OF_ORDER = cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE
 
@@ -47,11 +47,6 @@ def _scratch_like(queue: cl.CommandQueue, array: Array) -> Array:
     return _new_array(queue, array.context, dense(array.shape))
 
 
-def _buffer(array: Array) -> Any:
-    memory: Any = array.base_data
-    return memory if memory is None or isinstance(memory, cl.MemoryObjectHolder) else memory.as_buffer(array.context)
-
-
 def _may_overlap(a: Array, a_buffer: int, c: Array, c_origin: tuple[int, int]) -> bool:
     memory, start = _native.origin(a_buffer)
     return memory == c_origin[0] and views_may_overlap(
@@ -69,10 +64,10 @@ def _multiply(
         result.add_event(_multiply(queue, a, b, result, alpha, beta, arithmetic))
         return enqueue_strided_copy(queue, c, result)
 
-    c_buffer = _buffer(c)
+    c_buffer = buffer_of(c)
     handles = [0, 0, c_buffer.int_ptr]
     if a.size:  # otherwise K is 0, and there are no inputs
-        a_buffer, b_buffer = _buffer(a), _buffer(b)
+        a_buffer, b_buffer = buffer_of(a), buffer_of(b)
         handles[:2] = a_buffer.int_ptr, b_buffer.int_ptr
         c_origin = _native.origin(handles[2])
         if copy_a or a.offset % FLOAT_BYTES or _may_overlap(a, handles[0], c, c_origin):

@@ -32,11 +32,19 @@ _turn = threading.Lock()
 
 @functools.lru_cache(maxsize=32)
 def copy_kernel(context: cl.Context) -> cl.Kernel:
-    return cl.Kernel(cl.Program(context, _SOURCE).build(), "copy")
+    # NVIDIA's compiler has a remark on every kernel, which PyOpenCL would show as a warning.
+    return cl.Kernel(cl.Program(context, _SOURCE).build(["-w"]), "copy")
+
+
+def buffer_of(array: Array) -> Any:
+    """The array's memory as a buffer, even if it is shared virtual memory."""
+    memory: Any = array.base_data
+    return memory if memory is None or isinstance(memory, cl.MemoryObjectHolder) else memory.as_buffer(array.context)
 
 
 def _start_of(array: Array) -> tuple[Any, np.int64]:
-    return array.base_data, np.int64(array.offset)
+    # NVIDIA's driver refuses a buffer for an argument that was once a pointer to shared virtual memory.
+    return buffer_of(array), np.int64(array.offset)
 
 
 def enqueue_strided_copy(queue: cl.CommandQueue, target: Array, source: Array) -> cl.Event:

@@ -5,6 +5,8 @@ import pytest
 import sgemm
 from pyopencl.array import Array, to_device
 
+pytestmark = pytest.mark.filterwarnings("error::pyopencl.CompilerWarning")
+
 X = np.arange(256, dtype=np.float32).reshape(16, 16) % 7
 COMPLETE = cl.command_execution_status.COMPLETE
 
@@ -29,8 +31,8 @@ def test_the_product_waits_for_each_arrays_events(queue, unordered, late, step):
     try:
         out = sgemm.matmul(*(array[::step] for array in arrays), beta=1)
         done = out.events[-1]
-        # There has been time to run it, if it did not wait.
-        sgemm.matmul(source.with_queue(unordered), source.with_queue(unordered)).finish()
+        # Gives it time to run, if it did not wait. On another queue, as a driver may keep any queue in order.
+        sgemm.matmul(source, source, queue=cl.CommandQueue(queue.context)).finish()
         assert done.command_execution_status != COMPLETE
         assert done in arrays[0].events and done in arrays[1].events
     finally:
@@ -57,10 +59,14 @@ def test_the_result_comes_from_the_inputs_allocator(queue):
     assert np.array_equal(result.reshape(-1).get(), (X @ X.T).ravel())
 
 
-def test_shared_virtual_memory_may_be_used(queue):
-    x = to_device(queue, X, allocator=cl.tools.SVMAllocator(queue.context, queue=queue))
-    assert np.array_equal(sgemm.matmul(x, x[::-1]).get(), X @ X[::-1])
-    assert np.array_equal(sgemm.matmul(x, x, x).get(), X @ X)
+def test_shared_virtual_memory_and_buffers_may_take_turns(queue):
+    shared = cl.tools.SVMAllocator(queue.context, queue=queue)
+    for allocator in shared, None, cl.tools.SVMPool(shared), None:
+        x = to_device(queue, X, allocator=allocator)
+        assert np.array_equal(sgemm.matmul(x, x[::-1]).get(), X @ X[::-1])
+        assert np.array_equal(sgemm.matmul(x, x, x).get(), X @ X)
+        sgemm.matmul(*[to_device(queue, X)] * 2, x[::-1], beta=1)
+        assert np.array_equal(x.get(), X @ X + (X @ X)[::-1])
 
 
 def test_an_overlap_through_a_sub_buffer_is_seen(queue):
