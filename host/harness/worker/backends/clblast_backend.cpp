@@ -4,6 +4,7 @@
 
 // After the bindings, which choose the OpenCL version.
 #include <clblast.h>
+#include <dlfcn.h>
 
 #include "base/format.h"
 
@@ -27,6 +28,20 @@ void require_success(clblast::StatusCode status) {
   }
 }
 
+// A worker's environment has no drop-in that it knows by its name or folder. This finds a copy.
+void require_real_clblast() {
+  Dl_info drop_in{};
+  Dl_info in_use{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "sgemm_drop_in"), &drop_in) != 0 &&
+      dladdr(reinterpret_cast<void*>(&clblast::ClearCache), &in_use) != 0 &&
+      drop_in.dli_fbase == in_use.dli_fbase) {
+    throw KernelFault(Cause::unsupported,
+                      formatted("{} is sgemm's own drop-in, and hides the real CLBlast; take it "
+                                "off LD_PRELOAD or LD_LIBRARY_PATH for this command",
+                                drop_in.dli_fname));
+  }
+}
+
 void override_parameters(const cl::Device& device, const std::string& kernel,
                          const Variables& parameters) {
   std::unordered_map<std::string, size_t> values;
@@ -42,6 +57,7 @@ class ClblastBackend : public OpenClBackend {
   ClblastBackend(const cl::Device& device, const Variables& parameters)
       : OpenClBackend(device, true),
         settings_(parameters.empty() ? "as shipped" : format_variables(parameters)) {
+    require_real_clblast();
     if (parameters.empty()) return;
     override_parameters(device, "Xgemm", parameters);
     // Small products would otherwise go to another kernel, which these parameters do not reach.
