@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import warnings
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,9 @@ _turn = threading.Lock()
 
 @functools.lru_cache(maxsize=32)
 def copy_kernel(context: cl.Context) -> cl.Kernel:
-    # NVIDIA's compiler has a remark on every kernel, which PyOpenCL would show as a warning.
-    return cl.Kernel(cl.Program(context, _SOURCE).build(["-w"]), "copy")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", cl.CompilerWarning)  # NVIDIA's has a remark on every kernel, even with -w
+        return cl.Kernel(cl.Program(context, _SOURCE).build(), "copy")
 
 
 def buffer_of(array: Array) -> Any:

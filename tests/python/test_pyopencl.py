@@ -1,11 +1,12 @@
+import uuid
+
 import numpy as np
 import pyopencl as cl
 import pyopencl.tools
 import pytest
 import sgemm
 from pyopencl.array import Array, to_device
-
-pytestmark = pytest.mark.filterwarnings("error::pyopencl.CompilerWarning")
+from sgemm import _strided_copy
 
 X = np.arange(256, dtype=np.float32).reshape(16, 16) % 7
 COMPLETE = cl.command_execution_status.COMPLETE
@@ -67,6 +68,14 @@ def test_shared_virtual_memory_and_buffers_may_take_turns(queue):
         assert np.array_equal(sgemm.matmul(x, x, x).get(), X @ X)
         sgemm.matmul(*[to_device(queue, X)] * 2, x[::-1], beta=1)
         assert np.array_equal(x.get(), X @ X + (X @ X)[::-1])
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_compilers_remarks_on_our_own_kernel_are_not_shown(queue, monkeypatch):
+    # New text each time, as a driver's cache may keep no remarks.
+    monkeypatch.setattr(_strided_copy, "_SOURCE", f"#warning {uuid.uuid4()}\n{_strided_copy._SOURCE}")
+    x = to_device(cl.CommandQueue(cl.Context([queue.device])), X)
+    assert np.array_equal(sgemm.matmul(x, x[::-1]).get(), X @ X[::-1])
 
 
 def test_an_overlap_through_a_sub_buffer_is_seen(queue):
