@@ -24,7 +24,8 @@ CountingKernel::CountingKernel(ProbeDevice& probed, cl::Kernel kernel, int64_t g
 double CountingKernel::seconds_for(int32_t rounds) {
   std::vector<cl_uint> totals(groups_ * items_);
   const size_t bytes = totals.size() * sizeof(cl_uint);
-  probed_.queue.enqueueWriteBuffer(totals_, CL_TRUE, 0, bytes, totals.data());
+  probed_.queue.enqueueWriteBuffer(totals_, CL_FALSE, 0, bytes, totals.data());
+  probed_.queue.finish();  // before the clock starts
   set_arguments(kernel_, totals_, rounds);
   cl::Event done;
   const HostClock clock;

@@ -122,6 +122,23 @@ TEST_CASE("guarded buffers behave as those that host code asked for") {
   }
 }
 
+// Intel's driver returns from a blocking write before it has written.
+TEST_CASE("a guarded buffer has its contents as soon as it is made") {
+  GuardedProgram program(false);
+  std::vector<float> values(256 * kGuardedFloats);
+  const size_t bytes = values.size() * sizeof(float);
+  int stale = 0;
+  for (int round = 1; round <= 100; round++) {
+    values.back() = float(round);
+    const cl::Buffer buffer(program.guards.create(program.context(), CL_MEM_COPY_HOST_PTR, bytes,
+                                                  values.data(), nullptr));
+    float last = 0;
+    program.queue.enqueueReadBuffer(buffer, CL_TRUE, bytes - sizeof last, sizeof last, &last);
+    stale += int(last != values.back());
+  }
+  CHECK(stale == 0);
+}
+
 TEST_CASE("a write outside a guarded buffer is found, even once that is released") {
   for (const bool on_host : {true, false}) {
     for (const int shift : {1, 100000, -3000}) {
@@ -154,8 +171,8 @@ TEST_CASE("an overrun of the host code's own memory is found, and does not reach
     const cl::Buffer to = program.create(CL_MEM_USE_HOST_PTR, own.data());
     program.launch(program.create(CL_MEM_USE_HOST_PTR, values.data()), to, kGuardedFloats, 0, 10);
     void* const mapped = program.queue.enqueueMapBuffer(to, CL_TRUE, CL_MAP_READ, 0, kGuardedBytes);
-    CHECK((mapped == own.data() && own[9] == -1 && own[10] == 1 && own[999] == 990));
-    CHECK(own[1000] == -1);
+    CHECK(mapped == own.data());
+    CHECK(std::vector{own[9], own[10], own[999], own[1000]} == std::vector<float>{-1, 1, 990, -1});
     program.queue.enqueueUnmapMemObject(to, mapped);
     program.queue.finish();
     CHECK_THROWS_WITH(program.guards.audit(), Has("wrote out of bounds at to[1000]"));

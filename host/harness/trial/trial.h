@@ -21,7 +21,7 @@
 namespace sgemm {
 
 // Stored verdicts are keyed by it. Raise it with any change that could alter one.
-constexpr int kCheckerVersion = 6;
+constexpr int kCheckerVersion = 7;
 
 // A kernel with its parameters, or a library.
 struct Candidate {

@@ -47,8 +47,11 @@ const cl::CommandQueue& GuardedBuffer::queue() const {
 
 cl::Buffer GuardedBuffer::open(const void* contents) {
   if (!memory_) {
-    if (contents != nullptr)
-      queue().enqueueWriteBuffer(whole_, CL_TRUE, kZoneBytes[kBefore], bytes_, contents);
+    if (contents != nullptr) {
+      // Other queues will use it, and a blocking write may return before it has written.
+      queue().enqueueWriteBuffer(whole_, CL_FALSE, kZoneBytes[kBefore], bytes_, contents);
+      queue().finish();
+    }
     return part({}, {0, size_t(bytes_)});
   }
   if (contents != nullptr) std::memcpy(memory_->data(), contents, bytes_);

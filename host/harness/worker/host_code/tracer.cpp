@@ -96,7 +96,8 @@ BufferUse Tracer::use(const cl::CommandQueue& queue, int64_t buffer) {
   queue.enqueueReadBuffer(buffers_[buffer], CL_TRUE, 0, words.size() * kFloatBytes, words.data());
   BufferUse result{buffer, copies_of(words, last_sources_[buffer])};
   result.source = last_sources_[buffer] = tag(words, next_tag_, kFirstInputTag);
-  queue.enqueueWriteBuffer(buffers_[buffer], CL_TRUE, 0, words.size() * kFloatBytes, words.data());
+  queue.enqueueWriteBuffer(buffers_[buffer], CL_FALSE, 0, words.size() * kFloatBytes, words.data());
+  queue.finish();  // the queue may be out of order, and a blocking write need not have written
   return result;
 }
 
