@@ -7,9 +7,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/loaded_library.h"
 #include "blas/device.h"
 #include "blas/rates_file.h"
-#include "drop_in/next_library.h"
 #include "drop_in/settings.h"
 #include "drop_in/tally.h"
 

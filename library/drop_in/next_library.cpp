@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/loaded_library.h"
 #include "drop_in/settings.h"
 
 // Marks a drop-in. A process may hold several, and they would hand a call round for ever.
@@ -15,22 +16,6 @@ extern "C" const char sgemm_drop_in = 1;
 
 namespace sgemm {
 namespace {
-
-// What the library that holds `address`, or one that it needs, defines under this name.
-void* symbol_near(const void* address, const char* name) {
-  Dl_info holder{};
-  if (address == nullptr || dladdr(address, &holder) == 0) return nullptr;
-  void* handle = dlopen(holder.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  if (handle == nullptr) return nullptr;
-  void* symbol = dlsym(handle, name);
-  dlclose(handle);
-  return symbol;
-}
-
-bool is_ours(const void* address) {
-  const void* const mark = symbol_near(address, "sgemm_drop_in");
-  return mark != nullptr && library_of(mark) == library_of(address);
-}
 
 // How many libraries the process has ever loaded.
 unsigned long long count_loads() {
@@ -59,7 +44,7 @@ void* search_loaded_libraries(const char* name) {
     void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr) continue;
     void* symbol = dlsym(handle, name);
-    if (symbol != nullptr && !is_ours(symbol)) return symbol;  // the handle keeps it loaded
+    if (symbol != nullptr && !is_in_drop_in(symbol)) return symbol;  // the handle keeps it loaded
     dlclose(handle);
   }
   return nullptr;
@@ -72,14 +57,9 @@ bool may_hand_over() {
   return allowed;
 }
 
-std::string library_of(const void* address) {
-  Dl_info holder{};
-  return dladdr(address, &holder) != 0 ? holder.dli_fname : "";
-}
-
 void* symbol_beside(const void* address, const char* name) {
   void* symbol = symbol_near(address, name);
-  return is_ours(symbol) ? nullptr : symbol;
+  return is_in_drop_in(symbol) ? nullptr : symbol;
 }
 
 void* NextSymbol::find(const void* caller) {

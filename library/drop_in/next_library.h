@@ -1,15 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <string>
 
 namespace sgemm {
 
 // Whether work may go to the library that we stand in front of: unless SGEMM_HANDOVER=0.
 bool may_hand_over();
-
-// The path of the library or program that holds `address`.
-std::string library_of(const void* address);
 
 // In the library that holds `address`, or in those that it needs. Null if there is none but ours.
 void* symbol_beside(const void* address, const char* name);

@@ -4,9 +4,9 @@
 
 // After the bindings, which choose the OpenCL version.
 #include <clblast.h>
-#include <dlfcn.h>
 
 #include "base/format.h"
+#include "base/loaded_library.h"
 
 namespace sgemm {
 namespace {
@@ -30,15 +30,12 @@ void require_success(clblast::StatusCode status) {
 
 // A worker's environment has no drop-in that it knows by its name or folder. This finds a copy.
 void require_real_clblast() {
-  Dl_info drop_in{};
-  Dl_info in_use{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "sgemm_drop_in"), &drop_in) != 0 &&
-      dladdr(reinterpret_cast<void*>(&clblast::ClearCache), &in_use) != 0 &&
-      drop_in.dli_fbase == in_use.dli_fbase) {
+  const auto* const in_use = reinterpret_cast<const void*>(&clblast::ClearCache);
+  if (is_in_drop_in(in_use)) {
     throw KernelFault(Cause::unsupported,
                       formatted("{} is sgemm's own drop-in, and hides the real CLBlast; take it "
                                 "off LD_PRELOAD or LD_LIBRARY_PATH for this command",
-                                drop_in.dli_fname));
+                                library_of(in_use)));
   }
 }
 
