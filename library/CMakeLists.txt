@@ -27,7 +27,7 @@ target_compile_definitions(sgemm_library PRIVATE SGEMM_VERSION="${PROJECT_VERSIO
 target_link_libraries(sgemm_library PUBLIC OpenCL::OpenCL PRIVATE sgemm_engine)
 
 sgemm_folder(drop_in PUBLIC sgemm_library Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(sgemm_drop_in PRIVATE ../host)
+target_include_directories(sgemm_drop_in PUBLIC ../host)
 set(drop_ins blas)
 find_path(clblast_INCLUDE_DIR clblast.h)
 if(clblast_INCLUDE_DIR)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/loaded_library.h"
 #include "drop_in/settings.h"
 #include "drop_in/tally.h"
 
@@ -53,9 +54,7 @@ namespace {
 
 // Where the loader would look for it. Asked for it by name, the loader would give us ourselves.
 std::vector<std::string> library_folders() {
-  Dl_info own{};
-  dladdr(sgemm_first_forward, &own);
-  void* const handle = dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  void* const handle = dlopen(library_of(sgemm_first_forward).c_str(), RTLD_LAZY | RTLD_NOLOAD);
   std::vector<std::string> folders;
   Dl_serinfo size{};
   if (handle != nullptr && dlinfo(handle, RTLD_DI_SERINFOSIZE, &size) == 0) {

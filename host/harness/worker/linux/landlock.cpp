@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/loaded_library.h"
 #include "base/strings.h"
 #include "harness/worker/linux/confine.h"
 #include "harness/worker/linux/process.h"
@@ -119,10 +120,9 @@ void allow_conda_drivers(const Ruleset& rules) {
       allow_conda_environment(rules, folder);
   }
   // Conda's loader finds the drivers of its own environment. Under Oclgrind, this is Oclgrind.
-  Dl_info loader{};
+  const std::string loader = library_of(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"));
   std::error_code ignored;
-  if (dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &loader) != 0)
-    allow_conda_environment(rules, fs::canonical(loader.dli_fname, ignored).parent_path());
+  if (!loader.empty()) allow_conda_environment(rules, fs::canonical(loader, ignored).parent_path());
 }
 
 void allow_software(const Ruleset& rules, const Confinement& confinement) {
